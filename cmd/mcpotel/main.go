@@ -1,0 +1,10 @@
+// Mcpotel records what agents and their MCP servers say to each other, and explains what went wrong.
+package main
+
+import (
+	"os"
+
+	"github.com/mcpotel/mcpotel/internal/cli"
+)
+
+func main() { os.Exit(cli.Main()) }

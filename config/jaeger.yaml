@@ -1,0 +1,48 @@
+# As laptop.yaml, but the spans go to Jaeger's OTLP/HTTP port.
+
+extensions:
+  file_storage:
+    directory: ${env:MCPOTEL_HOME:-${env:HOME}/.local/state/mcpotel}/collector/state
+    create_directory: true
+    directory_permissions: "0700"
+
+receivers:
+  mcp:
+    endpoint: ${env:MCPOTEL_LISTEN:-127.0.0.1:4319}
+    paths:
+      - ${env:MCPOTEL_HOME:-${env:HOME}/.local/state/mcpotel}/sessions
+    storage: file_storage
+
+processors:
+  mcp_call:
+    hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
+  mcp_redact:
+
+exporters:
+  jsonl:
+    directory: ${env:MCPOTEL_HOME:-${env:HOME}/.local/state/mcpotel}/collector/recordings
+  otlp_http/jaeger:
+    endpoint: ${env:MCPOTEL_BACKEND:-http://127.0.0.1:4318}
+    # A frame that is sent again is skipped, so its spans must not be dropped here.
+    sending_queue:
+      storage: file_storage
+      block_on_overflow: true
+      queue_size: 100000
+    retry_on_failure:
+      initial_interval: 1s
+      max_interval: 10s
+      max_elapsed_time: 0s
+
+service:
+  extensions: [file_storage]
+  pipelines:
+    traces/frames:
+      receivers: [mcp]
+      exporters: [jsonl]
+    traces/calls:
+      receivers: [mcp]
+      processors: [mcp_call, mcp_redact]
+      exporters: [otlp_http/jaeger]
+  telemetry:
+    metrics:
+      level: none

@@ -1,0 +1,52 @@
+# For a container beside an agent. Give both the same MCPOTEL_HOME on a shared volume,
+# and the same user. The shims then need no flags, and a killed one loses nothing.
+
+extensions:
+  file_storage:
+    directory: ${env:MCPOTEL_HOME:-/var/lib/mcpotel}/collector/state
+    create_directory: true
+    directory_permissions: "0700"
+  health_check:
+    # Every interface, because the kubelet probes from outside the pod.
+    endpoint: ${env:MCPOTEL_HEALTH:-0.0.0.0:13133}
+
+receivers:
+  mcp:
+    endpoint: ${env:MCPOTEL_LISTEN:-127.0.0.1:4319}
+    paths:
+      - ${env:MCPOTEL_HOME:-/var/lib/mcpotel}/sessions
+    storage: file_storage
+
+processors:
+  mcp_call:
+    hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
+  mcp_redact:
+
+exporters:
+  jsonl:
+    directory: ${env:MCPOTEL_HOME:-/var/lib/mcpotel}/collector/recordings
+  otlp_http:
+    endpoint: ${env:MCPOTEL_BACKEND:-http://otel-collector:4318}
+    # A frame that is sent again is skipped, so its spans must not be dropped here.
+    sending_queue:
+      storage: file_storage
+      block_on_overflow: true
+      queue_size: 100000
+    retry_on_failure:
+      initial_interval: 1s
+      max_interval: 10s
+      max_elapsed_time: 0s
+
+service:
+  extensions: [file_storage, health_check]
+  pipelines:
+    traces/frames:
+      receivers: [mcp]
+      exporters: [jsonl]
+    traces/calls:
+      receivers: [mcp]
+      processors: [mcp_call, mcp_redact]
+      exporters: [otlp_http]
+  telemetry:
+    metrics:
+      level: none

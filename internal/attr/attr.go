@@ -1,0 +1,156 @@
+// Package attr spells each span attribute once. docs/spans.md says what they mean.
+package attr
+
+import semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+
+// Scope is the instrumentation scope of every span that mcpotel makes.
+const Scope = "github.com/mcpotel/mcpotel"
+
+// SchemaURL names the release of the conventions that call spans follow.
+const SchemaURL = semconv.SchemaURL
+
+// Attributes of the OpenTelemetry conventions.
+const (
+	ServiceName     = string(semconv.ServiceNameKey)
+	Method          = string(semconv.McpMethodNameKey)
+	ProtocolVersion = string(semconv.McpProtocolVersionKey)
+	ResourceURI     = string(semconv.McpResourceURIKey)
+	RequestID       = string(semconv.JSONRPCRequestIDKey)
+	JSONRPCVersion  = string(semconv.JSONRPCProtocolVersionKey)
+	StatusCode      = string(semconv.RPCResponseStatusCodeKey)
+	ErrorType       = string(semconv.ErrorTypeKey)
+	Transport       = string(semconv.NetworkTransportKey)
+	Operation       = string(semconv.GenAIOperationNameKey)
+	Conversation    = string(semconv.GenAIConversationIDKey)
+	Tool            = string(semconv.GenAIToolNameKey)
+	ToolCallID      = string(semconv.GenAIToolCallIDKey)
+	ToolArguments   = string(semconv.GenAIToolCallArgumentsKey)
+	ToolResult      = string(semconv.GenAIToolCallResultKey)
+	Prompt          = string(semconv.GenAIPromptNameKey)
+)
+
+// ExecuteTool is the Operation of a tool call.
+const ExecuteTool = "execute_tool"
+
+// Resource attributes.
+const (
+	Session      = "mcpotel.session.id"
+	SessionStart = "mcpotel.session.start"
+	File         = "mcpotel.recording.file"
+)
+
+// Attributes of frame spans.
+const (
+	FrameLine       = "mcpotel.frame.line"
+	FrameUnreadable = "mcpotel.frame.unreadable"
+	FrameAbandoned  = "mcpotel.frame.abandoned"
+)
+
+// Attributes of the spans that analysis makes.
+const (
+	Kind          = "mcpotel.kind"
+	Direction     = "mcpotel.direction"
+	Outcome       = "mcpotel.outcome"
+	Partial       = "mcpotel.partial"
+	Hung          = "mcpotel.hung"
+	Batch         = "mcpotel.batch"
+	FirstLine     = "mcpotel.line.first"
+	LastLine      = "mcpotel.line.last"
+	RequestSize   = "mcpotel.request.size"
+	ResponseSize  = "mcpotel.response.size"
+	RequestDigest = "mcpotel.request.digest"
+	ProgressCount = "mcpotel.progress.count"
+	Client        = "mcpotel.client.name"
+	RunID         = "mcpotel.run.id"
+	RunKey        = "mcpotel.run.key"
+	RunSource     = "mcpotel.run.source"
+	CallerTrace   = "mcpotel.trace.from_caller"
+	Confidence    = "mcpotel.link.confidence"
+	Frames        = "mcpotel.session.frames"
+	LostFrames    = "mcpotel.session.lost_frames"
+	Ending        = "mcpotel.session.ending"
+	Servers       = "mcpotel.servers"
+)
+
+// Attributes that hold payloads, from processor to processor. All start with PayloadPrefix.
+const (
+	PayloadPrefix = "mcpotel.payload."
+	Request       = PayloadPrefix + "request"
+	Response      = PayloadPrefix + "response"
+	Line          = PayloadPrefix + "line"
+	Samples       = PayloadPrefix + "samples"
+)
+
+// Span events and their attributes.
+const (
+	ProgressEvent  = "mcpotel.progress"
+	StderrEvent    = "mcpotel.stderr"
+	CancelledEvent = "mcpotel.cancelled"
+	Text           = "mcpotel.text"
+	Progress       = "mcpotel.progress.value"
+	ProgressTotal  = "mcpotel.progress.total"
+)
+
+// The finding event and its attributes. FindingRule is on the span too, as is Found plus the rule id.
+const (
+	FindingEvent     = "mcpotel.finding"
+	FindingID        = "mcpotel.finding.id"
+	FindingRule      = "mcpotel.finding.rule"
+	FindingSeverity  = "mcpotel.finding.severity"
+	FindingMessage   = "mcpotel.finding.message"
+	FindingTool      = "mcpotel.finding.tool"
+	FindingCount     = "mcpotel.finding.count"
+	FindingFirstLine = "mcpotel.finding.first_line"
+	FindingLastLine  = "mcpotel.finding.last_line"
+	Found            = "mcpotel.found."
+)
+
+// Values of Kind.
+const (
+	KindCall         = "call"
+	KindNotification = "notification"
+	KindHung         = "hung"
+	KindLate         = "late"
+	KindRoot         = "root"
+
+	KindStart      = "start"
+	KindEnd        = "end"
+	KindTick       = "tick"
+	KindProgress   = "progress"
+	KindStderr     = "stderr"
+	KindNoise      = "noise"
+	KindOrphan     = "orphan"
+	KindUnreadable = "unreadable"
+)
+
+// Internal reports whether spans of this kind are for later processors rather than for backends.
+func Internal(kind string) bool {
+	switch kind {
+	case KindStart, KindEnd, KindTick, KindProgress, KindStderr, KindNoise, KindOrphan, KindUnreadable:
+		return true
+	}
+	return false
+}
+
+// Values of Outcome.
+const (
+	OK         = "ok"
+	Error      = "error"
+	Cancelled  = "cancelled"
+	Unanswered = "unanswered"
+	Pending    = "pending"
+	Evicted    = "evicted"
+	Unknown    = "unknown"
+)
+
+// Values of Confidence.
+const Inferred = "inferred"
+
+// Values of Ending.
+const (
+	Exited      = "exited"
+	Abandoned   = "abandoned"
+	Expired     = "expired"
+	Interrupted = "interrupted"
+	Displaced   = "evicted"
+)

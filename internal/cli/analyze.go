@@ -1,0 +1,61 @@
+package cli
+
+import (
+	"io"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/pipeline"
+	"github.com/mcpotel/mcpotel/internal/report"
+)
+
+func analyzeCommand() *cobra.Command {
+	var (
+		opts        pipeline.Options
+		format, out string
+	)
+	cmd := &cobra.Command{
+		Use:   "analyze [INPUT...]",
+		Short: "Report totals, tools and findings",
+		Long: `Analyze runs the collector's processors on recordings, with no collector, and
+reports totals, each tool's calls and latency, and findings. It exits 1 if a
+finding is a warning or worse.
+
+` + inputHelp,
+		Example: `  mcpotel analyze
+  mcpotel analyze --json session.jsonl | jq .findings`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			selection, err := input.Resolve(args, warn)
+			if err != nil {
+				return err
+			}
+			r, err := analyze(selection, opts)
+			if err != nil {
+				return err
+			}
+			write := r.WriteText
+			if format == "json" {
+				announce(selection)
+				write = func(w io.Writer) error { return writeJSON(w, r) }
+			}
+			if err := writeOutput(out, selection, write); err != nil || !r.Fails() {
+				return err
+			}
+			return exitFindings
+		},
+	}
+	formatFlags(cmd, &format)
+	outFlag(cmd, &out)
+	hungAfterFlag(cmd, &opts.HungAfter)
+	return cmd
+}
+
+func analyze(selection *input.Selection, opts pipeline.Options) (*report.Report, error) {
+	builder := report.NewBuilder()
+	opts.Narrow = selection.Narrow
+	if err := pipeline.Run(selection.Each, opts, builder.Add); err != nil {
+		return nil, err
+	}
+	return builder.Report(), nil
+}

@@ -1,0 +1,71 @@
+// Package cli holds mcpotel's commands. Each reads its flags and calls the packages that do the work.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpotel/mcpotel/internal/secret"
+	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// Exit statuses, besides 0 and a wrapped server's own.
+const (
+	exitFindings exitStatus = 1
+	exitBadInput exitStatus = 2
+)
+
+// exitStatus ends a command without a message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+const inputHelp = `An INPUT is a recording, a folder of them, - for standard input, or a run,
+session or trace id or its unique prefix. With none, it is the latest run.`
+
+// Main runs the command in os.Args and returns its exit status.
+func Main() int {
+	root := &cobra.Command{
+		Use:           "mcpotel",
+		Short:         "Record what agents and their MCP servers say to each other, and see what went wrong",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			err := settings.Apply(cmd.Flags())
+			if err != nil && cmd.Name() == "proxy" {
+				warn(err) // a bad setting must not take a server down
+				return nil
+			}
+			return err
+		},
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%s; see `%s --help`", secret.Scrub(err.Error()), cmd.CommandPath())
+	})
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = ""
+	root.AddCommand(demoCommand(), proxyCommand(), analyzeCommand(), exportCommand(), sendCommand(), demoServerCommand())
+
+	err := root.Execute()
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	warn(err)
+	return int(exitBadInput)
+}
+
+func warn(err error) { note("%v", err) }
+
+// note prints what is no result. File names and wire text may be in it.
+func note(format string, args ...any) {
+	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
+		if line = strings.TrimSpace(line); line != "" {
+			fmt.Fprintln(os.Stderr, "mcpotel:", text.Inert(line))
+		}
+	}
+}

@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpotel/mcpotel/internal/demo"
+	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/pipeline"
+)
+
+const demoServer = "demo-server"
+
+func demoCommand() *cobra.Command {
+	var collector string
+	cmd := &cobra.Command{
+		Use:   "demo",
+		Short: "Record a scripted agent and analyse its run",
+		Long: `Demo has a scripted agent drive real MCP servers through real shims, and then
+analyses what they recorded. It needs no network, model or collector.`,
+		Example: `  mcpotel demo
+  mcpotel demo --collector http://127.0.0.1:4319`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			run := demo.NewRunName()
+			err = demo.RunAgent(cmd.Context(), os.Stderr, func(server string) []string {
+				return []string{self, "proxy", "--run", run, "--label", server, "--collector", collector, "--", self, demoServer, server}
+			})
+			if err != nil {
+				return err
+			}
+			selection, err := input.Resolve([]string{run}, warn)
+			if err != nil {
+				return err
+			}
+			r, err := analyze(selection, pipeline.Options{})
+			if err != nil {
+				return err
+			}
+			fmt.Fprintln(os.Stderr)
+			if err := r.WriteText(os.Stdout); err != nil {
+				return err
+			}
+			fmt.Fprintf(os.Stderr, "\nSee it again:      mcpotel analyze %s\nSee it in Jaeger:  mcpotel send --otlp http://127.0.0.1:4318 %[1]s\n", run)
+			return nil
+		},
+	}
+	collectorFlag(cmd, &collector)
+	return cmd
+}
+
+func demoServerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    demoServer + " NAME",
+		Short:  "Serve one of the demo's MCP servers on stdio",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE:   func(cmd *cobra.Command, args []string) error { return demo.Serve(cmd.Context(), args[0]) },
+	}
+}

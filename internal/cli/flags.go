@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/pipeline"
+	"github.com/mcpotel/mcpotel/internal/shipper"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// value is a flag that checks what it is given, whether by the command line or by a setting.
+type value struct {
+	kind, shown string
+	set         func(string) error
+}
+
+func (v *value) String() string     { return v.shown }
+func (v *value) Type() string       { return v.kind }
+func (v *value) Set(s string) error { return v.set(strings.TrimSpace(s)) }
+
+func urlFlag(cmd *cobra.Command, to *string, name, usage string) {
+	cmd.Flags().Var(&value{kind: "URL", set: func(s string) error {
+		// An empty value overrides a setting.
+		if _, err := shipper.ParseURL(s); err != nil && s != "" {
+			return err
+		}
+		*to = s
+		return nil
+	}}, name, usage)
+}
+
+func collectorFlag(cmd *cobra.Command, to *string) {
+	urlFlag(cmd, to, "collector", "ship frames, with their payloads, to the mcp receiver at this URL, such as http://127.0.0.1:4319")
+}
+
+func choiceFlag(cmd *cobra.Command, to *string, name, usage string, choices ...string) {
+	cmd.Flags().Var(&value{kind: strings.Join(choices, "|"), shown: *to, set: func(s string) error {
+		if !slices.Contains(choices, s) {
+			return fmt.Errorf("expected %s", strings.Join(choices, " or "))
+		}
+		*to = s
+		return nil
+	}}, name, usage)
+	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// formatFlags adds --format and --json to a command that prints text or JSON.
+func formatFlags(cmd *cobra.Command, format *string) {
+	*format = "text"
+	choiceFlag(cmd, format, "format", "the form of the output", "text", "json")
+	cmd.Flags().BoolFunc("json", "the same as --format json", func(s string) error {
+		if s == "true" {
+			*format = "json"
+		}
+		return nil
+	})
+}
+
+func outFlag(cmd *cobra.Command, to *string) {
+	cmd.Flags().StringVarP(to, "out", "o", "", "write to this `FILE` instead of standard output")
+}
+
+func hungAfterFlag(cmd *cobra.Command, to *time.Duration) {
+	cmd.Flags().Var(&value{kind: "DURATION", shown: pipeline.DefaultHungAfter().String(), set: func(s string) error {
+		d, err := time.ParseDuration(s)
+		if err != nil || d <= 0 {
+			return fmt.Errorf("%q is not a duration such as 30s or 2m", s)
+		}
+		*to = d
+		return nil
+	}}, "hung-after", "call a request hung after this long without an answer or progress")
+}
+
+func maxFrameSizeFlag(cmd *cobra.Command, to *int) {
+	cmd.Flags().Var(&value{kind: "SIZE", shown: text.Size(frame.DefaultMaxSize), set: func(s string) error {
+		// Is 1,5 MB one and a half, or fifteen?
+		n, err := humanize.ParseBytes(s)
+		if err != nil || strings.Contains(s, ",") {
+			return fmt.Errorf("%q is not a size such as 64MiB", s)
+		}
+		if n < frame.TailSize/2 || n > frame.LargestMaxSize {
+			return errors.New("the size must be from 512 B to " + text.Size(frame.LargestMaxSize))
+		}
+		*to = int(n)
+		return nil
+	}}, "max-frame-size", "record this much of one frame; a larger one is still forwarded whole")
+}

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/mcpotel/mcpotel/internal/atomicfile"
+	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/pipeline"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/report"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// writeOutput writes to stdout, or to a file that appears whole and is none of the inputs.
+func writeOutput(path string, from *input.Selection, fill func(io.Writer) error) error {
+	out := os.Stdout
+	if path != "" && path != "-" {
+		info, err := os.Stat(path)
+		if err != nil {
+			return atomicfile.Write(path, fill)
+		}
+		if isInput(info, from) {
+			return fmt.Errorf("%s is an input; write to another file", path)
+		}
+		if target, err := filepath.EvalSymlinks(path); err == nil && info.Mode().IsRegular() {
+			return atomicfile.Write(target, fill)
+		}
+		if out, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil { // a device or a pipe
+			return err
+		}
+		defer out.Close()
+	}
+	w := bufio.NewWriterSize(out, 64<<10)
+	if err := fill(w); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+func isInput(out os.FileInfo, from *input.Selection) bool {
+	for _, path := range from.Paths() {
+		info, err := os.Stat(path)
+		if path == input.Stdin {
+			info, err = os.Stdin.Stat()
+		}
+		if err == nil && os.SameFile(info, out) {
+			return true
+		}
+	}
+	return false
+}
+
+func writeJSON(w io.Writer, v any) error {
+	enc := json.NewEncoder(w)
+	enc.SetEscapeHTML(false)
+	enc.SetIndent("", "  ")
+	return enc.Encode(v)
+}
+
+// announce names the run that was taken for want of an INPUT, where the output itself cannot.
+func announce(s *input.Selection) {
+	if s.Latest != nil {
+		note("latest %s", report.Title(s.Latest))
+	}
+}
+
+// namingDamage reports unreadable lines on stderr, for commands whose output has no place for them.
+func namingDamage(source pipeline.Source) pipeline.Source {
+	const named = 5
+	return func(use func([]recording.Entry) error) error {
+		count := 0
+		err := source(func(batch []recording.Entry) error {
+			for i := range batch {
+				if e := &batch[i]; e.Unreadable != "" {
+					if count++; count <= named {
+						note("%s:%d: skipped an unreadable line: %s", e.Session.File, e.Number, e.Unreadable)
+					}
+				}
+			}
+			return use(batch)
+		})
+		if count > named {
+			note("skipped %s in all", text.Count(count, "unreadable line"))
+		}
+		return err
+	}
+}

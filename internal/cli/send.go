@@ -1,0 +1,132 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/otlp"
+	"github.com/mcpotel/mcpotel/internal/pipeline"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/shipper"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+func sendCommand() *cobra.Command {
+	var (
+		opts               = pipeline.Options{Redact: true}
+		collector, backend string
+		patience           time.Duration
+	)
+	cmd := &cobra.Command{
+		Use:   "send (--collector URL | --otlp URL [--follow]) [INPUT...]",
+		Short: "Send frames to a collector, or finished spans to a backend",
+		Long: `With --collector, send ships frames to an mcp receiver. With no INPUT it ships
+what the collector has not acknowledged: of the latest run, and of every session
+that a shim did not finish shipping.
+
+With --otlp, send analyses the recordings here and sends the spans, without
+payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
+
+` + inputHelp,
+		Example: `  mcpotel send --otlp http://127.0.0.1:4318
+  mcpotel send --otlp http://127.0.0.1:4318 --follow
+  mcpotel send --collector http://127.0.0.1:4319`,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			ambient := os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT")+os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
+			switch toCollector := cmd.Flags().Changed("collector") && collector != ""; {
+			case toCollector && backend != "":
+				return errors.New("give --collector or --otlp, not both")
+			case toCollector && opts.Live:
+				return errors.New("--follow goes with --otlp; for a collector, use `proxy --collector`, or a receiver that follows the folder")
+			case backend == "" && collector != "" && !opts.Live:
+				return sendFrames(collector, args, patience)
+			case backend != "" || ambient:
+				return sendSpans(backend, args, opts, patience)
+			default:
+				return errors.New("send needs --otlp URL for a tracing backend, or --collector URL for otelcol-mcp")
+			}
+		},
+	}
+	collectorFlag(cmd, &collector)
+	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
+	cmd.Flags().BoolVarP(&opts.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
+	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "give up on a batch after this long; 0 never does, nor does --follow")
+	hungAfterFlag(cmd, &opts.HungAfter)
+	return cmd
+}
+
+func sendFrames(collector string, args []string, patience time.Duration) error {
+	selection, err := input.Resolve(args, warn)
+	var waiting []shipper.Cursor
+	if len(args) == 0 {
+		waiting = shipper.Waiting()
+	}
+	if err != nil && (len(waiting) == 0 || !errors.Is(err, input.ErrNothingRecorded)) {
+		return err
+	}
+	announce(selection)
+	for _, cursor := range waiting {
+		selection.AddSession(cursor.File, cursor.Session)
+	}
+
+	s, err := shipper.New(collector, warn)
+	if err != nil {
+		return err
+	}
+	backlog := shipper.Backlog{Shipper: s, Resume: len(args) == 0, Patience: patience}
+	err = namingDamage(selection.Each)(func(batch []recording.Entry) error { return backlog.Ship(context.Background(), batch) })
+	if err == nil {
+		note("sent %s to %s", text.Count(backlog.Frames, "frame"), s.Collector)
+	}
+	return err
+}
+
+func sendSpans(backend string, args []string, opts pipeline.Options, patience time.Duration) error {
+	selection, err := input.Resolve(args, warn)
+	if err != nil && (!opts.Live || !errors.Is(err, input.ErrNothingRecorded)) {
+		return err
+	}
+	announce(selection)
+	var endpoint *url.URL
+	if backend != "" {
+		endpoint, _ = shipper.ParseURL(backend) // the flag checked it
+	}
+	source, sending := pipeline.Source(selection.Each), context.Background()
+	if opts.Live {
+		var stop func()
+		source, sending, stop = following(selection, len(args) == 0)
+		defer stop()
+		patience = 0
+	}
+	sender, err := otlp.NewSender(endpoint, patience)
+	if err != nil {
+		return err
+	}
+	opts.Narrow = selection.Narrow
+	err = pipeline.Run(namingDamage(source), opts, func(td ptrace.Traces) error { return sender.Send(sending, td) })
+	if err == nil {
+		note("sent %s", text.Count(sender.Spans, "span"))
+	}
+	return err
+}
+
+// following reads until the user interrupts. The context ends a little later, so that the last spans can go out.
+func following(selection *input.Selection, home bool) (pipeline.Source, context.Context, func()) {
+	reading, stopReading := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	flushing, stopFlushing := context.WithCancel(context.Background())
+	context.AfterFunc(reading, func() { time.AfterFunc(3*time.Second, stopFlushing) })
+	follow := selection.Follow
+	if home {
+		follow = selection.FollowHome
+	}
+	return func(use func([]recording.Entry) error) error { return follow(reading, use) }, flushing, stopReading
+}

@@ -1,0 +1,102 @@
+package demo
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// NewRunName names a run of the demo.
+func NewRunName() string { return "demo-" + strings.ToLower(rand.Text()[:6]) }
+
+type agent struct {
+	log      io.Writer
+	sessions map[string]*mcp.ClientSession
+}
+
+// RunAgent starts each server with the command that launch gives, plays the script, and narrates it to log.
+func RunAgent(ctx context.Context, log io.Writer, launch func(server string) []string) (err error) {
+	a := &agent{log, map[string]*mcp.ClientSession{}}
+	client := mcp.NewClient(&mcp.Implementation{Name: "dinner-agent", Version: "1.0.0"}, nil)
+	fmt.Fprintln(log, "An agent plans dinner with three MCP servers, each behind `mcpotel proxy`:")
+	for _, name := range slices.Sorted(maps.Keys(servers())) {
+		command := launch(name)
+		cmd := exec.Command(command[0], command[1:]...)
+		cmd.Stderr = &shimMessages{log}
+		session, connectErr := client.Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
+		if connectErr != nil {
+			return fmt.Errorf("the demo's %s server did not start: %w", name, connectErr)
+		}
+		defer func() { err = errors.Join(err, session.Close()) }()
+		if _, err := session.ListTools(ctx, nil); err != nil {
+			return err
+		}
+		a.sessions[name] = session
+	}
+	return a.planDinner(ctx)
+}
+
+// planDinner makes the mistakes that agents make: it guesses a name, invents a tool and gives up on a slow call.
+func (a *agent) planDinner(ctx context.Context) error {
+	for _, guess := range []string{"risotto", "Mushroom Risotto"} {
+		a.call(ctx, "recipes", "ingredients", dish{guess})
+	}
+	found := a.call(ctx, "recipes", "search", query{"risotto"})
+	if len(found) == 0 {
+		return errors.New("the demo's search found no recipe")
+	}
+	needs := a.call(ctx, "recipes", "ingredients", dish{found[0]})
+	a.call(ctx, "pantry", "check_stock", items{needs})
+	missing := a.call(ctx, "pantry", "find_missing", items{needs})
+
+	impatient, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	defer cancel()
+	a.call(impatient, "shop", "compare_prices", items{missing})
+	if len(a.call(ctx, "shop", "order", items{missing})) == 0 {
+		return errors.New("the demo's order was not placed")
+	}
+	return nil
+}
+
+// call returns the lines of a tool's answer, or nothing if it failed.
+func (a *agent) call(ctx context.Context, server, tool string, arguments any) []string {
+	params := &mcp.CallToolParams{Name: tool, Arguments: arguments}
+	params.SetProgressToken(tool)
+	result, err := a.sessions[server].CallTool(ctx, params)
+	var lines []string
+	if err == nil && len(result.Content) > 0 {
+		if content, ok := result.Content[0].(*mcp.TextContent); ok {
+			lines = strings.Split(content.Text, "\n")
+		}
+	}
+	outcome := strings.Join(lines, ", ")
+	switch {
+	case ctx.Err() != nil:
+		outcome = "(gave up waiting)"
+	case err != nil || result.IsError:
+		outcome, lines = "(failed)", nil
+	}
+	fmt.Fprintf(a.log, "  %-8s %-15s %s\n", server, tool, outcome)
+	return lines
+}
+
+// shimMessages passes on a shim's warnings, and drops its server's log as a host would.
+type shimMessages struct{ log io.Writer }
+
+func (s *shimMessages) Write(p []byte) (int, error) {
+	for line := range strings.Lines(string(p)) {
+		if strings.HasPrefix(line, "mcpotel:") {
+			fmt.Fprint(s.log, line)
+		}
+	}
+	return len(p), nil
+}

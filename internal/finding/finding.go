@@ -1,0 +1,122 @@
+// Package finding defines what the processors report, and how it travels on spans.
+package finding
+
+import (
+	"iter"
+	"slices"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/spans"
+)
+
+// Severity is how much a finding matters.
+type Severity string
+
+// The severities.
+const (
+	Info  Severity = "info"
+	Warn  Severity = "warn"
+	Error Severity = "error"
+)
+
+// Rank orders severities, with Info lowest.
+func (s Severity) Rank() int { return slices.Index([]Severity{Info, Warn, Error}, s) }
+
+// Lines is a range of lines in a file.
+type Lines struct {
+	First int64 `json:"first_line"`
+	Last  int64 `json:"last_line"`
+}
+
+// Sample is an excerpt from one occurrence.
+type Sample struct {
+	Text string `json:"text"`
+	Lines
+}
+
+// Finding is one thing that went wrong. A later finding with the same ID replaces it.
+type Finding struct {
+	ID       string   `json:"id"`
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	Server   string   `json:"server,omitempty"`
+	Tool     string   `json:"tool,omitempty"`
+	Count    int64    `json:"count"`
+	Message  string   `json:"message"`
+	File     string   `json:"file"`
+	Lines
+	// Samples quote payloads, so mcp_redact treats them as such.
+	Samples []Sample `json:"samples,omitempty"`
+}
+
+// Attach adds f to span as an event at the span's end. Server and File are the resource's.
+func (f *Finding) Attach(span ptrace.Span) {
+	worst := true
+	for earlier := range On(span.Attributes(), span) {
+		worst = worst && f.Severity.Rank() > earlier.Severity.Rank()
+	}
+	if worst {
+		span.Attributes().PutStr(attr.FindingRule, f.Rule)
+	}
+	span.Attributes().PutBool(attr.Found+f.Rule, true)
+
+	event := span.Events().AppendEmpty()
+	event.SetName(attr.FindingEvent)
+	event.SetTimestamp(span.EndTimestamp())
+	m := event.Attributes()
+	m.PutStr(attr.FindingRule, f.Rule)
+	m.PutStr(attr.FindingSeverity, string(f.Severity))
+	m.PutStr(attr.FindingMessage, f.Message)
+	m.PutStr(attr.FindingID, f.ID)
+	spans.PutStr(m, attr.FindingTool, f.Tool)
+	m.PutInt(attr.FindingCount, max(f.Count, 1))
+	m.PutInt(attr.FindingFirstLine, f.First)
+	m.PutInt(attr.FindingLastLine, f.Last)
+	if len(f.Samples) == 0 {
+		return
+	}
+	samples := m.PutEmptySlice(attr.Samples)
+	for _, s := range f.Samples {
+		sample := samples.AppendEmpty().SetEmptyMap()
+		sample.PutStr(attr.Text, s.Text)
+		sample.PutInt(attr.FirstLine, s.First)
+		sample.PutInt(attr.LastLine, s.Last)
+	}
+}
+
+// On yields the findings of a span.
+func On(resource pcommon.Map, span ptrace.Span) iter.Seq[Finding] {
+	return func(yield func(Finding) bool) {
+		for _, event := range span.Events().All() {
+			if event.Name() == attr.FindingEvent && !yield(read(resource, event.Attributes())) {
+				return
+			}
+		}
+	}
+}
+
+func read(resource, m pcommon.Map) Finding {
+	f := Finding{
+		ID:       spans.Str(m, attr.FindingID),
+		Rule:     spans.Str(m, attr.FindingRule),
+		Severity: Severity(spans.Str(m, attr.FindingSeverity)),
+		Server:   spans.Str(resource, attr.ServiceName),
+		Tool:     spans.Str(m, attr.FindingTool),
+		Count:    spans.Int(m, attr.FindingCount),
+		Message:  spans.Str(m, attr.FindingMessage),
+		File:     spans.Str(resource, attr.File),
+		Lines:    Lines{spans.Int(m, attr.FindingFirstLine), spans.Int(m, attr.FindingLastLine)},
+	}
+	if samples, ok := m.Get(attr.Samples); ok && samples.Type() == pcommon.ValueTypeSlice {
+		for _, v := range samples.Slice().All() {
+			if v.Type() == pcommon.ValueTypeMap {
+				s := v.Map()
+				f.Samples = append(f.Samples, Sample{spans.Str(s, attr.Text), Lines{spans.Int(s, attr.FirstLine), spans.Int(s, attr.LastLine)}})
+			}
+		}
+	}
+	return f
+}

@@ -1,0 +1,75 @@
+package finding
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+const (
+	maxSamples = 3
+	maxGroups  = 1000
+)
+
+// Rule is one kind of finding.
+type Rule struct {
+	ID       string
+	Severity Severity
+}
+
+// Once makes a finding that stands alone. Its ID derives from subject alone,
+// so that later news about the same subject replaces it, under whatever rule.
+func (r Rule) Once(subject, tool string, at Lines, message string) *Finding {
+	return &Finding{ID: ids.Short(subject), Rule: r.ID, Severity: r.Severity, Tool: tool, Count: 1, Lines: at, Message: message}
+}
+
+// Tally turns the repeats of a fault into one finding that grows.
+type Tally struct {
+	// Scope keeps the IDs apart from those of other tallies.
+	Scope  string
+	groups map[group]*Finding
+}
+
+type group struct {
+	rule Rule
+	key  string
+}
+
+// Add counts an occurrence in the group of rule and key. The caller words the Message.
+func (t *Tally) Add(rule Rule, key, tool string, at Lines, sample string) *Finding {
+	g := group{rule, key}
+	f := t.groups[g]
+	if f == nil {
+		f = rule.Once(ids.Short(t.Scope, rule.ID, string(rule.Severity), key, strconv.FormatInt(at.First, 10)), tool, at, "")
+		f.Count = 0
+		if t.groups == nil {
+			t.groups = map[group]*Finding{}
+		}
+		if len(t.groups) < maxGroups {
+			t.groups[g] = f
+		}
+	}
+	f.Count++
+	f.First, f.Last = min(f.First, at.First), max(f.Last, at.Last)
+	if sample != "" && len(f.Samples) < maxSamples {
+		excerpt := text.Excerpt(sample)
+		if !slices.ContainsFunc(f.Samples, func(s Sample) bool { return s.Text == excerpt }) {
+			f.Samples = append(f.Samples, Sample{excerpt, at})
+		}
+	}
+	return f
+}
+
+// Say words a finding by its first occurrence, and adds how often it has happened.
+func (t *Tally) Say(rule Rule, key, tool string, at Lines, sample string, message func() string) *Finding {
+	f := t.Add(rule, key, tool, at, sample)
+	if f.Count == 1 {
+		f.Message = message()
+		return f
+	}
+	grown := *f
+	grown.Message += " (" + strconv.FormatInt(f.Count, 10) + " times in all)"
+	return &grown
+}

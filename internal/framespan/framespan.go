@@ -1,0 +1,171 @@
+// Package framespan carries the entries of a recording as spans.
+package framespan
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+	"go.opentelemetry.io/otel/attribute"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/run"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+const (
+	// Name is the name of every frame span.
+	Name = "mcpotel.frame"
+	// Path is where a receiver takes frame spans. A stock OTLP endpoint refuses it.
+	Path = "/mcpotel/v1/frames"
+)
+
+// Resource describes a session, so that a collector can join it at any frame.
+func Resource(s *recording.Session) []attribute.KeyValue {
+	return []attribute.KeyValue{
+		attribute.String(attr.ServiceName, text.Name(s.Start.Header.Label)),
+		attribute.String(attr.Session, s.ID),
+		attribute.String(attr.SessionStart, s.StartLine),
+		attribute.String(attr.File, strings.ToValidUTF8(s.File, "\ufffd")),
+	}
+}
+
+// Attributes describes an entry.
+func Attributes(e *recording.Entry) [2]attribute.KeyValue {
+	what := attribute.String(attr.FrameLine, e.Line)
+	if e.Abandoned {
+		what = attribute.Bool(attr.FrameAbandoned, true)
+	} else if !e.IsFrame() {
+		what = attribute.String(attr.FrameUnreadable, e.Unreadable)
+	}
+	return [2]attribute.KeyValue{what, attribute.Int64(attr.FirstLine, e.Number)}
+}
+
+// TraceID is the same for all sessions of one client, so that routing by trace keeps them together.
+func TraceID(s *recording.Session) [16]byte {
+	return ids.Trace(Name, run.OfSession(s.ID, s.Start.Header).ID)
+}
+
+// SpanID is the id of an entry's span.
+func SpanID(e *recording.Entry) [8]byte {
+	switch {
+	case e.IsFrame():
+		return ids.Span(e.Session.ID, e.Frame.Seq, Name)
+	case e.Abandoned:
+		return ids.Span(e.Session.ID, e.Number, attr.FrameAbandoned)
+	default:
+		return ids.Span(e.Session.ID, e.Number, attr.FrameUnreadable)
+	}
+}
+
+// Time is the start and end of an entry's span.
+func Time(e *recording.Entry) time.Time {
+	switch {
+	case e.IsFrame():
+		return e.Frame.Time
+	case e.Session.StartLine != "":
+		return e.Session.Start.Time
+	default:
+		return time.Unix(0, 0)
+	}
+}
+
+// Encode makes the spans that a shipper would send for entries.
+func Encode(entries []recording.Entry) ptrace.Traces {
+	td := ptrace.NewTraces()
+	var (
+		session *recording.Session
+		traceID pcommon.TraceID
+		out     ptrace.SpanSlice
+	)
+	for i := range entries {
+		e := &entries[i]
+		if e.Session != session {
+			session, traceID = e.Session, TraceID(e.Session)
+			rs := td.ResourceSpans().AppendEmpty()
+			put(rs.Resource().Attributes(), Resource(session))
+			ss := rs.ScopeSpans().AppendEmpty()
+			ss.Scope().SetName(attr.Scope)
+			out = ss.Spans()
+		}
+		span := out.AppendEmpty()
+		span.SetName(Name)
+		span.SetKind(ptrace.SpanKindInternal)
+		span.SetTraceID(traceID)
+		span.SetSpanID(SpanID(e))
+		span.SetStartTimestamp(pcommon.NewTimestampFromTime(Time(e)))
+		span.SetEndTimestamp(span.StartTimestamp())
+		attributes := Attributes(e)
+		put(span.Attributes(), attributes[:])
+	}
+	return td
+}
+
+func put(m pcommon.Map, attributes []attribute.KeyValue) {
+	m.EnsureCapacity(len(attributes))
+	for _, kv := range attributes {
+		switch key := string(kv.Key); kv.Value.Type() {
+		case attribute.INT64:
+			m.PutInt(key, kv.Value.AsInt64())
+		case attribute.BOOL:
+			m.PutBool(key, kv.Value.AsBool())
+		default:
+			m.PutStr(key, kv.Value.AsString())
+		}
+	}
+}
+
+// Is reports whether span is a frame span.
+func Is(span ptrace.Span) bool { return span.Name() == Name }
+
+// Decode hands each frame span's entry to use, which must not keep the pointer.
+// It passes over other spans, and returns what was wrong with the first malformed one.
+func Decode(td ptrace.Traces, use func(*recording.Entry)) error {
+	var (
+		first   error
+		from    pcommon.Map
+		session *recording.Session
+		e       recording.Entry
+	)
+	for resource, span := range spans.All(td) {
+		if !Is(span) {
+			continue
+		}
+		var err error
+		if session == nil || resource != from {
+			from = resource
+			session, err = recording.NewSession(spans.Str(from, attr.Session), spans.Str(from, attr.File), spans.Str(from, attr.SessionStart))
+		}
+		if err == nil {
+			err = decode(&e, session, span.Attributes())
+		}
+		if err == nil {
+			use(&e)
+		} else if first == nil {
+			first = fmt.Errorf("frame span %s: %w", span.SpanID(), err)
+		}
+	}
+	return first
+}
+
+func decode(e *recording.Entry, session *recording.Session, m pcommon.Map) (err error) {
+	*e = recording.Entry{Session: session, Number: spans.Int(m, attr.FirstLine), Line: spans.Str(m, attr.FrameLine)}
+	if !e.IsFrame() {
+		e.Unreadable, e.Abandoned = spans.Str(m, attr.FrameUnreadable), spans.Bool(m, attr.FrameAbandoned)
+		if e.Unreadable == "" && !e.Abandoned || e.Number < 1 {
+			return fmt.Errorf("no %s attribute", attr.FrameLine)
+		}
+		return nil
+	}
+	if e.Frame, err = frame.Parse(e.Line); err == nil && e.Frame.Session != session.ID {
+		return errors.New("the frame is not this session's")
+	}
+	return err
+}

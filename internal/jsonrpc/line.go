@@ -1,0 +1,193 @@
+package jsonrpc
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/jsonscan"
+)
+
+// Flaw is what is wrong with a line that holds messages all the same.
+type Flaw int
+
+// The flaws of a line.
+const (
+	Sound     Flaw = iota
+	Cut            // the recorder kept only its two ends
+	TooDeep        // it nests past the limit
+	BadUTF8        // it is JSON but for its encoding
+	Noisy          // other text shares the line
+	Glued          // several messages share the line
+	Malformed      // it is not JSON
+	Spread         // the message takes several lines
+)
+
+// Line is what can be made out of one frame. Without messages, it is noise.
+type Line struct {
+	Messages []Message
+	Batch    bool
+	Flaw     Flaw
+	// Noise is the other text of a Noisy line.
+	Noise string
+}
+
+// Read finds the messages in a message frame.
+func Read(f *frame.Frame, maxDepth int) Line {
+	if f.Cut {
+		return readCut(f.Body, f.Tail)
+	}
+	// An embedded message is valid, and too short a one cannot be too deep.
+	if f.Embedded && len(f.Body) <= 2*maxDepth {
+		return ReadJSON(f.Body)
+	}
+	check := jsonscan.Check(f.Body)
+	if !check.Complete() {
+		return salvage(f.Body)
+	}
+	body, flaw := strings.TrimSpace(f.Body), Sound
+	if !check.ASCII() && !utf8.ValidString(body) {
+		body, flaw = strings.ToValidUTF8(body, "\ufffd"), BadUTF8
+	}
+	if check.Depth() > maxDepth {
+		flaw = TooDeep
+	}
+	line := ReadJSON(body)
+	line.Flaw = flaw
+	return line
+}
+
+// ReadJSON reads a message or a batch.
+func ReadJSON(body string) Line {
+	var line Line
+	add := func(raw string) {
+		if m := Parse(raw); m.Kind != NotAMessage {
+			line.Messages = append(line.Messages, m)
+		}
+	}
+	if line.Batch = strings.HasPrefix(body, "["); !line.Batch {
+		add(body)
+		return line
+	}
+	for element := range gjson.Parse(body).Values() {
+		add(element.Raw)
+	}
+	return line
+}
+
+func readCut(head, tail string) Line {
+	head = strings.TrimSpace(head)
+	var line Line
+	if strings.HasPrefix(head, "[") {
+		line = ReadJSON(head)
+	} else if strings.HasPrefix(head, "{") {
+		m := Message{Raw: head}
+		m.readMembers(head)
+		members, before := trailingMembers(tail)
+		m.readMembers(members)
+		if m.Result.Exists() && strings.HasSuffix(strings.ReplaceAll(before, " ", ""), `"isError":true}`) {
+			m.Result = gjson.Parse(`{"isError":true}`)
+		}
+		if m.classify(); m.Kind != NotAMessage {
+			line.Messages = []Message{m}
+		}
+	}
+	line.Flaw = Cut
+	return line
+}
+
+// trailingMembers returns, as an object, the whole members at the end of an object whose start is lost.
+func trailingMembers(tail string) (members, before string) {
+	tail = strings.TrimSpace(tail[max(0, len(tail)-frame.TailSize):])
+	for i := range len(tail) {
+		if tail[i] != ',' {
+			continue
+		}
+		if object := "{" + tail[i+1:]; jsonscan.Prefix(object) == len(object) {
+			return object, tail[:i]
+		}
+	}
+	return "", strings.TrimSuffix(tail, "}")
+}
+
+// salvage finds messages among other text, and what is left of broken ones.
+func salvage(body string) Line {
+	// Each miss can scan the rest of the line, so their number is bounded.
+	const maxMisses = 32
+	var (
+		line   Line
+		noise  strings.Builder
+		broken bool
+		done   int
+	)
+	for at, misses := 0, 0; misses < maxMisses; {
+		next := strings.IndexAny(body[at:], "{[")
+		if next < 0 {
+			break
+		}
+		at += next
+		size := jsonscan.Prefix(body[at:])
+		if size == 0 {
+			if m := parseBroken(body[at:]); !broken && m.Kind != NotAMessage {
+				line.Messages, broken = append(line.Messages, m), true
+			}
+			at, misses = at+1, misses+1
+			continue
+		}
+		found := ReadJSON(strings.ToValidUTF8(body[at:at+size], "\ufffd")).Messages
+		// Inside a broken message, an object with an id and a result may be mere data.
+		found = slices.DeleteFunc(found, func(m Message) bool { return broken && !m.Version.Exists() })
+		if len(found) > 0 {
+			line.Messages = append(line.Messages, found...)
+			noise.WriteString(body[done:at])
+			done = at + size
+		}
+		at += size
+	}
+	if len(line.Messages) == 0 {
+		// The last line of a reply that holds a raw newline still has its id, where that is written last.
+		if members, _ := trailingMembers(body); members != "" {
+			if m := Parse(members); m.Kind == Response && m.Version.Exists() {
+				m.Raw, m.Broken = body, true
+				line.Messages, broken = []Message{m}, true
+			}
+		}
+	}
+
+	noise.WriteString(body[done:])
+	switch line.Noise = strings.TrimSpace(noise.String()); {
+	case broken:
+		line.Flaw, line.Noise = Malformed, ""
+	case line.Noise == "":
+		line.Flaw = Glued
+	default:
+		line.Flaw = Noisy
+	}
+	return line
+}
+
+func parseBroken(raw string) Message {
+	if strings.HasPrefix(raw, "{'") { // a printed Python dict
+		raw = strings.ReplaceAll(raw, "'", `"`)
+	}
+	m := Message{Raw: raw, Broken: true}
+	if !strings.HasPrefix(raw, "{") {
+		return m
+	}
+	foreign := m.readMembers(raw)
+	if m.ID == "" {
+		// A stray quote derails the reading from the front, so try from the back.
+		var end Message
+		members, _ := trailingMembers(raw)
+		if end.readMembers(members); end.Version.Exists() {
+			m.ID, m.Version = end.ID, end.Version
+		}
+	}
+	if m.ID != "" && (m.Version.Exists() || !foreign) {
+		m.classify()
+	}
+	return m
+}

@@ -1,0 +1,285 @@
+// Package jsonscan checks JSON as it streams.
+//
+// No library both resumes in the middle of a token and reports what the
+// recording format needs to know: depth, raw CRs and lone surrogates.
+package jsonscan
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"unsafe"
+)
+
+type state uint8
+
+const (
+	atStart state = iota
+	atValue
+	atValueOrClose
+	atKey
+	atKeyOrClose
+	atColon
+	afterValue
+	inString
+	inEscape
+	inHex
+	afterHighSurrogate
+	inLiteral
+	afterMinus
+	afterZero
+	inInteger
+	afterPoint
+	inFraction
+	afterE
+	afterSign
+	inExponent
+	complete
+	failed
+)
+
+// Checker checks that the bytes written to it are one JSON object or array.
+// It does not check UTF-8. The zero value is ready for use.
+type Checker struct {
+	state    state
+	closers  []byte
+	depth    int
+	isKey    bool
+	literal  string
+	hexLeft  int
+	unit     rune
+	wantLow  bool
+	awkward  bool
+	highBits uint64
+}
+
+// Check returns a Checker that has read all of s.
+func Check(s string) Checker {
+	var c Checker
+	c.FeedString(s)
+	return c
+}
+
+// Reset prepares c for another value.
+func (c *Checker) Reset() { *c = Checker{closers: c.closers[:0]} }
+
+// Complete reports whether the input so far is exactly one object or array.
+func (c *Checker) Complete() bool { return c.state == complete }
+
+// Failed reports whether no further input could make the value valid.
+func (c *Checker) Failed() bool { return c.state == failed }
+
+// Depth is the deepest nesting seen.
+func (c *Checker) Depth() int { return c.depth }
+
+// Awkward reports a raw CR or a lone surrogate inside the value. Both are
+// valid JSON that line readers or jq get wrong.
+func (c *Checker) Awkward() bool { return c.awkward }
+
+// ASCII reports that the input certainly held no byte above 0x7f.
+func (c *Checker) ASCII() bool { return c.highBits&highs == 0 }
+
+// FeedString is Feed without a copy.
+func (c *Checker) FeedString(s string) { c.Feed(bytesOf(s)) }
+
+func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
+
+// Prefix returns the length of the object or array that s starts with, or 0.
+func Prefix(s string) int {
+	var c Checker
+	if n := c.read(bytesOf(s), complete); c.Complete() {
+		return n
+	}
+	return 0
+}
+
+// Feed reads the next part of the input.
+func (c *Checker) Feed(p []byte) { c.read(p, failed) }
+
+// read stops early at the state until, or any after it.
+func (c *Checker) read(p []byte, until state) (i int) {
+	for i < len(p) && c.state < until {
+		switch {
+		case c.state == inString:
+			i = c.stringBody(p, i)
+		case c.step(p[i]):
+			i++
+		}
+	}
+	return i
+}
+
+const (
+	ones  = 0x0101010101010101
+	highs = 0x8080808080808080
+)
+
+var shortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
+
+// stringBody skips string content eight bytes at a time: large messages are mostly strings.
+func (c *Checker) stringBody(p []byte, i int) int {
+	for i < len(p) {
+		if len(p)-i >= 8 {
+			w := binary.LittleEndian.Uint64(p[i:])
+			c.highBits |= w
+			special := ((w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) &^ w & highs
+			if special == 0 {
+				i += 8
+				continue
+			}
+			i += bits.TrailingZeros64(special) / 8
+		}
+		b := p[i]
+		i++
+		switch {
+		case b == '\\':
+			if i == len(p) || !shortEscape[p[i]] {
+				c.state = inEscape
+				return i
+			}
+			i++
+		case b == '"':
+			c.state = afterValue
+			if c.isKey {
+				c.state = atColon
+			}
+			return i
+		case b < ' ':
+			c.state = failed
+			return i
+		default:
+			c.highBits |= uint64(b)
+		}
+	}
+	return i
+}
+
+// step reads b, or changes state and returns false to have b read again.
+func (c *Checker) step(b byte) bool {
+	switch {
+	case c.state <= afterValue || c.state == complete:
+		c.structure(b)
+		return true
+	case c.state <= afterHighSurrogate:
+		return c.escape(b)
+	case c.state == inLiteral:
+		if b != c.literal[0] {
+			c.state = failed
+		} else if c.literal = c.literal[1:]; c.literal == "" {
+			c.state = afterValue
+		}
+		return true
+	default:
+		return c.number(b)
+	}
+}
+
+func (c *Checker) structure(b byte) {
+	top := len(c.closers) - 1
+	switch s := c.state; {
+	case b == ' ' || b == '\t' || b == '\n':
+	case b == '\r':
+		c.awkward = c.awkward || top >= 0
+	case (s == afterValue || s == atKeyOrClose || s == atValueOrClose) && b == c.closers[top]:
+		c.closers, c.state = c.closers[:top], afterValue
+		if top == 0 {
+			c.state = complete
+		}
+	case s == afterValue && b == ',':
+		c.state = atValue
+		if c.closers[top] == '}' {
+			c.state = atKey
+		}
+	case (s == atKey || s == atKeyOrClose) && b == '"':
+		c.state, c.isKey = inString, true
+	case s == atColon && b == ':':
+		c.state = atValue
+	case s == atValue || s == atValueOrClose || s == atStart && (b == '{' || b == '['):
+		c.value(b)
+	default:
+		c.state = failed
+	}
+}
+
+func (c *Checker) value(b byte) {
+	switch b {
+	case '{':
+		c.closers, c.state = append(c.closers, '}'), atKeyOrClose
+	case '[':
+		c.closers, c.state = append(c.closers, ']'), atValueOrClose
+	case '"':
+		c.state, c.isKey = inString, false
+	case 't':
+		c.state, c.literal = inLiteral, "rue"
+	case 'f':
+		c.state, c.literal = inLiteral, "alse"
+	case 'n':
+		c.state, c.literal = inLiteral, "ull"
+	case '-':
+		c.state = afterMinus
+	default:
+		c.state = afterMinus
+		c.number(b)
+	}
+	c.depth = max(c.depth, len(c.closers))
+}
+
+func (c *Checker) escape(b byte) bool {
+	switch {
+	case c.state == afterHighSurrogate && b == '\\':
+		c.state = inEscape
+	case c.state == afterHighSurrogate:
+		c.state, c.awkward, c.wantLow = inString, true, false
+		return false
+	case c.state == inEscape && b == 'u':
+		c.state, c.hexLeft, c.unit = inHex, 4, 0
+	case c.state == inEscape && shortEscape[b]:
+		c.state, c.awkward, c.wantLow = inString, c.awkward || c.wantLow, false
+	case c.state == inHex && '0' <= b && b <= '9':
+		c.hexDigit(b - '0')
+	case c.state == inHex && 'a' <= b|0x20 && b|0x20 <= 'f':
+		c.hexDigit(b | 0x20 - 'a' + 10)
+	default:
+		c.state = failed
+	}
+	return true
+}
+
+func (c *Checker) hexDigit(d byte) {
+	c.unit = c.unit<<4 | rune(d)
+	if c.hexLeft--; c.hexLeft > 0 {
+		return
+	}
+	if isLow := c.unit&0xfc00 == 0xdc00; isLow != c.wantLow {
+		c.awkward = true
+	}
+	c.state, c.wantLow = inString, c.unit&0xfc00 == 0xd800
+	if c.wantLow {
+		c.state = afterHighSurrogate
+	}
+}
+
+func (c *Checker) number(b byte) bool {
+	digit := '0' <= b && b <= '9'
+	switch s := c.state; {
+	case s == afterMinus && b == '0':
+		c.state = afterZero
+	case digit && (s == afterMinus || s == inInteger):
+		c.state = inInteger
+	case digit && (s == afterPoint || s == inFraction):
+		c.state = inFraction
+	case digit && s >= afterE:
+		c.state = inExponent
+	case b == '.' && (s == afterZero || s == inInteger):
+		c.state = afterPoint
+	case b|0x20 == 'e' && (s == afterZero || s == inInteger || s == inFraction):
+		c.state = afterE
+	case (b == '+' || b == '-') && s == afterE:
+		c.state = afterSign
+	case s == afterZero || s == inInteger || s == inFraction || s == inExponent:
+		c.state = afterValue
+		return false
+	default:
+		c.state = failed
+	}
+	return true
+}

@@ -1,0 +1,53 @@
+// Package mcp names the parts of the protocol that analysis depends on.
+package mcp
+
+import "github.com/tidwall/gjson"
+
+// Methods.
+const (
+	Initialize   = "initialize"
+	Discover     = "server/discover"
+	Ping         = "ping"
+	Listen       = "subscriptions/listen"
+	CallTool     = "tools/call"
+	GetPrompt    = "prompts/get"
+	ReadResource = "resources/read"
+	Elicit       = "elicitation/create"
+	Sample       = "sampling/createMessage"
+	ListRoots    = "roots/list"
+	TaskResult   = "tasks/result"
+	Cancelled    = "notifications/cancelled"
+	Progress     = "notifications/progress"
+)
+
+// Error codes that steer an exchange rather than end it.
+const (
+	CodeUnsupportedVersion  = "-32022"
+	CodeElicitationRequired = "-32042"
+)
+
+// Paths of reserved keys in _meta, escaped for gjson.
+const (
+	metaPrefix          = `io\.modelcontextprotocol/`
+	MetaProtocolVersion = metaPrefix + "protocolVersion"
+	MetaClientInfo      = metaPrefix + "clientInfo"
+)
+
+// IsWork reports whether method does something for the agent, as against connecting, listing and upkeep.
+func IsWork(method string) bool {
+	return method == CallTool || method == GetPrompt || method == ReadResource
+}
+
+// HasResourceURI reports whether params.uri names a resource.
+func HasResourceURI(method string) bool {
+	switch method {
+	case ReadResource, "resources/subscribe", "resources/unsubscribe", "notifications/resources/updated":
+		return true
+	}
+	return false
+}
+
+// ResultText is the first text in a tool's result.
+func ResultText(result gjson.Result) string {
+	return result.Get(`content.#(type=="text").text`).Str
+}

@@ -1,0 +1,150 @@
+package recording
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// Mark is how far a file has been followed.
+type Mark struct {
+	Position
+	// Size is the file's size when it was last read to its end.
+	Size int64 `json:"size"`
+	// Head is the file's first bytes, which tell a replaced file from a grown one.
+	Head []byte `json:"head"`
+}
+
+// Follower reads the recordings in some files and folders as they appear and grow.
+// It holds no file open between polls.
+type Follower struct {
+	Paths []string
+	// Once takes the files as they are, and ends Run when all have been used.
+	Once bool
+	// Skip, if set, picks files to leave alone.
+	Skip func(path string) bool
+	// Use takes each batch. After an error the batch is read again at the next poll.
+	Use func([]Entry) error
+	// Warn hears of each problem once.
+	Warn func(error)
+	// Load and Save, if set, keep marks between runs.
+	Load func(path string) Mark
+	Save func(path string, mark Mark)
+
+	files  map[string]*followed
+	warned map[string]bool
+	behind bool // Use refused a batch in the last poll
+}
+
+type followed struct {
+	Mark
+	modified time.Time
+	sawLive  bool
+}
+
+// Run polls until ctx ends.
+func (f *Follower) Run(ctx context.Context, interval time.Duration) {
+	for {
+		if f.Poll(ctx); f.Once && !f.behind {
+			f.Paths = nil
+			return
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(interval):
+		}
+	}
+}
+
+// Poll reads whatever is new.
+func (f *Follower) Poll(ctx context.Context) {
+	known, warned := f.files, f.warned
+	f.files, f.warned, f.behind = make(map[string]*followed, len(known)), map[string]bool{}, false
+	warn := func(err error) {
+		if err == nil || ctx.Err() != nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, errEmpty) {
+			return
+		}
+		if !warned[err.Error()] {
+			f.Warn(err)
+		}
+		f.warned[err.Error()] = true
+	}
+	for _, path := range f.Paths {
+		files, err := List(path)
+		warn(err)
+		for _, file := range files {
+			if f.Skip != nil && f.Skip(file.Path) {
+				continue
+			}
+			state := known[file.Path]
+			if state == nil {
+				state = new(followed)
+				if f.Load != nil {
+					state.Mark = f.Load(file.Path)
+				}
+			}
+			f.files[file.Path] = state
+			if ctx.Err() == nil {
+				warn(f.read(ctx, file, state))
+			}
+		}
+	}
+}
+
+func (f *Follower) read(ctx context.Context, file File, state *followed) error {
+	unchanged := file.Info.Size() == state.Size && file.Info.ModTime().Equal(state.modified)
+	if unchanged && len(state.Open) == 0 {
+		return nil
+	}
+	// A file that nobody locks may be a copy in progress, so it is given up only
+	// once its shim was seen to go, or a live one would have ticked.
+	live := Live(file.Path)
+	state.sawLive = state.sawLive || live
+	growing := live || !f.Once && !state.sawLive && time.Since(file.Info.ModTime()) < 2*MaxTickGap
+	if unchanged && growing {
+		return nil
+	}
+
+	head, err := readHead(file.Path)
+	if err != nil {
+		return err
+	}
+	if file.Info.Size() < state.Size || len(head) < len(state.Head) || string(head[:len(state.Head)]) != string(state.Head) {
+		state.Mark = Mark{}
+	}
+	state.Head = head
+
+	var useErr error
+	r, err := Open(file.Path, state.Position)
+	if err == nil {
+		defer r.Close()
+		r.Growing = growing
+		err = r.Each(func(batch []Entry) error {
+			if useErr = errors.Join(f.Use(batch), ctx.Err()); useErr == nil {
+				state.Position = r.Position()
+				if f.Save != nil {
+					f.Save(file.Path, state.Mark)
+				}
+			}
+			return useErr
+		})
+	}
+	if f.behind = f.behind || useErr != nil; useErr == nil {
+		// A file that cannot be read is tried again only when it changes.
+		state.Size, state.modified = file.Info.Size(), file.Info.ModTime()
+	}
+	return err
+}
+
+func readHead(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return io.ReadAll(io.LimitReader(f, 96))
+}

@@ -1,0 +1,64 @@
+package recording
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+)
+
+const (
+	sniffSize = 64 << 10
+	bom       = "\ufeff"
+)
+
+// ErrForeign is wrapped by the errors about content that is no recording.
+var ErrForeign = errors.New("mcpotel reads the recordings that `mcpotel proxy` writes")
+
+var errEmpty = foreign("this file is empty")
+
+func foreign(what string) error { return fmt.Errorf("%s; %w", what, ErrForeign) }
+
+// recognise checks that head is the start of a recording, even one whose first lines are damaged.
+func recognise(head string) error {
+	head = strings.TrimSpace(strings.TrimPrefix(head, bom))
+	for line := range strings.Lines(head) {
+		if !strings.HasPrefix(strings.TrimSpace(line), "{") {
+			continue
+		}
+		if err := frame.CheckVersion(line); err != nil {
+			return err
+		}
+		if gjson.Get(line, "format").Str == frame.Format || has(line, "session", "seq", "kind", "time") {
+			return nil
+		}
+	}
+	switch {
+	case head == "":
+		return errEmpty
+	case has(head, "session", "seq", "kind"), has(head, "0.session", "0.seq", "0.kind"):
+		return foreign("this recording was reformatted, and needs one frame on each line again (jq -c does that)")
+	case has(head, "log.version"), has(head, "log.entries"):
+		return foreign("this is a HAR file")
+	case has(head, "resourceSpans"):
+		return foreign("this file holds OTLP spans")
+	case has(head, "jsonrpc"):
+		return foreign("this file holds bare JSON-RPC messages, without times or directions")
+	case strings.ContainsRune(head, 0):
+		return foreign("this is not a text file")
+	default:
+		return foreign("this is not a recording")
+	}
+}
+
+func has(json string, paths ...string) bool {
+	for _, path := range paths {
+		if !gjson.Get(json, path).Exists() {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,166 @@
+// Package report sums the spans of an analysis up for people and for scripts.
+package report
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/run"
+	"github.com/mcpotel/mcpotel/internal/spans"
+)
+
+// Version is the version of the JSON form. Members may be added within it.
+const Version = 1
+
+// Report is the result of `mcpotel analyze`.
+type Report struct {
+	Version  int               `json:"version"`
+	Totals   Totals            `json:"totals"`
+	Runs     []run.Summary     `json:"runs"`
+	Tools    []Tool            `json:"tools"`
+	Findings []finding.Finding `json:"findings"`
+}
+
+// Totals count the whole input.
+type Totals struct {
+	Runs            int   `json:"runs"`
+	Sessions        int   `json:"sessions"`
+	LiveSessions    int   `json:"live_sessions"`
+	Frames          int64 `json:"frames"`
+	ToolCalls       int64 `json:"tool_calls"`
+	Errors          int64 `json:"errors"`
+	Unanswered      int64 `json:"unanswered"`
+	Cancelled       int64 `json:"cancelled"`
+	LostFrames      int64 `json:"lost_frames"`
+	UnreadableLines int64 `json:"unreadable_lines"`
+	// Tokens is null: the wire does not carry token counts.
+	Tokens *struct{} `json:"tokens"`
+}
+
+// Tool sums up the calls to one tool of one server.
+type Tool struct {
+	Server string `json:"server"`
+	Tool   string `json:"tool"`
+	run.Counts
+	// Latency is over the calls that were answered, and null without any.
+	Latency *Latency `json:"latency_ms"`
+
+	durations []time.Duration
+}
+
+// Latency is in milliseconds. Percentiles are by nearest rank.
+type Latency struct {
+	P50 float64 `json:"p50"`
+	P95 float64 `json:"p95"`
+	Max float64 `json:"max"`
+}
+
+// Builder collects spans into a Report.
+type Builder struct {
+	totals   Totals
+	runs     run.Index
+	sessions map[string]sessionTotals
+	tools    map[[2]string]*Tool
+	findings map[string]finding.Finding
+}
+
+type sessionTotals struct {
+	frames, lost int64
+	live         bool
+}
+
+// NewBuilder returns an empty Builder.
+func NewBuilder() *Builder {
+	return &Builder{sessions: map[string]sessionTotals{}, tools: map[[2]string]*Tool{}, findings: map[string]finding.Finding{}}
+}
+
+// Add takes a batch of spans. It never fails, but has the shape of a sink.
+func (b *Builder) Add(td ptrace.Traces) error {
+	b.runs.Add(td)
+	for resource, span := range spans.All(td) {
+		m := span.Attributes()
+		switch kind := spans.Str(m, attr.Kind); {
+		case kind == attr.KindEnd:
+			b.sessions[spans.Str(resource, attr.Session)] = sessionTotals{
+				spans.Int(m, attr.Frames), spans.Int(m, attr.LostFrames), spans.Str(m, attr.Ending) == attr.Interrupted,
+			}
+		case kind == attr.KindUnreadable:
+			b.totals.UnreadableLines++
+		case run.IsToolCall(span):
+			b.addToolCall(spans.Str(resource, attr.ServiceName), span)
+		}
+		for f := range finding.On(resource, span) {
+			b.findings[f.ID] = f
+		}
+	}
+	return nil
+}
+
+func (b *Builder) addToolCall(server string, span ptrace.Span) {
+	m := span.Attributes()
+	key := [2]string{server, spans.Str(m, attr.Tool)}
+	t := b.tools[key]
+	if t == nil {
+		t = &Tool{Server: key[0], Tool: key[1]}
+		b.tools[key] = t
+	}
+	t.Add(span)
+	if spans.Str(m, attr.Outcome) == attr.Cancelled {
+		b.totals.Cancelled++
+	}
+	if spans.Int(m, attr.ResponseSize) > 0 {
+		t.durations = append(t.durations, spans.Duration(span))
+	}
+}
+
+// Report returns the busiest tools and the worst findings first.
+func (b *Builder) Report() *Report {
+	r := &Report{Version: Version, Totals: b.totals, Runs: b.runs.Summaries(), Tools: []Tool{}}
+	r.Totals.Runs, r.Totals.Sessions = len(r.Runs), len(b.sessions)
+	for _, s := range b.sessions {
+		r.Totals.Frames += s.frames
+		r.Totals.LostFrames += s.lost
+		if s.live {
+			r.Totals.LiveSessions++
+		}
+	}
+	for _, t := range b.tools {
+		t.Latency = latency(t.durations)
+		r.Tools = append(r.Tools, *t)
+		r.Totals.ToolCalls += t.Calls
+		r.Totals.Errors += t.Errors
+		r.Totals.Unanswered += t.Unanswered
+	}
+	slices.SortFunc(r.Tools, func(a, b Tool) int {
+		return cmp.Or(cmp.Compare(b.Calls, a.Calls), strings.Compare(a.Server, b.Server), strings.Compare(a.Tool, b.Tool))
+	})
+	r.Findings = slices.AppendSeq([]finding.Finding{}, maps.Values(b.findings))
+	slices.SortFunc(r.Findings, func(a, b finding.Finding) int {
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), strings.Compare(a.File, b.File),
+			cmp.Compare(a.First, b.First), strings.Compare(a.Rule, b.Rule), strings.Compare(a.ID, b.ID))
+	})
+	return r
+}
+
+func latency(durations []time.Duration) *Latency {
+	if len(durations) == 0 {
+		return nil
+	}
+	slices.Sort(durations)
+	percentile := func(p int) float64 {
+		return float64(durations[(len(durations)*p+99)/100-1].Microseconds()) / 1000
+	}
+	return &Latency{percentile(50), percentile(95), percentile(100)}
+}
+
+// Fails reports whether any finding is a warning or worse.
+func (r *Report) Fails() bool {
+	return len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= finding.Warn.Rank()
+}

@@ -1,0 +1,180 @@
+package run
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/spans"
+)
+
+// Counts are what became of some tool calls.
+type Counts struct {
+	Calls      int64 `json:"calls"`
+	Errors     int64 `json:"errors"`
+	Unanswered int64 `json:"unanswered"`
+}
+
+// IsToolCall reports whether span is one piece of work for a tool.
+func IsToolCall(span ptrace.Span) bool {
+	return spans.Str(span.Attributes(), attr.Operation) == attr.ExecuteTool
+}
+
+// Add counts the span of a tool call. One that is still open counts as unanswered once it hangs.
+func (c *Counts) Add(span ptrace.Span) {
+	c.Calls++
+	switch outcome := spans.Str(span.Attributes(), attr.Outcome); {
+	case outcome == attr.Error:
+		c.Errors++
+	case outcome == attr.Unanswered, outcome == attr.Pending && spans.Bool(span.Attributes(), attr.Hung):
+		c.Unanswered++
+	}
+}
+
+// Summary sums up a run, or a trace.
+type Summary struct {
+	ID      string    `json:"id"`
+	Key     string    `json:"key"`
+	Source  string    `json:"key_source"`
+	Client  string    `json:"client"`
+	Servers []string  `json:"servers"`
+	Start   time.Time `json:"start"`
+	End     time.Time `json:"end"`
+	Counts
+	Findings int `json:"findings"`
+
+	// Files maps each session to its recording.
+	Files map[string]string `json:"-"`
+	// Setup lists the runs that hold only the handshakes and listings of this one's sessions.
+	Setup []string `json:"-"`
+
+	findings             map[string]bool
+	worked, probed, used bool
+}
+
+// Index sums up the spans of an analysis.
+type Index struct {
+	// ByTrace groups by trace instead of by run.
+	ByTrace bool
+	groups  map[string]*Summary
+}
+
+// Add takes a batch of spans.
+func (x *Index) Add(td ptrace.Traces) {
+	for resource, span := range spans.All(td) {
+		kind := spans.Str(span.Attributes(), attr.Kind)
+		id := spans.Str(span.Attributes(), attr.RunID)
+		if id == "" || kind == attr.KindRoot || kind == attr.KindTick {
+			continue
+		}
+		if x.ByTrace {
+			if attr.Internal(kind) && spans.Str(span.Attributes(), attr.FindingRule) == "" {
+				continue // no backend would show it
+			}
+			id = span.TraceID().String()
+		}
+		x.group(id, span).add(resource, span, kind)
+	}
+}
+
+func (x *Index) group(id string, first ptrace.Span) *Summary {
+	s := x.groups[id]
+	if s == nil {
+		m := first.Attributes()
+		s = &Summary{
+			ID: id, Key: spans.Str(m, attr.RunKey), Source: spans.Str(m, attr.RunSource), Start: first.StartTimestamp().AsTime(),
+			Files: map[string]string{}, findings: map[string]bool{},
+		}
+		if x.groups == nil {
+			x.groups = map[string]*Summary{}
+		}
+		x.groups[id] = s
+	}
+	return s
+}
+
+func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
+	m, source := span.Attributes(), spans.SourceOf(resource)
+	if _, known := s.Files[source.Session]; !known {
+		s.Files[source.Session] = source.File
+		s.addServers(source.Service)
+	}
+	if start := span.StartTimestamp().AsTime(); start.Before(s.Start) {
+		s.Start = start
+	}
+	if end := span.EndTimestamp().AsTime(); end.After(s.End) {
+		s.End = end
+	}
+	// Until its first request, a client is known only by the name of its process.
+	if kind == attr.KindCall || s.Client == "" {
+		s.Client = spans.Str(m, attr.Client)
+	}
+	if kind == attr.KindCall {
+		method := spans.Str(m, attr.Method)
+		s.worked, s.probed, s.used = s.worked || mcp.IsWork(method), s.probed || method == mcp.Discover, s.used || method != mcp.Discover
+	}
+	if IsToolCall(span) {
+		s.Add(span)
+	}
+	for f := range finding.On(resource, span) {
+		s.findings[f.ID] = true
+	}
+}
+
+func (s *Summary) addServers(names ...string) {
+	s.Servers = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Servers, names))))
+}
+
+// Summaries lists the runs, or traces, by their start.
+//
+// A process that was only probed is no run. Nor is the handshake of a host that names
+// its conversation only in tool calls: that counts towards each conversation it served.
+func (x *Index) Summaries() []Summary {
+	bySession := map[string][]string{}
+	listed := map[string]*Summary{}
+	for id, group := range x.groups {
+		if s := *group; !s.probed || s.used {
+			s.Findings, s.Files = len(s.findings), maps.Clone(s.Files)
+			listed[id] = &s
+		}
+		for session := range group.Files {
+			if group.worked && !x.ByTrace {
+				bySession[session] = append(bySession[session], id)
+			}
+		}
+	}
+	for id, setup := range x.groups {
+		if setup.worked {
+			continue
+		}
+		for session := range setup.Files {
+			for _, served := range bySession[session] {
+				delete(listed, id)
+				listed[served].addSetup(setup)
+			}
+		}
+	}
+
+	summaries := make([]Summary, 0, len(listed))
+	for _, s := range listed {
+		summaries = append(summaries, *s)
+	}
+	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Or(a.Start.Compare(b.Start), strings.Compare(a.ID, b.ID)) })
+	return summaries
+}
+
+func (s *Summary) addSetup(setup *Summary) {
+	if !slices.Contains(s.Setup, setup.ID) {
+		s.Setup, s.Findings = append(s.Setup, setup.ID), s.Findings+len(setup.findings)
+		s.addServers(setup.Servers...)
+		maps.Copy(s.Files, setup.Files)
+	}
+}

@@ -1,0 +1,132 @@
+// Package secret removes recognisable credentials from text and command lines.
+package secret
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// Mask stands where a secret was.
+const Mask = "[redacted]"
+
+// Patterns compile on first use: most shims start with a command line that needs few of them.
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// value matches a quoted or bare value. Quotes may be escaped, as in JSON inside a string.
+const value = `(\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"',;&}]+)`
+
+var (
+	tokenShapes = lazy(`-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?|\b(?:` +
+		`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?|(?:gh[pousr]|github_pat|npm|hf|ntn|sbp|lin_api|whsec|[sr]k_live|[sr]k_test)_\w{16,}|` +
+		`(?:sk|glpat|xox[a-z]|xapp|tvly|pplx)-[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})`)
+	schemeValue = lazy(`(?i)\b(Bearer|Basic|DPoP)\s+([\w.~+/=-]{8,})`)
+	urls        = lazy(`\b[a-zA-Z][\w+.-]*://[^\s"'<>\\]+`)
+	headerLine  = lazy(`(?i)\b((?:authorization|cookie)\s*:\s*(?:(?:Bearer|Basic|DPoP|Token)\s+)?)[^"'\r\n]+`)
+	namedValue  = lazy(`([\w.-]+)(\\?["']?\s*[:=]\s*)`)
+	flagValue   = lazy(`(?:^|\s)(--?[\w-]+)(\s+)`)
+	valueAt     = lazy(`^` + value)
+	nameWords   = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
+)
+
+// IsName reports whether a flag, key or header of this name holds a credential.
+func IsName(name string) bool {
+	words := nameWords().FindAllString(name, -1)
+	if len(words) == 0 {
+		return false
+	}
+	// Only the last word counts: token-file and max_tokens are no secrets.
+	last := strings.ToLower(words[len(words)-1])
+	switch last {
+	case "key":
+		return len(words) > 1 || strings.HasPrefix(name, "-")
+	case "pass", "pwd", "pat", "auth", "authorization", "bearer", "cookie", "credential", "credentials", "jwt", "passphrase", "dsn":
+		return true
+	}
+	for _, suffix := range []string{"token", "secret", "password", "passwd", "apikey", "accesskey", "secretkey", "privatekey"} {
+		if strings.HasSuffix(last, suffix) {
+			return true
+		}
+	}
+	return false
+}
+
+// Scrub masks the credentials that it recognises in s.
+func Scrub(s string) string {
+	if strings.Contains(s, "://") {
+		s = urls().ReplaceAllStringFunc(s, scrubURL)
+	}
+	if len(s) >= 16 {
+		s = tokenShapes().ReplaceAllString(s, Mask)
+	}
+	if strings.ContainsAny(s, ":=") {
+		s = headerLine().ReplaceAllString(s, "${1}"+Mask)
+		s = maskNamed(s, namedValue(), IsName)
+	}
+	if strings.ContainsAny(s, " \t") {
+		s = schemeValue().ReplaceAllStringFunc(s, scrubScheme)
+		s = maskNamed(s, flagValue(), IsName)
+	}
+	return s
+}
+
+// scrubScheme spares prose such as "Basic authentication".
+func scrubScheme(match string) string {
+	words := strings.Fields(match)
+	if !strings.ContainsFunc(strings.TrimRight(words[1][1:], "."), func(r rune) bool { return r < 'a' || r > 'z' }) {
+		return match
+	}
+	return words[0] + " " + Mask
+}
+
+// maskNamed masks the value after each match of names whose first group is secret.
+func maskNamed(s string, names *regexp.Regexp, secret func(name string) bool) string {
+	var b strings.Builder
+	done := 0
+	for _, at := range names.FindAllStringSubmatchIndex(s, -1) {
+		if at[0] < done || !secret(s[at[2]:at[3]]) {
+			continue
+		}
+		v := valueAt().FindString(s[at[1]:])
+		if v == "" || strings.HasPrefix(v, "--") || strings.HasPrefix(s[at[1]+len(v):], " "+Mask) && isScheme(v) {
+			continue
+		}
+		quote := v[:len(v)-len(strings.TrimLeft(v, `\"'`))]
+		b.WriteString(s[done:at[1]] + quote + Mask + quote)
+		done = at[1] + len(v)
+	}
+	return b.String() + s[done:]
+}
+
+func isScheme(word string) bool {
+	switch strings.ToLower(word) {
+	case "bearer", "basic", "dpop", "token":
+		return true
+	}
+	return false
+}
+
+// scrubURL masks user information and the values in the query and fragment.
+func scrubURL(url string) string {
+	scheme, rest, _ := strings.Cut(url, "://")
+	// A password may hold any character, but a later @ can also be part of the path.
+	authority, _, _ := strings.Cut(rest, "/")
+	if at := strings.LastIndex(authority, "@"); at >= 0 {
+		rest = Mask + rest[at:]
+	} else if _, port, _ := strings.Cut(authority, ":"); strings.Trim(port, "0123456789") != "" && strings.Contains(rest, "@") {
+		rest = Mask + rest[strings.LastIndex(rest, "@"):]
+	}
+	at := strings.IndexAny(rest, "?#")
+	if at < 0 {
+		return scheme + "://" + rest
+	}
+	pairs := strings.Split(rest[at:], "&")
+	for i, pair := range pairs {
+		if name, _, ok := strings.Cut(pair, "="); ok {
+			pairs[i] = name + "=" + Mask
+		}
+	}
+	return scheme + "://" + rest[:at] + strings.Join(pairs, "&")
+}

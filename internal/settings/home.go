@@ -1,0 +1,51 @@
+// Package settings finds mcpotel's home and reads the settings kept there.
+package settings
+
+import (
+	"errors"
+	"os"
+	"os/user"
+	"path/filepath"
+)
+
+// Home is the folder that holds recordings, cursors and config.yaml.
+func Home() (string, error) {
+	if home := os.Getenv("MCPOTEL_HOME"); home != "" {
+		return filepath.Abs(ExpandTilde(home))
+	}
+	home := userHome()
+	if home == "" {
+		return "", errors.New("this user has no home folder; set MCPOTEL_HOME")
+	}
+	return filepath.Join(home, ".local", "state", "mcpotel"), nil
+}
+
+// SessionsDir is where recordings go by default.
+func SessionsDir() (string, error) { return inHome("sessions") }
+
+// CursorsDir is where shippers note how far they got.
+func CursorsDir() (string, error) { return inHome("cursors") }
+
+func inHome(name string) (string, error) {
+	home, err := Home()
+	return filepath.Join(home, name), err
+}
+
+// userHome also asks the user database, because hosts strip the environment.
+func userHome() string {
+	if home, err := os.UserHomeDir(); err == nil {
+		return home
+	}
+	if u, err := user.Current(); err == nil {
+		return u.HomeDir
+	}
+	return ""
+}
+
+// ExpandTilde does what a shell would have. Host configs are not read by one.
+func ExpandTilde(path string) string {
+	if home := userHome(); home != "" && (path == "~" || len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1])) {
+		return home + path[1:]
+	}
+	return path
+}

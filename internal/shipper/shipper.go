@@ -1,0 +1,146 @@
+// Package shipper delivers recorded frames to a collector, at least once and in order.
+package shipper
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/cenkalti/backoff/v7"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// Shipper sends entries to one collector. It is for one goroutine at a time.
+type Shipper struct {
+	// Collector is the collector's URL, without credentials.
+	Collector string
+
+	exporter  *otlptrace.Exporter
+	transport *transport
+	maker     spanMaker
+	warn      func(error)
+	stubbed   bool
+}
+
+// ParseURL reads the address of an HTTP endpoint. A bare host:port means http.
+func ParseURL(address string) (*url.URL, error) {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	u, err := url.Parse(address)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, errors.New("expected a URL that starts with http:// or https://")
+	}
+	if u.RawQuery != "" || u.Fragment != "" {
+		return nil, errors.New("the URL cannot have a query or fragment")
+	}
+	u.Path, u.RawPath = strings.TrimSuffix(u.Path, "/"), ""
+	return u, nil
+}
+
+// New returns a Shipper. warn hears of the first frame that is replaced by a stub.
+//
+// It removes OTEL_* from this process's environment. Those variables belong to
+// the wrapped server, and the SDK has no switch to ignore them.
+func New(collector string, warn func(error)) (*Shipper, error) {
+	u, err := ParseURL(collector)
+	if err != nil {
+		return nil, err
+	}
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(strings.ToUpper(name), "OTEL_") {
+			_ = os.Unsetenv(name)
+		}
+	}
+	s := &Shipper{transport: newTransport(u.User), warn: warn}
+	u.User, u.Path = nil, strings.TrimSuffix(u.Path, framespan.Path)
+	s.Collector = u.String()
+	s.exporter, err = otlptracehttp.New(context.Background(),
+		otlptracehttp.WithEndpointURL(s.Collector+framespan.Path),
+		otlptracehttp.WithHTTPClient(s.transport.client()),
+		otlptracehttp.WithMaxRequestSize(0),
+		otlptracehttp.WithRetry(otlptracehttp.RetryConfig{Enabled: false}))
+	return s, err
+}
+
+// Send makes one attempt to deliver entries. After an error, all of them must be sent again.
+func (s *Shipper) Send(ctx context.Context, entries []recording.Entry) error {
+	err := s.post(ctx, entries)
+	var reason string
+	switch {
+	case err == nil:
+		return nil
+	case s.transport.status == http.StatusRequestEntityTooLarge:
+		reason = "too large"
+	case s.transport.status == http.StatusBadRequest:
+		reason = "malformed"
+	default:
+		return err
+	}
+	if half := len(entries) / 2; half > 0 {
+		if err := s.Send(ctx, entries[:half]); err != nil {
+			return err
+		}
+		return s.Send(ctx, entries[half:])
+	}
+
+	// A collector that refuses the stub as well has a fault of its own, and the frame must wait for it.
+	e := entries[0]
+	if !e.IsFrame() || e.Frame.Kind == frame.Start {
+		return err
+	}
+	e.Frame = e.Frame.Stub(reason)
+	e.Line = string(frame.Append(nil, &e.Frame))
+	if s.post(ctx, []recording.Entry{e}) != nil {
+		return err
+	}
+	if !s.stubbed {
+		s.stubbed = true
+		s.warn(fmt.Errorf("%s:%d: the collector refused this frame as %s and got a stub; the recording keeps it whole", e.Session.File, e.Number, reason))
+	}
+	return nil
+}
+
+func (s *Shipper) post(ctx context.Context, entries []recording.Entry) error {
+	s.transport.status = 0
+	err := s.exporter.ExportSpans(ctx, s.maker.make(entries))
+	if err == nil {
+		return nil
+	}
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("cannot reach the collector at %s: %w", s.Collector, failed.Err)
+	}
+	switch status := s.transport.status; status {
+	case http.StatusNotFound, http.StatusMethodNotAllowed:
+		return fmt.Errorf("%s is not an mcp receiver (HTTP %d); --collector takes otelcol-mcp's port 4319, and a plain OTLP backend is for `mcpotel send --otlp`", s.Collector, status)
+	case 0, http.StatusOK:
+		return fmt.Errorf("the collector at %s did not take every frame: %s", s.Collector, text.Inert(text.Excerpt(err.Error())))
+	default:
+		return fmt.Errorf("the collector at %s answered %d %s", s.Collector, status, strings.TrimSpace(http.StatusText(status)+s.transport.reason))
+	}
+}
+
+// retry calls send until it succeeds, ctx ends, or patience runs out. Zero patience has no limit.
+func retry(ctx context.Context, patience time.Duration, send func() error, onFailure func(error)) error {
+	delays := backoff.NewExponentialBackOff()
+	delays.InitialInterval, delays.MaxInterval = 100*time.Millisecond, 2*time.Second
+	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, send() },
+		backoff.WithBackOff(delays),
+		backoff.WithMaxElapsedTime(patience),
+		backoff.WithNotify(func(err error, _ time.Duration) { onFailure(err) }))
+	if failed := backoff.AsRetryError(err); failed != nil {
+		return failed.LastErr
+	}
+	return err
+}

@@ -1,0 +1,142 @@
+package shipper
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/recording"
+)
+
+const (
+	// linger lets frames gather, so that a busy session costs few requests.
+	linger = 100 * time.Millisecond
+	// exitWait is the longest that shipping delays the shim's exit. SDK clients send SIGTERM after 2 s.
+	exitWait = 1500 * time.Millisecond
+)
+
+// Tail ships a live session from its recording.
+type Tail struct {
+	shipper *Shipper
+	cursor  Cursor
+	saved   time.Time
+
+	finishing, finished context.Context
+	finish, stop        context.CancelFunc
+	done                chan struct{}
+	warn                func(error)
+	warnOnce            sync.Once
+}
+
+// StartTail ships the session that starts at offset in file. grew says when there is more to read.
+// warn hears of the first failure.
+func StartTail(collector, session string, file *os.File, offset int64, grew <-chan struct{}, warn func(error)) (*Tail, error) {
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", file.Name())
+	}
+	path, err := filepath.Abs(file.Name())
+	if err != nil {
+		return nil, err
+	}
+	s, err := New(collector, warn)
+	if err != nil {
+		return nil, err
+	}
+	t := &Tail{shipper: s, cursor: Cursor{Session: session, File: path, Collector: s.Collector}, done: make(chan struct{}), warn: warn}
+	t.finished, t.stop = context.WithCancel(context.Background())
+	t.finishing, t.finish = context.WithCancel(t.finished)
+	// The cursor exists before any traffic, so that `mcpotel send` finds a shim that was killed at once.
+	t.saveCursor()
+
+	go func() {
+		defer close(t.done)
+		from := recording.Position{Offset: offset, Line: countLines(io.NewSectionReader(file, 0, offset))}
+		r := recording.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset), path, from)
+		r.Growing = true
+		if err := t.follow(r, grew); err != nil && !errors.Is(err, context.Canceled) {
+			t.failed(err)
+		}
+		t.saveCursor()
+	}()
+	return t, nil
+}
+
+func (t *Tail) follow(r *recording.Reader, grew <-chan struct{}) error {
+	for {
+		last := t.finishing.Err() != nil
+		if err := r.Each(t.ship); err != nil {
+			return err
+		}
+		if last {
+			t.cursor.Done = true
+			return nil
+		}
+		select {
+		case <-grew:
+		case <-t.finishing.Done():
+		}
+		select {
+		case <-time.After(linger):
+		case <-t.finishing.Done():
+		}
+	}
+}
+
+// ship retries for as long as the session lasts, and then tries once more.
+func (t *Tail) ship(batch []recording.Entry) error {
+	send := func() error { return t.shipper.Send(t.finished, batch) }
+	err := retry(t.finishing, 0, send, t.failed)
+	if err != nil {
+		err = send()
+	}
+	if err != nil {
+		return err
+	}
+	t.cursor.advance(batch)
+	if time.Since(t.saved) > time.Second {
+		t.saveCursor()
+	}
+	return nil
+}
+
+func (t *Tail) failed(err error) {
+	t.warnOnce.Do(func() { t.warn(fmt.Errorf("frames wait in the recording: %w", err)) })
+}
+
+func (t *Tail) saveCursor() {
+	_ = t.cursor.save() // as under a read-only root; frames are then sent again, which is harmless
+	t.saved = time.Now()
+}
+
+// Finish ships the rest of the ended session. The channel closes when that is over, or has taken too long.
+func (t *Tail) Finish() <-chan struct{} {
+	t.finish()
+	time.AfterFunc(exitWait, t.stop)
+	return t.done
+}
+
+// Stop ends shipping, and says what to do if frames are left.
+func (t *Tail) Stop() error {
+	t.stop()
+	if <-t.done; t.cursor.Done {
+		return nil
+	}
+	return fmt.Errorf("not every frame was shipped; deliver the rest with: mcpotel send --collector %s", t.shipper.Collector)
+}
+
+func countLines(r io.Reader) (lines int64) {
+	buf := make([]byte, 32<<10)
+	for {
+		n, err := r.Read(buf)
+		if lines += int64(bytes.Count(buf[:n], []byte("\n"))); err != nil {
+			return lines
+		}
+	}
+}

@@ -1,0 +1,232 @@
+package mcpcallprocessor
+
+import (
+	"container/list"
+	"fmt"
+	"slices"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+const (
+	// maxEvents bounds the events of one span. The newest replaces the last.
+	maxEvents = 32
+	// maxCancelled is how many cancelled calls are remembered for a late result.
+	maxCancelled = 1024
+)
+
+// call is a request or a notification, and what has happened to it so far.
+type call struct {
+	at     moment
+	dir    frame.Direction
+	id     jsonrpc.ID
+	method string
+	// target is the name of the tool or prompt.
+	target, uri             string
+	version, jsonrpcVersion string
+	batch                   bool
+	size                    int64
+
+	place  placement
+	spanID pcommon.SpanID
+
+	// request and arguments are empty where they are not whole, or were given up for digest.
+	request, arguments, digest string
+	// flaw is what was wrong with the request's line.
+	flaw *finding.Finding
+	// spoiled says that the peer may not have been able to read the request.
+	spoiled bool
+	// backfilled says that later frames came first, so whatever ended the call may have been missed.
+	backfilled bool
+
+	token       jsonrpc.ID
+	progress    int64
+	events      []event
+	heard       time.Time
+	hung        bool
+	cancelledAt time.Time
+
+	inAge, inQuiet, inWorking *list.Element
+}
+
+type event struct {
+	name         string
+	time         time.Time
+	text         string
+	value, total float64
+}
+
+func (c *call) addEvent(e event) { c.events = append(c.events[:min(len(c.events), maxEvents-1)], e) }
+
+func (c *call) tool() string {
+	if c.method == mcp.CallTool {
+		return c.target
+	}
+	return ""
+}
+
+// name is the span's name.
+func (c *call) name() string {
+	if c.target == "" {
+		return c.method
+	}
+	return c.method + " " + c.target
+}
+
+// subject names the call in a sentence.
+func (c *call) subject() string {
+	if c.tool() != "" {
+		return c.tool()
+	}
+	return c.name()
+}
+
+func (c *call) subjectWithID() string {
+	if c.id == "" {
+		return c.subject()
+	}
+	return fmt.Sprintf("%s (id %s)", c.subject(), text.Clip(string(c.id), 64))
+}
+
+// asksUser reports whether the answer waits for a person or a model.
+func (c *call) asksUser() bool { return c.method == mcp.Elicit || c.method == mcp.Sample }
+
+// mayWait reports whether silence is normal for the call, however long.
+func (c *call) mayWait() bool {
+	return c.asksUser() || c.method == mcp.Listen || c.method == mcp.TaskResult
+}
+
+// key finds calls by id or progress token. Each direction has its own ids.
+type key struct {
+	dir frame.Direction
+	id  string
+}
+
+// callTable holds a session's open calls, and those lately cancelled.
+type callTable struct {
+	byID    map[key][]*call // by loose id, oldest first
+	byToken map[key]*call
+
+	age       list.List // open calls, oldest first
+	quiet     list.List // those that could hang, longest silent first
+	working   list.List // those that the server is working on
+	cancelled []*call
+	asking    int
+}
+
+func (t *callTable) add(c *call) {
+	if t.byID == nil {
+		t.byID, t.byToken = map[key][]*call{}, map[key]*call{}
+	}
+	k := key{c.dir, c.id.Loose()}
+	t.byID[k] = append(t.byID[k], c)
+	if c.token != "" {
+		t.byToken[key{c.dir, string(c.token)}] = c
+	}
+	c.inAge = t.age.PushBack(c)
+	if !c.mayWait() {
+		c.inQuiet = t.quiet.PushBack(c)
+	}
+	if c.dir == frame.ToServer && c.method != mcp.Listen && c.method != mcp.Ping {
+		c.inWorking = t.working.PushBack(c)
+	}
+	if c.asksUser() {
+		t.asking++
+	}
+}
+
+// find returns the call, sent in direction dir before seq, that id names best:
+// the exact id ahead of a look-alike, an open call ahead of a cancelled one, then the oldest.
+func (t *callTable) find(dir frame.Direction, id jsonrpc.ID, seq int64) *call {
+	var best *call
+	bestScore := 0
+	for _, c := range t.byID[key{dir, id.Loose()}] {
+		score := 1
+		if c.id == id {
+			score += 2
+		}
+		if c.isOpen() {
+			score++
+		}
+		if c.at.seq <= seq && score > bestScore {
+			if best, bestScore = c, score; score == 4 {
+				break
+			}
+		}
+	}
+	return best
+}
+
+func (c *call) isOpen() bool { return c.inAge != nil }
+
+// close takes c off the open lists. find still returns it until forget.
+func (t *callTable) close(c *call) {
+	t.age.Remove(c.inAge)
+	c.inAge = nil
+	t.stopWatching(c)
+	if c.inWorking != nil {
+		t.working.Remove(c.inWorking)
+	}
+	if k := (key{c.dir, string(c.token)}); t.byToken[k] == c {
+		delete(t.byToken, k)
+	}
+	if c.asksUser() {
+		t.asking--
+	}
+}
+
+func (t *callTable) forget(c *call) {
+	k := key{c.dir, c.id.Loose()}
+	calls := t.byID[k]
+	switch i := slices.Index(calls, c); {
+	case i < 0:
+	case len(calls) == 1:
+		delete(t.byID, k)
+	case i == 0:
+		calls[0], t.byID[k] = nil, calls[1:]
+	default:
+		t.byID[k] = slices.Delete(calls, i, i+1)
+	}
+}
+
+func (t *callTable) rememberCancelled(c *call) {
+	if t.cancelled = append(t.cancelled, c); len(t.cancelled) > maxCancelled {
+		t.forget(t.cancelled[0])
+		t.cancelled = t.cancelled[1:]
+	}
+}
+
+func (t *callTable) heard(c *call, now time.Time) {
+	if c.heard = now; c.inQuiet != nil {
+		t.quiet.MoveToBack(c.inQuiet)
+	}
+}
+
+func (t *callTable) stopWatching(c *call) {
+	if c.inQuiet != nil {
+		t.quiet.Remove(c.inQuiet)
+		c.inQuiet = nil
+	}
+}
+
+// onlyWorking returns the call that the server is working on, if there is just one.
+func (t *callTable) onlyWorking() *call {
+	if t.working.Len() != 1 {
+		return nil
+	}
+	return front(&t.working)
+}
+
+func front(calls *list.List) *call {
+	if first := calls.Front(); first != nil {
+		return first.Value.(*call)
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package mcpcallprocessor
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"sync"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+const serverExit = "server_exit"
+
+// close ends every open call, and then the session.
+func (s *session) close(ending string) {
+	s.settleDoubt(nil)
+	if s.exit != nil {
+		ending = attr.Exited
+	}
+	explained := false
+	for c := front(&s.calls.age); c != nil; c = front(&s.calls.age) {
+		explained = s.endOpenCall(c, ending) || explained
+	}
+
+	span := s.note(attr.KindEnd, s.latest)
+	span.Attributes().PutStr(attr.Ending, ending)
+	span.Attributes().PutInt(attr.Frames, s.seen.Len())
+	span.Attributes().PutInt(attr.LostFrames, s.seen.Missing())
+	say := func(rule finding.Rule, lines finding.Lines, message string) {
+		s.attachToNote(span, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, message))
+	}
+	switch {
+	case s.exit != nil && crashed(s.exit) && !explained && !s.probedOnly():
+		say(ruleServerExit, s.latest.lines(), s.exitStory())
+		spans.Fail(span, serverExit, s.exitStory())
+	case ending == attr.Abandoned:
+		say(ruleNoEnd, s.latest.lines(), "the recording stops without an end: the shim was killed, or the file was cut")
+	case ending == attr.Displaced:
+		say(ruleEvicted, s.latest.lines(), "the collector holds too many sessions, and gave this one up; raise max_sessions")
+	}
+	s.reportGaps(say)
+	s.releaseTraces(true)
+}
+
+// endOpenCall reports whether the call's span tells how the server exited.
+func (s *session) endOpenCall(c *call, ending string) bool {
+	switch {
+	case ending == attr.Displaced:
+		s.finish(c, s.latest, attr.Evicted)
+	case !s.sawAllSince(c):
+		s.finish(c, s.latest, attr.Unknown)
+	case ending == attr.Interrupted || ending == attr.Expired:
+		// The session may well go on, here or at another collector.
+		s.finish(c, s.latest, attr.Pending).Attributes().PutBool(attr.Partial, true)
+	case c.method == mcp.Listen:
+		s.finish(c, s.latest, attr.OK)
+	case c.method == mcp.Discover:
+		s.withdrawHung(c, s.finish(c, s.latest, attr.Cancelled), s.latest, "was not answered, as is usual for a server of an earlier revision")
+	case s.exit != nil && c.dir == frame.ToServer && (crashed(s.exit) || !askedToStop(s.exit)):
+		s.failByExit(c, s.finish(c, s.latest, attr.Error))
+		return true
+	default:
+		span := s.finish(c, s.latest, attr.Unanswered)
+		f := s.verdict(ruleUnanswered, c, s.latest, s.unansweredStory(c))
+		spans.Fail(span, attr.Unanswered, f.Message)
+		f.Attach(span)
+	}
+	return false
+}
+
+func (s *session) failByExit(c *call, span ptrace.Span) {
+	story := s.exitStory()
+	spans.Fail(span, serverExit, story)
+	s.reportFailure(c, span, finding.Lines{First: c.at.line, Last: s.latest.line}, "because "+story, story)
+	if c.hung {
+		s.verdict(ruleHung, c, s.latest, "had no answer for "+elapsed(c, s.latest)+", and then the server exited").Attach(span)
+	}
+}
+
+func (s *session) unansweredStory(c *call) string {
+	story := "was never answered by the " + c.dir.Reverse().Sender() + "; "
+	switch {
+	case s.exit == nil:
+		story = "has no answer in the recording, which stops"
+	case s.exit.InputClosed:
+		story += "the client closed the connection"
+	case s.exit.Received != "":
+		story += "the client sent " + text.Name(s.exit.Received)
+	default:
+		story += "the session ended"
+	}
+	return story + " " + elapsed(c, s.latest) + " after the request"
+}
+
+// askedToStop counts a server that died of a polite signal too: hosts send those to it directly.
+func askedToStop(e *frame.Exit) bool {
+	return e.InputClosed || e.Received != "" || slices.Contains([]string{"SIGTERM", "SIGINT", "SIGHUP"}, e.Signal)
+}
+
+// crashed reports a failure that the client did not bring about.
+func crashed(e *frame.Exit) bool {
+	switch {
+	case e.Code == 0 || e.Received != "":
+		return false
+	case e.Signal == "SIGKILL" || e.Signal == "SIGPIPE":
+		return !e.InputClosed
+	default:
+		// A launcher reports its child's SIGHUP, SIGINT or SIGTERM as 128 plus the number.
+		return !slices.Contains([]int{129, 130, 143}, e.Code)
+	}
+}
+
+// probedOnly reports whether the client started the server just to ask for its revisions.
+func (s *session) probedOnly() bool { return s.probed && !s.used }
+
+func (s *session) exitStory() string {
+	if s.exit.Error != "" {
+		return text.Excerpt(s.exit.Error)
+	}
+	story := fmt.Sprintf("the server exited with status %d", s.exit.Code)
+	if s.exit.Signal != "" {
+		story = "the server was killed by " + text.Name(s.exit.Signal)
+	}
+	if len(s.stderr) > 0 {
+		story += `; stderr: "` + text.Excerpt(lastWords(s.stderr)) + `"`
+	}
+	return story
+}
+
+var errorLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[\w.]*(?:Error|Exception)\b|(?i:panic|fatal|error)\b)`)
+})
+
+// lastWords prefers the line that names the error to the stack trace or version banner after it.
+func lastWords(stderr []string) string {
+	for _, line := range slices.Backward(stderr) {
+		if errorLine().MatchString(line) {
+			return line
+		}
+	}
+	return stderr[len(stderr)-1]
+}
+
+func (s *session) reportGaps(say func(finding.Rule, finding.Lines, string)) {
+	gaps, lost := s.seen.Gaps(), s.seen.Missing()
+	if len(gaps) > 0 && gaps[0].First == 1 {
+		say(ruleJoinedLate, s.afterGap.lines(), "the first "+text.Count(gaps[0].Last, "frame")+" of the session did not reach this analysis")
+		gaps, lost = gaps[1:], lost-gaps[0].Last
+	}
+	if len(gaps) > 0 {
+		say(ruleGap, s.afterGap.lines(), fmt.Sprintf("the recording lacks %s, from number %d on; calls open across a gap are not judged", text.Count(lost, "frame"), gaps[0].First))
+	}
+}

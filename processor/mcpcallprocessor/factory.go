@@ -1,0 +1,34 @@
+package mcpcallprocessor
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/processor"
+
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor/internal/metadata"
+)
+
+// NewFactory returns the factory of the mcp_call processor.
+func NewFactory() processor.Factory {
+	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+}
+
+func createDefaultConfig() component.Config {
+	return &Config{
+		HungAfter:      30 * time.Second,
+		SessionTimeout: 3 * recording.MaxTickGap,
+		RootDelay:      5 * time.Second,
+		MaxSessions:    50_000,
+		MaxOpenCalls:   100_000,
+		MaxHeldBytes:   64 << 20,
+		MaxDepth:       1000,
+	}
+}
+
+func createTraces(_ context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
+	return newProcessor(cfg.(*Config), set.Logger, next)
+}

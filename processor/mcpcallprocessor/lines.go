@@ -1,0 +1,160 @@
+package mcpcallprocessor
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// message is a JSON-RPC message with the facts of the line that carried it.
+type message struct {
+	*jsonrpc.Message
+	line    *jsonrpc.Line
+	at      moment
+	dir     frame.Direction
+	size    int64
+	refused string
+}
+
+// whole reports whether Raw is all of the message, and fit for later processors to parse.
+func (m *message) whole() bool {
+	return !m.Broken && m.line.Flaw != jsonrpc.Cut && m.line.Flaw != jsonrpc.TooDeep
+}
+
+// spoiled reports whether the fault was on the wire, rather than in the copy.
+func (m *message) spoiled() bool { return m.line.Flaw >= jsonrpc.BadUTF8 }
+
+// message analyses one line of stdin or stdout.
+func (s *session) message(f *frame.Frame, at moment) {
+	if strings.TrimSpace(f.Body) == "" && !f.Cut {
+		return
+	}
+	line := jsonrpc.Read(f, s.config.MaxDepth)
+	messages := readable(&line, f, at)
+	if len(messages) == 0 {
+		s.settleDoubt(nil)
+		if line = s.joiners[f.Dir].Add(f.Body); len(line.Messages) == 0 {
+			s.noise(f.Dir, f.Body, at)
+			return
+		}
+		messages = readable(&line, f, at)
+	}
+	s.joiners[f.Dir].Reset()
+
+	for i := range messages {
+		m := &messages[i]
+		s.settleDoubt(m)
+		switch {
+		case m.Kind == jsonrpc.Request:
+			s.request(m)
+		case m.Kind == jsonrpc.Notification:
+			s.notification(m)
+		case line.Flaw == jsonrpc.Noisy && len(messages) == 1:
+			s.doubtful = m
+		default:
+			s.response(m)
+		}
+	}
+}
+
+// readable lists the messages of a line that can be believed.
+func readable(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
+	messages := make([]message, 0, len(line.Messages))
+	for i := range line.Messages {
+		m := message{Message: &line.Messages[i], line: line, at: at, dir: f.Dir, size: f.WireSize(), refused: f.Refused}
+		// A request amid a server's noise is most likely its log of what it received.
+		if logged := line.Flaw == jsonrpc.Malformed || line.Flaw == jsonrpc.Noisy && line.Noise != bom; logged && f.Dir == frame.ToClient && m.Kind != jsonrpc.Response {
+			continue
+		}
+		if m.at.index = i; len(line.Messages) > 1 || line.Flaw == jsonrpc.Spread {
+			m.size = int64(len(m.Raw))
+		}
+		messages = append(messages, m)
+	}
+	return messages
+}
+
+const bom = "\ufeff"
+
+// settleDoubt decides what a reply amid noise was: a log of the reply that comes next, or the reply itself.
+func (s *session) settleDoubt(next *message) {
+	m := s.doubtful
+	if m == nil {
+		return
+	}
+	s.doubtful = nil
+	if next != nil && next.Kind == jsonrpc.Response && next.ID == m.ID && next.dir == m.dir {
+		s.noise(m.dir, m.line.Noise, m.at)
+	} else {
+		s.response(m)
+	}
+}
+
+func (s *session) noise(dir frame.Direction, body string, at moment) {
+	span := s.note(attr.KindNoise, at)
+	span.Attributes().PutStr(attr.Direction, string(dir))
+	span.Attributes().PutStr(attr.Line, text.Clip(body, text.ExcerptSource))
+	s.attachToNote(span, at, s.tally.Say(ruleNoise, string(dir), "", at.lines(), body, func() string {
+		if dir == frame.ToServer {
+			return fmt.Sprintf("the client sent %s, which is not an MCP message", quote(body))
+		}
+		during := ""
+		if c := s.calls.onlyWorking(); c != nil {
+			during = " ahead of its reply to " + c.subjectWithID()
+		}
+		return fmt.Sprintf("the server wrote %s to stdout%s; some clients stop at a line that is not an MCP message, so log to stderr", quote(body), during)
+	}))
+}
+
+func quote(noise string) string {
+	if noise == bom {
+		return "a byte order mark"
+	}
+	return `"` + text.Excerpt(noise) + `"`
+}
+
+// flawFinding says what was wrong with the line that carried m. c is its call, if it has one.
+func (s *session) flawFinding(m *message, c *call) *finding.Finding {
+	rule, sample, fault := ruleDamaged, "", ""
+	switch m.line.Flaw {
+	case jsonrpc.Sound:
+		if m.Kind != jsonrpc.Response || m.Result.Exists() || m.Error.Exists() {
+			return nil
+		}
+		fault = "has neither a result nor an error"
+	case jsonrpc.Cut:
+		rule, fault = ruleCut, "is "+text.Size(m.size)+"; it was forwarded whole, but only its two ends were recorded (see --max-frame-size)"
+		if m.refused != "" {
+			fault = "is " + text.Size(m.size) + ", and the collector refused it as " + text.Name(m.refused) + "; the shim's recording has it"
+		}
+	case jsonrpc.TooDeep:
+		rule, fault = ruleTooDeep, fmt.Sprintf("nests deeper than %d levels; it was recorded, but its content was not analysed", s.config.MaxDepth)
+	case jsonrpc.Noisy:
+		rule, sample = ruleNoise, m.line.Noise
+		fault = "was spoiled by " + quote(m.line.Noise) + " on the same line, so the " + m.dir.Reverse().Sender() + " cannot parse it"
+	case jsonrpc.BadUTF8:
+		fault = "is not valid UTF-8"
+	case jsonrpc.Glued:
+		fault = "shares its line with another message; end each with a newline"
+	case jsonrpc.Malformed:
+		sample, fault = m.Raw, "is not valid JSON, so the "+m.dir.Reverse().Sender()+" cannot parse it"
+	case jsonrpc.Spread:
+		fault = "is spread over several lines; write each message on one"
+	}
+
+	what, tool, lines := "a reply from the "+m.dir.Sender(), "", m.at.lines()
+	if c != nil {
+		what, tool, lines.First = "the message "+c.subjectWithID(), c.tool(), c.at.line
+		if m.Kind == jsonrpc.Response {
+			what = "the reply to " + c.subjectWithID()
+		}
+	}
+	group := fmt.Sprint(m.dir, m.line.Flaw, tool)
+	f := *s.tally.Say(rule, group, tool, lines, sample, func() string { return what + " " + fault })
+	return &f
+}

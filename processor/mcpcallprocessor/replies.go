@@ -1,0 +1,188 @@
+package mcpcallprocessor
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+const (
+	// Replies whose requests may still come by another route are kept, up to these limits.
+	maxStrays    = 256
+	maxStraySize = 64 << 10
+
+	toolError  = "tool_error"
+	otherError = "_OTHER"
+)
+
+func (s *session) response(m *message) {
+	var c *call
+	if m.ID != "" {
+		c = s.calls.find(m.dir.Reverse(), m.ID, m.at.seq)
+	} else if only := s.calls.onlyWorking(); only != nil && only.spoiled && only.dir != m.dir && m.Error.Exists() {
+		c = only // a parse error cannot name the request that caused it
+	}
+	if c == nil {
+		s.orphan(m)
+		return
+	}
+	s.answer(c, m)
+}
+
+func (s *session) answer(c *call, m *message) {
+	lines := finding.Lines{First: c.at.line, Last: m.at.line}
+	s.calls.forget(c)
+	var span ptrace.Span
+	if c.isOpen() {
+		if c.method == mcp.Initialize && m.Result.Exists() {
+			s.version = text.Name(m.Result.Get("protocolVersion").Str)
+			c.version = s.version
+		}
+		outcome := outcomeOf(c, m)
+		if span = s.finish(c, m.at, outcome); outcome == attr.Error {
+			s.reportError(c, m, span, lines)
+		} else if c.method == mcp.CallTool && m.whole() && m.Result.Exists() {
+			span.Attributes().PutStr(attr.ToolResult, m.Result.Raw)
+		}
+		s.withdrawHung(c, span, m.at, "was answered after "+elapsed(c, m.at))
+	} else {
+		span = s.lateResult(c, m, lines)
+	}
+
+	putResponse(span, m)
+	if f := s.flawFinding(m, c); f != nil {
+		f.Attach(span)
+	}
+	if m.ID != c.id && m.ID != "" {
+		s.tally.Say(ruleIDType, string(m.dir), "", lines, "", func() string {
+			change := fmt.Sprintf("changed type from %s to %s", c.id.Type(), m.ID.Type())
+			if c.id.Type() == m.ID.Type() {
+				change = "changed its digits"
+			}
+			return fmt.Sprintf("%s was answered with id %s: the id %s, so a strict %s waits for ever; echo the id as it came",
+				c.subjectWithID(), text.Clip(string(m.ID), 64), change, c.dir.Sender())
+		}).Attach(span)
+	}
+}
+
+func outcomeOf(c *call, m *message) string {
+	switch {
+	case m.Error.Exists(), c.method == mcp.CallTool && m.Result.Get("isError").Type == gjson.True:
+		return attr.Error
+	case m.Broken || !m.Result.Exists():
+		return attr.Unknown
+	default:
+		return attr.OK
+	}
+}
+
+func putResponse(span ptrace.Span, m *message) {
+	span.Attributes().PutInt(attr.ResponseSize, m.size)
+	if m.whole() {
+		span.Attributes().PutStr(attr.Response, m.Raw)
+	}
+}
+
+// failWith gives span the status of a JSON-RPC error, and returns its code and a phrase for it.
+func failWith(span ptrace.Span, rpcError gjson.Result) (code, phrase string) {
+	description := rpcError.Get("message").Str
+	if rpcError.Type == gjson.String {
+		description = rpcError.Str
+	}
+	description, phrase = text.Excerpt(description), "an error"
+	if number := rpcError.Get("code"); number.Type == gjson.Number {
+		code = text.Clip(number.Raw, 32)
+		span.Attributes().PutStr(attr.StatusCode, code)
+		phrase = "error " + code
+	}
+	spans.Fail(span, cmp.Or(code, otherError), description)
+	return code, strings.TrimSuffix(phrase+": "+description, ": ")
+}
+
+func (s *session) reportError(c *call, m *message, span ptrace.Span, lines finding.Lines) {
+	if !m.Error.Exists() {
+		// The text of a tool's error is part of its result, so it goes into a sample and not into the status.
+		spans.Fail(span, toolError, "")
+		f := s.tally.Add(ruleToolError, c.errorGroup(), c.tool(), lines, mcp.ResultText(m.Result))
+		if f.Message = c.subject() + " reported an error"; f.Count > 1 {
+			f.Message = fmt.Sprintf("%s reported %d errors", c.subject(), f.Count)
+		}
+		f.Attach(span)
+		return
+	}
+	code, phrase := failWith(span, m.Error)
+	// These refusals are how the two sides find a common revision, or ask the user to open a link.
+	if c.method != mcp.Discover && code != mcp.CodeUnsupportedVersion && code != mcp.CodeElicitationRequired {
+		s.reportFailure(c, span, lines, "with "+phrase, phrase)
+	}
+}
+
+func (s *session) reportFailure(c *call, span ptrace.Span, lines finding.Lines, how, sample string) {
+	f := s.tally.Add(ruleError, c.errorGroup(), c.tool(), lines, sample)
+	if f.Message = c.subject() + " failed " + how; f.Count > 1 {
+		f.Message = fmt.Sprintf("%s failed %d times, the last %s", c.subject(), f.Count, how)
+	}
+	f.Attach(span)
+}
+
+func (c *call) errorGroup() string { return c.place.run.ID + c.name() }
+
+func (s *session) lateResult(c *call, m *message, lines finding.Lines) ptrace.Span {
+	span := s.newsSpan(c, attr.KindLate, "late result: ", m.at, m.at)
+	span.Attributes().PutStr(attr.Outcome, outcomeOf(c, m))
+	// An error after a cancellation is how some SDKs acknowledge it.
+	if c.method != mcp.Listen && c.method != mcp.Discover && outcomeOf(c, m) != attr.Error {
+		s.tally.Say(ruleLate, c.errorGroup(), c.tool(), lines, "", func() string {
+			return fmt.Sprintf("%s was answered %s after it was cancelled, so its work was done and its result not used",
+				c.subjectWithID(), text.Duration(m.at.time.Sub(c.cancelledAt)))
+		}).Attach(span)
+	}
+	return span
+}
+
+func (s *session) orphan(m *message) {
+	span := s.note(attr.KindOrphan, m.at)
+	span.Attributes().PutStr(attr.Direction, string(m.dir))
+	putResponse(span, m)
+	sender := m.dir.Sender()
+	var f *finding.Finding
+	switch {
+	case m.ID == "" && m.Error.Exists():
+		_, phrase := failWith(span, m.Error)
+		f = s.tally.Say(ruleError, sender, "", m.at.lines(), phrase, func() string {
+			return fmt.Sprintf("the %s refused a message that it could not identify, with %s", sender, phrase)
+		})
+	case m.line.Flaw != jsonrpc.Sound:
+		f = s.flawFinding(m, nil)
+	case !s.partial() && s.evicted == 0:
+		f = s.tally.Say(ruleOrphan, sender, "", m.at.lines(), "", func() string {
+			return fmt.Sprintf("the %s answered id %s, which no open request has", sender, cmp.Or(text.Clip(string(m.ID), 64), "null"))
+		})
+	case s.seen.Missing() > 0 && len(s.strays) < maxStrays && m.size <= maxStraySize:
+		s.strays = append(s.strays, m)
+	}
+	if f != nil {
+		s.attachToNote(span, m.at, f)
+	}
+}
+
+// claimStray pairs a request with a reply that overtook it on the way here.
+func (s *session) claimStray(c *call) {
+	i := slices.IndexFunc(s.strays, func(m *message) bool { return m.ID == c.id && m.dir != c.dir && m.at.seq > c.at.seq })
+	if i >= 0 {
+		m := s.strays[i]
+		s.strays = slices.Delete(s.strays, i, i+1)
+		s.answer(c, m)
+	}
+}

@@ -1,0 +1,186 @@
+package mcpcallprocessor
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/secret"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// newCall reads a request or notification. It copies what it keeps, but for the payload.
+func (s *session) newCall(m *message) *call {
+	c := &call{
+		at: m.at, dir: m.dir, id: m.ID, method: text.Name(m.Method), version: s.version,
+		batch: m.line.Batch, size: m.size, heard: m.at.time,
+		spanID: s.spanID(m.at, attr.KindCall), spoiled: m.spoiled(), backfilled: m.at.seq < s.latest.seq,
+	}
+	if version := m.Version.String(); version != "2.0" {
+		c.jsonrpcVersion = text.Name(version)
+	}
+	var meta, arguments gjson.Result
+	for name, value := range m.Params.All() {
+		switch {
+		case name.Str == "_meta":
+			meta = value
+		case name.Str == "arguments":
+			arguments = value
+		case name.Str == "name" && (c.method == mcp.CallTool || c.method == mcp.GetPrompt):
+			c.target = text.Name(value.Str)
+		case name.Str == "uri" && mcp.HasResourceURI(c.method):
+			c.uri = secret.Scrub(text.Clip(value.Str, text.ExcerptSource))
+		case name.Str == "clientInfo" && c.method == mcp.Initialize:
+			s.meetClient(value)
+		}
+	}
+	if meta.Exists() {
+		c.token = jsonrpc.IDOf(meta.Get("progressToken"))
+		if version := meta.Get(mcp.MetaProtocolVersion).Str; version != "" {
+			c.version = text.Name(version)
+		}
+		s.meetClient(meta.Get(mcp.MetaClientInfo))
+	}
+	if m.whole() {
+		c.request, c.arguments = m.Raw, arguments.Raw
+	}
+	c.place = s.placeCall(c, meta)
+	c.flaw = s.flawFinding(m, c)
+	return c
+}
+
+func (s *session) meetClient(info gjson.Result) {
+	if name := info.Get("name").Str; name != "" && name != s.client {
+		s.client = text.Name(name)
+	}
+}
+
+func (s *session) request(m *message) {
+	if m.Method == mcp.Initialize {
+		s.endProbes(m.at)
+	}
+	s.probed, s.used = s.probed || m.Method == mcp.Discover, s.used || m.Method != mcp.Discover
+	c := s.newCall(m)
+	if s.calls.age.Len() >= s.config.MaxOpenCalls {
+		s.evictOldest(m.at)
+	}
+	if s.heldBytes+len(c.request) > s.config.MaxHeldBytes {
+		c.digest, c.request, c.arguments = ids.Short(c.name(), c.arguments), "", ""
+	} else if c.batch { // or one small request would keep its whole line in memory
+		c.request, c.arguments = strings.Clone(c.request), strings.Clone(c.arguments)
+	}
+	s.heldBytes += len(c.request)
+	s.calls.add(c)
+	s.pin(c.place, c.at.time, 1)
+	if c.backfilled {
+		s.claimStray(c)
+	}
+}
+
+// endProbes closes a server/discover that was met with silence. That is how a client learns to use initialize.
+func (s *session) endProbes(at moment) {
+	if c := front(&s.calls.age); c != nil && c.method == mcp.Discover && c.at.seq < at.seq {
+		span := s.finish(c, at, attr.Cancelled)
+		s.withdrawHung(c, span, at, "was not answered, and the client fell back to initialize")
+		c.cancelledAt = at.time
+		s.calls.rememberCancelled(c)
+	}
+}
+
+func (s *session) evictOldest(at moment) {
+	c := front(&s.calls.age)
+	span := s.finish(c, at, attr.Evicted)
+	s.calls.forget(c)
+	s.evicted++
+	s.tally.Say(ruleEvicted, "", "", c.at.lines(), "", func() string {
+		return fmt.Sprintf("more than %d calls were open at once, so the oldest was given up; raise max_open_calls", s.config.MaxOpenCalls)
+	}).Attach(span)
+}
+
+func (s *session) notification(m *message) {
+	n := s.newCall(m)
+	kind := attr.KindNotification
+	var about *call
+	switch n.method {
+	case mcp.Progress:
+		kind, about = attr.KindProgress, s.progress(m)
+	case mcp.Cancelled:
+		about = s.cancel(m)
+	}
+	if about != nil {
+		n.place = about.place.under(about.spanID)
+		if n.version == "" {
+			n.version = about.version
+		}
+	}
+	s.callSpan(n, kind, n.at)
+}
+
+func (s *session) progress(m *message) *call {
+	c := s.calls.byToken[key{m.dir.Reverse(), string(jsonrpc.IDOf(m.Params.Get("progressToken")))}]
+	if c == nil {
+		return nil
+	}
+	c.progress++
+	s.calls.heard(c, m.at.time)
+	c.addEvent(event{
+		name: attr.ProgressEvent, time: m.at.time, text: text.Clip(m.Params.Get("message").Str, text.ExcerptSource),
+		value: m.Params.Get("progress").Float(), total: m.Params.Get("total").Float(),
+	})
+	return c
+}
+
+func (s *session) cancel(m *message) *call {
+	id := jsonrpc.IDOf(m.Params.Get("requestId"))
+	if id == "" {
+		return nil
+	}
+	c := s.calls.find(m.dir, id, m.at.seq)
+	if c == nil && m.dir == frame.ToClient {
+		// A server ends a subscription by naming the client's id.
+		if c = s.calls.find(frame.ToServer, id, m.at.seq); c != nil && c.method != mcp.Listen {
+			return nil
+		}
+	}
+	if c == nil || !c.isOpen() {
+		return c
+	}
+	reason := m.Params.Get("reason").Str
+	c.cancelledAt = m.at.time
+	c.addEvent(event{name: attr.CancelledEvent, time: m.at.time, text: text.Clip(reason, text.ExcerptSource)})
+	s.calls.rememberCancelled(c)
+	if c.method == mcp.Listen {
+		s.finish(c, m.at, attr.OK)
+		return c
+	}
+
+	span := s.finish(c, m.at, attr.Cancelled)
+	description := "the " + m.dir.Sender() + " cancelled it"
+	if reason != "" {
+		description += ": " + text.Excerpt(reason)
+	}
+	spans.Fail(span, attr.Cancelled, description)
+	if c.hung {
+		s.verdict(ruleHung, c, m.at, fmt.Sprintf("had no answer for %s, and %s", elapsed(c, m.at), description)).Attach(span)
+	}
+	return c
+}
+
+// verdict is the one finding about a call's wait. Each replaces the one before.
+func (s *session) verdict(rule finding.Rule, c *call, at moment, predicate string) *finding.Finding {
+	lines := c.at.lines()
+	if rule == ruleSlow {
+		lines.Last = at.line
+	}
+	return rule.Once(c.spanID.String(), c.tool(), lines, c.subjectWithID()+" "+predicate)
+}
+
+func elapsed(c *call, at moment) string { return text.Duration(max(0, at.time.Sub(c.at.time))) }

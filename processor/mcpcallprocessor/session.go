@@ -1,0 +1,158 @@
+package mcpcallprocessor
+
+import (
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/run"
+	"github.com/mcpotel/mcpotel/internal/seqset"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// lastStderrLines is how much of a server's last words explains its exit.
+const lastStderrLines = 20
+
+// history outlives a session, so that what is sent again is still skipped.
+type history struct {
+	seen       seqset.Set // sequence numbers
+	unreadable seqset.Set // line numbers
+}
+
+func (h *history) has(e *recording.Entry) bool {
+	if e.IsFrame() {
+		return h.seen.Covers(e.Frame.Seq, e.Frame.Seq)
+	}
+	return !e.Abandoned && h.unreadable.Covers(e.Number, e.Number)
+}
+
+// moment is a message's place in the session.
+type moment struct {
+	seq, line int64
+	// index tells apart the messages of one frame.
+	index int
+	time  time.Time
+}
+
+func (m moment) lines() finding.Lines { return finding.Lines{First: m.line, Last: m.line} }
+
+// session is the analysis of one shim's frames.
+type session struct {
+	*shared
+	*history
+	source  spans.Source
+	header  *frame.Header
+	run     run.Key
+	heardAt time.Time // by the wall clock
+
+	// reopened says that frames came after the session was closed, so its earlier calls are forgotten.
+	reopened bool
+	latest   moment
+	// afterGap is the frame that follows the first gap.
+	afterGap moment
+	// probed and used say that there was a server/discover, and any other request.
+	probed, used bool
+	exit         *frame.Exit
+	client       string
+	// version is the revision that initialize settled on.
+	version string
+
+	calls      callTable
+	askedUntil time.Time
+	strays     []*message
+	doubtful   *message
+	joiners    map[frame.Direction]*jsonrpc.Joiner
+	stderr     []string
+	tally      finding.Tally
+	evicted    int64
+
+	origin      time.Time
+	traces      map[pcommon.TraceID]*share
+	nextRelease time.Time
+}
+
+func newSession(sh *shared, from *recording.Session, past *history) *session {
+	header := from.Start.Header
+	s := &session{
+		shared:  sh,
+		history: past,
+		source:  spans.Source{Service: text.Name(header.Label), Session: strings.Clone(from.ID), File: text.Clip(from.File, 4096)},
+		header:  header,
+		run:     run.OfSession(from.ID, header),
+		client:  text.Name(header.Client.Name),
+		origin:  header.Client.Started,
+		latest:  moment{time: from.Start.Time},
+		joiners: map[frame.Direction]*jsonrpc.Joiner{frame.ToServer: {}, frame.ToClient: {}},
+		traces:  map[pcommon.TraceID]*share{},
+	}
+	s.tally.Scope = s.source.Session
+	return s
+}
+
+// partial reports whether frames are missing from what the analysis has seen.
+func (s *session) partial() bool { return s.reopened || s.seen.Missing() > 0 }
+
+func (s *session) take(e *recording.Entry) {
+	if e.Abandoned || s.has(e) {
+		return
+	}
+	if !e.IsFrame() {
+		s.unreadableLine(e)
+		return
+	}
+	f := &e.Frame
+	at := moment{seq: f.Seq, line: e.Number, time: f.Time}
+	if s.seen.Add(f.Seq); f.Seq > s.latest.seq {
+		if f.Seq > s.latest.seq+1 && s.afterGap.seq == 0 {
+			s.afterGap = at
+		}
+		s.latest = at
+	}
+
+	switch f.Kind {
+	case frame.Message:
+		s.message(f, at)
+	case frame.Stderr:
+		s.stderrLine(f, at)
+	case frame.Start:
+		s.note(attr.KindStart, at)
+	case frame.End:
+		s.exit = f.Exit
+	default:
+		s.settleDoubt(nil)
+		s.note(attr.KindTick, at)
+	}
+	if s.exit == nil {
+		s.reportHung(at)
+		s.releaseTraces(false)
+	}
+}
+
+func (s *session) stderrLine(f *frame.Frame, at moment) {
+	line := text.Clip(f.Body, text.ExcerptSource)
+	span := s.note(attr.KindStderr, at)
+	span.Attributes().PutStr(attr.Line, line)
+	if strings.TrimSpace(line) == "" {
+		return
+	}
+	s.stderr = append(s.stderr[max(0, len(s.stderr)+1-lastStderrLines):], line)
+	// With several calls open, nothing says which one the line is about.
+	if c := s.calls.onlyWorking(); c != nil {
+		c.addEvent(event{name: attr.StderrEvent, time: at.time, text: line})
+	}
+}
+
+func (s *session) unreadableLine(e *recording.Entry) {
+	s.unreadable.Add(e.Number)
+	at := moment{seq: e.Number, line: e.Number, time: s.latest.time}
+	s.noteFinding(attr.KindUnreadable, at, s.tally.Say(ruleUnreadable, "", "", at.lines(), "", func() string {
+		return "a line of the recording cannot be read and was skipped: " + text.Excerpt(e.Unreadable)
+	}))
+}

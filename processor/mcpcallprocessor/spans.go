@@ -1,0 +1,170 @@
+package mcpcallprocessor
+
+import (
+	"strconv"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/run"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+func (s *session) spanID(at moment, role string) pcommon.SpanID {
+	return ids.Span(s.source.Session, at.seq, role+strconv.Itoa(at.index))
+}
+
+// newSpan has what all spans of a session have.
+func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span {
+	span := s.out.Add(s.source)
+	span.SetKind(ptrace.SpanKindInternal)
+	span.SetTraceID(p.trace)
+	span.SetParentSpanID(p.parent)
+	span.TraceState().FromRaw(p.state)
+	spans.SetTimes(span, from.time, to.time)
+	m := span.Attributes()
+	m.EnsureCapacity(24)
+	m.PutStr(attr.Kind, kind)
+	putRun(m, p.run)
+	spans.PutStr(m, attr.Client, s.client)
+	m.PutInt(attr.FirstLine, from.line)
+	m.PutInt(attr.LastLine, to.line)
+	spans.PutTrue(m, attr.CallerTrace, p.fromCaller)
+	spans.PutTrue(m, attr.Partial, s.partial())
+	if !attr.Internal(kind) {
+		s.pin(p, from.time, 0)
+		s.pin(p, to.time, 0)
+	}
+	return span
+}
+
+func putRun(m pcommon.Map, key run.Key) {
+	m.PutStr(attr.RunID, key.ID)
+	m.PutStr(attr.RunKey, key.Value)
+	m.PutStr(attr.RunSource, key.Source)
+}
+
+// noteNames are what a backend shows for an internal span that carries a finding.
+var noteNames = map[string]string{
+	attr.KindStart:      "session start",
+	attr.KindEnd:        "session end",
+	attr.KindTick:       "tick",
+	attr.KindStderr:     "stderr",
+	attr.KindNoise:      "noise",
+	attr.KindOrphan:     "reply without a request",
+	attr.KindUnreadable: "unreadable line",
+}
+
+// note is an internal span for what belongs to no call.
+func (s *session) note(kind string, at moment) ptrace.Span {
+	span := s.newSpan(kind, s.placeInRun(run.HostIDs{}, at.time), at, at)
+	span.SetName(noteNames[kind])
+	span.SetSpanID(s.spanID(at, kind))
+	return span
+}
+
+// attachToNote gives a note a finding. A backend will then see the note, so its trace needs a root.
+func (s *session) attachToNote(span ptrace.Span, at moment, f *finding.Finding) {
+	f.Attach(span)
+	s.pin(s.placeInRun(run.HostIDs{}, at.time), at.time, 0)
+}
+
+func (s *session) noteFinding(kind string, at moment, f *finding.Finding) {
+	s.attachToNote(s.note(kind, at), at, f)
+}
+
+// newsSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
+func (s *session) newsSpan(c *call, kind, prefix string, from, to moment) ptrace.Span {
+	span := s.newSpan(kind, c.place.under(c.spanID), from, to)
+	span.SetName(prefix + c.name())
+	span.SetSpanID(s.spanID(c.at, kind))
+	m := span.Attributes()
+	m.PutStr(attr.Direction, string(c.dir))
+	m.PutStr(attr.RequestID, text.Name(c.id.Text()))
+	spans.PutStr(m, attr.Tool, c.tool())
+	return span
+}
+
+// finish closes a call and returns its span.
+func (s *session) finish(c *call, at moment, outcome string) ptrace.Span {
+	s.calls.close(c)
+	if c.asksUser() {
+		s.askedUntil = at.time
+	}
+	span := s.callSpan(c, attr.KindCall, at)
+	s.pin(c.place, at.time, -1)
+	span.Attributes().PutStr(attr.Outcome, outcome)
+	s.heldBytes -= len(c.request)
+	c.request, c.arguments, c.events = "", "", nil
+	return span
+}
+
+// callSpan follows the MCP conventions. The observer times the peer as a sender does, hence the client kind.
+func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
+	span := s.newSpan(kind, c.place, c.at, end)
+	span.SetName(c.name())
+	span.SetSpanID(c.spanID)
+	span.SetKind(ptrace.SpanKindClient)
+
+	m := span.Attributes()
+	m.PutStr(attr.Method, c.method)
+	m.PutStr(attr.Direction, string(c.dir))
+	if c.id != "" {
+		m.PutStr(attr.RequestID, text.Name(c.id.Text()))
+	}
+	if s.header.Transport == "stdio" {
+		m.PutStr(attr.Transport, "pipe")
+	}
+	spans.PutStr(m, attr.ProtocolVersion, c.version)
+	spans.PutStr(m, attr.JSONRPCVersion, c.jsonrpcVersion)
+	spans.PutStr(m, attr.ResourceURI, c.uri)
+	if c.place.run.Source == run.Conversation {
+		m.PutStr(attr.Conversation, c.place.run.Value)
+	}
+	if c.method == mcp.GetPrompt {
+		spans.PutStr(m, attr.Prompt, c.target)
+	} else if c.method == mcp.CallTool && kind == attr.KindCall {
+		m.PutStr(attr.Operation, attr.ExecuteTool)
+		spans.PutStr(m, attr.Tool, c.target)
+		spans.PutStr(m, attr.ToolCallID, c.place.host.ToolCall)
+		spans.PutStr(m, attr.ToolArguments, c.arguments)
+	}
+
+	m.PutInt(attr.RequestSize, c.size)
+	spans.PutStr(m, attr.Request, c.request)
+	spans.PutStr(m, attr.RequestDigest, c.digest)
+	spans.PutTrue(m, attr.Batch, c.batch)
+	spans.PutTrue(m, attr.Hung, c.hung)
+	spans.PutTrue(m, attr.Partial, c.backfilled)
+	if c.place.inferred {
+		m.PutStr(attr.Confidence, attr.Inferred)
+	}
+	if c.progress > 0 {
+		m.PutInt(attr.ProgressCount, c.progress)
+	}
+	for _, e := range c.events {
+		putEvent(span, e)
+	}
+	if c.flaw != nil {
+		c.flaw.Attach(span)
+	}
+	return span
+}
+
+func putEvent(span ptrace.Span, e event) {
+	out := span.Events().AppendEmpty()
+	out.SetName(e.name)
+	out.SetTimestamp(pcommon.NewTimestampFromTime(e.time))
+	spans.PutStr(out.Attributes(), attr.Text, e.text)
+	if e.name == attr.ProgressEvent {
+		out.Attributes().PutDouble(attr.Progress, e.value)
+	}
+	if e.total != 0 {
+		out.Attributes().PutDouble(attr.ProgressTotal, e.total)
+	}
+}

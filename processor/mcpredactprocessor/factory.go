@@ -1,0 +1,24 @@
+package mcpredactprocessor
+
+import (
+	"context"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/processor"
+	"go.opentelemetry.io/collector/processor/processorhelper"
+
+	"github.com/mcpotel/mcpotel/processor/mcpredactprocessor/internal/metadata"
+)
+
+// NewFactory returns the factory of the mcp_redact processor.
+func NewFactory() processor.Factory {
+	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+}
+
+func createDefaultConfig() component.Config { return &Config{} }
+
+func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
+	return processorhelper.NewTraces(ctx, set, cfg, next, cfg.(*Config).redact,
+		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))
+}

@@ -1,0 +1,52 @@
+package mcpredactprocessor
+
+import (
+	"context"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+	"go.opentelemetry.io/collector/processor/processorhelper"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+func (c *Config) redact(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
+	spans.RemoveIf(td, func(resource pcommon.Map, span ptrace.Span) bool {
+		resource.Remove(attr.SessionStart)
+		kind := spans.Str(span.Attributes(), attr.Kind)
+		if framespan.Is(span) || attr.Internal(kind) && spans.Str(span.Attributes(), attr.FindingRule) == "" {
+			return true
+		}
+		if kind != "" {
+			c.dropPayloads(span)
+		}
+		return false
+	})
+	if td.ResourceSpans().Len() == 0 {
+		return td, processorhelper.ErrSkipProcessingData
+	}
+	return td, nil
+}
+
+func (c *Config) dropPayloads(span ptrace.Span) {
+	span.Attributes().RemoveIf(c.isPayload)
+	// Servers log arguments and results. What they said is worth that risk only where it explains a failure.
+	failed := span.Status().Code() == ptrace.StatusCodeError
+	for _, event := range span.Events().All() {
+		m := event.Attributes()
+		m.RemoveIf(c.isPayload)
+		if said, ok := m.Get(attr.Text); ok && failed {
+			said.SetStr(text.Excerpt(said.Str()))
+		} else if ok {
+			m.Remove(attr.Text)
+		}
+	}
+}
+
+func (*Config) isPayload(key string, _ pcommon.Value) bool {
+	return strings.HasPrefix(key, attr.PayloadPrefix) || key == attr.ToolArguments || key == attr.ToolResult
+}

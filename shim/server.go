@@ -1,0 +1,92 @@
+package shim
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"runtime"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+)
+
+// server is the wrapped process.
+type server struct {
+	cmd            *exec.Cmd
+	stdin          *os.File
+	stdout, stderr *output
+	exited         chan struct{}
+}
+
+func startServer(command []string) (*server, error) {
+	cmd, err := newCommand(command)
+	if errors.Is(cmd.Err, exec.ErrDot) {
+		cmd.Err = nil // the host would have run it
+	}
+	inRead, inWrite, inErr := os.Pipe()
+	outRead, outWrite, outErr := os.Pipe()
+	errRead, errWrite, errErr := os.Pipe()
+	if err := errors.Join(err, inErr, outErr, errErr); err != nil {
+		return nil, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = inRead, outWrite, errWrite
+	s := &server{cmd, inWrite, &output{File: outRead}, &output{File: errRead}, make(chan struct{})}
+
+	started := make(chan error)
+	go func() {
+		// Linux sends the parent-death signal when this thread ends, so the thread must outlive the server.
+		runtime.LockOSThread()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			_ = cmd.Wait() // ProcessState has the outcome
+			close(s.exited)
+		}
+	}()
+	err = <-started
+	_, _, _ = inRead.Close(), outWrite.Close(), errWrite.Close()
+	return s, err
+}
+
+// wait passes signals on until the server exits.
+func (s *server) wait(signals <-chan os.Signal) *frame.Exit {
+	g := newGuard(s.cmd.Process)
+	defer g.dismiss()
+	exit := new(frame.Exit)
+	receive := func(sig os.Signal) {
+		if stops(sig) && exit.Received == "" {
+			exit.Received = signalName(sig)
+		}
+	}
+	for {
+		select {
+		case sig := <-signals:
+			receive(sig)
+			g.forward(sig)
+		case <-s.exited:
+			// A signal to the whole group can end the server before the shim has seen it.
+			for len(signals) > 0 {
+				receive(<-signals)
+			}
+			exit.Code, exit.Signal = exitStatus(s.cmd.ProcessState)
+			return exit
+		}
+	}
+}
+
+// awaitUnlessStopped waits for done, but only a moment longer once the host loses patience.
+func awaitUnlessStopped(done <-chan struct{}, signals <-chan os.Signal) {
+	var giveUp <-chan time.Time
+	for {
+		select {
+		case <-done:
+			return
+		case <-giveUp:
+			return
+		case sig := <-signals:
+			if stops(sig) && giveUp == nil {
+				giveUp = time.After(200 * time.Millisecond)
+			}
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package shim
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/label"
+	"github.com/mcpotel/mcpotel/internal/process"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/run"
+	"github.com/mcpotel/mcpotel/internal/secret"
+	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/shipper"
+)
+
+// session is the recording of one shim process, and its shipping.
+// Whatever goes wrong in here earns a warning and never stops traffic.
+type session struct {
+	writer *recording.Writer
+	file   *os.File
+	tail   *shipper.Tail
+}
+
+func openSession(command []string, opts Options) *session {
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // never fails
+	id := hex.EncodeToString(random[:])
+	cwd, _ := os.Getwd()
+	command = secret.Command(command)
+	header := &frame.Header{
+		Label:        cmp.Or(opts.Label, label.Of(command, cwd)),
+		Transport:    "stdio",
+		Command:      command,
+		Cwd:          cwd,
+		Run:          opts.Run,
+		Conversation: os.Getenv(run.ConversationEnv),
+		Client:       process.Client(),
+	}
+
+	s := &session{file: createRecording(opts.Out, recording.FileName(time.Now(), header.Label, id), id)}
+	if s.file == nil {
+		s.writer = recording.NewWriter(io.Discard, id, header, warn)
+		return s
+	}
+	var start int64
+	if info, err := s.file.Stat(); err == nil {
+		start = info.Size()
+	}
+	s.writer = recording.NewWriter(s.file, id, header, func(err error) {
+		warn(fmt.Errorf("frames are being lost, but traffic goes on: %w", err))
+	})
+	if opts.Collector != "" {
+		var err error
+		if s.tail, err = shipper.StartTail(opts.Collector, id, s.file, start, s.writer.Grew(), warn); err != nil {
+			warn(fmt.Errorf("not shipping frames: %w", err))
+		}
+	}
+	return s
+}
+
+func (s *session) close(exit *frame.Exit, signals <-chan os.Signal) {
+	s.writer.End(exit)
+	if s.tail != nil {
+		awaitUnlessStopped(s.tail.Finish(), signals)
+		if err := s.tail.Stop(); err != nil {
+			warn(err)
+		}
+	}
+	if s.file != nil {
+		_ = s.file.Close()
+	}
+}
+
+// createRecording opens the place that was asked for, or else the best other one. It is nil if there is none.
+func createRecording(out, name, session string) *os.File {
+	var path string
+	var err error
+	switch info, statErr := os.Stat(out); {
+	case out == "":
+		path, err = settings.SessionsDir()
+		path = filepath.Join(path, name)
+	case os.IsPathSeparator(out[len(out)-1]) || statErr == nil && info.IsDir():
+		path = filepath.Join(out, name)
+	case statErr == nil && carriesTraffic(info):
+		err = fmt.Errorf("%s carries the server's traffic", out)
+	default:
+		path = out
+	}
+	var f *os.File
+	if err == nil {
+		if f, err = recording.OpenAppend(path); err == nil {
+			return f
+		}
+	}
+
+	other := filepath.Join(os.TempDir(), "mcpotel-"+name)
+	if _, newer := errors.AsType[*frame.VersionError](err); newer || errors.Is(err, recording.ErrBusy) || errors.Is(err, recording.ErrForeign) {
+		other = strings.TrimSuffix(path, filepath.Ext(path)) + "-" + session + ".jsonl"
+	}
+	f, otherErr := recording.OpenAppend(other)
+	if otherErr != nil {
+		warn(fmt.Errorf("not recording, but traffic goes on: %w", err))
+		return nil
+	}
+	warn(fmt.Errorf("recording in %s instead: %w", other, err))
+	return f
+}
+
+func carriesTraffic(info os.FileInfo) bool {
+	if null, err := os.Stat(os.DevNull); err == nil && os.SameFile(info, null) {
+		return false
+	}
+	for _, stream := range []*os.File{os.Stdin, os.Stdout} {
+		if streamInfo, err := stream.Stat(); err == nil && os.SameFile(info, streamInfo) {
+			return true
+		}
+	}
+	return false
+}
+
+func safeName(program string) string { return secret.Command([]string{program})[0] }

@@ -1,0 +1,115 @@
+// Package shim stands between an MCP client and its server, and records what passes.
+// It changes no byte and interprets no message.
+package shim
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"sync"
+	"sync/atomic"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+)
+
+// Options say how a session is recorded. The zero value records in mcpotel's home.
+type Options struct {
+	// Out is a file or a folder for the recording.
+	Out string
+	// Label names the server. By default it is taken from the command.
+	Label string
+	// Run groups sessions under a name.
+	Run string
+	// Collector is the URL of an mcp receiver to ship frames to.
+	Collector string
+	// MaxFrameSize is how many bytes of a frame are recorded.
+	MaxFrameSize int
+}
+
+// Stdio runs command on this process's standard streams and signals, and returns its exit status.
+// It takes over the process: if a signal ends the server, the same signal ends the caller.
+func Stdio(command []string, opts Options) int {
+	if len(command) == 0 {
+		warn(errors.New("no server command"))
+		return 2
+	}
+	signals := catchSignals()
+	// The server starts first, so that it boots while the recording is opened.
+	srv, err := startServer(command)
+	s := openSession(command, opts)
+	var exit *frame.Exit
+	if err != nil {
+		exit = startFailure(command[0], err)
+		warn(errors.New(exit.Error))
+	} else {
+		exit = relayStdio(srv, s, cmp.Or(opts.MaxFrameSize, frame.DefaultMaxSize), signals)
+	}
+	s.close(exit, signals)
+	if exit.Signal != "" {
+		dieOf(exit.Code - 128)
+	}
+	return exit.Code
+}
+
+// startFailure uses the statuses that a shell would.
+func startFailure(program string, err error) *frame.Exit {
+	if errors.Is(err, exec.ErrNotFound) {
+		return &frame.Exit{Code: 127, Error: fmt.Sprintf("cannot start %q: not found in PATH", safeName(program))}
+	}
+	code := 126
+	if errors.Is(err, fs.ErrNotExist) {
+		code = 127
+	}
+	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
+		err = cause
+	}
+	return &frame.Exit{Code: code, Error: fmt.Sprintf("cannot start %q: %v", safeName(program), err)}
+}
+
+// relayStdio carries the three streams and the signals until the server has exited.
+func relayStdio(srv *server, s *session, limit int, signals <-chan os.Signal) *frame.Exit {
+	var (
+		input       = newRelay(srv.stdin, s.writer, frame.Message, frame.ToServer, limit)
+		inputClosed atomic.Bool
+		outputs     sync.WaitGroup
+	)
+	// Whichever side of a stream closes, the other sees it close.
+	go func() {
+		if input.pump(os.Stdin) == nil {
+			inputClosed.Store(true)
+		} else {
+			release(os.Stdin)
+		}
+		_ = srv.stdin.Close()
+	}()
+	outputs.Go(func() {
+		_ = newRelay(os.Stdout, s.writer, frame.Message, frame.ToClient, limit).pump(srv.stdout)
+		_ = srv.stdout.Close()
+		release(os.Stdout)
+	})
+	outputs.Go(func() {
+		_ = newRelay(os.Stderr, s.writer, frame.Stderr, "", limit).pump(srv.stderr)
+		_ = srv.stderr.Close()
+	})
+
+	exit := srv.wait(signals)
+	exit.InputClosed = inputClosed.Load()
+
+	// A grandchild may hold the pipes open for ever, so only what is in them now is read.
+	_ = srv.stdin.Close()
+	srv.stdout.drain()
+	srv.stderr.drain()
+	drained := make(chan struct{})
+	go func() {
+		outputs.Wait()
+		_ = input.flush()
+		close(drained)
+	}()
+	awaitUnlessStopped(drained, signals)
+	return exit
+}
+
+func warn(err error) { fmt.Fprintf(os.Stderr, "mcpotel: %v\n", err) }
