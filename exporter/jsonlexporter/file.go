@@ -47,7 +47,7 @@ func (f *sessionFile) append(lines []line) error {
 	}
 	if _, err := f.file.Write(buf); err != nil {
 		f.unsorted = false // nothing more is done to a file in an unknown state
-		return errors.Join(err, f.file.Truncate(f.size))
+		return errors.Join(err, os.Truncate(f.path, f.size))
 	}
 	if f.size += int64(len(buf)); f.unsorted && f.seen.Missing() == 0 {
 		return f.close()
@@ -75,18 +75,10 @@ func (f *sessionFile) ensureOpen() error {
 		}
 		_ = f.file.Close()
 	}
-	// A first line that was torn early is not yet recognisable as a recording, and holds nothing.
-	if f.file = nil; err == nil && info.Size() < int64(len(`{"format":"mcpotel"`)) {
-		_ = os.Remove(f.path)
-	}
-	file, err := recording.OpenAppend(f.path)
-	if err != nil {
+	if f.file, err = recording.OpenAppend(f.path); err != nil || asLeft {
 		return err
 	}
-	if f.file = file; asLeft {
-		return nil
-	}
-	*f = sessionFile{path: f.path, file: file}
+	*f = sessionFile{path: f.path, file: f.file}
 	return f.scan(func(l line, _, size int64) {
 		// Sorting also drops the torn line of a crash, whose frame was never acknowledged.
 		if f.size += size; l.seq == 0 || !f.note(l) {

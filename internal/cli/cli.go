@@ -36,6 +36,9 @@ func Main() int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Name() == "help" {
+				return nil
+			}
 			err := settings.Apply(cmd.Flags())
 			if err != nil && cmd.Name() == "proxy" {
 				warn(err) // a bad setting must not take a server down

@@ -174,7 +174,7 @@ func parseBroken(raw string) Message {
 		raw = strings.ReplaceAll(raw, "'", `"`)
 	}
 	m := Message{Raw: raw, Broken: true}
-	if !strings.HasPrefix(raw, "{") {
+	if raw[0] != '{' || !strings.HasPrefix(strings.TrimLeft(raw[1:], " \t"), `"`) {
 		return m
 	}
 	foreign := m.readMembers(raw)

@@ -39,6 +39,8 @@ func recognise(head string) error {
 	switch {
 	case head == "":
 		return errEmpty
+	case strings.HasPrefix(`{"format":"`+frame.Format+`"`, head): // torn within its first bytes
+		return nil
 	case has(head, "session", "seq", "kind"), has(head, "0.session", "0.seq", "0.kind"):
 		return foreign("this recording was reformatted, and needs one frame on each line again (jq -c does that)")
 	case has(head, "log.version"), has(head, "log.entries"):

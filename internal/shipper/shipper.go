@@ -77,32 +77,46 @@ func New(collector string, warn func(error)) (*Shipper, error) {
 // Send makes one attempt to deliver entries. After an error, all of them must be sent again.
 func (s *Shipper) Send(ctx context.Context, entries []recording.Entry) error {
 	err := s.post(ctx, entries)
-	var reason string
-	switch {
-	case err == nil:
-		return nil
-	case s.transport.status == http.StatusRequestEntityTooLarge:
-		reason = "too large"
-	case s.transport.status == http.StatusBadRequest:
-		reason = "malformed"
-	default:
+	if s.refusal() == "" {
 		return err
 	}
-	if half := len(entries) / 2; half > 0 {
-		if err := s.Send(ctx, entries[:half]); err != nil {
-			return err
-		}
-		return s.Send(ctx, entries[half:])
+	half := len(entries) / 2
+	if half == 0 {
+		return s.replace(ctx, entries[0], err)
 	}
+	if err := s.Send(ctx, entries[:half]); err != nil {
+		return err
+	}
+	return s.Send(ctx, entries[half:])
+}
 
-	// A collector that refuses the stub as well has a fault of its own, and the frame must wait for it.
-	e := entries[0]
-	if !e.IsFrame() || e.Frame.Kind == frame.Start {
+// refusal says why the last request was refused, if that could be for what it held.
+func (s *Shipper) refusal() string {
+	switch s.transport.status {
+	case http.StatusRequestEntityTooLarge:
+		return "too large"
+	case http.StatusBadRequest:
+		return "malformed"
+	default:
+		return ""
+	}
+}
+
+// replace sends a stub for a frame that was refused with err. A collector may refuse
+// everything for a while, so it must first take another frame and then refuse this one again.
+func (s *Shipper) replace(ctx context.Context, e recording.Entry, err error) error {
+	start := recording.Entry{Session: e.Session, Number: max(1, e.Number-e.Frame.Seq+1), Line: e.Session.StartLine, Frame: e.Session.Start}
+	if !e.IsFrame() || e.Frame.Kind == frame.Start || start.IsFrame() && s.post(ctx, []recording.Entry{start}) != nil {
+		return err
+	}
+	err = s.post(ctx, []recording.Entry{e})
+	reason := s.refusal()
+	if reason == "" {
 		return err
 	}
 	e.Frame = e.Frame.Stub(reason)
 	e.Line = string(frame.Append(nil, &e.Frame))
-	if s.post(ctx, []recording.Entry{e}) != nil {
+	if err := s.post(ctx, []recording.Entry{e}); err != nil {
 		return err
 	}
 	if !s.stubbed {

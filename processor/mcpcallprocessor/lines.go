@@ -1,6 +1,7 @@
 package mcpcallprocessor
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -54,7 +55,7 @@ func (s *session) message(f *frame.Frame, at moment) {
 			s.request(m)
 		case m.Kind == jsonrpc.Notification:
 			s.notification(m)
-		case line.Flaw == jsonrpc.Noisy && len(messages) == 1:
+		case (line.Flaw == jsonrpc.Noisy || line.Flaw == jsonrpc.Malformed) && len(messages) == 1:
 			s.doubtful = m
 		default:
 			s.response(m)
@@ -81,7 +82,7 @@ func readable(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
 
 const bom = "\ufeff"
 
-// settleDoubt decides what a reply amid noise was: a log of the reply that comes next, or the reply itself.
+// settleDoubt decides what a spoiled reply was: a log of the reply that comes next, or the reply itself.
 func (s *session) settleDoubt(next *message) {
 	m := s.doubtful
 	if m == nil {
@@ -89,7 +90,7 @@ func (s *session) settleDoubt(next *message) {
 	}
 	s.doubtful = nil
 	if next != nil && next.Kind == jsonrpc.Response && next.ID == m.ID && next.dir == m.dir {
-		s.noise(m.dir, m.line.Noise, m.at)
+		s.noise(m.dir, cmp.Or(m.line.Noise, m.Raw), m.at)
 	} else {
 		s.response(m)
 	}
@@ -104,7 +105,7 @@ func (s *session) noise(dir frame.Direction, body string, at moment) {
 			return fmt.Sprintf("the client sent %s, which is not an MCP message", quote(body))
 		}
 		during := ""
-		if c := s.calls.onlyWorking(); c != nil {
+		if c := cmp.Or(s.calls.onlyWorking(), front(&s.calls.quiet)); c != nil && c.dir == frame.ToServer {
 			during = " ahead of its reply to " + c.subjectWithID()
 		}
 		return fmt.Sprintf("the server wrote %s to stdout%s; some clients stop at a line that is not an MCP message, so log to stderr", quote(body), during)
@@ -115,7 +116,8 @@ func quote(noise string) string {
 	if noise == bom {
 		return "a byte order mark"
 	}
-	return `"` + text.Excerpt(noise) + `"`
+	// Noise can hold payloads, so a message quotes only enough to find its source.
+	return `"` + text.Clip(text.Excerpt(noise), 60) + `"`
 }
 
 // flawFinding says what was wrong with the line that carried m. c is its call, if it has one.

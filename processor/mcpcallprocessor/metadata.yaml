@@ -8,4 +8,6 @@ status:
   disable_codecov_badge: true
 
 tests:
+  # Spans go out on a context that the sender cannot cancel.
+  skip_context_propagation: true
   config:

@@ -1,6 +1,7 @@
 package mcpcallprocessor
 
 import (
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,8 +18,12 @@ import (
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
-// lastStderrLines is how much of a server's last words explains its exit.
-const lastStderrLines = 20
+const (
+	// lastStderrLines is how much of a server's last words explains its exit.
+	lastStderrLines = 20
+	// Each unreadable line has a finding of its own, until the rest share the last.
+	namedUnreadable = 20
+)
 
 // history outlives a session, so that what is sent again is still skipped.
 type history struct {
@@ -152,7 +157,11 @@ func (s *session) stderrLine(f *frame.Frame, at moment) {
 func (s *session) unreadableLine(e *recording.Entry) {
 	s.unreadable.Add(e.Number)
 	at := moment{seq: e.Number, line: e.Number, time: s.latest.time}
-	s.noteFinding(attr.KindUnreadable, at, s.tally.Say(ruleUnreadable, "", "", at.lines(), "", func() string {
+	group := ""
+	if s.unreadable.Len() < namedUnreadable {
+		group = strconv.FormatInt(e.Number, 10)
+	}
+	s.attachToNote(s.note(attr.KindUnreadable, at), at, s.tally.Say(ruleUnreadable, group, "", at.lines(), "", func() string {
 		return "a line of the recording cannot be read and was skipped: " + text.Excerpt(e.Unreadable)
 	}))
 }

@@ -74,10 +74,6 @@ func (s *session) attachToNote(span ptrace.Span, at moment, f *finding.Finding) 
 	s.pin(s.placeInRun(run.HostIDs{}, at.time), at.time, 0)
 }
 
-func (s *session) noteFinding(kind string, at moment, f *finding.Finding) {
-	s.attachToNote(s.note(kind, at), at, f)
-}
-
 // newsSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
 func (s *session) newsSpan(c *call, kind, prefix string, from, to moment) ptrace.Span {
 	span := s.newSpan(kind, c.place.under(c.spanID), from, to)

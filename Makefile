@@ -1,0 +1,52 @@
+export CGO_ENABLED := 0
+
+PACKAGES := ./... ./testdata/e2e
+TOOL := go tool -modfile=tools/go.mod
+
+.PHONY: build test race e2e lint cross generate check-generated tidy
+
+build:
+	go build -o bin/ ./cmd/...
+
+test:
+	go test ./...
+
+race:
+	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /cmd/)
+
+# Needs Node 20 or later. The first run compiles Jaeger.
+e2e: build bin/jaeger testdata/e2e/node_modules
+	go test -count=1 -timeout 30m ./testdata/e2e
+
+lint: bin/golangci-lint
+	go vet $(PACKAGES)
+	bin/golangci-lint run $(PACKAGES)
+	for os in darwin windows; do GOOS=$$os bin/golangci-lint run ./shim/... ./internal/process/... ./internal/recording/... || exit 1; done
+
+cross:
+	for target in linux/amd64 darwin/arm64 windows/amd64; do \
+		GOOS=$${target%/*} GOARCH=$${target#*/} go build -o bin/$$target/ ./cmd/... || exit 1; \
+	done
+
+generate:
+	go generate ./...
+	$(TOOL) builder --config builder-config.yaml --skip-compilation --skip-get-modules
+
+check-generated:
+	@state() { git ls-files -z --cached --others --exclude-standard | xargs -0 cksum; }; \
+	before=$$(state) && $(MAKE) generate && [ "$$before" = "$$(state)" ] || \
+		{ git status --short; echo "Generated code was out of date. Commit what 'make generate' writes."; exit 1; }
+
+# -e goes on past test dependencies of other modules that a proxy may not serve.
+tidy:
+	go mod tidy -e
+
+bin/jaeger: tools/jaeger/go.mod
+	go build -C tools/jaeger -o ../../$@ github.com/jaegertracing/jaeger/cmd/jaeger
+
+bin/golangci-lint: tools/lint/go.mod
+	go build -C tools/lint -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
+
+testdata/e2e/node_modules: testdata/e2e/package-lock.json
+	cd testdata/e2e && npm ci --no-audit --no-fund
+	touch $@

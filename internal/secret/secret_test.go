@@ -1,0 +1,62 @@
+package secret
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// The tokens are made up, and put together here so that no scanner takes them for real ones.
+var (
+	gitHubToken = "ghp_" + strings.Repeat("x", 36)
+	jwt         = "eyJ" + strings.Repeat("a", 12) + "." + strings.Repeat("b", 12) + ".c"
+)
+
+func TestScrub(t *testing.T) {
+	for input, want := range map[string]string{
+		"bad token " + gitHubToken:                    "bad token [redacted]",
+		"got " + jwt + " back":                        "got [redacted] back",
+		"Authorization: Bearer abc":                   "Authorization: Bearer [redacted]",
+		"Cookie: a=1; b=2":                            "Cookie: [redacted]",
+		"sent Bearer Zm9vYmFyMTIz":                    "sent Bearer [redacted]",
+		`{"apiKey": "a b", "n": 1}`:                   `{"apiKey": "[redacted]", "n": 1}`,
+		`{"authorization":"Bearer abc"}`:              `{"authorization":"[redacted]"}`,
+		`"{\"password\":\"a b\"}"`:                    `"{\"password\":\"[redacted]\"}"`,
+		"error: DB_PASSWORD=abc was refused":          "error: DB_PASSWORD=[redacted] was refused",
+		"run --token abc now":                         "run --token [redacted] now",
+		"postgres://me:p@ss@db/x":                     "postgres://[redacted]@db/x",
+		"redis://me:p/ss@db":                          "redis://[redacted]@db",
+		"https://h.test:8/@me?k=1&page=2#access=3&x=": "https://h.test:8/@me?k=[redacted]&page=[redacted]&x=[redacted]",
+	} {
+		require.Equal(t, want, Scrub(input))
+		require.Equal(t, want, Scrub(want), "scrubbing twice")
+	}
+	for _, harmless := range []string{"Basic authentication failed.", "max_tokens: 100", "unknown key: colour", "task-force-meeting-notes-for-monday", "https://h.test/a"} {
+		require.Equal(t, harmless, Scrub(harmless))
+	}
+}
+
+func TestCommand(t *testing.T) {
+	for _, args := range [][]string{
+		{"--api-key", "SECRET"}, {"--apiKey=SECRET"}, {"--password", "-SECRET"}, {"--key", "SECRET"}, {"-token", "SECRET"},
+		{"-e", "region=SECRET"}, {"--env=REGION=SECRET"}, {"env", "REGION=SECRET"}, {"REGION=a b SECRET"},
+		{"--header", "X-Custom: SECRET"}, {"--header=X-Custom:SECRET"}, {"-H", "Authorization: Bearer SECRET"}, {"-u", "me:SECRET"},
+		{"https://h.test/mcp?id=SECRET"}, {"--db=mysql://me:SECRET@h/db"}, {"--config", `{"token":"SECRET"}`},
+		{"-c", "REGION=SECRET exec server --secret 'SECRET too'"}, {"Server=h;Password=SECRET;"}, {"a1b2c3d4e5SECRETf6a7b8c9d0"},
+	} {
+		got := strings.Join(Command(append([]string{"server"}, args...)), " ")
+		require.NotContains(t, got, "SECRET")
+		require.Contains(t, got, Mask)
+	}
+	harmless := []string{"npx", "-y", "@modelcontextprotocol/server-filesystem@2026.8.31", "/home/me/My Notes", "--port=80", "--token-file", "t.txt", "--no-auth", "--quiet", "pkg==1.2"}
+	require.Equal(t, harmless, Command(harmless))
+}
+
+func FuzzScrub(f *testing.F) {
+	f.Add(`token="a`, "x://a:b@c?d=e")
+	f.Fuzz(func(t *testing.T, before, after string) {
+		require.NotContains(t, Scrub(before+" "+gitHubToken+" "+after), gitHubToken)
+		require.Len(t, Command([]string{before, after}), 2)
+	})
+}

@@ -1,0 +1,85 @@
+package testkit
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// Home gives the test a home of its own, and no ambient settings. It returns the sessions folder.
+func Home(t *testing.T) string {
+	for _, variable := range os.Environ() {
+		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "MCPOTEL_") || strings.HasPrefix(name, "OTEL_") || strings.HasPrefix(name, "CLAUDE_CODE_") {
+			t.Setenv(name, "")
+			require.NoError(t, os.Unsetenv(name))
+		}
+	}
+	home := t.TempDir()
+	t.Setenv("MCPOTEL_HOME", home)
+	return filepath.Join(home, "sessions")
+}
+
+// Process is a program that a test talks to. It is killed when the test ends.
+type Process struct {
+	*exec.Cmd
+	In  io.WriteCloser
+	Out *bufio.Reader
+	// OutPipe is what Out reads.
+	OutPipe *os.File
+
+	t      *testing.T
+	stderr string
+}
+
+// Start starts cmd with pipes that outlive it.
+func Start(t *testing.T, cmd *exec.Cmd) *Process {
+	t.Helper()
+	in, err := cmd.StdinPipe()
+	require.NoError(t, err)
+	out, outWrite, err := os.Pipe()
+	require.NoError(t, err)
+	stderr, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	require.NoError(t, err)
+	cmd.Stdout, cmd.Stderr = outWrite, stderr
+	require.NoError(t, cmd.Start())
+	_, _ = outWrite.Close(), stderr.Close()
+	p := &Process{cmd, in, bufio.NewReader(out), out, t, stderr.Name()}
+	t.Cleanup(func() {
+		_ = cmd.Process.Kill()
+		_, _ = cmd.Wait(), out.Close()
+		if t.Failed() {
+			t.Logf("stderr of %s:\n%.8000s", cmd.Path, p.Errors())
+		}
+	})
+	return p
+}
+
+// Send writes a line.
+func (p *Process) Send(line string) {
+	p.t.Helper()
+	_, err := io.WriteString(p.In, line+"\n")
+	require.NoError(p.t, err)
+}
+
+// Line reads a line.
+func (p *Process) Line() string {
+	p.t.Helper()
+	line, err := p.Out.ReadString('\n')
+	require.NoError(p.t, err)
+	return strings.TrimSuffix(line, "\n")
+}
+
+// Errors is the stderr so far.
+func (p *Process) Errors() string { return Read(p.stderr) }
+
+// Status waits for the process and says how it ended, such as "exit status 3".
+func (p *Process) Status() string {
+	_ = p.Wait()
+	return p.ProcessState.String()
+}

@@ -1,0 +1,67 @@
+package testkit
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/stretchr/testify/require"
+)
+
+// Path is the path of a file of this project.
+func Path(name string) string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(here, "..", "..", "..", name)
+}
+
+// Read returns a file's content, or "" if there is none yet.
+func Read(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// ReadAll returns the contents of the recordings in a folder, by name.
+func ReadAll(dir string) (contents []string) {
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.jsonl"))
+	for _, path := range paths {
+		contents = append(contents, Read(path))
+	}
+	return contents
+}
+
+// RequireSchema checks every line of a recording against the published schema.
+func RequireSchema(t testing.TB, recording string) {
+	t.Helper()
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	schema, err := compiler.Compile(Path("docs/recording.schema.json"))
+	require.NoError(t, err)
+	require.NotEmpty(t, recording)
+	for line := range strings.Lines(recording) {
+		value, err := jsonschema.UnmarshalJSON(strings.NewReader(line))
+		require.NoError(t, err)
+		require.NoError(t, schema.Validate(value))
+	}
+}
+
+// FreeAddress returns a loopback address on which nothing listens.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// Wait polls until done. Its deadline is only there to end a failing test.
+func Wait(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		require.False(t, time.Now().After(deadline), "still waiting for %s", what)
+	}
+}

@@ -1,0 +1,58 @@
+package mcpredactprocessor
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+	"go.opentelemetry.io/collector/processor/processorhelper"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/testkit"
+)
+
+func redacted(t *testing.T, td ptrace.Traces) string {
+	out, err := new(Config).redact(t.Context(), td)
+	require.NoError(t, err)
+	doc, err := new(ptrace.JSONMarshaler).MarshalTraces(out)
+	require.NoError(t, err)
+	return string(doc)
+}
+
+func TestDropsPayloadsAndInternalSpans(t *testing.T) {
+	batch := spans.NewBatch()
+	add := func(name, kind, stderr string) ptrace.Span {
+		span := batch.Add(spans.Source{Service: "files"})
+		span.SetName(name)
+		span.Attributes().PutStr(attr.Kind, kind)
+		for _, key := range []string{attr.Request, attr.Response, attr.Line, attr.ToolArguments, attr.ToolResult} {
+			span.Attributes().PutStr(key, "PRIVATE")
+		}
+		span.Events().AppendEmpty().Attributes().PutStr(attr.Text, stderr)
+		return span
+	}
+	add("good call", attr.KindCall, "PRIVATE")
+	spans.Fail(add("bad call", attr.KindCall, "boom, token=PRIVATE"), "x", "")
+	add("PRIVATE tick", attr.KindTick, "")
+	(&finding.Finding{Rule: "wire.noise", Samples: []finding.Sample{{Text: "PRIVATE"}}}).Attach(add("noise", attr.KindNoise, ""))
+	batch.Adopt(testkit.FrameSpans(t, "! PRIVATE"))
+
+	doc := redacted(t, batch.Take())
+	require.NotContains(t, doc, "PRIVATE")
+	for _, kept := range []string{"good call", "bad call", "boom, token=[redacted]", "wire.noise"} {
+		require.Contains(t, doc, kept)
+	}
+}
+
+func TestLeavesOtherSpansAlone(t *testing.T) {
+	batch := spans.NewBatch()
+	batch.Add(spans.Source{Service: "other"}).Attributes().PutStr(attr.ToolArguments, "opted in")
+	require.Contains(t, redacted(t, batch.Take()), "opted in")
+}
+
+func TestPassesOnNoEmptyBatch(t *testing.T) {
+	_, err := new(Config).redact(t.Context(), testkit.FrameSpans(t, "end"))
+	require.ErrorIs(t, err, processorhelper.ErrSkipProcessingData)
+}

@@ -1,0 +1,29 @@
+// An agent on the official TypeScript SDK. It plays the plan in its argument and prints each result.
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+
+const plan = JSON.parse(process.argv[2]);
+const client = new Client(
+  { name: "ts-agent", version: "1.0.0" },
+  {
+    capabilities: { elicitation: { form: {}, url: {} }, sampling: {} },
+    versionNegotiation: { mode: plan.probe ? "auto" : "legacy" },
+  },
+);
+client.setRequestHandler("sampling/createMessage", async () => ({
+  role: "assistant",
+  model: "scripted",
+  content: { type: "text", text: "a reply" },
+}));
+client.setRequestHandler("elicitation/create", async ({ params }) => {
+  await new Promise((resolve) => setTimeout(resolve, plan.thinkMs ?? 0));
+  return params.mode === "url" ? { action: "accept" } : { action: "accept", content: plan.answer };
+});
+
+const [command, ...args] = plan.command;
+await client.connect(new StdioClientTransport({ command, args, env: { MCPOTEL_HOME: process.env.MCPOTEL_HOME } }));
+await client.listTools();
+for (const call of plan.calls) {
+  console.log(JSON.stringify(await client.callTool(call, { onprogress() {} })));
+}
+await client.close();
