@@ -14,6 +14,9 @@ const (
 	Format  = "mcpotel"
 	Version = 1
 
+	// UnknownLabel stands for a label that a damaged recording has lost.
+	UnknownLabel = "unknown"
+
 	// DefaultMaxSize is how much of one frame is recorded.
 	DefaultMaxSize = 32 << 20
 	// LargestMaxSize is the most that the limit can be raised to.

@@ -1,6 +1,7 @@
 package frame
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -117,6 +118,7 @@ func (f *Frame) parseDetails(line string) error {
 	switch f.Kind {
 	case Start:
 		f.Header = new(Header)
+		defer func() { f.Header.Label = cmp.Or(f.Header.Label, UnknownLabel) }()
 		details = f.Header
 	case End:
 		f.Exit = new(Exit)

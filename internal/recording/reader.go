@@ -37,7 +37,7 @@ func NewSession(id, file, startLine string) (*Session, error) {
 		return nil, errors.New("no valid session id")
 	}
 	if startLine == "" {
-		s.Start.Header = &frame.Header{Label: "unknown"}
+		s.Start.Header = &frame.Header{Label: frame.UnknownLabel}
 		return s, nil
 	}
 	var err error
