@@ -4,6 +4,7 @@ package shim_test
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"io"
 	"os"
@@ -87,7 +88,7 @@ func TestHugeResultIsForwardedWholeAndStillPairs(t *testing.T) {
 	}
 	got, err := io.ReadAll(p.Out)
 	require.NoError(t, err)
-	require.True(t, want == string(got), "got %d of %d bytes", len(got), len(want))
+	require.Equal(t, sha256.Sum256([]byte(want)), sha256.Sum256(got))
 	require.Equal(t, "exit status 0", p.Status())
 	require.JSONEq(t, `[3,0,0,["capture.cut"]]`, gjson.Get(mcpotel("analyze", "--json"), "[totals.tool_calls,totals.unanswered,totals.errors,findings.#.rule]").Raw)
 }

@@ -144,7 +144,9 @@ const (
 )
 
 // Values of Confidence.
-const Inferred = "inferred"
+const (
+	Inferred = "inferred"
+)
 
 // Values of Ending.
 const (

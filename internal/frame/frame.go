@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// Format and Version identify a recording in its start frame.
-	Format  = "mcpotel"
+	// Format identifies a recording in its start frame.
+	Format = "mcpotel"
+	// Version is the format version that is written, and the latest that is read.
 	Version = 1
 
 	// UnknownLabel stands for a label that a damaged recording has lost.

@@ -209,11 +209,11 @@ func (c *Checker) value(b byte) {
 	case '"':
 		c.state, c.isKey = inString, false
 	case 't':
-		c.state, c.literal = inLiteral, "rue"
+		c.state, c.literal = inLiteral, "true"[1:]
 	case 'f':
-		c.state, c.literal = inLiteral, "alse"
+		c.state, c.literal = inLiteral, "false"[1:]
 	case 'n':
-		c.state, c.literal = inLiteral, "ull"
+		c.state, c.literal = inLiteral, "null"[1:]
 	case '-':
 		c.state = afterMinus
 	default:

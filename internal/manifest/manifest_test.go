@@ -14,7 +14,7 @@ func TestManifestNamesTheVersionsThatAreBuilt(t *testing.T) {
 	goMod, checked := testkit.Read(testkit.Path("go.mod")), 0
 	for line := range strings.Lines(testkit.Read(testkit.Path("builder-config.yaml"))) {
 		if _, module, ok := strings.Cut(line, "gomod: "); ok && !strings.HasPrefix(module, "github.com/mcpotel/") {
-			require.True(t, strings.Contains(goMod, "\t"+module), "go.mod does not require %s", module)
+			require.Contains(t, goMod, "\t"+module)
 			checked++
 		}
 	}

@@ -13,6 +13,7 @@ import (
 const (
 	sniffSize = 64 << 10
 	bom       = "\ufeff"
+	opening   = `{"format":"` + frame.Format + `"`
 )
 
 // ErrForeign is wrapped by the errors about content that is no recording.
@@ -39,7 +40,7 @@ func recognise(head string) error {
 	switch {
 	case head == "":
 		return errEmpty
-	case strings.HasPrefix(`{"format":"`+frame.Format+`"`, head): // torn within its first bytes
+	case len(head) < len(opening) && head == opening[:len(head)]: // torn within its first bytes
 		return nil
 	case has(head, "session", "seq", "kind"), has(head, "0.session", "0.seq", "0.kind"):
 		return foreign("this recording was reformatted, and needs one frame on each line again (jq -c does that)")

@@ -70,13 +70,8 @@ func StartTail(collector, session string, file *os.File, offset int64, grew <-ch
 
 func (t *Tail) follow(r *recording.Reader, grew <-chan struct{}) error {
 	for {
-		last := t.finishing.Err() != nil
 		if err := r.Each(t.ship); err != nil {
 			return err
-		}
-		if last {
-			t.cursor.Done = true
-			return nil
 		}
 		select {
 		case <-grew:
@@ -85,6 +80,9 @@ func (t *Tail) follow(r *recording.Reader, grew <-chan struct{}) error {
 		select {
 		case <-time.After(linger):
 		case <-t.finishing.Done():
+			err := r.Each(t.ship)
+			t.cursor.Done = err == nil
+			return err
 		}
 	}
 }

@@ -3,6 +3,7 @@ package mcpreceiver
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"errors"
 	"net/http"
 	"os"
@@ -68,7 +69,7 @@ func TestTakesTheLargestFrameThatIsRecorded(t *testing.T) {
 	largest := frame.Frame{Session: "00000000000000a1", Seq: 2, Time: testkit.Epoch, Kind: frame.Stderr, Body: strings.Repeat("\xff", frame.DefaultMaxSize), EOL: "\n"}
 	text := testkit.Recording(t, "start") + string(frame.Append(nil, &largest)) + "\n"
 	require.NoError(t, ship(t, address, text))
-	require.True(t, text == received(t, sink))
+	require.Equal(t, sha256.Sum256([]byte(text)), sha256.Sum256([]byte(received(t, sink))))
 }
 
 func TestFrameOverItsLimitArrivesAsAStub(t *testing.T) {
