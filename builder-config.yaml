@@ -17,6 +17,8 @@ processors:
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcpcallprocessor
   - gomod: github.com/mcpotel/mcpotel v0.1.0
+    import: github.com/mcpotel/mcpotel/processor/mcplinkprocessor
+  - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcpredactprocessor
   - gomod: go.opentelemetry.io/collector/processor/batchprocessor v0.165.0
   - gomod: go.opentelemetry.io/collector/processor/memorylimiterprocessor v0.165.0

@@ -16,6 +16,7 @@ receivers:
 processors:
   mcp_call:
     hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
+  mcp_link:
   mcp_redact:
 
 exporters:
@@ -41,7 +42,7 @@ service:
       exporters: [jsonl]
     traces/calls:
       receivers: [mcp]
-      processors: [mcp_call, mcp_redact]
+      processors: [mcp_call, mcp_link, mcp_redact]
       exporters: [otlp_http/jaeger]
   telemetry:
     metrics:

@@ -17,6 +17,7 @@ receivers:
 processors:
   mcp_call:
     hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
+  mcp_link:
   mcp_redact:
 
 exporters:
@@ -35,7 +36,7 @@ service:
       exporters: [jsonl]
     traces/calls:
       receivers: [mcp]
-      processors: [mcp_call, mcp_redact]
+      processors: [mcp_call, mcp_link, mcp_redact]
       exporters: [debug]
   telemetry:
     metrics:

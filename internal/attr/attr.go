@@ -1,7 +1,11 @@
 // Package attr spells each span attribute once. docs/spans.md says what they mean.
 package attr
 
-import semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+import (
+	"strings"
+
+	semconv "go.opentelemetry.io/otel/semconv/v1.41.0"
+)
 
 // Scope is the instrumentation scope of every span that mcpotel makes.
 const Scope = "github.com/mcpotel/mcpotel"
@@ -72,14 +76,51 @@ const (
 	Servers       = "mcpotel.servers"
 )
 
-// Attributes that hold payloads, from processor to processor. All start with PayloadPrefix.
+// Attributes of operations and their parts.
 const (
-	PayloadPrefix = "mcpotel.payload."
-	Request       = PayloadPrefix + "request"
-	Response      = PayloadPrefix + "response"
-	Line          = PayloadPrefix + "line"
-	Samples       = PayloadPrefix + "samples"
+	Round      = "mcpotel.round"
+	Rounds     = "mcpotel.rounds"
+	ServerTime = "mcpotel.time.server_ms"
+	UserTime   = "mcpotel.time.user_ms"
+	ClientTime = "mcpotel.time.client_ms"
+	TaskDigest = "mcpotel.task.digest"
+	TaskStatus = "mcpotel.task.status"
+	TaskPolls  = "mcpotel.task.polls"
 )
+
+// Attributes of questions that a server asks the client.
+const (
+	QuestionKey         = "mcpotel.question.key"
+	QuestionCarrier     = "mcpotel.question.carrier"
+	ElicitationMode     = "mcpotel.elicitation.mode"
+	ElicitationMessage  = "mcpotel.elicitation.message"
+	ElicitationFields   = "mcpotel.elicitation.fields"
+	ElicitationTypes    = "mcpotel.elicitation.types"
+	ElicitationRequired = "mcpotel.elicitation.required"
+	ElicitationURL      = "mcpotel.elicitation.url"
+	ElicitationHost     = "mcpotel.elicitation.host"
+	ElicitationAction   = "mcpotel.elicitation.action"
+	ElicitationFilled   = "mcpotel.elicitation.filled"
+	ElicitationAnswer   = "mcpotel.elicitation.answer"
+	SamplingModel       = "mcpotel.sampling.model"
+	SamplingStopReason  = "mcpotel.sampling.stop_reason"
+	RootCount           = "mcpotel.roots.count"
+)
+
+// Attributes that hold payloads, from processor to processor.
+const (
+	payloadPrefix = "mcpotel.payload."
+	Request       = payloadPrefix + "request"
+	Response      = payloadPrefix + "response"
+	Line          = payloadPrefix + "line"
+	Samples       = payloadPrefix + "samples"
+	Answer        = payloadPrefix + "answer"
+)
+
+// IsPayload reports whether an attribute holds arguments, results or other content from the wire.
+func IsPayload(key string) bool {
+	return strings.HasPrefix(key, payloadPrefix) || key == ToolArguments || key == ToolResult
+}
 
 // Span events and their attributes.
 const (
@@ -112,6 +153,10 @@ const (
 	KindHung         = "hung"
 	KindLate         = "late"
 	KindRoot         = "root"
+	KindOperation    = "operation"
+	KindRound        = "round"
+	KindQuestion     = "question"
+	KindPoll         = "poll"
 
 	KindStart      = "start"
 	KindEnd        = "end"
@@ -121,12 +166,13 @@ const (
 	KindNoise      = "noise"
 	KindOrphan     = "orphan"
 	KindUnreadable = "unreadable"
+	KindIdlePoll   = "idle_poll"
 )
 
 // Internal reports whether spans of this kind are for later processors rather than for backends.
 func Internal(kind string) bool {
 	switch kind {
-	case KindStart, KindEnd, KindTick, KindProgress, KindStderr, KindNoise, KindOrphan, KindUnreadable:
+	case KindStart, KindEnd, KindTick, KindProgress, KindStderr, KindNoise, KindOrphan, KindUnreadable, KindIdlePoll:
 		return true
 	}
 	return false
@@ -141,11 +187,18 @@ const (
 	Pending    = "pending"
 	Evicted    = "evicted"
 	Unknown    = "unknown"
+	// InputRequired and TaskCreated end a round, and Abandoned an operation that was never taken up again.
+	InputRequired = "input_required"
+	TaskCreated   = "task"
 )
 
-// Values of Confidence.
+// Values of Confidence, surest first.
 const (
-	Inferred = "inferred"
+	Certain   = "certain"
+	Inferred  = "inferred"
+	Weak      = "weak"
+	Ambiguous = "ambiguous"
+	NotSeen   = "not_seen"
 )
 
 // Values of Ending.

@@ -31,6 +31,11 @@ type Lines struct {
 	Last  int64 `json:"last_line"`
 }
 
+// LinesOf are the lines that a span was made from.
+func LinesOf(span ptrace.Span) Lines {
+	return Lines{spans.Int(span.Attributes(), attr.FirstLine), spans.Int(span.Attributes(), attr.LastLine)}
+}
+
 // Sample is an excerpt from one occurrence.
 type Sample struct {
 	Text string `json:"text"`

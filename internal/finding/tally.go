@@ -19,6 +19,14 @@ type Rule struct {
 	Severity Severity
 }
 
+// The rules that more than one processor raises.
+var (
+	ToolError  = Rule{"call.error", Info}
+	CallError  = Rule{"call.error", Warn}
+	Unanswered = Rule{"call.unanswered", Warn}
+	Evicted    = Rule{"capture.evicted", Warn}
+)
+
 // Once makes a finding that stands alone. Its ID derives from subject alone,
 // so that later news about the same subject replaces it, under whatever rule.
 func (r Rule) Once(subject, tool string, at Lines, message string) *Finding {

@@ -16,26 +16,43 @@ const (
 	Sample       = "sampling/createMessage"
 	ListRoots    = "roots/list"
 	TaskResult   = "tasks/result"
-	Cancelled    = "notifications/cancelled"
-	Progress     = "notifications/progress"
+	TaskGet      = "tasks/get"
+	TaskUpdate   = "tasks/update"
+	TaskCancel   = "tasks/cancel"
+
+	Initialized         = "notifications/initialized"
+	ElicitationComplete = "notifications/elicitation/complete"
+	TaskStatus          = "notifications/tasks/status"
+	TaskNews            = "notifications/tasks"
+	Cancelled           = "notifications/cancelled"
+	Progress            = "notifications/progress"
 )
 
-// Error codes that steer an exchange rather than end it.
+// Error codes that analysis treats apart.
 const (
+	CodeInvalidParams       = "-32602"
 	CodeUnsupportedVersion  = "-32022"
 	CodeElicitationRequired = "-32042"
 )
 
 // Paths of reserved keys in _meta, escaped for gjson.
 const (
-	metaPrefix          = `io\.modelcontextprotocol/`
-	MetaProtocolVersion = metaPrefix + "protocolVersion"
-	MetaClientInfo      = metaPrefix + "clientInfo"
+	metaPrefix             = `io\.modelcontextprotocol/`
+	MetaProtocolVersion    = metaPrefix + "protocolVersion"
+	MetaClientInfo         = metaPrefix + "clientInfo"
+	MetaClientCapabilities = metaPrefix + "clientCapabilities"
+	MetaServerInfo         = metaPrefix + "serverInfo"
+	MetaRelatedTask        = metaPrefix + "related-task"
 )
 
 // IsWork reports whether method does something for the agent, as against connecting, listing and upkeep.
 func IsWork(method string) bool {
 	return method == CallTool || method == GetPrompt || method == ReadResource
+}
+
+// IsQuestion reports whether method is a server's way to ask the client for something.
+func IsQuestion(method string) bool {
+	return method == Elicit || method == Sample || method == ListRoots
 }
 
 // HasResourceURI reports whether params.uri names a resource.

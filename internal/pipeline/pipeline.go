@@ -20,6 +20,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/framespan"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
+	"github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcpredactprocessor"
 )
 
@@ -32,6 +33,8 @@ type Options struct {
 	Narrow func(ptrace.Traces)
 	// Redact ends with mcp_redact, as a collector does on the way to a backend.
 	Redact bool
+	// Include is what mcp_redact keeps.
+	Include []string
 }
 
 // Source hands batches of entries to use.
@@ -56,8 +59,7 @@ func Run(source Source, opts Options, sink func(ptrace.Traces) error) error {
 	c := &chain{}
 	c.prependFunc(sink)
 	if opts.Redact {
-		factory := mcpredactprocessor.NewFactory()
-		c.prepend(factory, factory.CreateDefaultConfig())
+		c.prepend(mcpredactprocessor.NewFactory(), &mcpredactprocessor.Config{Include: opts.Include})
 	}
 	if next := c.head; opts.Narrow != nil {
 		c.prependFunc(func(td ptrace.Traces) error {
@@ -65,6 +67,8 @@ func Run(source Source, opts Options, sink func(ptrace.Traces) error) error {
 			return next.ConsumeTraces(context.Background(), td)
 		})
 	}
+	link := mcplinkprocessor.NewFactory()
+	c.prepend(link, link.CreateDefaultConfig())
 	c.prepend(mcpcallprocessor.NewFactory(), callConfig(opts))
 	if c.err != nil {
 		return c.err

@@ -155,7 +155,7 @@ func latency(durations []time.Duration) *Latency {
 	}
 	slices.Sort(durations)
 	percentile := func(p int) float64 {
-		return float64(durations[(len(durations)*p+99)/100-1].Microseconds()) / 1000
+		return spans.Millis(durations[(len(durations)*p+99)/100-1])
 	}
 	return &Latency{percentile(50), percentile(95), percentile(100)}
 }

@@ -3,6 +3,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -31,15 +32,28 @@ var (
 	nameWords   = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
 )
 
+// harmlessTokens are the words that make "token" mean a position or a piece of text.
+var harmlessTokens = strings.Fields("progress page next continuation pagination cursor sync resume search stop start end max min design")
+
+// Words splits a name such as apiKey or API_KEY into its words, in lower case.
+func Words(name string) []string {
+	return strings.Fields(strings.ToLower(strings.Join(nameWords().FindAllString(name, -1), " ")))
+}
+
+// HasToken reports whether s holds a token of a well-known shape.
+func HasToken(s string) bool { return len(s) >= 16 && tokenShapes().MatchString(s) }
+
 // IsName reports whether a flag, key or header of this name holds a credential.
 func IsName(name string) bool {
-	words := nameWords().FindAllString(name, -1)
+	words := Words(name)
 	if len(words) == 0 {
 		return false
 	}
 	// Only the last word counts: token-file and max_tokens are no secrets.
-	last := strings.ToLower(words[len(words)-1])
+	last := words[len(words)-1]
 	switch last {
+	case "token":
+		return len(words) == 1 || !slices.Contains(harmlessTokens, words[len(words)-2])
 	case "key":
 		return len(words) > 1 || strings.HasPrefix(name, "-")
 	case "pass", "pwd", "pat", "auth", "authorization", "bearer", "cookie", "credential", "credentials", "jwt", "passphrase", "dsn":

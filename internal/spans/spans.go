@@ -47,6 +47,34 @@ func PutTrue(m pcommon.Map, key string, value bool) {
 	}
 }
 
+// Float returns a floating-point attribute, or 0.
+func Float(m pcommon.Map, key string) float64 {
+	if v, ok := m.Get(key); ok {
+		return v.Double()
+	}
+	return 0
+}
+
+// Strings returns an attribute that is a list of strings.
+func Strings(m pcommon.Map, key string) (values []string) {
+	if list, ok := m.Get(key); ok && list.Type() == pcommon.ValueTypeSlice {
+		for _, v := range list.Slice().All() {
+			values = append(values, v.Str())
+		}
+	}
+	return values
+}
+
+// PutStrings sets an attribute unless values is empty.
+func PutStrings(m pcommon.Map, key string, values []string) {
+	if len(values) > 0 {
+		list := m.PutEmptySlice(key)
+		for _, v := range values {
+			list.AppendEmpty().SetStr(v)
+		}
+	}
+}
+
 // All yields every span with the attributes of its resource.
 func All(td ptrace.Traces) iter.Seq2[pcommon.Map, ptrace.Span] {
 	return func(yield func(pcommon.Map, ptrace.Span) bool) {
@@ -131,6 +159,9 @@ func SetTimes(span ptrace.Span, start, end time.Time) {
 func Duration(span ptrace.Span) time.Duration {
 	return span.EndTimestamp().AsTime().Sub(span.StartTimestamp().AsTime())
 }
+
+// Millis is a duration as it is written in attributes and reports.
+func Millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
 
 // Fail marks a span as failed.
 func Fail(span ptrace.Span, errorType, description string) {

@@ -54,7 +54,7 @@ func Cases(t *testing.T, analyse func(t *testing.T, script string) []ptrace.Trac
 
 // everywhere are the attributes that Render leaves to tests of their own.
 var everywhere = []string{
-	attr.Kind, attr.Method, attr.Transport, attr.Operation, attr.Tool, attr.ToolArguments, attr.ToolResult, attr.Conversation,
+	attr.Kind, attr.Method, attr.Transport, attr.Operation, attr.Tool, attr.Conversation,
 	attr.RunID, attr.RunKey, attr.RunSource, attr.Client, attr.FirstLine, attr.LastLine, attr.RequestSize, attr.ResponseSize,
 	attr.FindingRule, attr.Servers, attr.Direction,
 }
@@ -129,7 +129,7 @@ func renderSpan(b *strings.Builder, indent string, resource pcommon.Map, span pt
 func renderAttributes(m pcommon.Map) string {
 	var b strings.Builder
 	for key, value := range m.All() {
-		if !slices.Contains(everywhere, key) && !strings.HasPrefix(key, attr.PayloadPrefix) && !strings.HasPrefix(key, attr.Found) {
+		if !slices.Contains(everywhere, key) && !attr.IsPayload(key) && !strings.HasPrefix(key, attr.Found) {
 			fmt.Fprintf(&b, " %s=%s", short(key), value.AsString())
 		}
 	}
@@ -137,7 +137,7 @@ func renderAttributes(m pcommon.Map) string {
 }
 
 func short(key string) string {
-	for _, prefix := range []string{"mcpotel.", "jsonrpc.request.", "mcp.protocol.", "rpc.response."} {
+	for _, prefix := range []string{"mcpotel.", "jsonrpc.request.", "mcp.protocol.", "rpc.response.", "elicitation.", "question.", "time."} {
 		key = strings.TrimPrefix(key, prefix)
 	}
 	return key

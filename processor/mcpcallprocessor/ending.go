@@ -1,14 +1,17 @@
 package mcpcallprocessor
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/failure"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/mcp"
@@ -33,6 +36,9 @@ func (s *session) close(ending string) {
 	span.Attributes().PutStr(attr.Ending, ending)
 	span.Attributes().PutInt(attr.Frames, s.seen.Len())
 	span.Attributes().PutInt(attr.LostFrames, s.seen.Missing())
+	if s.exit != nil {
+		span.Attributes().PutStr(attr.Line, closing(s.exit))
+	}
 	say := func(rule finding.Rule, lines finding.Lines, message string) {
 		s.attachToNote(span, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, message))
 	}
@@ -43,7 +49,7 @@ func (s *session) close(ending string) {
 	case ending == attr.Abandoned:
 		say(ruleNoEnd, s.latest.lines(), "the recording stops without an end: the shim was killed, or the file was cut")
 	case ending == attr.Displaced:
-		say(ruleEvicted, s.latest.lines(), "the collector holds too many sessions, and gave this one up; raise max_sessions")
+		say(finding.Evicted, s.latest.lines(), "the collector holds too many sessions, and gave this one up; raise max_sessions")
 	}
 	s.reportGaps(say)
 	s.releaseTraces(true)
@@ -68,7 +74,7 @@ func (s *session) endOpenCall(c *call, ending string) bool {
 		return true
 	default:
 		span := s.finish(c, s.latest, attr.Unanswered)
-		f := s.verdict(ruleUnanswered, c, s.latest, s.unansweredStory(c))
+		f := s.verdict(finding.Unanswered, c, s.latest, s.unansweredStory(c))
 		spans.Fail(span, attr.Unanswered, f.Message)
 		f.Attach(span)
 	}
@@ -78,7 +84,7 @@ func (s *session) endOpenCall(c *call, ending string) bool {
 func (s *session) failByExit(c *call, span ptrace.Span) {
 	story := s.exitStory()
 	spans.Fail(span, serverExit, story)
-	s.reportFailure(c, span, finding.Lines{First: c.at.line, Last: s.latest.line}, "because "+story, story)
+	failure.Call{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
 	if c.hung {
 		s.verdict(ruleHung, c, s.latest, "had no answer for "+elapsed(c, s.latest)+", and then the server exited").Attach(span)
 	}
@@ -124,14 +130,29 @@ func (s *session) exitStory() string {
 	if s.exit.Error != "" {
 		return text.Excerpt(s.exit.Error)
 	}
-	story := fmt.Sprintf("the server exited with status %d", s.exit.Code)
-	if s.exit.Signal != "" {
-		story = "the server was killed by " + text.Name(s.exit.Signal)
+	if len(s.stderr) == 0 {
+		return exitStatus(s.exit)
 	}
-	if len(s.stderr) > 0 {
-		story += `; stderr: "` + text.Excerpt(lastWords(s.stderr)) + `"`
+	return exitStatus(s.exit) + `; stderr: "` + text.Excerpt(lastWords(s.stderr)) + `"`
+}
+
+func exitStatus(e *frame.Exit) string {
+	if e.Signal != "" {
+		return "the server was killed by " + text.Name(e.Signal)
 	}
-	return story
+	return fmt.Sprintf("the server exited with status %d", e.Code)
+}
+
+// closing tells how a session was closed, in the order that it happened.
+func closing(e *frame.Exit) string {
+	var steps []string
+	if e.InputClosed {
+		steps = append(steps, "the client closed stdin")
+	}
+	if e.Received != "" {
+		steps = append(steps, "the client sent "+text.Name(e.Received))
+	}
+	return strings.Join(append(steps, cmp.Or(text.Excerpt(e.Error), exitStatus(e))), "; ")
 }
 
 var errorLine = sync.OnceValue(func() *regexp.Regexp {

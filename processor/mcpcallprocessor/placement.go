@@ -2,6 +2,7 @@ package mcpcallprocessor
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -9,6 +10,7 @@ import (
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/trace"
 
+	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/mcp"
 	"github.com/mcpotel/mcpotel/internal/run"
@@ -26,14 +28,14 @@ type placement struct {
 	state  string
 	// fromCaller says that the trace is the caller's, and so is its root.
 	fromCaller bool
-	// inferred says that only timing ties the span to its parent.
-	inferred bool
+	// confidence is how sure it is that the span belongs to another call, where only timing says so.
+	confidence string
 	// hourEnds is when an hourly trace takes no more calls.
 	hourEnds time.Time
 }
 
 func (p placement) under(parent pcommon.SpanID) placement {
-	p.parent, p.inferred, p.host.ToolCall = parent, false, ""
+	p.parent, p.confidence, p.host.ToolCall = parent, "", ""
 	return p
 }
 
@@ -43,16 +45,49 @@ func (s *session) placeCall(c *call, meta gjson.Result) placement {
 		host = run.ReadHostIDs(meta)
 	}
 	p := s.placeInRun(host, c.at.time)
-	// What a server says while it works on one call most likely belongs to that call.
-	if during := s.calls.onlyWorking(); c.dir == frame.ToClient && c.method != mcp.Ping && during != nil && (mcp.IsWork(during.method) || during.method == mcp.TaskResult) {
-		p = during.place.under(during.spanID)
-		p.inferred = true
+	clientCall := c.dir == frame.ToServer && c.id != ""
+	// Clients put no context on notifications, which would otherwise start a second trace for one run.
+	if !clientCall && s.caller.fromCaller && host.Conversation == "" {
+		p = s.caller.under(s.caller.parent)
+	}
+	if c.dir == frame.ToClient && c.method != mcp.Ping {
+		p = s.placeDuringWork(c, p)
 	}
 	if caller := callerContext(meta); caller.IsValid() {
 		p.trace, p.parent, p.state = pcommon.TraceID(caller.TraceID()), pcommon.SpanID(caller.SpanID()), caller.TraceState().String()
-		p.fromCaller, p.inferred = true, false
+		p.fromCaller, p.confidence = true, ""
+	}
+	if clientCall {
+		s.caller = p
 	}
 	return p
+}
+
+// placeDuringWork ties what a server says to the call that it is working on. stdio has no better evidence.
+func (s *session) placeDuringWork(c *call, otherwise placement) placement {
+	const compared = 16
+	var during []*call
+	for e := s.calls.working.Front(); e != nil && len(during) < compared; e = e.Next() {
+		if open := e.Value.(*call); mcp.IsWork(open.method) || open.method == mcp.TaskResult {
+			during = append(during, open)
+		} else if s.calls.working.Len() > compared {
+			return otherwise
+		}
+	}
+	if len(during) == 1 {
+		p := during[0].place.under(during[0].spanID)
+		p.confidence = attr.Inferred
+		return p
+	}
+	if len(during) > 1 && c.id != "" {
+		// Which call asked is not known, but its run and trace are if they all share them.
+		first := during[0].place
+		if !slices.ContainsFunc(during, func(open *call) bool { return open.place.trace != first.trace || open.place.run != first.run }) {
+			otherwise = first.under(first.parent)
+		}
+		otherwise.confidence = attr.Ambiguous
+	}
+	return otherwise
 }
 
 func (s *session) placeInRun(host run.HostIDs, at time.Time) placement {

@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/failure"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/mcp"
-	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
@@ -21,9 +19,6 @@ const (
 	// Replies whose requests may still come by another route are kept, up to these limits.
 	maxStrays    = 256
 	maxStraySize = 64 << 10
-
-	toolError  = "tool_error"
-	otherError = "_OTHER"
 )
 
 func (s *session) response(m *message) {
@@ -78,7 +73,7 @@ func (s *session) answer(c *call, m *message) {
 
 func outcomeOf(c *call, m *message) string {
 	switch {
-	case m.Error.Exists(), c.method == mcp.CallTool && m.Result.Get("isError").Type == gjson.True:
+	case m.Error.Exists(), c.method == mcp.CallTool && failure.IsToolError(m.Result):
 		return attr.Error
 	case m.Broken || !m.Result.Exists():
 		return attr.Unknown
@@ -94,56 +89,26 @@ func putResponse(span ptrace.Span, m *message) {
 	}
 }
 
-// failWith gives span the status of a JSON-RPC error, and returns its code and a phrase for it.
-func failWith(span ptrace.Span, rpcError gjson.Result) (code, phrase string) {
-	description := rpcError.Get("message").Str
-	if rpcError.Type == gjson.String {
-		description = rpcError.Str
-	}
-	description, phrase = text.Excerpt(description), "an error"
-	if number := rpcError.Get("code"); number.Type == gjson.Number {
-		code = text.Clip(number.Raw, 32)
-		span.Attributes().PutStr(attr.StatusCode, code)
-		phrase = "error " + code
-	}
-	spans.Fail(span, cmp.Or(code, otherError), description)
-	return code, strings.TrimSuffix(phrase+": "+description, ": ")
-}
-
 func (s *session) reportError(c *call, m *message, span ptrace.Span, lines finding.Lines) {
+	failed := failure.Call{Tally: &s.tally, Span: span, Lines: lines}
 	if !m.Error.Exists() {
-		// The text of a tool's error is part of its result, so it goes into a sample and not into the status.
-		spans.Fail(span, toolError, "")
-		f := s.tally.Add(ruleToolError, c.errorGroup(), c.tool(), lines, mcp.ResultText(m.Result))
-		if f.Message = c.subject() + " reported an error"; f.Count > 1 {
-			f.Message = fmt.Sprintf("%s reported %d errors", c.subject(), f.Count)
-		}
-		f.Attach(span)
+		failure.SetToolError(span)
+		failed.ReportToolError(m.Result)
 		return
 	}
-	code, phrase := failWith(span, m.Error)
+	code, phrase := failure.SetRPCError(span, m.Error)
 	// These refusals are how the two sides find a common revision, or ask the user to open a link.
 	if c.method != mcp.Discover && code != mcp.CodeUnsupportedVersion && code != mcp.CodeElicitationRequired {
-		s.reportFailure(c, span, lines, "with "+phrase, phrase)
+		failed.Report("with", phrase)
 	}
 }
-
-func (s *session) reportFailure(c *call, span ptrace.Span, lines finding.Lines, how, sample string) {
-	f := s.tally.Add(ruleError, c.errorGroup(), c.tool(), lines, sample)
-	if f.Message = c.subject() + " failed " + how; f.Count > 1 {
-		f.Message = fmt.Sprintf("%s failed %d times, the last %s", c.subject(), f.Count, how)
-	}
-	f.Attach(span)
-}
-
-func (c *call) errorGroup() string { return c.place.run.ID + c.name() }
 
 func (s *session) lateResult(c *call, m *message, lines finding.Lines) ptrace.Span {
 	span := s.newsSpan(c, attr.KindLate, "late result: ", m.at, m.at)
 	span.Attributes().PutStr(attr.Outcome, outcomeOf(c, m))
 	// An error after a cancellation is how some SDKs acknowledge it.
 	if c.method != mcp.Listen && c.method != mcp.Discover && outcomeOf(c, m) != attr.Error {
-		s.tally.Say(ruleLate, c.errorGroup(), c.tool(), lines, "", func() string {
+		s.tally.Say(ruleLate, c.place.run.ID+c.name(), c.tool(), lines, "", func() string {
 			return fmt.Sprintf("%s was answered %s after it was cancelled, so its work was done and its result not used",
 				c.subjectWithID(), text.Duration(m.at.time.Sub(c.cancelledAt)))
 		}).Attach(span)
@@ -159,8 +124,8 @@ func (s *session) orphan(m *message) {
 	var f *finding.Finding
 	switch {
 	case m.ID == "" && m.Error.Exists():
-		_, phrase := failWith(span, m.Error)
-		f = s.tally.Say(ruleError, sender, "", m.at.lines(), phrase, func() string {
+		_, phrase := failure.SetRPCError(span, m.Error)
+		f = s.tally.Say(finding.CallError, sender, "", m.at.lines(), phrase, func() string {
 			return fmt.Sprintf("the %s refused a message that it could not identify, with %s", sender, phrase)
 		})
 	case m.line.Flaw != jsonrpc.Sound:

@@ -100,7 +100,7 @@ func (s *session) evictOldest(at moment) {
 	span := s.finish(c, at, attr.Evicted)
 	s.calls.forget(c)
 	s.evicted++
-	s.tally.Say(ruleEvicted, "", "", c.at.lines(), "", func() string {
+	s.tally.Say(finding.Evicted, "", "", c.at.lines(), "", func() string {
 		return fmt.Sprintf("more than %d calls were open at once, so the oldest was given up; raise max_open_calls", s.config.MaxOpenCalls)
 	}).Attach(span)
 }

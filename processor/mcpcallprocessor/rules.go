@@ -4,9 +4,6 @@ import "github.com/mcpotel/mcpotel/internal/finding"
 
 // docs/findings.md explains each rule.
 var (
-	ruleToolError  = finding.Rule{ID: "call.error", Severity: finding.Info}
-	ruleError      = finding.Rule{ID: "call.error", Severity: finding.Warn}
-	ruleUnanswered = finding.Rule{ID: "call.unanswered", Severity: finding.Warn}
 	ruleHung       = finding.Rule{ID: "call.hung", Severity: finding.Warn}
 	ruleSlow       = finding.Rule{ID: "call.slow", Severity: finding.Info}
 	ruleLate       = finding.Rule{ID: "call.late", Severity: finding.Info}
@@ -21,5 +18,4 @@ var (
 	ruleJoinedLate = finding.Rule{ID: "capture.partial", Severity: finding.Info}
 	ruleGap        = finding.Rule{ID: "capture.gap", Severity: finding.Warn}
 	ruleNoEnd      = finding.Rule{ID: "capture.no_end", Severity: finding.Info}
-	ruleEvicted    = finding.Rule{ID: "capture.evicted", Severity: finding.Warn}
 )

@@ -78,6 +78,8 @@ type session struct {
 	tally      finding.Tally
 	evicted    int64
 
+	// caller is the place of the client's latest request, if that carried a trace context.
+	caller      placement
 	origin      time.Time
 	traces      map[pcommon.TraceID]*share
 	nextRelease time.Time
@@ -127,7 +129,7 @@ func (s *session) take(e *recording.Entry) {
 	case frame.Stderr:
 		s.stderrLine(f, at)
 	case frame.Start:
-		s.note(attr.KindStart, at)
+		s.note(attr.KindStart, at).Attributes().PutStr(attr.Line, strings.Join(s.header.Command, " "))
 	case frame.End:
 		s.exit = f.Exit
 	default:

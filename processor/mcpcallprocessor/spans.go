@@ -137,9 +137,7 @@ func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
 	spans.PutTrue(m, attr.Batch, c.batch)
 	spans.PutTrue(m, attr.Hung, c.hung)
 	spans.PutTrue(m, attr.Partial, c.backfilled)
-	if c.place.inferred {
-		m.PutStr(attr.Confidence, attr.Inferred)
-	}
+	spans.PutStr(m, attr.Confidence, c.place.confidence)
 	if c.progress > 0 {
 		m.PutInt(attr.ProgressCount, c.progress)
 	}

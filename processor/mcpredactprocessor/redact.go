@@ -2,7 +2,7 @@ package mcpredactprocessor
 
 import (
 	"context"
-	"strings"
+	"slices"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -33,12 +33,15 @@ func (c *Config) redact(_ context.Context, td ptrace.Traces) (ptrace.Traces, err
 }
 
 func (c *Config) dropPayloads(span ptrace.Span) {
-	span.Attributes().RemoveIf(c.isPayload)
+	if answer := spans.Str(span.Attributes(), attr.Answer); answer != "" && slices.Contains(c.Include, includeAnswers) {
+		span.Attributes().PutStr(attr.ElicitationAnswer, answer)
+	}
+	span.Attributes().RemoveIf(isPayload)
 	// Servers log arguments and results. What they said is worth that risk only where it explains a failure.
 	failed := span.Status().Code() == ptrace.StatusCodeError
 	for _, event := range span.Events().All() {
 		m := event.Attributes()
-		m.RemoveIf(c.isPayload)
+		m.RemoveIf(isPayload)
 		if said, ok := m.Get(attr.Text); ok && failed {
 			said.SetStr(text.Excerpt(said.Str()))
 		} else if ok {
@@ -47,6 +50,4 @@ func (c *Config) dropPayloads(span ptrace.Span) {
 	}
 }
 
-func (*Config) isPayload(key string, _ pcommon.Value) bool {
-	return strings.HasPrefix(key, attr.PayloadPrefix) || key == attr.ToolArguments || key == attr.ToolResult
-}
+func isPayload(key string, _ pcommon.Value) bool { return attr.IsPayload(key) }

@@ -1,0 +1,76 @@
+// Package failure turns a failed reply into a span's status and a call.error finding.
+package failure
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// Values of error.type that the conventions define.
+const (
+	toolError  = "tool_error"
+	otherError = "_OTHER"
+)
+
+// IsToolError reports whether a tool's result says that it failed.
+func IsToolError(result gjson.Result) bool { return result.Get("isError").Type == gjson.True }
+
+// SetToolError gives span the status of a tool's own error. The error's text is part of the result, and stays out.
+func SetToolError(span ptrace.Span) { spans.Fail(span, toolError, "") }
+
+// SetRPCError gives span the status of a JSON-RPC error, and returns its code and a phrase for it.
+func SetRPCError(span ptrace.Span, rpcError gjson.Result) (code, phrase string) {
+	description := rpcError.Get("message").Str
+	if rpcError.Type == gjson.String {
+		description = rpcError.Str
+	}
+	description, phrase = text.Excerpt(description), "an error"
+	if number := rpcError.Get("code"); number.Type == gjson.Number {
+		code = text.Clip(number.Raw, 32)
+		span.Attributes().PutStr(attr.StatusCode, code)
+		phrase = "error " + code
+	}
+	spans.Fail(span, cmp.Or(code, otherError), description)
+	return code, strings.TrimSuffix(phrase+": "+description, ": ")
+}
+
+// Call is a failed call. Its findings are grouped by run and name.
+type Call struct {
+	Tally *finding.Tally
+	Span  ptrace.Span
+	Lines finding.Lines
+}
+
+func (c Call) add(rule finding.Rule, sample string) (f *finding.Finding, subject string) {
+	m := c.Span.Attributes()
+	tool := spans.Str(m, attr.Tool)
+	return c.Tally.Add(rule, spans.Str(m, attr.RunID)+c.Span.Name(), tool, c.Lines, sample), cmp.Or(tool, c.Span.Name())
+}
+
+// ReportToolError raises the finding for a result with isError.
+func (c Call) ReportToolError(result gjson.Result) {
+	f, subject := c.add(finding.ToolError, mcp.ResultText(result))
+	if f.Message = subject + " reported an error"; f.Count > 1 {
+		f.Message = fmt.Sprintf("%s reported %d errors", subject, f.Count)
+	}
+	f.Attach(c.Span)
+}
+
+// Report raises the finding for any other failure. link joins cause to the sentence, as in "with".
+func (c Call) Report(link, cause string) {
+	f, subject := c.add(finding.CallError, cause)
+	if f.Message = fmt.Sprintf("%s failed %s %s", subject, link, cause); f.Count > 1 {
+		f.Message = fmt.Sprintf("%s failed %d times, the last %s %s", subject, f.Count, link, cause)
+	}
+	f.Attach(c.Span)
+}

@@ -1,0 +1,27 @@
+package mcplinkprocessor
+
+import (
+	"errors"
+	"time"
+)
+
+// Config holds the settings of mcp_link. The README explains each.
+type Config struct {
+	// AbandonAfter is how long an operation waits for a retry or a poll, by recorded time.
+	AbandonAfter time.Duration `mapstructure:"abandon_after"`
+
+	MaxSessions       int `mapstructure:"max_sessions"`
+	MaxOpenOperations int `mapstructure:"max_open_operations"`
+	// MaxHeldBytes bounds the requests that are held for open operations, over all sessions.
+	MaxHeldBytes int `mapstructure:"max_held_bytes"`
+
+	_ struct{} // keeps literals keyed, so that settings can be added
+}
+
+// Validate checks the settings.
+func (c *Config) Validate() error {
+	if c.AbandonAfter <= 0 || c.MaxSessions < 1 || c.MaxOpenOperations < 1 || c.MaxHeldBytes < 1 {
+		return errors.New("abandon_after, max_sessions, max_open_operations and max_held_bytes must be positive")
+	}
+	return nil
+}

@@ -1,0 +1,144 @@
+package mcplinkprocessor
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/spans"
+)
+
+// round is a reply that wants the request sent again.
+type round struct {
+	fingerprint string
+	// state is the digest of the requestState, and "" without one.
+	state string
+	keys  []string
+	// byError says that the reply was error -32042, whose retry carries no mark.
+	byError      bool
+	errorMessage string
+
+	start, end time.Time
+	line       int64
+	asksUser   bool
+	// tied says that a retry fitted this round and another equally well.
+	tied bool
+}
+
+// readRound returns nil for a call that ended for good.
+func readRound(c *call) *round {
+	r := &round{start: c.start(), end: c.end(), line: finding.LinesOf(c.Span).Last}
+	switch {
+	case c.request == "":
+		return nil
+	case c.str(attr.StatusCode) == mcp.CodeElicitationRequired && c.rpcError().Get("data.elicitations").IsArray():
+		r.byError, r.errorMessage = true, c.Status().Message()
+	case strings.Contains(c.response, attr.InputRequired) && c.result().Get("resultType").Str == attr.InputRequired:
+		r.state = stateOf(c.result())
+	// Some SDK releases call a round with only a state complete.
+	case strings.Contains(c.response, `"requestState"`) && stateOf(c.result()) != "" && c.result().Get("content.#").Int() == 0:
+		r.state = stateOf(c.result())
+	default:
+		return nil
+	}
+	r.fingerprint = fingerprint(c)
+	return r
+}
+
+func stateOf(object gjson.Result) string {
+	if state := object.Get("requestState"); state.Type != gjson.Null {
+		return ids.Short(state.String())
+	}
+	return ""
+}
+
+// fingerprint is equal for a request and its retry. Nothing else on the wire ties them together.
+func fingerprint(c *call) string {
+	params := map[string]any{"arguments": map[string]any{}}
+	for key, value := range c.params().All() {
+		if key.Str != "_meta" && key.Str != "inputResponses" && key.Str != "requestState" && value.Type != gjson.Null {
+			params[key.Str] = canonical(value)
+		}
+	}
+	return ids.Short(c.method, digest(params))
+}
+
+// canonical drops the order of members and the spelling of numbers, but no digit of a large integer.
+func canonical(v gjson.Result) any {
+	switch {
+	case v.IsObject():
+		members := map[string]any{}
+		for key, value := range v.All() {
+			members[key.Str] = canonical(value)
+		}
+		return members
+	case v.IsArray():
+		elements := []any{}
+		for value := range v.Values() {
+			elements = append(elements, canonical(value))
+		}
+		return elements
+	case v.Type == gjson.Number && strings.ContainsAny(v.Raw, ".eE") && len(v.Raw) < 100 && v.Num > -1e21 && v.Num < 1e21:
+		return json.Number(strconv.FormatFloat(v.Num, 'f', -1, 64))
+	case v.Type == gjson.Number:
+		return json.Number(v.Raw)
+	default:
+		return v.Value()
+	}
+}
+
+func digest(v any) string {
+	data, _ := json.Marshal(v) // what canonical makes of valid JSON always encodes
+	return ids.Short(string(data))
+}
+
+// await opens the questions of a round, and leaves the operation waiting for the retry.
+func (s *session) await(op *operation, c *call, r *round) {
+	op.round, op.modes = r, s.modesFor(c)
+	if r.state != "" {
+		times, _ := s.states.Get(r.state)
+		s.states.Add(r.state, times+1)
+		op.states[r.state] = true
+	}
+	if r.byError {
+		for params := range c.rpcError().Get("data.elicitations").Values() {
+			s.ask(op, c, "", mcp.Elicit, params, byError)
+		}
+	} else {
+		c.Attributes().PutStr(attr.Outcome, attr.InputRequired)
+		c.Attributes().Remove(attr.ToolResult)
+		for key, request := range c.result().Get("inputRequests").All() {
+			s.ask(op, c, key.Str, request.Get("method").Str, request.Get("params"), byRound)
+		}
+	}
+	for _, q := range op.questions {
+		if r.asksUser = r.asksUser || q.method == mcp.Elicit; !r.byError {
+			r.keys = append(r.keys, q.key)
+		}
+	}
+}
+
+func (s *session) concludeAbandoned(op *operation, span ptrace.Span) {
+	span.Attributes().PutStr(attr.Outcome, attr.Abandoned)
+	predicate := "asked for input, and the client never sent the call again"
+	if op.round.byError {
+		// All that the agent got was the error.
+		span.Attributes().PutStr(attr.Outcome, attr.Error)
+		span.Attributes().PutStr(attr.StatusCode, mcp.CodeElicitationRequired)
+		spans.Fail(span, mcp.CodeElicitationRequired, op.round.errorMessage)
+		predicate = "asked the user to open a link, and the client never sent the call again"
+	} else if len(op.round.keys) == 0 {
+		predicate = "asked to be called again, and was not"
+	}
+	if !op.partial {
+		s.report(span, span, ruleAbandoned, op.lines(), predicate)
+	}
+}
