@@ -69,7 +69,9 @@ func TestMessageWithoutNewlineIsRecordedAndThenForwarded(t *testing.T) {
 		w := &wire{t: t}
 		r := newRelay(w, w, frame.Message, frame.ToServer, 100)
 		require.NoError(t, r.pass([]byte(`{"id":1}`)))
+		r.mu.Lock()
 		require.Equal(t, `{"id":1`, w.forwarded.String())
+		r.mu.Unlock()
 		time.Sleep(newlineWait)
 		synctest.Wait()
 		require.Equal(t, []frame.Frame{{Kind: frame.Message, Dir: frame.ToServer, Body: `{"id":1}`, Embedded: true}}, w.frames)

@@ -5,10 +5,14 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"syscall"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
 )
+
+// stopTime is the longest that hosts wait after a signal. A server that lives longer took it for something else.
+const stopTime = 10 * time.Second
 
 // server is the wrapped process.
 type server struct {
@@ -37,9 +41,14 @@ func startServer(command []string) (*server, error) {
 		// Linux sends the parent-death signal when this thread ends, so the thread must outlive the server.
 		runtime.LockOSThread()
 		err := cmd.Start()
+		if errors.Is(err, syscall.ENOEXEC) { // a script without #!, which execvp gives to the shell
+			script := &exec.Cmd{Path: "/bin/sh", Args: append([]string{"sh", cmd.Path}, command[1:]...), SysProcAttr: cmd.SysProcAttr}
+			script.Stdin, script.Stdout, script.Stderr = inRead, outWrite, errWrite
+			s.cmd, err = script, script.Start()
+		}
 		started <- err
 		if err == nil {
-			_ = cmd.Wait() // ProcessState has the outcome
+			_ = s.cmd.Wait() // ProcessState has the outcome
 			close(s.exited)
 		}
 	}()
@@ -53,9 +62,10 @@ func (s *server) wait(signals <-chan os.Signal) *frame.Exit {
 	g := newGuard(s.cmd.Process)
 	defer g.dismiss()
 	exit := new(frame.Exit)
+	var receivedAt time.Time
 	receive := func(sig os.Signal) {
-		if stops(sig) && exit.Received == "" {
-			exit.Received = signalName(sig)
+		if stops(sig) {
+			exit.Received, receivedAt = signalName(sig), time.Now()
 		}
 	}
 	for {
@@ -67,6 +77,9 @@ func (s *server) wait(signals <-chan os.Signal) *frame.Exit {
 			// A signal to the whole group can end the server before the shim has seen it.
 			for len(signals) > 0 {
 				receive(<-signals)
+			}
+			if time.Since(receivedAt) > stopTime {
+				exit.Received = ""
 			}
 			exit.Code, exit.Signal = exitStatus(s.cmd.ProcessState)
 			return exit

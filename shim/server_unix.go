@@ -18,12 +18,19 @@ import (
 
 var (
 	stopSignals = []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM}
-	forwarded   = append([]os.Signal{unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGABRT, unix.SIGWINCH}, stopSignals...)
+	forwarded   = append([]os.Signal{unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGABRT, unix.SIGWINCH, unix.SIGXCPU, unix.SIGTRAP, unix.SIGSEGV}, stopSignals...)
 )
 
 // newCommand leaves the server in the shim's process group, where it would have been without the shim.
 func newCommand(command []string) (*exec.Cmd, error) {
 	cmd := exec.Command(command[0], command[1:]...)
+	if _, set := os.LookupEnv("PATH"); !set && cmd.Err != nil {
+		for _, dir := range []string{"/bin/", "/usr/bin/"} { // where execvp looks
+			if path, err := exec.LookPath(dir + command[0]); err == nil {
+				cmd.Path, cmd.Err = path, nil
+			}
+		}
+	}
 	cmd.SysProcAttr = dieWithParent()
 	return cmd, nil
 }

@@ -207,3 +207,19 @@ func TestSendDeliversWhatAKilledShimHadNot(t *testing.T) {
 	require.Equal(t, testkit.ReadAll(dir)[0], c.got())
 	require.Len(t, c.lines, c.frames, "the second send repeats nothing")
 }
+
+func TestEachCollectorGetsItsOwnBacklog(t *testing.T) {
+	testkit.Home(t)
+	collectors := map[string]*collector{t.TempDir(): {address: testkit.FreeAddress(t)}, t.TempDir(): {address: testkit.FreeAddress(t)}}
+	for dir, c := range collectors {
+		p := proxy(t, "exec cat", "--collector", c.address, "--out", dir)
+		chat(t, p, ping)
+		require.NoError(t, p.Process.Kill())
+		p.Status()
+	}
+	for dir, c := range collectors {
+		mcpotel("send", "--collector", c.start(t).address)
+		require.Equal(t, testkit.ReadAll(dir)[0], c.got())
+		require.Len(t, c.lines, c.frames)
+	}
+}

@@ -226,6 +226,19 @@ func TestEnvironmentIsPassedOnUnchanged(t *testing.T) {
 	require.NotContains(t, testkit.Entries(t, testkit.ReadAll(sessions)[0])[0].Line, "private-value")
 }
 
+func TestRunsWhatExecvpWould(t *testing.T) {
+	sessions := testkit.Home(t)
+	script := filepath.Join(t.TempDir(), "no-shebang")
+	require.NoError(t, os.WriteFile(script, []byte("echo $1\n"), 0o700))
+	for _, program := range []string{script, "echo"} {
+		cmd := exec.Command("mcpotel", "proxy", "--", program, "hello")
+		cmd.Env = []string{"MCPOTEL_HOME=" + filepath.Dir(sessions)}
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err)
+		require.Equal(t, "hello\n", string(out))
+	}
+}
+
 func TestTrafficFlowsWhenRecordingCannot(t *testing.T) {
 	testkit.Home(t)
 	t.Setenv("TMPDIR", t.TempDir())

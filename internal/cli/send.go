@@ -31,7 +31,7 @@ func sendCommand() *cobra.Command {
 		Short: "Send frames to a collector, or finished spans to a backend",
 		Long: `With --collector, send ships frames to an mcp receiver. With no INPUT it ships
 what the collector has not acknowledged: of the latest run, and of every session
-that a shim did not finish shipping.
+that a shim did not finish shipping to it.
 
 With --otlp, send analyses the recordings here and sends the spans, without
 payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
@@ -59,16 +59,20 @@ payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 	collectorFlag(cmd, &collector)
 	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
 	cmd.Flags().BoolVarP(&opts.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
-	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "give up on a batch after this long; 0 never does, nor does --follow")
+	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
 	hungAfterFlag(cmd, &opts.HungAfter)
 	return cmd
 }
 
 func sendFrames(collector string, args []string, patience time.Duration) error {
+	s, err := shipper.New(collector, warn)
+	if err != nil {
+		return err
+	}
 	selection, err := input.Resolve(args, warn)
 	var waiting []shipper.Cursor
 	if len(args) == 0 {
-		waiting = shipper.Waiting()
+		waiting = s.Waiting()
 	}
 	if err != nil && (len(waiting) == 0 || !errors.Is(err, input.ErrNothingRecorded)) {
 		return err
@@ -78,10 +82,6 @@ func sendFrames(collector string, args []string, patience time.Duration) error {
 		selection.AddSession(cursor.File, cursor.Session)
 	}
 
-	s, err := shipper.New(collector, warn)
-	if err != nil {
-		return err
-	}
 	backlog := shipper.Backlog{Shipper: s, Resume: len(args) == 0, Patience: patience}
 	err = namingDamage(selection.Each)(func(batch []recording.Entry) error { return backlog.Ship(context.Background(), batch) })
 	if err == nil {

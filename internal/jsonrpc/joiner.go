@@ -13,27 +13,35 @@ const maxJoined = 1 << 20
 type Joiner struct {
 	text  []byte
 	check jsonscan.Checker
+	// unfinished says that a broken message has not yet reached a closing brace.
+	unfinished bool
 }
 
-// Reset forgets the lines so far.
-func (j *Joiner) Reset() { *j = Joiner{} }
+// After starts anew after a line that held messages.
+func (j *Joiner) After(line *Line, body string) {
+	*j = Joiner{unfinished: line.Flaw == Malformed && !closes(body)}
+}
 
-// Add takes a line of noise, and returns the messages that it completes.
-func (j *Joiner) Add(noise string) Line {
+func closes(body string) bool { return strings.HasSuffix(strings.TrimSpace(body), "}") }
+
+// Add takes a line that holds no message. It returns the messages that the line
+// completes, and whether the line is a piece of one rather than other text.
+func (j *Joiner) Add(noise string) (line Line, piece bool) {
+	opens := strings.HasPrefix(noise, `{"jsonrpc"`) || strings.HasPrefix(noise, `{"result"`)
+	piece = j.unfinished || opens
+	unfinished := piece && !closes(noise)
 	if j.check.FeedString(noise + "\n"); j.check.Failed() && len(j.text) > 0 {
-		j.Reset()
-		return j.Add(noise)
+		j.text, j.check = nil, jsonscan.Check(noise+"\n")
 	}
 	if j.check.Failed() || len(j.text)+len(noise) > maxJoined {
-		j.Reset()
-		return Line{}
+		*j = Joiner{unfinished: unfinished}
+		return Line{}, piece
 	}
-	j.text = append(append(j.text, noise...), '\n')
-	if !j.check.Complete() {
-		return Line{}
+	if j.text = append(append(j.text, noise...), '\n'); !j.check.Complete() {
+		return Line{}, true
 	}
-	line := ReadJSON(strings.ToValidUTF8(strings.TrimSpace(string(j.text)), "\ufffd"))
+	line = ReadJSON(strings.ToValidUTF8(strings.TrimSpace(string(j.text)), "\ufffd"))
 	line.Flaw = Spread
-	j.Reset()
-	return line
+	*j = Joiner{}
+	return line, piece
 }

@@ -16,14 +16,15 @@ type Flaw int
 
 // The flaws of a line.
 const (
-	Sound     Flaw = iota
-	Cut            // the recorder kept only its two ends
-	TooDeep        // it nests past the limit
-	BadUTF8        // it is JSON but for its encoding
-	Noisy          // other text shares the line
-	Glued          // several messages share the line
-	Malformed      // it is not JSON
-	Spread         // the message takes several lines
+	Sound      Flaw = iota
+	Cut             // the recorder kept only its two ends
+	TooDeep         // it nests past the limit
+	BadUTF8         // it is JSON but for its encoding
+	Noisy           // other text shares the line
+	Glued           // several messages share the line
+	Misencoded      // it is a JSON string, or UTF-16
+	Malformed       // it is not JSON
+	Spread          // the message takes several lines
 )
 
 // Line is what can be made out of one frame. Without messages, it is noise.
@@ -46,6 +47,9 @@ func Read(f *frame.Frame, maxDepth int) Line {
 	}
 	check := jsonscan.Check(f.Body)
 	if !check.Complete() {
+		if line := readMisencoded(f.Body); len(line.Messages) > 0 {
+			return line
+		}
 		return salvage(f.Body)
 	}
 	body, flaw := strings.TrimSpace(f.Body), Sound
@@ -83,7 +87,11 @@ func readCut(head, tail string) Line {
 	var line Line
 	if strings.HasPrefix(head, "[") {
 		line = ReadJSON(head)
-	} else if strings.HasPrefix(head, "{") {
+		line.Messages = append(line.Messages, trailingElements(tail, line.Messages)...)
+	} else if start := strings.Index(head[:min(len(head), frame.TailSize)], `{"`); start >= 0 || strings.HasPrefix(head, "{") {
+		if !strings.HasPrefix(head, "{") {
+			head, line.Noise = head[start:], head[:start]
+		}
 		m := Message{Raw: head}
 		m.readMembers(head)
 		members, before := trailingMembers(tail)
@@ -96,6 +104,35 @@ func readCut(head, tail string) Line {
 		}
 	}
 	line.Flaw = Cut
+	return line
+}
+
+// trailingElements returns the whole messages at the end of a batch whose middle is lost, but for those known.
+func trailingElements(tail string, known []Message) []Message {
+	for i := range len(tail) {
+		if rest := "[" + strings.TrimSpace(tail[i+1:]); tail[i] == ',' && jsonscan.Prefix(rest) == len(rest) {
+			return slices.DeleteFunc(ReadJSON(rest).Messages, func(m Message) bool {
+				return slices.ContainsFunc(known, func(k Message) bool { return k.ID == m.ID })
+			})
+		}
+	}
+	return nil
+}
+
+func readMisencoded(body string) Line {
+	switch {
+	case strings.HasPrefix(body, `"{`):
+		body = gjson.Parse(body).Str
+	case strings.Contains(body[:min(len(body), 8)], "{\x00"):
+		body = strings.ReplaceAll(body[strings.IndexByte(body, '{'):], "\x00", "")
+	default:
+		return Line{}
+	}
+	if body = strings.TrimSpace(body); jsonscan.Prefix(body) != len(body) {
+		return Line{}
+	}
+	line := ReadJSON(strings.ToValidUTF8(body, "\ufffd"))
+	line.Flaw = Misencoded
 	return line
 }
 
@@ -121,6 +158,7 @@ func salvage(body string) Line {
 		line   Line
 		noise  strings.Builder
 		broken bool
+		logged bool // the line ends with a whole object
 		done   int
 	)
 	for at, misses := 0, 0; misses < maxMisses; {
@@ -146,14 +184,15 @@ func salvage(body string) Line {
 			done = at + size
 		}
 		at += size
+		logged = strings.TrimSpace(body[at:]) == ""
 	}
-	if len(line.Messages) == 0 {
+	if len(line.Messages) == 0 && !logged {
 		// The last line of a reply that holds a raw newline still has its id, where that is written last.
-		if members, _ := trailingMembers(body); members != "" {
-			if m := Parse(members); m.Kind == Response && m.Version.Exists() {
-				m.Raw, m.Broken = body, true
-				line.Messages, broken = []Message{m}, true
-			}
+		members, before := trailingMembers(body)
+		var m Message
+		if foreign := m.readMembers(members); m.ID != "" && m.Method == "" && (m.Version.Exists() || !foreign && strings.HasSuffix(before, "}") && body[0] != '{') {
+			m.Raw, m.Kind, m.Broken = body, Response, true
+			line.Messages, broken = []Message{m}, true
 		}
 	}
 
@@ -181,9 +220,11 @@ func parseBroken(raw string) Message {
 	if m.ID == "" {
 		// A stray quote derails the reading from the front, so try from the back.
 		var end Message
-		members, _ := trailingMembers(raw)
-		if end.readMembers(members); end.Version.Exists() {
+		members, before := trailingMembers(raw)
+		if endsForeign := end.readMembers(members); end.Version.Exists() {
 			m.ID, m.Version = end.ID, end.Version
+		} else if m.Version.Exists() && !endsForeign && strings.HasSuffix(before, "}") {
+			m.ID = end.ID
 		}
 	}
 	if m.ID != "" && (m.Version.Exists() || !foreign) {

@@ -15,14 +15,16 @@ type launcher struct {
 	verbs, valued string
 	// inline are the flags that give a program's text, which has no name.
 	inline string
+	// switches, if set, are the only long flags without a value.
+	switches string
 }
 
 var (
-	npm       = launcher{verbs: "exec x dlx run start", valued: "-p --package --registry --prefix -w --workspace --dir -C --cwd --cache --filter", inline: "-e --eval"}
+	npm       = launcher{verbs: "exec x dlx run start", valued: "-p --package --registry --prefix -w --workspace --dir -C --cwd --cache --filter --loglevel --userconfig", inline: "-e --eval"}
 	node      = launcher{verbs: "run watch", valued: "-r --require --import --loader --env-file -c --config --tsconfig", inline: "-e --eval -p --print"}
 	python    = launcher{valued: "-W -X", inline: "-c"}
-	uv        = launcher{verbs: "tool run", valued: "--from --with --with-editable --with-requirements --python -p --directory --project --index --index-url --extra-index-url --extra --group --package --env-file --spec -n --name"}
-	container = launcher{verbs: "run exec container compose", valued: "-e --env --env-file -v --volume --mount -p --publish --name --network --net -w --workdir -u --user --entrypoint --platform -l --label -m --memory --cpus --add-host --pull --cap-add --cap-drop --security-opt --tmpfs -f --file --device --gpus -h --hostname --dns"}
+	uv        = launcher{verbs: "tool run", valued: "--from --with --with-editable --with-requirements --python -p --directory --project --index --index-url --extra-index-url --extra --group --package --env-file --spec -n --name --prerelease --default-index --constraint --cache-dir"}
+	container = launcher{verbs: "run exec container compose", valued: "-e -v -p -w -u -l -m -f -h", switches: "--rm --interactive --tty --init --privileged --read-only --detach --quiet --no-deps --no-TTY"}
 	shell     = launcher{valued: "-o -ExecutionPolicy"}
 
 	launchers = map[string]launcher{
@@ -33,9 +35,9 @@ var (
 		"docker": container, "podman": container, "nerdctl": container,
 		"sh": shell, "bash": shell, "zsh": shell, "dash": shell, "cmd": shell, "powershell": shell, "pwsh": shell,
 		"go":     {verbs: "run tool", valued: "-C -tags -ldflags"},
-		"cargo":  {verbs: "run", valued: "--features"},
+		"cargo":  {verbs: "run", valued: "--features --manifest-path --profile"},
 		"java":   {valued: "-cp -classpath --class-path"},
-		"dotnet": {verbs: "run exec"},
+		"dotnet": {verbs: "run exec", valued: "-c --configuration -f --framework --project"},
 		"ruby":   {valued: "-I -r", inline: "-e"},
 		"perl":   {inline: "-e"},
 		"php":    {valued: "-d", inline: "-r"},
@@ -47,7 +49,7 @@ var (
 	}
 
 	// A file or folder with one of these names is named for the project around it.
-	generic    = strings.Fields("index main __main__ server app cli run start stdio mcp dist build src lib bin out cmd target release debug Cargo .bin .venv venv . ..")
+	generic    = strings.Fields("index main __main__ server app cli run start stdio mcp dist build src lib bin out cmd target release debug esm cjs dev serve Cargo .bin .venv venv . ..")
 	extensions = strings.Fields("js mjs cjs ts mts py pyz rb php pl go jar dll csproj toml exe cmd bat ps1 sh")
 )
 
@@ -65,12 +67,14 @@ func Of(command []string, cwd string) string {
 			return program
 		case l == shell && len(args) > 1 && runsScript(arg):
 			return ofScript(args[1:], program, cwd)
-		case in(l.valued, arg) && len(args) > 1:
-			if args = args[1:]; in("--directory --project --prefix --dir --cwd -C", arg) {
-				cwd = args[0]
+		case l.takesValue(arg) && len(args) > 1:
+			if args = args[1:]; in("--directory --project --manifest-path --prefix --dir --cwd -C", arg) {
+				cwd = stem(args[0])
 			}
 		case arg == "" || arg[0] == '-' || in(l.verbs, arg) || strings.Contains(arg, "=") && !strings.Contains(arg, "=="):
 		case program == "cmd" && arg[0] == '/' && len(arg) <= len("/e:off"):
+		case strings.HasPrefix(arg, "@smithery/cli") && len(args) > 2 && args[1] == "run":
+			args = args[1:]
 		default:
 			return Of(args, cwd)
 		}
@@ -79,6 +83,10 @@ func Of(command []string, cwd string) string {
 		return cmp.Or(name(".", cwd), program)
 	}
 	return program
+}
+
+func (l launcher) takesValue(flag string) bool {
+	return in(l.valued, flag) || l.switches != "" && strings.HasPrefix(flag, "--") && len(flag) > 2 && !strings.Contains(flag, "=") && !in(l.switches, flag)
 }
 
 func runsScript(flag string) bool {
@@ -104,20 +112,23 @@ func ofScript(args []string, shell, cwd string) string {
 
 // name reduces a path, package or image to the part that tells it from others.
 func name(target, cwd string) string {
-	parts := segments(target)
-	if len(parts) == 0 || strings.Contains(last(parts), secret.Mask) {
+	parts := segments(strings.TrimPrefix(strings.TrimPrefix(target, "npm:"), "jsr:"))
+	if len(parts) == 0 {
 		return ""
 	}
 	end := last(parts)
 	if at := strings.IndexAny(end[1:], "@:=[>"); at >= 0 { // a version, tag or extra
 		end = end[:at+1]
 	}
+	if strings.Contains(end, secret.Mask) {
+		return ""
+	}
 	parts[len(parts)-1] = strings.TrimSuffix(strings.TrimSuffix(stem(end), ".server"), ".__main__")
 	if len(parts) == 2 && strings.HasPrefix(parts[0], "@") && in("mcp server mcp-server", parts[1]) {
 		return parts[0][1:] + "-" + parts[1]
 	}
 	for _, part := range slices.Backward(append(segments(cwd), parts...)) {
-		if !slices.Contains(generic, part) {
+		if majorVersion := len(part) == 2 && part[0] == 'v' && part[1] <= '9'; !majorVersion && !slices.Contains(generic, part) {
 			return part
 		}
 	}

@@ -1,10 +1,16 @@
 package secret
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
 
 var (
-	assignment = lazy(`(?:^|[\s;&|("'])([A-Z_][A-Z0-9_]*)(=)`)
-	longRun    = lazy(`[A-Za-z0-9_-]{24,}`)
+	assignment   = lazy(`(?:^|[\s;&|("'])([A-Z_][A-Z0-9_]*)(=)`)
+	userInScript = lazy(`(\s(?:-u|--user)[\s=]+)\S+:\S+`)
+	longRun      = lazy(`[A-Za-z0-9_-]{24,}`)
 )
 
 // Command returns a command line without credentials or environment values.
@@ -16,6 +22,10 @@ func Command(argv []string) []string {
 			before = argv[i-1]
 		}
 		safe[i] = argument(before, arg)
+		// Some programs take a header or variable as two arguments, the name and then the value.
+		if i > 1 && (isHeaderFlag(argv[i-2]) || isEnvFlag(argv[i-2]) && IsName(before) && !runsContainer(argv)) && !strings.ContainsAny(before, ":=") && !strings.HasPrefix(arg, "-") {
+			safe[i] = Mask
+		}
 	}
 	return safe
 }
@@ -30,22 +40,44 @@ func argument(before, arg string) string {
 		return Mask
 	case isHeaderFlag(before):
 		return header(arg)
+	case strings.HasPrefix(arg, "{") && gjson.Valid(arg):
+		return ScrubJSON(arg, func(path []string) bool {
+			return len(path) > 1 && (path[len(path)-2] == "env" || path[len(path)-2] == "headers")
+		})
 	case !assigns || strings.ContainsAny(name, " \t:/\"'{"):
 	case isHeaderFlag(name):
 		return name + "=" + header(rest)
-	case name == "--env" || name == "-e":
+	case isEnvFlag(name) || name == "--user":
 		return name + "=" + argument(name, rest)
-	case IsName(name), before == "-e" || before == "--env" || before == "env", name == strings.ToUpper(name) && !strings.HasPrefix(name, "-"):
+	case IsName(name), isEnvFlag(before) || before == "env", isVariable(strings.TrimPrefix(name, "-e")):
 		return name + "=" + Mask
 	}
 	arg = Scrub(arg)
 	if strings.Contains(arg, "=") {
 		arg = maskNamed(arg, assignment(), func(string) bool { return true })
 	}
+	if strings.Contains(arg, " -") { // a shell's script
+		arg = maskNamed(arg, flagValue(), isHeaderFlag)
+		arg = userInScript().ReplaceAllString(arg, "${1}"+Mask)
+	}
 	if len(arg) >= 24 {
 		arg = longRun().ReplaceAllStringFunc(arg, maskRandom)
 	}
 	return arg
+}
+
+func isEnvFlag(flag string) bool { return flag == "-e" || flag == "--env" }
+
+func isVariable(name string) bool {
+	return name == strings.ToUpper(name) && !strings.HasPrefix(name, "-")
+}
+
+// runsContainer knows that "-e NAME" is then complete, and that the image follows.
+func runsContainer(argv []string) bool {
+	return slices.ContainsFunc(argv, func(arg string) bool {
+		arg = strings.TrimSuffix(arg, ".exe")
+		return strings.HasSuffix(arg, "docker") || strings.HasSuffix(arg, "podman") || strings.HasSuffix(arg, "nerdctl")
+	})
 }
 
 func isHeaderFlag(flag string) bool { return flag == "-H" || flag == "--header" || flag == "--headers" }

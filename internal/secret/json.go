@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -28,7 +29,7 @@ func ScrubJSON(raw string, hide func(path []string) bool) string {
 			return
 		case v.Type != gjson.String || v.Str == "":
 			return
-		case len(path) > 0 && IsName(path[len(path)-1]):
+		case IsName(nearestName(path)):
 			replacement = Mask
 		default:
 			if replacement = Scrub(v.Str); replacement == v.Str {
@@ -42,4 +43,14 @@ func ScrubJSON(raw string, hide func(path []string) bool) string {
 	raw = strings.TrimSpace(raw)
 	walk(gjson.Parse(raw), nil)
 	return b.String() + raw[done:]
+}
+
+// nearestName is the key of a value, or of the list that it is in.
+func nearestName(path []string) string {
+	for _, key := range slices.Backward(path) {
+		if key != "" {
+			return key
+		}
+	}
+	return ""
 }

@@ -17,27 +17,35 @@ func lazy(pattern string) func() *regexp.Regexp {
 }
 
 // value matches a quoted or bare value. Quotes may be escaped, as in JSON inside a string.
-const value = `(\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"',;&}]+)`
+const value = `(\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"';&}]+)`
 
 var (
 	tokenShapes = lazy(`-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?|\b(?:` +
 		`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?|(?:gh[pousr]|github_pat|npm|hf|ntn|sbp|lin_api|whsec|[sr]k_live|[sr]k_test)_\w{16,}|` +
 		`(?:sk|glpat|xox[a-z]|xapp|tvly|pplx)-[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})`)
 	schemeValue = lazy(`(?i)\b(Bearer|Basic|DPoP)\s+([\w.~+/=-]{8,})`)
-	urls        = lazy(`\b[a-zA-Z][\w+.-]*://[^\s"'<>\\]+`)
-	headerLine  = lazy(`(?i)\b((?:authorization|cookie)\s*:\s*(?:(?:Bearer|Basic|DPoP|Token)\s+)?)[^"'\r\n]+`)
-	namedValue  = lazy(`([\w.-]+)(\\?["']?\s*[:=]\s*)`)
-	flagValue   = lazy(`(?:^|\s)(--?[\w-]+)(\s+)`)
-	valueAt     = lazy(`^` + value)
-	nameWords   = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
+	urls        = lazy(`\b[a-zA-Z][\w+.-]*://[^\s"<>\\]*[^\s"'<>\\]`)
+	// The connection strings of MySQL's Go driver and of Oracle have no "//".
+	databaseLogin = lazy(`[\w.-]+:\S+(@(?:tcp|unix)\()|(\bjdbc:\w+:\w+:)[^\s@]+(@)`)
+	// In a list such as Server=a;Password=b c; a value runs to the semicolon.
+	listedPassword = lazy(`(?i)\b((?:password|pwd)=)[^;"'\r\n]+;`)
+	headerLine     = lazy(`(?i)\b((?:authorization|cookie)\s*:\s*(?:(?:Bearer|Basic|DPoP|Token)\s+)?)[^"'\r\n]+`)
+	namedValue     = lazy(`([\w.-]+)(\\?["']?\s*[:=]\s*)`)
+	flagValue      = lazy(`(?:^|\s)(--?[\w-]+)(\s+)`)
+	valueAt        = lazy(`^` + value)
+	nameWords      = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
+	afterAcronym   = lazy(`([A-Z])([A-Z][a-z])`)
 )
 
 // harmlessTokens are the words that make "token" mean a position or a piece of text.
 var harmlessTokens = strings.Fields("progress page next continuation pagination cursor sync resume search stop start end max min design")
 
+// credentialKinds are the words that make a vaguer one mean a credential.
+var credentialKinds = strings.Fields("api access auth authorization secret private")
+
 // Words splits a name such as apiKey or API_KEY into its words, in lower case.
 func Words(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(nameWords().FindAllString(name, -1), " ")))
+	return strings.Fields(strings.ToLower(strings.Join(nameWords().FindAllString(afterAcronym().ReplaceAllString(name, "$1 $2"), -1), " ")))
 }
 
 // HasToken reports whether s holds a token of a well-known shape.
@@ -54,9 +62,13 @@ func IsName(name string) bool {
 	switch last {
 	case "token":
 		return len(words) == 1 || !slices.Contains(harmlessTokens, words[len(words)-2])
+	case "tokens":
+		return len(words) == 1 && strings.HasPrefix(name, "-") || len(words) > 1 && slices.Contains(credentialKinds, words[len(words)-2])
+	case "keys", "header":
+		return len(words) > 1 && slices.Contains(credentialKinds, words[len(words)-2])
 	case "key":
 		return len(words) > 1 || strings.HasPrefix(name, "-")
-	case "pass", "pwd", "pat", "auth", "authorization", "bearer", "cookie", "credential", "credentials", "jwt", "passphrase", "dsn":
+	case "pass", "pwd", "pat", "auth", "authorization", "bearer", "cookie", "credential", "credentials", "jwt", "passphrase", "dsn", "secrets", "passwords":
 		return true
 	}
 	for _, suffix := range []string{"token", "secret", "password", "passwd", "apikey", "accesskey", "secretkey", "privatekey"} {
@@ -76,6 +88,12 @@ func Scrub(s string) string {
 		s = tokenShapes().ReplaceAllString(s, Mask)
 	}
 	if strings.ContainsAny(s, ":=") {
+		if strings.Contains(s, "@") {
+			s = databaseLogin().ReplaceAllString(s, "${2}"+Mask+"${1}${3}")
+		}
+		if strings.Contains(s, ";") {
+			s = listedPassword().ReplaceAllString(s, "${1}"+Mask+";")
+		}
 		s = headerLine().ReplaceAllString(s, "${1}"+Mask)
 		s = maskNamed(s, namedValue(), IsName)
 	}
@@ -104,7 +122,11 @@ func maskNamed(s string, names *regexp.Regexp, secret func(name string) bool) st
 			continue
 		}
 		v := valueAt().FindString(s[at[1]:])
-		if v == "" || strings.HasPrefix(v, "--") || strings.HasPrefix(s[at[1]+len(v):], " "+Mask) && isScheme(v) {
+		if isScheme(v) && strings.HasPrefix(s[at[1]+len(v):], " ") {
+			at[1] += len(v) + 1
+			v = valueAt().FindString(s[at[1]:])
+		}
+		if v = strings.TrimSuffix(v, ","); v == "" || strings.HasPrefix(v, "--") {
 			continue
 		}
 		quote := v[:len(v)-len(strings.TrimLeft(v, `\"'`))]
@@ -122,11 +144,19 @@ func isScheme(word string) bool {
 	return false
 }
 
-// scrubURL masks user information and the values in the query and fragment.
+// URL masks user information and the values in the query and fragment of s, all of which is one URL or URI.
+func URL(s string) string { return Scrub(scrubURL(s)) }
+
 func scrubURL(url string) string {
-	scheme, rest, _ := strings.Cut(url, "://")
+	rest, scheme := url, ""
+	if at := strings.Index(url, "://"); at >= 0 && !strings.ContainsAny(url[:at], "?#") {
+		scheme, rest = url[:at+len("://")], url[at+len("://"):]
+	}
 	// A password may hold any character, but a later @ can also be part of the path.
 	authority, _, _ := strings.Cut(rest, "/")
+	if scheme == "" {
+		authority = ""
+	}
 	if at := strings.LastIndex(authority, "@"); at >= 0 {
 		rest = Mask + rest[at:]
 	} else if _, port, _ := strings.Cut(authority, ":"); strings.Trim(port, "0123456789") != "" && strings.Contains(rest, "@") {
@@ -134,7 +164,7 @@ func scrubURL(url string) string {
 	}
 	at := strings.IndexAny(rest, "?#")
 	if at < 0 {
-		return scheme + "://" + rest
+		return scheme + rest
 	}
 	pairs := strings.Split(rest[at:], "&")
 	for i, pair := range pairs {
@@ -142,5 +172,5 @@ func scrubURL(url string) string {
 			pairs[i] = name + "=" + Mask
 		}
 	}
-	return scheme + "://" + rest[:at] + strings.Join(pairs, "&")
+	return scheme + rest[:at] + strings.Join(pairs, "&")
 }

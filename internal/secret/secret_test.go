@@ -44,13 +44,30 @@ func TestCommand(t *testing.T) {
 		{"--header", "X-Custom: SECRET"}, {"--header=X-Custom:SECRET"}, {"-H", "Authorization: Bearer SECRET"}, {"-u", "me:SECRET"},
 		{"https://h.test/mcp?id=SECRET"}, {"--db=mysql://me:SECRET@h/db"}, {"--config", `{"token":"SECRET"}`},
 		{"-c", "REGION=SECRET exec server --secret 'SECRET too'"}, {"Server=h;Password=SECRET;"}, {"a1b2c3d4e5SECRETf6a7b8c9d0"},
+		{"--headers", "X-Custom", "SECRET"}, {"-e", "API_KEY", "SECRET"}, {"--APIKey", "SECRET"}, {"--api-keys", "SECRET"}, {"--tokens", "SECRET"},
+		{"--auth-header", "Token SECRET"}, {"--user=me:SECRET"}, {"-eDB_CONN=SECRET"}, {`{"apiKeys":["SECRET"],"env":{"REGION":"SECRET"}}`},
+		{"-c", `server --header "X-Custom: SECRET" -u me:SECRET`}, {"-c", "curl X-API-Key: Bearer SECRET"},
+		{"root:SECRET@tcp(db)/app"}, {"jdbc:oracle:thin:me/SECRET@db"}, {"postgres://me:SECRET'x@db"}, {"a=b;Password=x,SECRET"}, {"a=b;Password=x SECRET;"},
 	} {
 		got := strings.Join(Command(append([]string{"server"}, args...)), " ")
 		require.NotContains(t, got, "SECRET")
 		require.Contains(t, got, Mask)
 	}
-	harmless := []string{"npx", "-y", "@modelcontextprotocol/server-filesystem@2026.8.31", "/home/me/My Notes", "--port=80", "--token-file", "t.txt", "--no-auth", "--quiet", "pkg==1.2"}
+	harmless := []string{"npx", "-y", "@modelcontextprotocol/server-filesystem@2026.8.31", "/home/me/My Notes", "--port=80", "--token-file", "t.txt", "--no-auth", "--quiet", "pkg==1.2", "docker", "-e", "API_KEY", "image"}
 	require.Equal(t, harmless, Command(harmless))
+}
+
+func TestURL(t *testing.T) {
+	for _, uri := range []string{"db://h/x?q='a'&code=SECRET", "db://h/x?q=a b&sig=SECRET", "note:x?sig=SECRET&next=https://h.test"} {
+		require.NotContains(t, URL(uri), "SECRET")
+	}
+	require.Equal(t, "mailto:me@h.test", URL("mailto:me@h.test"))
+}
+
+func TestScrubJSONLeavesEveryOtherByte(t *testing.T) {
+	hide := func(path []string) bool { return strings.Join(path, ".") == "a..n" }
+	require.Equal(t, `{"a": [{"n": "[redacted]"}, 1.0], "token":"[redacted]", "progressToken":"p", "password":{"type":"string"}, "log":"key: \u00e9", "text":"use [redacted]"}`,
+		ScrubJSON(`{"a": [{"n": 7}, 1.0], "token":"x", "progressToken":"p", "password":{"type":"string"}, "log":"key: \u00e9", "text":"use `+gitHubToken+`"}`, hide))
 }
 
 func FuzzScrub(f *testing.F) {

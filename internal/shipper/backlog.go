@@ -57,8 +57,8 @@ func (b *Backlog) cursor(s *recording.Session) *Cursor {
 	if c := b.cursors[s.ID]; c != nil {
 		return c
 	}
-	c, ok := loadCursor(s.ID)
-	if !ok || c.Collector != b.Shipper.Collector {
+	c, ok := loadCursor(cursorName(s.ID, b.Shipper.Collector))
+	if !ok {
 		path, _ := filepath.Abs(s.File)
 		c = Cursor{Session: s.ID, File: path, Collector: b.Shipper.Collector}
 	}

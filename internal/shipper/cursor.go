@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/atomicfile"
-	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/ids"
 	"github.com/mcpotel/mcpotel/internal/settings"
 )
 
 const cursorVersion = 1
 
-// Cursor is how far a session has been acknowledged. Losing one only means sending frames again.
+// Cursor is how far one collector has acknowledged one session. Losing one only means sending frames again.
 type Cursor struct {
 	Version   int    `json:"version"`
 	Session   string `json:"session"`
@@ -35,29 +35,33 @@ func (c Cursor) save() error {
 		return err
 	}
 	c.Version = cursorVersion
-	return atomicfile.Write(filepath.Join(dir, c.Session+".json"), func(w io.Writer) error { return json.NewEncoder(w).Encode(c) })
+	return atomicfile.Write(filepath.Join(dir, cursorName(c.Session, c.Collector)), func(w io.Writer) error { return json.NewEncoder(w).Encode(c) })
 }
 
-func loadCursor(session string) (Cursor, bool) {
-	var c Cursor
+func cursorName(session, collector string) string {
+	return session + "." + ids.Short(collector) + ".json"
+}
+
+func loadCursor(name string) (c Cursor, ok bool) {
 	dir, err := settings.CursorsDir()
-	if err != nil || !frame.ValidSession(session) {
+	if err != nil {
 		return c, false
 	}
-	data, err := os.ReadFile(filepath.Join(dir, session+".json"))
-	if err != nil || json.Unmarshal(data, &c) != nil || c.Version != cursorVersion || c.Session != session {
-		return Cursor{}, false
-	}
-	return c, true
+	data, err := os.ReadFile(filepath.Join(dir, name))
+	ok = err == nil && json.Unmarshal(data, &c) == nil
+	return c, ok && c.Version == cursorVersion && name == cursorName(c.Session, c.Collector)
 }
 
-// Waiting lists the sessions that a shim began to ship, that are not done, and whose recordings still exist.
-func Waiting() []Cursor {
+// Waiting lists the sessions that a shim began to ship to this collector, that are not done, and whose recordings still exist.
+func (s *Shipper) Waiting() []Cursor {
 	dir, _ := settings.CursorsDir()
 	entries, _ := os.ReadDir(dir)
 	var waiting []Cursor
 	for _, entry := range entries {
-		if c, ok := loadCursor(strings.TrimSuffix(entry.Name(), ".json")); ok && !c.Done {
+		if !strings.HasSuffix(entry.Name(), cursorName("", s.Collector)) {
+			continue
+		}
+		if c, ok := loadCursor(entry.Name()); ok && !c.Done {
 			if _, err := os.Stat(c.File); err == nil {
 				waiting = append(waiting, c)
 			}

@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -126,7 +127,11 @@ func (t *Tail) Stop() error {
 	if <-t.done; t.cursor.Done {
 		return nil
 	}
-	return fmt.Errorf("not every frame was shipped; deliver the rest with: mcpotel send --collector %s", t.shipper.Collector)
+	address := t.shipper.Collector
+	if t.shipper.transport.user != nil {
+		address = strings.Replace(address, "://", "://USER:PASSWORD@", 1)
+	}
+	return fmt.Errorf("not every frame was shipped; deliver the rest with: mcpotel send --collector %s", address)
 }
 
 func countLines(r io.Reader) (lines int64) {

@@ -20,6 +20,8 @@ const (
 	maxEvents = 32
 	// maxCancelled is how many cancelled calls are remembered for a late result.
 	maxCancelled = 1024
+	// maxHeldUp bounds the work that one question causes.
+	maxHeldUp = 256
 )
 
 // call is a request or a notification, and what has happened to it so far.
@@ -52,6 +54,9 @@ type call struct {
 	heard       time.Time
 	hung        bool
 	cancelledAt time.Time
+	// A question holds up the calls that were open when it was asked. heldUp counts such questions.
+	holdsUp []*call
+	heldUp  int
 
 	inAge, inQuiet, inWorking *list.Element
 }
@@ -118,7 +123,6 @@ type callTable struct {
 	quiet     list.List // those that could hang, longest silent first
 	working   list.List // those that the server is working on
 	cancelled []*call
-	asking    int
 }
 
 func (t *callTable) add(c *call) {
@@ -137,8 +141,13 @@ func (t *callTable) add(c *call) {
 	if c.dir == frame.ToServer && c.method != mcp.Listen && c.method != mcp.Ping {
 		c.inWorking = t.working.PushBack(c)
 	}
-	if c.asksUser() {
-		t.asking++
+	// While a question to the user is open, the server is not the one who is slow.
+	for e := t.working.Front(); c.asksUser() && e != nil && len(c.holdsUp) < maxHeldUp; e = e.Next() {
+		if waiting := e.Value.(*call); waiting != c {
+			waiting.heldUp++
+			t.stopWatching(waiting)
+			c.holdsUp = append(c.holdsUp, waiting)
+		}
 	}
 }
 
@@ -167,7 +176,7 @@ func (t *callTable) find(dir frame.Direction, id jsonrpc.ID, seq int64) *call {
 func (c *call) isOpen() bool { return c.inAge != nil }
 
 // close takes c off the open lists. find still returns it until forget.
-func (t *callTable) close(c *call) {
+func (t *callTable) close(c *call, now time.Time) {
 	t.age.Remove(c.inAge)
 	c.inAge = nil
 	t.stopWatching(c)
@@ -177,9 +186,12 @@ func (t *callTable) close(c *call) {
 	if k := (key{c.dir, string(c.token)}); t.byToken[k] == c {
 		delete(t.byToken, k)
 	}
-	if c.asksUser() {
-		t.asking--
+	for _, waiting := range c.holdsUp {
+		if waiting.heldUp--; waiting.heldUp == 0 && waiting.isOpen() && !waiting.hung && !waiting.mayWait() {
+			waiting.heard, waiting.inQuiet = now, t.quiet.PushBack(waiting)
+		}
 	}
+	c.holdsUp = nil
 }
 
 func (t *callTable) forget(c *call) {

@@ -98,7 +98,7 @@ func (s *session) unansweredStory(c *call) string {
 	case s.exit.InputClosed:
 		story += "the client closed the connection"
 	case s.exit.Received != "":
-		story += "the client sent " + text.Name(s.exit.Received)
+		story += "it was stopped with " + text.Name(s.exit.Received)
 	default:
 		story += "the session ended"
 	}
@@ -113,6 +113,8 @@ func askedToStop(e *frame.Exit) bool {
 // crashed reports a failure that the client did not bring about.
 func crashed(e *frame.Exit) bool {
 	switch {
+	case slices.Contains([]string{"SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE"}, e.Signal):
+		return true
 	case e.Code == 0 || e.Received != "":
 		return false
 	case e.Signal == "SIGKILL" || e.Signal == "SIGPIPE":

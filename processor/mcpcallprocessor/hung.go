@@ -9,13 +9,12 @@ import (
 
 // reportHung announces the calls that have been silent too long, while they are still open.
 func (s *session) reportHung(now moment) {
-	// While a question to the user is open, the server is not the one who is slow.
-	if s.calls.asking > 0 || now.time.Sub(s.askedUntil) < s.config.HungAfter {
-		return
-	}
 	for c := front(&s.calls.quiet); c != nil && now.time.Sub(c.heard) >= s.config.HungAfter; c = front(&s.calls.quiet) {
 		s.calls.stopWatching(c)
 		if !s.sawAllSince(c) {
+			continue
+		}
+		if s.doubtful != nil && s.doubtful.ID == c.id {
 			continue
 		}
 		c.hung = true

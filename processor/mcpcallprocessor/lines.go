@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/frame"
@@ -38,14 +40,18 @@ func (s *session) message(f *frame.Frame, at moment) {
 	line := jsonrpc.Read(f, s.config.MaxDepth)
 	messages := readable(&line, f, at)
 	if len(messages) == 0 {
-		s.settleDoubt(nil)
-		if line = s.joiners[f.Dir].Add(f.Body); len(line.Messages) == 0 {
-			s.noise(f.Dir, f.Body, at)
+		var piece bool
+		if line, piece = s.joiners[f.Dir].Add(f.Body); len(line.Messages) == 0 {
+			if piece {
+				s.piece(f.Dir, f.Body, at)
+			} else {
+				s.noise(f.Dir, f.Body, at)
+			}
 			return
 		}
 		messages = readable(&line, f, at)
 	}
-	s.joiners[f.Dir].Reset()
+	s.joiners[f.Dir].After(&line, f.Body)
 
 	for i := range messages {
 		m := &messages[i]
@@ -55,7 +61,7 @@ func (s *session) message(f *frame.Frame, at moment) {
 			s.request(m)
 		case m.Kind == jsonrpc.Notification:
 			s.notification(m)
-		case (line.Flaw == jsonrpc.Noisy || line.Flaw == jsonrpc.Malformed) && len(messages) == 1:
+		case len(messages) == 1 && (line.Flaw == jsonrpc.Noisy || line.Flaw == jsonrpc.Malformed || !m.Version.Exists() && m.whole()):
 			s.doubtful = m
 		default:
 			s.response(m)
@@ -72,7 +78,7 @@ func readable(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
 		if logged := line.Flaw == jsonrpc.Malformed || line.Flaw == jsonrpc.Noisy && line.Noise != bom; logged && f.Dir == frame.ToClient && m.Kind != jsonrpc.Response {
 			continue
 		}
-		if m.at.index = i; len(line.Messages) > 1 || line.Flaw == jsonrpc.Spread {
+		if m.at.index = i; len(line.Messages) > 1 && !f.Cut || line.Flaw == jsonrpc.Spread {
 			m.size = int64(len(m.Raw))
 		}
 		messages = append(messages, m)
@@ -82,25 +88,37 @@ func readable(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
 
 const bom = "\ufeff"
 
-// settleDoubt decides what a spoiled reply was: a log of the reply that comes next, or the reply itself.
+// settleDoubt decides what a spoiled reply was: a log of a reply before or after it, or the reply itself.
 func (s *session) settleDoubt(next *message) {
 	m := s.doubtful
 	if m == nil {
 		return
 	}
 	s.doubtful = nil
-	if next != nil && next.Kind == jsonrpc.Response && next.ID == m.ID && next.dir == m.dir {
+	repeated := next != nil && next.Kind == jsonrpc.Response && next.ID == m.ID && next.dir == m.dir
+	if repeated || m.line.Flaw == jsonrpc.Noisy && m.ID != "" && s.calls.find(m.dir.Reverse(), m.ID, m.at.seq) == nil {
 		s.noise(m.dir, cmp.Or(m.line.Noise, m.Raw), m.at)
 	} else {
 		s.response(m)
 	}
 }
 
-func (s *session) noise(dir frame.Direction, body string, at moment) {
+func (s *session) noiseSpan(dir frame.Direction, body string, at moment) ptrace.Span {
 	span := s.note(attr.KindNoise, at)
 	span.Attributes().PutStr(attr.Direction, string(dir))
 	span.Attributes().PutStr(attr.Line, text.Clip(body, text.ExcerptSource))
-	s.attachToNote(span, at, s.tally.Say(ruleNoise, string(dir), "", at.lines(), body, func() string {
+	return span
+}
+
+// piece reports a part of a message. It is payload, so only the sample quotes it.
+func (s *session) piece(dir frame.Direction, body string, at moment) {
+	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(ruleDamaged, string(dir), "", at.lines(), body, func() string {
+		return "the " + dir.Sender() + " wrote a line that is only a piece of a message"
+	}))
+}
+
+func (s *session) noise(dir frame.Direction, body string, at moment) {
+	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(ruleNoise, string(dir), "", at.lines(), body, func() string {
 		if dir == frame.ToServer {
 			return fmt.Sprintf("the client sent %s, which is not an MCP message", quote(body))
 		}
@@ -117,7 +135,14 @@ func quote(noise string) string {
 		return "a byte order mark"
 	}
 	// Noise can hold payloads, so a message quotes only enough to find its source.
+	if logged := strings.Index(noise, `"jsonrpc"`); logged >= 0 {
+		noise = noise[:logged] + "…"
+	}
 	return `"` + text.Clip(text.Excerpt(noise), 60) + `"`
+}
+
+func spoiledBy(m *message) string {
+	return "was spoiled by " + quote(m.line.Noise) + " on the same line, so the " + m.dir.Reverse().Sender() + " cannot parse it"
 }
 
 // flawFinding says what was wrong with the line that carried m. c is its call, if it has one.
@@ -131,18 +156,22 @@ func (s *session) flawFinding(m *message, c *call) *finding.Finding {
 		fault = "has neither a result nor an error"
 	case jsonrpc.Cut:
 		rule, fault = ruleCut, "is "+text.Size(m.size)+"; it was forwarded whole, but only its two ends were recorded (see --max-frame-size)"
-		if m.refused != "" {
+		if m.line.Noise != "" {
+			rule, fault = ruleNoise, spoiledBy(m)
+		} else if m.refused != "" {
 			fault = "is " + text.Size(m.size) + ", and the collector refused it as " + text.Name(m.refused) + "; the shim's recording has it"
 		}
 	case jsonrpc.TooDeep:
 		rule, fault = ruleTooDeep, fmt.Sprintf("nests deeper than %d levels; it was recorded, but its content was not analysed", s.config.MaxDepth)
 	case jsonrpc.Noisy:
 		rule, sample = ruleNoise, m.line.Noise
-		fault = "was spoiled by " + quote(m.line.Noise) + " on the same line, so the " + m.dir.Reverse().Sender() + " cannot parse it"
+		fault = spoiledBy(m)
 	case jsonrpc.BadUTF8:
 		fault = "is not valid UTF-8"
 	case jsonrpc.Glued:
 		fault = "shares its line with another message; end each with a newline"
+	case jsonrpc.Misencoded:
+		fault = "is encoded twice, or as UTF-16, so the " + m.dir.Reverse().Sender() + " cannot parse it"
 	case jsonrpc.Malformed:
 		sample, fault = m.Raw, "is not valid JSON, so the "+m.dir.Reverse().Sender()+" cannot parse it"
 	case jsonrpc.Spread:

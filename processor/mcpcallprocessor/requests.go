@@ -37,7 +37,7 @@ func (s *session) newCall(m *message) *call {
 		case name.Str == "name" && (c.method == mcp.CallTool || c.method == mcp.GetPrompt):
 			c.target = text.Name(value.Str)
 		case name.Str == "uri" && mcp.HasResourceURI(c.method):
-			c.uri = secret.Scrub(text.Clip(value.Str, text.ExcerptSource))
+			c.uri = secret.URL(text.Clip(value.Str, text.ExcerptSource))
 		case name.Str == "clientInfo" && c.method == mcp.Initialize:
 			s.meetClient(value)
 		}

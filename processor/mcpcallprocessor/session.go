@@ -23,6 +23,8 @@ const (
 	lastStderrLines = 20
 	// Each unreadable line has a finding of its own, until the rest share the last.
 	namedUnreadable = 20
+	// doubtTime is how long a spoiled reply waits for a sound one.
+	doubtTime = time.Second
 )
 
 // history outlives a session, so that what is sent again is still skipped.
@@ -69,14 +71,13 @@ type session struct {
 	// version is the revision that initialize settled on.
 	version string
 
-	calls      callTable
-	askedUntil time.Time
-	strays     []*message
-	doubtful   *message
-	joiners    map[frame.Direction]*jsonrpc.Joiner
-	stderr     []string
-	tally      finding.Tally
-	evicted    int64
+	calls    callTable
+	strays   []*message
+	doubtful *message
+	joiners  map[frame.Direction]*jsonrpc.Joiner
+	stderr   []string
+	tally    finding.Tally
+	evicted  int64
 
 	// caller is the place of the client's latest request, if that carried a trace context.
 	caller      placement
@@ -123,6 +124,12 @@ func (s *session) take(e *recording.Entry) {
 		s.latest = at
 	}
 
+	// This comes first, so that the verdict does not depend on when the last tick fell.
+	if s.doubtful != nil && at.time.Sub(s.doubtful.at.time) >= doubtTime {
+		s.settleDoubt(nil)
+	}
+	s.reportHung(at)
+
 	switch f.Kind {
 	case frame.Message:
 		s.message(f, at)
@@ -133,13 +140,9 @@ func (s *session) take(e *recording.Entry) {
 	case frame.End:
 		s.exit = f.Exit
 	default:
-		s.settleDoubt(nil)
 		s.note(attr.KindTick, at)
 	}
-	if s.exit == nil {
-		s.reportHung(at)
-		s.releaseTraces(false)
-	}
+	s.releaseTraces(false)
 }
 
 func (s *session) stderrLine(f *frame.Frame, at moment) {

@@ -88,10 +88,7 @@ func (s *session) newsSpan(c *call, kind, prefix string, from, to moment) ptrace
 
 // finish closes a call and returns its span.
 func (s *session) finish(c *call, at moment, outcome string) ptrace.Span {
-	s.calls.close(c)
-	if c.asksUser() {
-		s.askedUntil = at.time
-	}
+	s.calls.close(c, at.time)
 	span := s.callSpan(c, attr.KindCall, at)
 	s.pin(c.place, at.time, -1)
 	span.Attributes().PutStr(attr.Outcome, outcome)
