@@ -20,6 +20,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/shipper"
+	"github.com/mcpotel/mcpotel/internal/signpost"
 )
 
 // session is the recording of one shim process, and its shipping.
@@ -53,7 +54,9 @@ func openSession(command []string, opts Options) *session {
 	}
 	var start int64
 	if info, err := s.file.Stat(); err == nil {
-		start = info.Size()
+		if start = info.Size(); info.Mode().IsRegular() {
+			signpost.Post(id, s.file.Name())
+		}
 	}
 	s.writer = recording.NewWriter(s.file, id, header, func(err error) {
 		warn(fmt.Errorf("frames are being lost, but traffic goes on: %w", err))

@@ -52,7 +52,7 @@ func Main() int {
 	})
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
-	root.AddCommand(demoCommand(), proxyCommand(), analyzeCommand(), exportCommand(), sendCommand(), demoServerCommand())
+	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), exportCommand(), sendCommand(), demoServerCommand())
 
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {

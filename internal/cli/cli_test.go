@@ -28,7 +28,8 @@ func TestMain(m *testing.M) {
 // TestScripts runs testdata/*.txtar. A file NAME.script in one becomes the recording NAME.jsonl.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
-		Dir: "testdata",
+		Dir:           "testdata",
+		UpdateScripts: *testkit.Update,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("MCPOTEL_HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("FORMATS", testkit.Path("testdata/formats"))
@@ -55,10 +56,14 @@ func TestScripts(t *testing.T) {
 					ts.Fatalf("exit status %s, want %s", got, args[0])
 				}
 			},
+			// capture NAME PATH sets a variable from the last output.
+			"capture": func(ts *testscript.TestScript, _ bool, args []string) {
+				ts.Setenv(args[0], gjson.Get(ts.ReadFile("stdout"), args[1]).String())
+			},
 			// json PATH VALUE checks a gjson path in the last output.
 			"json": func(ts *testscript.TestScript, _ bool, args []string) {
 				out := ts.ReadFile("stdout")
-				if got := gjson.Get(out, args[0]+"|@ugly").Raw; got != args[1] || !gjson.Valid(out) {
+				if got := gjson.Get(out, args[0]+"|@ugly").Raw; got != args[1] || !gjson.Valid(out) && !strings.HasPrefix(args[0], "..") {
 					ts.Fatalf("%s is %s, want %s", args[0], got, args[1])
 				}
 			},
@@ -130,4 +135,41 @@ func TestLiveSessionIsFollowedAndNotJudgedEarly(t *testing.T) {
 	require.NoError(t, send.Process.Signal(os.Interrupt))
 	require.Equal(t, "exit status 0", send.Status())
 	require.True(t, b.has("agent run"))
+}
+
+func TestShowFollowsEveryShimWhicheverStartedFirst(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs sh and signals")
+	}
+	testkit.Home(t)
+	shim := func(flags ...string) *testkit.Process {
+		p := testkit.Start(t, exec.Command("mcpotel", append(append([]string{"proxy"}, flags...), "--", "sh", "-c", `while read x; do echo '{"jsonrpc":"2.0","id":1,"result":{}}'; done`)...))
+		p.Send(`{"jsonrpc":"2.0","id":1,"method":"ping"}`)
+		p.Line()
+		return p
+	}
+	out := filepath.Join(t.TempDir(), "run.jsonl")
+	for _, over := range []*testkit.Process{shim("--label", "over"), shim("--label", "over", "--out", out)} {
+		require.NoError(t, over.In.Close())
+		over.Status()
+	}
+	shim("--label", "before")
+	shim("--label", "elsewhere", "--out", out)
+
+	show := testkit.Start(t, exec.Command("mcpotel", "show", "--follow", "--json"))
+	var servers []string
+	await := func(calls int) {
+		for len(servers) < calls {
+			if row := gjson.Parse(show.Line()); row.Get("name").Str == "ping" {
+				servers = append(servers, row.Get("server").Str)
+			}
+		}
+	}
+	await(2)
+	shim("--label", "after")
+	shim("--label", "later", "--out", t.TempDir())
+	await(4)
+	require.ElementsMatch(t, []string{"before", "elsewhere", "after", "later"}, servers)
+	require.NoError(t, show.Process.Signal(os.Interrupt))
+	require.Equal(t, "exit status 0", show.Status())
 }

@@ -47,7 +47,7 @@ analyses what they recorded. It needs no network, model or collector.`,
 			if err := r.WriteText(os.Stdout); err != nil {
 				return err
 			}
-			fmt.Fprintf(os.Stderr, "\nSee it again:      mcpotel analyze %s\nSee it in Jaeger:  mcpotel send --otlp http://127.0.0.1:4318 %[1]s\n", run)
+			fmt.Fprintf(os.Stderr, "\nRead it call by call:  mcpotel show %s\nSee it in Jaeger:      mcpotel send --otlp http://127.0.0.1:4318 %[1]s\n", run)
 			return nil
 		},
 	}

@@ -63,6 +63,7 @@ func exportCommand() *cobra.Command {
 	}
 	choiceFlag(cmd, &format, "format", "the form of the output", "otlp", "wire")
 	choiceFlag(cmd, &direction, "direction", "the stream that --format wire prints", string(frame.ToServer), string(frame.ToClient), string(frame.Stderr))
+	includeFlag(cmd, &opts.Include)
 	outFlag(cmd, &out)
 	hungAfterFlag(cmd, &opts.HungAfter)
 	return cmd

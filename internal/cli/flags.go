@@ -93,3 +93,15 @@ func maxFrameSizeFlag(cmd *cobra.Command, to *int) {
 		return nil
 	}}, "max-frame-size", "record this much of one frame; a larger one is still forwarded whole")
 }
+
+const includeAnswers = "answers"
+
+func includeFlag(cmd *cobra.Command, to *[]string) {
+	cmd.Flags().Var(&value{kind: includeAnswers, set: func(s string) error {
+		if s != includeAnswers {
+			return errors.New("expected " + includeAnswers)
+		}
+		*to = append(*to, s)
+		return nil
+	}}, "include", "also give the values that users typed into forms")
+}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"net/url"
 	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -60,6 +58,7 @@ payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
 	cmd.Flags().BoolVarP(&opts.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
 	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
+	includeFlag(cmd, &opts.Include)
 	hungAfterFlag(cmd, &opts.HungAfter)
 	return cmd
 }
@@ -117,16 +116,4 @@ func sendSpans(backend string, args []string, opts pipeline.Options, patience ti
 		note("sent %s", text.Count(sender.Spans, "span"))
 	}
 	return err
-}
-
-// following reads until the user interrupts. The context ends a little later, so that the last spans can go out.
-func following(selection *input.Selection, home bool) (pipeline.Source, context.Context, func()) {
-	reading, stopReading := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	flushing, stopFlushing := context.WithCancel(context.Background())
-	context.AfterFunc(reading, func() { time.AfterFunc(3*time.Second, stopFlushing) })
-	follow := selection.Follow
-	if home {
-		follow = selection.FollowHome
-	}
-	return func(use func([]recording.Entry) error) error { return follow(reading, use) }, flushing, stopReading
 }

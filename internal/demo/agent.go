@@ -26,7 +26,7 @@ type agent struct {
 // RunAgent starts each server with the command that launch gives, plays the script, and narrates it to log.
 func RunAgent(ctx context.Context, log io.Writer, launch func(server string) []string) (err error) {
 	a := &agent{log, map[string]*mcp.ClientSession{}}
-	client := mcp.NewClient(&mcp.Implementation{Name: "dinner-agent", Version: "1.0.0"}, nil)
+	client := mcp.NewClient(&mcp.Implementation{Name: "dinner-agent", Version: "1.0.0"}, &mcp.ClientOptions{ElicitationHandler: a.askUser})
 	fmt.Fprintln(log, "An agent plans dinner with three MCP servers, each behind `mcpotel proxy`:")
 	for _, name := range slices.Sorted(maps.Keys(servers())) {
 		command := launch(name)
@@ -65,6 +65,12 @@ func (a *agent) planDinner(ctx context.Context) error {
 		return errors.New("the demo's order was not placed")
 	}
 	return nil
+}
+
+// askUser stands for a person who reads the form and picks a time.
+func (a *agent) askUser(ctx context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+	fmt.Fprintf(a.log, "  %-24s %s\n", "(the user is asked)", req.Params.Message)
+	return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"slot": "evening"}}, work(ctx, 400*time.Millisecond)
 }
 
 // call returns the lines of a tool's answer, or nothing if it failed.

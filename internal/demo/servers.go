@@ -3,6 +3,8 @@ package demo
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -106,6 +108,21 @@ func addShopTools(server *mcp.Server) {
 	mcp.AddTool(server, &mcp.Tool{Name: "order", Description: "Order items for delivery."}, order)
 }
 
-func order(ctx context.Context, _ *mcp.CallToolRequest, wanted items) (*mcp.CallToolResult, any, error) {
-	return say("ordered %s", strings.Join(wanted.Items, " and ")), nil, work(ctx, 60*time.Millisecond)
+// order asks the user for a delivery time. The SDK makes that a second round, or a request to an earlier client.
+func order(ctx context.Context, req *mcp.CallToolRequest, wanted items) (*mcp.CallToolResult, any, error) {
+	if err := work(ctx, 30*time.Millisecond); err != nil {
+		return nil, nil, err
+	}
+	answer, answered := req.Params.InputResponses["delivery"].(*mcp.ElicitResult)
+	if !answered {
+		return &mcp.CallToolResult{RequestState: "basket-1", InputRequests: mcp.InputRequestMap{"delivery": &mcp.ElicitParams{
+			Message: "When should we deliver?",
+			RequestedSchema: json.RawMessage(`{"type":"object","required":["slot"],"properties":{
+				"slot":{"type":"string","enum":["noon","evening"]},"note":{"type":"string"}}}`),
+		}}}, nil, nil
+	}
+	if answer.Action != "accept" {
+		return nil, nil, errors.New("the user did not confirm the order")
+	}
+	return say("ordered %s", strings.Join(wanted.Items, " and ")), nil, nil
 }

@@ -54,7 +54,7 @@ func (c *catalog) index(pick func(entry) bool) (runs, traces []run.Summary, err 
 			picked.files = append(picked.files, &file{path: e.path})
 		}
 	}
-	byRun, byTrace := run.Index{}, run.Index{ByTrace: true}
+	byRun, byTrace := run.Index{}, run.Index{ByTrace: true, All: true}
 	err = pipeline.Run(picked.Each, pipeline.Options{}, func(td ptrace.Traces) error {
 		byRun.Add(td)
 		byTrace.Add(td)

@@ -2,13 +2,10 @@
 package input
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -35,6 +32,7 @@ type Selection struct {
 	Warn func(error)
 
 	files   []*file
+	byPath  map[string]*file
 	folders []string
 	// wanted holds the run and trace ids to keep of a session. A session that is not in it is kept whole.
 	wanted map[string][]string
@@ -49,9 +47,25 @@ type file struct {
 	sessions map[string]bool
 }
 
+// Nothing is an empty selection.
+func Nothing(warn func(error)) *Selection {
+	return &Selection{Warn: warn, byPath: map[string]*file{}, wanted: map[string][]string{}, roots: map[pcommon.TraceID]bool{}}
+}
+
+// Everything selects all that is recorded in the home, which may be nothing.
+func Everything(warn func(error)) (*Selection, error) {
+	dir, err := settings.SessionsDir()
+	s := Nothing(warn)
+	files, _ := recording.List(dir) // no folder is no recordings
+	for _, f := range files {
+		s.addFile(f.Path, "")
+	}
+	return s, err
+}
+
 // Resolve reads INPUT arguments. With none, it takes the latest run.
 func Resolve(args []string, warn func(error)) (*Selection, error) {
-	s := &Selection{Warn: warn, wanted: map[string][]string{}, roots: map[pcommon.TraceID]bool{}}
+	s := Nothing(warn)
 	if len(args) == 0 {
 		return s, s.addLatest()
 	}
@@ -91,16 +105,17 @@ func (s *Selection) AddSession(path, session string) { s.addFile(path, session) 
 
 // addFile adds one session of a file or, with no session, all of it.
 func (s *Selection) addFile(path, session string) *file {
-	i := slices.IndexFunc(s.files, func(f *file) bool { return f.path == path })
-	if i < 0 {
-		i, s.files = len(s.files), append(s.files, &file{path: path, sessions: map[string]bool{}})
+	f := s.byPath[path]
+	if f == nil {
+		f = &file{path: path, sessions: map[string]bool{}}
+		s.files, s.byPath[path] = append(s.files, f), f
 	}
-	if f := s.files[i]; session == "" {
+	if session == "" {
 		f.sessions = nil
 	} else if f.sessions != nil {
 		f.sessions[session] = true
 	}
-	return s.files[i]
+	return f
 }
 
 // Paths lists the files that will be read.
@@ -170,54 +185,8 @@ func (f *file) open() (*recording.Reader, error) {
 	return r, err
 }
 
-// Follow reads the selection, and whatever is added to its files and folders, until ctx ends.
-func (s *Selection) Follow(ctx context.Context, use func([]recording.Entry) error) error {
-	for _, f := range s.files {
-		if f.path == Stdin {
-			return errors.New("--follow reads files and folders, not standard input")
-		}
-		// A named file that is no recording is an error now, not a warning for ever.
-		if info, err := os.Stat(f.path); f.named && err == nil && info.Size() > 0 {
-			r, err := f.open()
-			if err != nil {
-				return err
-			}
-			_ = r.Close()
-		}
-	}
-	return follow(ctx, &recording.Follower{Paths: slices.Concat(s.folders, s.Paths()), Warn: s.Warn}, use)
-}
-
-// FollowHome reads the selection, every live recording in the home, and each that starts later.
-func (s *Selection) FollowHome(ctx context.Context, use func([]recording.Entry) error) error {
-	dir, err := settings.SessionsDir()
-	if err != nil {
-		return err
-	}
-	old := map[string]bool{}
-	files, _ := recording.List(dir)
-	for _, f := range files {
-		old[f.Path] = !recording.Live(f.Path)
-	}
-	for _, f := range s.files {
-		delete(old, filepath.Clean(f.path))
-	}
-	clear(s.wanted)
-	return follow(ctx, &recording.Follower{Paths: []string{dir}, Skip: func(path string) bool { return old[path] }, Warn: s.Warn}, use)
-}
-
-func follow(ctx context.Context, follower *recording.Follower, use func([]recording.Entry) error) (err error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	follower.Use = func(batch []recording.Entry) error {
-		if err = use(batch); err != nil {
-			stop()
-		}
-		return err
-	}
-	follower.Run(ctx, 200*time.Millisecond)
-	return err
-}
+// Narrowed reports whether the files may hold more than was selected.
+func (s *Selection) Narrowed() bool { return len(s.wanted) > 0 }
 
 // Narrow removes the spans of runs and traces that only share a session with the selected ones.
 func (s *Selection) Narrow(td ptrace.Traces) {

@@ -24,6 +24,8 @@ type Follower struct {
 	Paths []string
 	// Once takes the files as they are, and ends Run when all have been used.
 	Once bool
+	// Before, if set, runs ahead of each poll, and may add to Paths.
+	Before func()
 	// Skip, if set, picks files to leave alone.
 	Skip func(path string) bool
 	// Use takes each batch. After an error the batch is read again at the next poll.
@@ -62,6 +64,9 @@ func (f *Follower) Run(ctx context.Context, interval time.Duration) {
 
 // Poll reads whatever is new.
 func (f *Follower) Poll(ctx context.Context) {
+	if f.Before != nil {
+		f.Before()
+	}
 	known, warned := f.files, f.warned
 	f.files, f.warned, f.behind = make(map[string]*followed, len(known)), map[string]bool{}, false
 	warn := func(err error) {

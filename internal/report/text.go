@@ -75,7 +75,7 @@ func (r *Report) writeTools(w io.Writer) {
 	for _, t := range r.Tools[:min(len(r.Tools), maxTools)] {
 		times := "-\t-\t-"
 		if l := t.Latency; l != nil {
-			times = millis(l.P50) + "\t" + millis(l.P95) + "\t" + millis(l.Max)
+			times = text.Millis(l.P50) + "\t" + text.Millis(l.P95) + "\t" + text.Millis(l.Max)
 		}
 		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", text.Inert(t.Server), text.Inert(t.Tool), t.Calls, t.Errors, times)
 	}
@@ -84,8 +84,6 @@ func (r *Report) writeTools(w io.Writer) {
 		fmt.Fprintf(w, "and %d more; --json lists all\n", more)
 	}
 }
-
-func millis(ms float64) string { return text.Duration(time.Duration(ms * float64(time.Millisecond))) }
 
 func (r *Report) writeFindings(w io.Writer) {
 	fmt.Fprintln(w)

@@ -64,7 +64,9 @@ type Summary struct {
 type Index struct {
 	// ByTrace groups by trace instead of by run.
 	ByTrace bool
-	groups  map[string]*Summary
+	// All keeps the traces that hold only a handshake.
+	All    bool
+	groups map[string]*Summary
 }
 
 // Add takes a batch of spans.
@@ -137,6 +139,7 @@ func (s *Summary) addServers(names ...string) {
 //
 // A process that was only probed is no run. Nor is the handshake of a host that names
 // its conversation only in tool calls: that counts towards each conversation it served.
+// A trace with only such a handshake is left out too, unless it has findings.
 func (x *Index) Summaries() []Summary {
 	bySession := map[string][]string{}
 	listed := map[string]*Summary{}
@@ -146,7 +149,7 @@ func (x *Index) Summaries() []Summary {
 			listed[id] = &s
 		}
 		for session := range group.Files {
-			if group.worked && !x.ByTrace {
+			if group.worked {
 				bySession[session] = append(bySession[session], id)
 			}
 		}
@@ -157,8 +160,12 @@ func (x *Index) Summaries() []Summary {
 		}
 		for session := range setup.Files {
 			for _, served := range bySession[session] {
+				if !x.ByTrace {
+					listed[served].addSetup(setup)
+				} else if x.All || len(setup.findings) > 0 {
+					break
+				}
 				delete(listed, id)
-				listed[served].addSetup(setup)
 			}
 		}
 	}

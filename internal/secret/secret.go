@@ -174,3 +174,13 @@ func scrubURL(url string) string {
 	}
 	return scheme + rest[:at] + strings.Join(pairs, "&")
 }
+
+var secretField = lazy(`(^| )(pass ?(word|phrase|code)|passwd|pwd|secret|credentials?|(api|access|secret|private|ssh|signing|encryption) ?key|` +
+	`(credit|debit) card|card (number|no)|cvv|cvc|otp|totp|pin( code)?|(seed|recovery) phrase)$`)
+
+// IsField reports whether a form's field of this name or title asks for a secret. It is stricter
+// than IsName, because it accuses: project_key and password_hint ask for none.
+func IsField(label string) bool {
+	words := strings.Join(Words(label), " ")
+	return secretField().MatchString(words) || strings.HasSuffix(words, "token") && IsName(label)
+}

@@ -26,6 +26,9 @@ func SessionsDir() (string, error) { return inHome("sessions") }
 // CursorsDir is where shippers note how far they got.
 func CursorsDir() (string, error) { return inHome("cursors") }
 
+// SignpostsDir is where running shims say that they record outside the home.
+func SignpostsDir() (string, error) { return inHome("elsewhere") }
+
 func inHome(name string) (string, error) {
 	home, err := Home()
 	return filepath.Join(home, name), err

@@ -19,7 +19,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
 
-var update = flag.Bool("update", false, "rewrite the expected spans in testdata")
+// Update has tests rewrite what they expect.
+var Update = flag.Bool("update", false, "rewrite the expected output in testdata")
 
 // Cases runs the archives in testdata. Each case in one is a script, NAME, and its spans, NAME.want.
 func Cases(t *testing.T, analyse func(t *testing.T, script string) []ptrace.Traces) {
@@ -41,12 +42,12 @@ func Cases(t *testing.T, analyse func(t *testing.T, script string) []ptrace.Trac
 			t.Run(strings.TrimSuffix(filepath.Base(path), ".txtar")+"/"+file.Name, func(t *testing.T) {
 				got := Render(analyse(t, string(file.Data))) + "\n"
 				updated.Files = append(updated.Files, file, txtar.File{Name: file.Name + ".want", Data: []byte(got)})
-				if !*update {
+				if !*Update {
 					require.Equal(t, want[file.Name+".want"], got)
 				}
 			})
 		}
-		if *update {
+		if *Update {
 			require.NoError(t, os.WriteFile(path, txtar.Format(updated), 0o600))
 		}
 	}

@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strconv"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
@@ -23,7 +25,7 @@ var Epoch = time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC)
 
 // Recording turns a script into a recording. Frames are 1 ms apart. The script's lines are:
 //
-//	start {header}   a new session; implied at the top
+//	start {header}   a new session, which can also have a "session" id and start "after" a time; implied at the top
 //	> text           from the client; a text in double quotes is a Go string
 //	< text           from the server
 //	cut N text       from the server, of which only N bytes at each end were recorded
@@ -54,6 +56,7 @@ type scripted struct {
 	t        testing.TB
 	out      []byte
 	sessions int
+	id       string
 	seq      int64
 	now      time.Time
 	lose     bool
@@ -62,7 +65,9 @@ type scripted struct {
 func (s *scripted) do(verb, rest string) {
 	switch verb {
 	case "start":
-		s.sessions, s.seq, s.now = s.sessions+1, 0, Epoch
+		s.sessions, s.seq = s.sessions+1, 0
+		after, _ := time.ParseDuration(gjson.Get(rest, "after").Str)
+		s.id, s.now = cmp.Or(gjson.Get(rest, "session").Str, fmt.Sprintf("%016x", 0xa0+s.sessions)), Epoch.Add(after)
 		header := &frame.Header{Label: "files", Transport: "stdio", Client: frame.Client{ID: "c1", Name: "node", PID: 100, Started: Epoch}}
 		if rest != "" {
 			require.NoError(s.t, json.Unmarshal([]byte(rest), header))
@@ -115,7 +120,7 @@ func (s *scripted) message(dir frame.Direction, body string) frame.Frame {
 
 func (s *scripted) add(f frame.Frame) {
 	s.seq++
-	f.Session, f.Seq, f.Time = fmt.Sprintf("%016x", 0xa0+s.sessions), s.seq, s.now
+	f.Session, f.Seq, f.Time = s.id, s.seq, s.now
 	if !s.lose {
 		s.out = append(frame.Append(s.out, &f), '\n')
 	}

@@ -71,6 +71,9 @@ func Duration(d time.Duration) string {
 	return d.Round(time.Microsecond).String()
 }
 
+// Millis is Duration for a number of milliseconds.
+func Millis(ms float64) string { return Duration(time.Duration(ms * float64(time.Millisecond))) }
+
 // Size writes a number of bytes in binary units.
 func Size(n int64) string {
 	for i, unit := range []string{"GiB", "MiB", "KiB"} {

@@ -53,7 +53,7 @@ func (s *session) begin(first *call) *operation {
 	if len(s.open) >= s.config.MaxOpenOperations {
 		s.giveUp(s.open[0], evicted)
 	}
-	op := &operation{span: ptrace.NewSpan(), settled: map[string]bool{}, states: map[string]bool{}}
+	op := &operation{span: ptrace.NewSpan(), confidence: first.str(attr.Confidence), settled: map[string]bool{}, states: map[string]bool{}}
 	first.CopyTo(op.span)
 	op.span.SetSpanID(ids.Span(first.SpanID().String(), 0, attr.KindOperation))
 	op.span.Events().RemoveIf(func(ptrace.SpanEvent) bool { return true })

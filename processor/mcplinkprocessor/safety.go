@@ -1,6 +1,7 @@
 package mcplinkprocessor
 
 import (
+	"cmp"
 	"net"
 	"net/url"
 	"regexp"
@@ -39,7 +40,7 @@ func (e *elicitation) faults(declared modes) (found []fault) {
 	host := text.Name(u.Hostname())
 	local := host == "localhost" || strings.HasSuffix(host, ".localhost") || net.ParseIP(host).IsLoopback()
 	if u.Scheme != "https" && (u.Scheme != "http" || !local) {
-		found = append(found, fault{ruleURLInsecure, "sent the user to " + text.Name(u.Scheme) + "://" + host + "; use HTTPS"})
+		found = append(found, fault{ruleURLInsecure, "sent the user to " + cmp.Or(host, "a URL") + " with the scheme " + text.Name(u.Scheme) + "; use HTTPS"})
 	}
 	if where := credentialIn(u); where != "" {
 		found = append(found, fault{ruleURLCredentials, "sent the user to " + host + " with a credential in the URL (" + where + "); have the user sign in on the page"})
@@ -65,17 +66,10 @@ func credentialIn(u *url.URL) string {
 	return ""
 }
 
-// A secret ends a name: password_hint and token_count ask for none.
-var (
-	secretName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(^| )(pass ?(word|phrase|code)|passwd|pwd|secret|credentials?|(api|access|secret|private|ssh|signing|encryption) ?key|` +
-			`(api|access|auth|bearer|refresh|session|bot) ?token|(credit|debit) card|card (number|no)|cvv|cvc|otp|totp|pin( code)?|(seed|recovery) phrase)$`)
-	})
-	secretRequest = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(^|[.:!] *|please )(enter|provide|paste|type|input|what is) (your|the|an?) (\w+ ){0,3}` +
-			`(password|passphrase|api key|secret key|private key|(api|access|auth) token|card number)( (for|to|of)\b|\W*$|[.:?,])`)
-	})
-)
+var secretRequest = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)(^|[.:!] *|please )(enter|provide|paste|type|input|what is) (your|the|an?) (\w+ ){0,3}` +
+		`(password|passphrase|api key|secret key|private key|(api|access|auth) token|card number)( (for|to|of)\b|\W*$|[.:?,])`)
+})
 
 func isSecretField(name string, schema gjson.Result) bool {
 	kind := schema.Get("type").Str
@@ -83,9 +77,9 @@ func isSecretField(name string, schema gjson.Result) bool {
 		return false
 	}
 	for _, label := range []string{name, schema.Get("title").Str} {
+		// A number called token is a count, and one called pin may be a wire.
 		words := secret.Words(text.Name(label))
-		if secretName().MatchString(strings.Join(words, " ")) && (kind == "string" || !slices.Equal(words, []string{"pin"})) ||
-			takesText(schema) && len(words) > 0 && words[len(words)-1] == "token" && secret.IsName(label) {
+		if secret.IsField(text.Name(label)) && (kind == "string" || !slices.Contains(words, "token") && !slices.Equal(words, []string{"pin"})) {
 			return true
 		}
 	}

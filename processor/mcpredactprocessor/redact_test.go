@@ -46,6 +46,20 @@ func TestDropsPayloadsAndInternalSpans(t *testing.T) {
 	}
 }
 
+func TestKeepsAnswersOnlyOnRequest(t *testing.T) {
+	for _, include := range [][]string{nil, {"answers"}} {
+		batch := spans.NewBatch()
+		m := batch.Add(spans.Source{}).Attributes()
+		m.PutStr(attr.Kind, attr.KindQuestion)
+		m.PutStr(attr.Answer, `{"n":2}`)
+		_, err := (&Config{Include: include}).redact(t.Context(), batch.Take())
+		require.NoError(t, err)
+		require.Empty(t, spans.Str(m, attr.Answer))
+		require.Equal(t, include != nil, spans.Str(m, attr.ElicitationAnswer) == `{"n":2}`)
+	}
+	require.ErrorContains(t, (&Config{Include: []string{"answer"}}).Validate(), `not "answer"`)
+}
+
 func TestLeavesOtherSpansAlone(t *testing.T) {
 	batch := spans.NewBatch()
 	batch.Add(spans.Source{Service: "other"}).Attributes().PutStr(attr.ToolArguments, "opted in")

@@ -21,6 +21,8 @@ type plan struct {
 	// The user takes ThinkMs to fill a form with Answer.
 	Answer  map[string]any `json:"answer"`
 	ThinkMs int            `json:"thinkMs"`
+	// AsTasks is for TypeScript: the Go SDK has no tasks.
+	AsTasks bool `json:"asTasks"`
 }
 
 type call struct {

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/pipeline"
+	"github.com/mcpotel/mcpotel/internal/report"
+	"github.com/mcpotel/mcpotel/internal/run"
+)
+
+func runsCommand() *cobra.Command {
+	var (
+		opts        pipeline.Options
+		by          = "run"
+		format, out string
+	)
+	cmd := &cobra.Command{
+		Use:   "runs [INPUT...]",
+		Short: "List the recorded runs",
+		Long: `Runs lists what each agent did, across its servers, oldest first. Any command
+takes an id from the list, or the start of one, as its INPUT.
+
+With no INPUT it lists everything in the home.`,
+		Example: `  mcpotel runs
+  mcpotel runs --by trace --json`,
+		RunE: func(_ *cobra.Command, args []string) error {
+			selection, err := input.Everything(warn)
+			if len(args) > 0 {
+				selection, err = input.Resolve(args, warn)
+			}
+			if err != nil {
+				return err
+			}
+			index := run.Index{ByTrace: by == "trace"}
+			opts.Narrow = selection.Narrow
+			if err := pipeline.Run(namingDamage(selection.Each), opts, func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
+				return err
+			}
+			runs := index.Summaries()
+			return writeOutput(out, selection, func(w io.Writer) error {
+				switch {
+				case format == "json":
+					return writeJSON(w, struct {
+						Version int           `json:"version"`
+						By      string        `json:"by"`
+						Runs    []run.Summary `json:"runs"`
+					}{report.Version, by, runs})
+				case len(runs) == 0:
+					note("no runs; %v", input.ErrNothingRecorded)
+					return nil
+				default:
+					return report.WriteRuns(w, strings.ToUpper(by), runs)
+				}
+			})
+		},
+	}
+	choiceFlag(cmd, &by, "by", "what a row stands for", "run", "trace")
+	formatFlags(cmd, &format)
+	outFlag(cmd, &out)
+	hungAfterFlag(cmd, &opts.HungAfter)
+	return cmd
+}

@@ -1,0 +1,83 @@
+package input
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/signpost"
+)
+
+// Follow reads the selection, and whatever is added to its files and folders, until ctx ends.
+func (s *Selection) Follow(ctx context.Context, use func([]recording.Entry) error) error {
+	for _, f := range s.files {
+		if f.path == Stdin {
+			return errors.New("--follow reads files and folders, not standard input")
+		}
+		// A named file that is no recording is an error now, not a warning for ever.
+		if info, err := os.Stat(f.path); f.named && err == nil && info.Size() > 0 {
+			r, err := f.open()
+			if err != nil {
+				return err
+			}
+			_ = r.Close()
+		}
+	}
+	return follow(ctx, &recording.Follower{Paths: slices.Concat(s.folders, s.Paths()), Warn: s.Warn}, use)
+}
+
+// FollowHome reads the selection, every session that is running, and each that starts later.
+func (s *Selection) FollowHome(ctx context.Context, use func([]recording.Entry) error) error {
+	dir, err := settings.SessionsDir()
+	if err != nil {
+		return err
+	}
+	old := map[string]bool{}
+	files, _ := recording.List(dir)
+	for _, f := range files {
+		old[f.Path] = !recording.Live(f.Path)
+	}
+	for _, f := range s.files {
+		delete(old, filepath.Clean(f.path))
+	}
+	clear(s.wanted)
+
+	// A file that was named with --out may hold earlier sessions too.
+	began, elsewhere := time.Now(), map[string][]string{}
+	follower := &recording.Follower{Paths: []string{dir}, Skip: func(path string) bool { return old[path] }, Warn: s.Warn}
+	follower.Before = func() {
+		for _, sign := range signpost.List() {
+			sessions, known := elsewhere[sign.File]
+			if slices.Contains(sessions, sign.Session) || sign.Posted.Before(began) && !recording.Live(sign.File) {
+				continue
+			}
+			if elsewhere[sign.File] = append(sessions, sign.Session); !known {
+				follower.Paths = append(follower.Paths, sign.File)
+			}
+		}
+	}
+	return follow(ctx, follower, func(batch []recording.Entry) error {
+		return use(slices.DeleteFunc(batch, func(e recording.Entry) bool {
+			sessions, outside := elsewhere[e.Session.File]
+			return outside && !slices.Contains(sessions, e.Session.ID) && e.Session.Start.Time.Before(began)
+		}))
+	})
+}
+
+func follow(ctx context.Context, follower *recording.Follower, use func([]recording.Entry) error) (err error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	follower.Use = func(batch []recording.Entry) error {
+		if err = use(batch); err != nil {
+			stop()
+		}
+		return err
+	}
+	follower.Run(ctx, 200*time.Millisecond)
+	return err
+}

@@ -1,0 +1,150 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/seqset"
+	"github.com/mcpotel/mcpotel/internal/spans"
+)
+
+// View is what a row stands for.
+type View int
+
+// The views.
+const (
+	Operations View = iota
+	Frames
+	Elicitations
+)
+
+// Options choose what a timeline holds.
+type Options struct {
+	View View
+	// Payloads adds the messages. Answers leaves in what users typed, and requestState.
+	Payloads, Answers bool
+	// Live has rows taken as they come, so news about an open call gets a row of its own.
+	Live bool
+	// Narrowed says that the input holds frames of other runs too.
+	Narrowed bool
+}
+
+// Timeline collects rows. It is not safe for concurrent use.
+type Timeline struct {
+	options  Options
+	rows     []*Row
+	sessions map[string]*session
+	// latest is the row that has the last word on each finding.
+	latest map[string]*Row
+	seen   map[string]*seqset.Set
+}
+
+type session struct {
+	phase string
+	// declared is what each side said last, since a modern client repeats it on every request.
+	declared map[string]string
+	// below holds what the parts of an operation hand up to it, by its span.
+	below     map[pcommon.SpanID]*parts
+	frames    map[int64]*Row
+	lastFrame time.Time
+}
+
+type parts struct {
+	findings  []finding.Finding
+	questions []*Elicitation
+}
+
+// New returns an empty Timeline.
+func New(options Options) *Timeline {
+	return &Timeline{options: options, sessions: map[string]*session{}, latest: map[string]*Row{}, seen: map[string]*seqset.Set{}}
+}
+
+func (t *Timeline) session(id string) *session {
+	s := t.sessions[id]
+	if s == nil {
+		s = &session{phase: connect, declared: map[string]string{}, below: map[pcommon.SpanID]*parts{}, frames: map[int64]*Row{}}
+		t.sessions[id] = s
+	}
+	return s
+}
+
+// AddSpans takes a batch from the analysis.
+func (t *Timeline) AddSpans(td ptrace.Traces) {
+	for resource, span := range spans.All(td) {
+		m := span.Attributes()
+		if spans.Str(m, attr.Kind) == attr.KindRoot || spans.Str(m, attr.RunID) == "" {
+			continue
+		}
+		s := t.session(spans.Str(resource, attr.Session))
+		if t.options.View == Frames {
+			t.annotate(s, resource, span)
+		} else {
+			t.addSpan(s, resource, span)
+		}
+	}
+}
+
+// give puts findings on a row. An earlier row keeps a finding that has grown since, but not one that was replaced.
+func (t *Timeline) give(row *Row, findings []finding.Finding) {
+	for _, f := range findings {
+		if earlier := t.latest[f.ID]; earlier != nil {
+			earlier.Findings = slices.DeleteFunc(earlier.Findings, func(old finding.Finding) bool {
+				return old.ID == f.ID && (old.Rule != f.Rule || earlier == row)
+			})
+		}
+		row.Findings, t.latest[f.ID] = append(row.Findings, f), row
+	}
+}
+
+// Take returns the rows so far, in order of time, and forgets them.
+func (t *Timeline) Take() []*Row {
+	rows := t.rows
+	t.rows = nil
+	clear(t.latest)
+	if t.options.View == Frames && t.options.Narrowed {
+		rows = slices.DeleteFunc(rows, func(r *Row) bool { return !r.selected })
+	}
+	slices.SortStableFunc(rows, func(a, b *Row) int {
+		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Session, b.Session), cmp.Compare(a.First, b.First))
+	})
+	for _, row := range rows {
+		t.session(row.Session).place(row)
+	}
+	for _, row := range rows {
+		if clear(t.session(row.Session).frames); row.Kind == attr.KindEnd {
+			delete(t.sessions, row.Session)
+		}
+	}
+	return rows
+}
+
+// place gives a row its phase, and drops the declarations that say nothing new.
+func (s *session) place(row *Row) {
+	switch {
+	case row.Kind == attr.KindEnd:
+		s.phase = closing
+	case row.method == mcp.Initialize || row.method == mcp.Initialized:
+		s.phase = initialize
+	case row.method == mcp.Discover:
+		s.phase = discover
+	case row.method != "" && row.ID != "" || row.Elicitation != nil:
+		s.phase = operate
+	}
+	row.Phase = s.phase
+	row.Declared = slices.DeleteFunc(row.Declared, func(d Declaration) bool {
+		// Only a handshake says what a server can do; later results just repeat its name.
+		repeats := s.declared[d.Side] == d.String() || d.Side == serverSide && d.Capabilities == nil && s.declared[d.Side] != ""
+		if !repeats {
+			s.declared[d.Side] = d.String()
+		}
+		return repeats
+	})
+}
