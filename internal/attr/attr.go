@@ -90,6 +90,10 @@ const (
 
 // Attributes of questions that a server asks the client.
 const (
+	QuestionFor = "mcpotel.question.for"
+	// QuestionOpenSince is on a call that ended while its question was open. It is in Unix nanoseconds.
+	QuestionOpenSince   = "mcpotel.question.open_since"
+	ElicitationSecrets  = "mcpotel.elicitation.secret_fields"
 	QuestionKey         = "mcpotel.question.key"
 	QuestionCarrier     = "mcpotel.question.carrier"
 	ElicitationMode     = "mcpotel.elicitation.mode"

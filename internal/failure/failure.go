@@ -22,6 +22,9 @@ const (
 	otherError = "_OTHER"
 )
 
+// ServerExit is the error.type of a call that the server's exit ended.
+const ServerExit = "server_exit"
+
 // IsToolError reports whether a tool's result says that it failed.
 func IsToolError(result gjson.Result) bool { return result.Get("isError").Type == gjson.True }
 

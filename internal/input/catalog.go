@@ -135,7 +135,10 @@ func (s *Selection) addSummary(summary run.Summary) {
 	slices.SortFunc(sessions, func(a, b string) int { return strings.Compare(summary.Files[a]+a, summary.Files[b]+b) })
 	for _, session := range sessions {
 		s.addFile(summary.Files[session], session)
-		s.wanted[session] = slices.Concat(s.wanted[session], summary.Setup, []string{summary.ID})
+		s.wanted[session] = append(s.wanted[session], summary.ID)
+	}
+	for _, id := range summary.Setup {
+		s.setup[id] = true
 	}
 }
 

@@ -51,9 +51,11 @@ func (s *Selection) FollowHome(ctx context.Context, use func([]recording.Entry) 
 	began, elsewhere := time.Now(), map[string][]string{}
 	follower := &recording.Follower{Paths: []string{dir}, Skip: func(path string) bool { return old[path] }, Warn: s.Warn}
 	follower.Before = func() {
-		for _, sign := range signpost.List() {
+		signs := signpost.List()
+		for i, sign := range signs {
 			sessions, known := elsewhere[sign.File]
-			if slices.Contains(sessions, sign.Session) || sign.Posted.Before(began) && !recording.Live(sign.File) {
+			replaced := slices.ContainsFunc(signs[i+1:], func(later signpost.Sign) bool { return later.File == sign.File })
+			if slices.Contains(sessions, sign.Session) || sign.Posted.Before(began) && (replaced || !recording.Live(sign.File)) {
 				continue
 			}
 			if elsewhere[sign.File] = append(sessions, sign.Session); !known {

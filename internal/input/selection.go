@@ -36,7 +36,9 @@ type Selection struct {
 	folders []string
 	// wanted holds the run and trace ids to keep of a session. A session that is not in it is kept whole.
 	wanted map[string][]string
-	roots  map[pcommon.TraceID]bool
+	// setup holds the runs of which only the handshakes and upkeep are kept.
+	setup map[string]bool
+	roots map[pcommon.TraceID]bool
 }
 
 type file struct {
@@ -49,7 +51,7 @@ type file struct {
 
 // Nothing is an empty selection.
 func Nothing(warn func(error)) *Selection {
-	return &Selection{Warn: warn, byPath: map[string]*file{}, wanted: map[string][]string{}, roots: map[pcommon.TraceID]bool{}}
+	return &Selection{Warn: warn, byPath: map[string]*file{}, wanted: map[string][]string{}, setup: map[string]bool{}, roots: map[pcommon.TraceID]bool{}}
 }
 
 // Everything selects all that is recorded in the home, which may be nothing.
@@ -200,7 +202,9 @@ func (s *Selection) Narrow(td ptrace.Traces) {
 			return !s.roots[span.TraceID()]
 		}
 		wanted, narrowed := s.wanted[spans.Str(resource, attr.Session)]
-		if narrowed && !slices.Contains(wanted, spans.Str(m, attr.RunID)) && !slices.Contains(wanted, span.TraceID().String()) {
+		id := spans.Str(m, attr.RunID)
+		kept := slices.Contains(wanted, id) || slices.Contains(wanted, span.TraceID().String()) || s.setup[id] && run.IsSetup(span)
+		if narrowed && !kept {
 			// The end still says how many frames were read and lost, but its findings are another run's.
 			span.Events().RemoveIf(func(ptrace.SpanEvent) bool { return true })
 			m.Remove(attr.FindingRule)

@@ -53,9 +53,11 @@ type Summary struct {
 
 	// Files maps each session to its recording.
 	Files map[string]string `json:"-"`
-	// Setup lists the runs that hold only the handshakes and listings of this one's sessions.
+	// Setup lists the runs that hold the handshakes and listings of this one's sessions.
 	Setup []string `json:"-"`
 
+	// started lists the sessions whose own run this is.
+	started              []string
 	findings             map[string]bool
 	worked, probed, used bool
 }
@@ -116,10 +118,14 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
 		s.End = end
 	}
 	// Until its first request, a client is known only by the name of its process.
-	if kind == attr.KindCall || s.Client == "" {
+	isCall := kind == attr.KindCall || kind == attr.KindOperation
+	if isCall || s.Client == "" {
 		s.Client = spans.Str(m, attr.Client)
 	}
-	if kind == attr.KindCall {
+	if kind == attr.KindStart {
+		s.started = append(s.started, source.Session)
+	}
+	if isCall {
 		method := spans.Str(m, attr.Method)
 		s.worked, s.probed, s.used = s.worked || mcp.IsWork(method), s.probed || method == mcp.Discover, s.used || method != mcp.Discover
 	}
@@ -128,6 +134,7 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
 	}
 	for f := range finding.On(resource, span) {
 		s.findings[f.ID] = true
+		s.used = s.used || f.Rule == finding.CallError.ID // a probe that the server died of
 	}
 }
 
@@ -155,17 +162,14 @@ func (x *Index) Summaries() []Summary {
 		}
 	}
 	for id, setup := range x.groups {
-		if setup.worked {
-			continue
-		}
-		for session := range setup.Files {
+		for _, session := range setup.sessionsToServe(x.ByTrace) {
 			for _, served := range bySession[session] {
-				if !x.ByTrace {
+				if served != id && !x.ByTrace {
 					listed[served].addSetup(setup)
-				} else if x.All || len(setup.findings) > 0 {
-					break
 				}
-				delete(listed, id)
+				if !setup.worked && (!x.ByTrace || !x.All && len(setup.findings) == 0) {
+					delete(listed, id)
+				}
 			}
 		}
 	}
@@ -178,10 +182,27 @@ func (x *Index) Summaries() []Summary {
 	return summaries
 }
 
-func (s *Summary) addSetup(setup *Summary) {
-	if !slices.Contains(s.Setup, setup.ID) {
-		s.Setup, s.Findings = append(s.Setup, setup.ID), s.Findings+len(setup.findings)
-		s.addServers(setup.Servers...)
-		maps.Copy(s.Files, setup.Files)
+// sessionsToServe lists the sessions whose other runs, or traces, may need what s holds.
+func (s *Summary) sessionsToServe(byTrace bool) []string {
+	if byTrace {
+		return slices.Collect(maps.Keys(s.Files))
 	}
+	return s.started
+}
+
+func (s *Summary) addSetup(setup *Summary) {
+	if slices.Contains(s.Setup, setup.ID) {
+		return
+	}
+	if s.Setup = append(s.Setup, setup.ID); !setup.worked {
+		s.Findings += len(setup.findings)
+	}
+	s.addServers(setup.Servers...)
+	maps.Copy(s.Files, setup.Files)
+}
+
+// IsSetup reports whether span is about connecting, listing or upkeep, rather than part of an agent's work.
+func IsSetup(span ptrace.Span) bool {
+	m := span.Attributes()
+	return !mcp.IsWork(spans.Str(m, attr.Method)) && spans.Str(m, attr.Tool)+spans.Str(m, attr.Confidence)+spans.Str(m, attr.QuestionFor) == ""
 }

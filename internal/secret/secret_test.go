@@ -57,6 +57,13 @@ func TestCommand(t *testing.T) {
 	require.Equal(t, harmless, Command(harmless))
 }
 
+func TestScrubFragment(t *testing.T) {
+	for _, fragment := range []string{`{"result":{"action":"accept","content":{"a":"SECRET"`, `got requestState="SECRET`, `{'inputResponses': {'q': 'SECRET'}}`} {
+		require.NotContains(t, ScrubFragment(fragment), "SECRET")
+	}
+	require.Equal(t, `"content":[{"text":"a`, ScrubFragment(`"content":[{"text":"a`))
+}
+
 func TestURL(t *testing.T) {
 	for _, uri := range []string{"db://h/x?q='a'&code=SECRET", "db://h/x?q=a b&sig=SECRET", "note:x?sig=SECRET&next=https://h.test"} {
 		require.NotContains(t, URL(uri), "SECRET")

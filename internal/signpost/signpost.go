@@ -4,6 +4,7 @@ package signpost
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/recording"
@@ -36,7 +37,7 @@ func Post(session, file string) {
 	_ = os.WriteFile(filepath.Join(dir, session), []byte(file), 0o600)
 }
 
-// List returns the signs that stand.
+// List returns the signs that stand, oldest first.
 func List() []Sign {
 	dir, _ := settings.SignpostsDir()
 	files, _ := recording.List(dir)
@@ -46,5 +47,6 @@ func List() []Sign {
 			signs = append(signs, Sign{f.Info.Name(), string(target), f.Info.ModTime()})
 		}
 	}
+	slices.SortFunc(signs, func(a, b Sign) int { return a.Posted.Compare(b.Posted) })
 	return signs
 }

@@ -42,10 +42,10 @@ func Name(s string) string { return Clip(s, 256) }
 // ExcerptSource is how much of a string Excerpt looks at.
 const ExcerptSource = 1024
 
-// Excerpt is the start of s on one line, without recognisable secrets.
+// Excerpt is the start of s on one line, without recognisable secrets or answers.
 func Excerpt(s string) string {
 	// Scrubbing comes before the last cut, which could leave a secret unrecognisable.
-	return Clip(strings.Join(strings.Fields(secret.Scrub(Clip(s, ExcerptSource))), " "), 200)
+	return Clip(strings.Join(strings.Fields(secret.ScrubFragment(Clip(s, ExcerptSource))), " "), 200)
 }
 
 // Inert escapes whatever a terminal would act on or hide.

@@ -26,6 +26,7 @@ const (
 	kindRequest  = "request"
 	kindResponse = "response"
 	kindBlank    = "blank"
+	kindFinding  = "finding"
 	kindBatch    = "batch"
 )
 
@@ -108,7 +109,10 @@ func (t *Timeline) annotate(s *session, resource pcommon.Map, span ptrace.Span) 
 	if last == nil || kind == attr.KindEnd && last.Kind != attr.KindEnd {
 		if len(findings) > 0 {
 			row := spanRow(resource, span)
-			row.Time, row.selected, row.method = span.EndTimestamp().AsTime(), true, ""
+			row.Time, row.selected, row.method, row.Direction, row.ID = span.EndTimestamp().AsTime(), true, "", "", ""
+			if kind != attr.KindEnd {
+				row.Kind, row.Name = kindFinding, "about "+row.Name
+			}
 			t.give(row, findings)
 			t.rows = append(t.rows, row)
 		}

@@ -20,9 +20,6 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	m := span.Attributes()
 	kind, below := spans.Str(m, attr.Kind), cmp.Or(s.below[span.SpanID()], new(parts))
 	delete(s.below, span.SpanID())
-	for _, question := range below.questions {
-		question.For = cmp.Or(spans.Str(m, attr.Tool), span.Name())
-	}
 	findings := slices.AppendSeq(below.findings, finding.On(resource, span))
 	above := func() *parts {
 		if s.below[span.ParentSpanID()] == nil {
@@ -34,12 +31,17 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	isElicitation := spans.Str(m, attr.ElicitationMode) != "" && kind != attr.KindRound
 	isPart := slices.Contains([]string{attr.KindRound, attr.KindQuestion, attr.KindPoll, attr.KindIdlePoll, attr.KindHung}, kind)
 	isNews := kind == attr.KindHung || kind == attr.KindRound && spans.Str(m, attr.Outcome) == attr.InputRequired || spans.Str(m, attr.Outcome) == attr.TaskCreated
+	request, response := spans.Str(m, attr.Request), spans.Str(m, attr.Response)
+	exchange := Exchange{t.payload(request), t.payload(response)}
 	switch {
 	case t.options.View == Elicitations && !isElicitation, kind == attr.KindTick, kind == attr.KindProgress && len(findings) == 0:
 		return
-	case t.options.View == Operations && isPart && !(t.options.Live && isNews):
+	case t.options.View == Operations && isPart && (!t.options.Live || !isNews):
 		if len(findings) > 0 {
 			above().findings = append(above().findings, findings...)
+		}
+		if exchange.Request != nil && kind != attr.KindIdlePoll {
+			above().exchanges = append(above().exchanges, exchange)
 		}
 		return
 	}
@@ -50,15 +52,11 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	}
 	if isElicitation {
 		row.Elicitation = t.readElicitation(m)
-		if spans.Str(m, attr.Confidence) != attr.Ambiguous || kind == attr.KindQuestion {
-			above().questions = append(above().questions, row.Elicitation)
-		}
 	}
-	request, response := spans.Str(m, attr.Request), spans.Str(m, attr.Response)
 	if t.options.View == Operations {
 		row.Declared = slices.Concat(declared(request, row.method), declared(response, row.method))
 	}
-	row.Request, row.Response = t.payload(request), t.payload(response)
+	row.Exchange, row.Parts = exchange, below.exchanges
 	t.give(row, findings)
 	t.rows = append(t.rows, row)
 }
@@ -95,7 +93,7 @@ func (r *Row) setOutcome(span ptrace.Span) {
 
 func (t *Timeline) readElicitation(m pcommon.Map) *Elicitation {
 	e := &Elicitation{
-		Carrier: spans.Str(m, attr.QuestionCarrier), Mode: spans.Str(m, attr.ElicitationMode), Message: spans.Str(m, attr.ElicitationMessage),
+		For: spans.Str(m, attr.QuestionFor), Carrier: spans.Str(m, attr.QuestionCarrier), Mode: spans.Str(m, attr.ElicitationMode), Message: spans.Str(m, attr.ElicitationMessage),
 		URL: spans.Str(m, attr.ElicitationURL), Host: spans.Str(m, attr.ElicitationHost), Action: spans.Str(m, attr.ElicitationAction),
 	}
 	types, required, filled := spans.Strings(m, attr.ElicitationTypes), spans.Strings(m, attr.ElicitationRequired), spans.Strings(m, attr.ElicitationFilled)

@@ -8,13 +8,30 @@ import (
 	"github.com/mcpotel/mcpotel/internal/secret"
 )
 
-// payload is a message or batch without its secrets, or nil if payloads were not asked for.
+// payload keeps a message or batch if payloads were asked for. Take scrubs it.
 func (t *Timeline) payload(raw string) json.RawMessage {
 	if raw == "" || !t.options.Payloads {
 		return nil
 	}
+	return json.RawMessage(raw)
+}
+
+// scrub comes last, when the analysis has said which fields are secrets.
+func (t *Timeline) scrub(row *Row) {
+	payloads := []*json.RawMessage{&row.Request, &row.Response, &row.Message}
+	for i := range row.Parts {
+		payloads = append(payloads, &row.Parts[i].Request, &row.Parts[i].Response)
+	}
+	for _, payload := range payloads {
+		if *payload != nil {
+			*payload = json.RawMessage(t.scrubbed(string(*payload)))
+		}
+	}
+}
+
+func (t *Timeline) scrubbed(raw string) string {
 	root := gjson.Parse(raw)
-	return json.RawMessage(secret.ScrubJSON(raw, func(path []string) bool {
+	return secret.ScrubJSON(raw, func(path []string) bool {
 		message := root
 		if len(path) > 0 && path[0] == "" { // in a batch, any content may be an answer
 			path, message = path[1:], gjson.Result{}
@@ -23,22 +40,24 @@ func (t *Timeline) payload(raw string) json.RawMessage {
 			return !t.options.Answers
 		}
 		field, ok := answerField(path, message)
-		return ok && (!t.options.Answers || secret.IsField(field))
-	}))
+		return ok && (!t.options.Answers || t.secrets[field] || secret.IsField(field))
+	})
 }
 
-// answerField reports whether path leads to what a user typed into a form. A model's answer has a role.
+// answerField reports whether path leads to what a user typed into a form.
 func answerField(path []string, message gjson.Result) (string, bool) {
-	var answer string
-	switch n := len(path); {
-	case n < 3 || path[n-2] != "content" || path[n-1] == "":
-		return "", false
-	case n == 3 && path[0] == "result":
-		answer = "result"
-	case n == 5 && path[1] == "inputResponses":
-		answer = "params.inputResponses." + gjson.Escape(path[2])
+	var at string
+	switch {
+	case len(path) >= 2 && path[0] == "result" && path[1] == "content":
+		at, path = "result", path[2:]
+	case len(path) >= 4 && path[1] == "inputResponses" && path[3] == "content":
+		at, path = "params.inputResponses."+gjson.Escape(path[2]), path[4:]
 	default:
 		return "", false
 	}
-	return path[len(path)-1], !message.Get(answer + ".role").Exists()
+	if len(path) == 0 { // content that is no object is hidden whole
+		return "", message.Get(at+".action").Exists() && !message.Get(at+".content").IsObject()
+	}
+	// A tool's content is a list, and a model's answer has a role.
+	return path[0], len(path) == 1 && path[0] != "" && !message.Get(at+".role").Exists()
 }

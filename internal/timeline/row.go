@@ -49,8 +49,9 @@ type Row struct {
 	Elicitation *Elicitation      `json:"elicitation,omitempty"`
 	Findings    []finding.Finding `json:"findings,omitempty"`
 
-	Request  json.RawMessage `json:"request,omitempty"`
-	Response json.RawMessage `json:"response,omitempty"`
+	Exchange
+	// Parts are the rounds and polls of an operation.
+	Parts []Exchange `json:"parts,omitempty"`
 	// Message is the payload of a frame.
 	Message json.RawMessage `json:"message,omitempty"`
 
@@ -58,6 +59,12 @@ type Row struct {
 	method string
 	// selected says that a span of the selected run was made from this frame.
 	selected bool
+}
+
+// Exchange is the payloads of one call.
+type Exchange struct {
+	Request  json.RawMessage `json:"request,omitempty"`
+	Response json.RawMessage `json:"response,omitempty"`
 }
 
 // Split says where an operation's time went.

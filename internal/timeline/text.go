@@ -189,10 +189,19 @@ func (p *Printer) details(b *strings.Builder, row *Row) {
 		}
 		p.detail(b, style, fmt.Sprintf("[%s] %s: %s", strings.ToUpper(string(f.Severity)), f.Rule, message))
 	}
-	for i, payload := range []json.RawMessage{row.Request, row.Response, row.Message} {
-		if payload != nil {
-			p.detail(b, plain, []string{"request: ", "reply:   ", ""}[i]+text.Clip(string(payload), maxPayload))
+	payload := func(label string, raw json.RawMessage) {
+		if raw != nil {
+			p.detail(b, plain, label+text.Clip(string(raw), maxPayload))
 		}
+	}
+	payload("", row.Message)
+	exchanges := row.Parts
+	if len(exchanges) == 0 {
+		exchanges = []Exchange{row.Exchange}
+	}
+	for _, e := range exchanges {
+		payload("request: ", e.Request)
+		payload("reply:   ", e.Response)
 	}
 }
 

@@ -44,7 +44,9 @@ type Timeline struct {
 	sessions map[string]*session
 	// latest is the row that has the last word on each finding.
 	latest map[string]*Row
-	seen   map[string]*seqset.Set
+	// secrets are the names of the fields in which some form asked for a secret.
+	secrets map[string]bool
+	seen    map[string]*seqset.Set
 }
 
 type session struct {
@@ -59,12 +61,12 @@ type session struct {
 
 type parts struct {
 	findings  []finding.Finding
-	questions []*Elicitation
+	exchanges []Exchange
 }
 
 // New returns an empty Timeline.
 func New(options Options) *Timeline {
-	return &Timeline{options: options, sessions: map[string]*session{}, latest: map[string]*Row{}, seen: map[string]*seqset.Set{}}
+	return &Timeline{options: options, sessions: map[string]*session{}, latest: map[string]*Row{}, secrets: map[string]bool{}, seen: map[string]*seqset.Set{}}
 }
 
 func (t *Timeline) session(id string) *session {
@@ -82,6 +84,9 @@ func (t *Timeline) AddSpans(td ptrace.Traces) {
 		m := span.Attributes()
 		if spans.Str(m, attr.Kind) == attr.KindRoot || spans.Str(m, attr.RunID) == "" {
 			continue
+		}
+		for _, name := range spans.Strings(m, attr.ElicitationSecrets) {
+			t.secrets[name] = true
 		}
 		s := t.session(spans.Str(resource, attr.Session))
 		if t.options.View == Frames {
@@ -117,6 +122,7 @@ func (t *Timeline) Take() []*Row {
 	})
 	for _, row := range rows {
 		t.session(row.Session).place(row)
+		t.scrub(row)
 	}
 	for _, row := range rows {
 		if clear(t.session(row.Session).frames); row.Kind == attr.KindEnd {

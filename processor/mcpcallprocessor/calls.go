@@ -32,6 +32,7 @@ type call struct {
 	method string
 	// target is the name of the tool or prompt.
 	target, uri             string
+	taskID                  string
 	version, jsonrpcVersion string
 	batch                   bool
 	size                    int64
@@ -57,6 +58,8 @@ type call struct {
 	// A question holds up the calls that were open when it was asked. heldUp counts such questions.
 	holdsUp []*call
 	heldUp  int
+	// askedUserAt is when the server began to wait for the user, while it does.
+	askedUserAt time.Time
 
 	inAge, inQuiet, inWorking *list.Element
 }
@@ -144,7 +147,9 @@ func (t *callTable) add(c *call) {
 	// While a question to the user is open, the server is not the one who is slow.
 	for e := t.working.Front(); c.asksUser() && e != nil && len(c.holdsUp) < maxHeldUp; e = e.Next() {
 		if waiting := e.Value.(*call); waiting != c {
-			waiting.heldUp++
+			if waiting.heldUp++; c.method == mcp.Elicit && c.place.parent == waiting.spanID && waiting.askedUserAt.IsZero() {
+				waiting.askedUserAt = c.at.time
+			}
 			t.stopWatching(waiting)
 			c.holdsUp = append(c.holdsUp, waiting)
 		}
@@ -187,6 +192,9 @@ func (t *callTable) close(c *call, now time.Time) {
 		delete(t.byToken, k)
 	}
 	for _, waiting := range c.holdsUp {
+		if waiting.askedUserAt.Equal(c.at.time) {
+			waiting.askedUserAt = time.Time{}
+		}
 		if waiting.heldUp--; waiting.heldUp == 0 && waiting.isOpen() && !waiting.hung && !waiting.mayWait() {
 			waiting.heard, waiting.inQuiet = now, t.quiet.PushBack(waiting)
 		}

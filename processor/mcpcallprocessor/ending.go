@@ -19,8 +19,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
-const serverExit = "server_exit"
-
 // close ends every open call, and then the session.
 func (s *session) close(ending string) {
 	s.settleDoubt(nil)
@@ -43,9 +41,9 @@ func (s *session) close(ending string) {
 		s.attachToNote(span, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, message))
 	}
 	switch {
-	case s.exit != nil && crashed(s.exit) && !explained && !s.probedOnly():
+	case s.exit != nil && crashed(s.exit) && !explained:
 		say(ruleServerExit, s.latest.lines(), s.exitStory())
-		spans.Fail(span, serverExit, s.exitStory())
+		spans.Fail(span, failure.ServerExit, s.exitStory())
 	case ending == attr.Abandoned:
 		say(ruleNoEnd, s.latest.lines(), "the recording stops without an end: the shim was killed, or the file was cut")
 	case ending == attr.Displaced:
@@ -67,7 +65,7 @@ func (s *session) endOpenCall(c *call, ending string) bool {
 		s.finish(c, s.latest, attr.Pending).Attributes().PutBool(attr.Partial, true)
 	case c.method == mcp.Listen:
 		s.finish(c, s.latest, attr.OK)
-	case c.method == mcp.Discover:
+	case c.method == mcp.Discover && (s.exit == nil || !crashed(s.exit)):
 		s.withdrawHung(c, s.finish(c, s.latest, attr.Cancelled), s.latest, "was not answered, as is usual for a server of an earlier revision")
 	case s.exit != nil && c.dir == frame.ToServer && (crashed(s.exit) || !askedToStop(s.exit)):
 		s.failByExit(c, s.finish(c, s.latest, attr.Error))
@@ -83,7 +81,7 @@ func (s *session) endOpenCall(c *call, ending string) bool {
 
 func (s *session) failByExit(c *call, span ptrace.Span) {
 	story := s.exitStory()
-	spans.Fail(span, serverExit, story)
+	spans.Fail(span, failure.ServerExit, story)
 	failure.Call{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
 	if c.hung {
 		s.verdict(ruleHung, c, s.latest, "had no answer for "+elapsed(c, s.latest)+", and then the server exited").Attach(span)
@@ -92,6 +90,9 @@ func (s *session) failByExit(c *call, span ptrace.Span) {
 
 func (s *session) unansweredStory(c *call) string {
 	story := "was never answered by the " + c.dir.Reverse().Sender() + "; "
+	if c.heldUp > 0 {
+		story = "was still waiting for the client to answer its question; "
+	}
 	switch {
 	case s.exit == nil:
 		story = "has no answer in the recording, which stops"
@@ -124,9 +125,6 @@ func crashed(e *frame.Exit) bool {
 		return !slices.Contains([]int{129, 130, 143}, e.Code)
 	}
 }
-
-// probedOnly reports whether the client started the server just to ask for its revisions.
-func (s *session) probedOnly() bool { return s.probed && !s.used }
 
 func (s *session) exitStory() string {
 	if s.exit.Error != "" {

@@ -30,12 +30,14 @@ type placement struct {
 	fromCaller bool
 	// confidence is how sure it is that the span belongs to another call, where only timing says so.
 	confidence string
+	// during names that call.
+	during string
 	// hourEnds is when an hourly trace takes no more calls.
 	hourEnds time.Time
 }
 
 func (p placement) under(parent pcommon.SpanID) placement {
-	p.parent, p.confidence, p.host.ToolCall = parent, "", ""
+	p.parent, p.confidence, p.during, p.host.ToolCall = parent, "", "", ""
 	return p
 }
 
@@ -76,7 +78,7 @@ func (s *session) placeDuringWork(c *call, otherwise placement) placement {
 	}
 	if len(during) == 1 {
 		p := during[0].place.under(during[0].spanID)
-		p.confidence = attr.Inferred
+		p.confidence, p.during = attr.Inferred, during[0].subject()
 		return p
 	}
 	if len(during) > 1 && c.id != "" {

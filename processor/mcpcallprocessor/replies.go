@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
+	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
@@ -12,6 +14,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
@@ -19,6 +22,9 @@ const (
 	// Replies whose requests may still come by another route are kept, up to these limits.
 	maxStrays    = 256
 	maxStraySize = 64 << 10
+
+	// A shorter task id is no secret, and could match other text.
+	minSecretID = 8
 )
 
 func (s *session) response(m *message) {
@@ -96,7 +102,11 @@ func (s *session) reportError(c *call, m *message, span ptrace.Span, lines findi
 		failed.ReportToolError(m.Result)
 		return
 	}
-	code, phrase := failure.SetRPCError(span, m.Error)
+	rpcError := m.Error
+	if len(c.taskID) >= minSecretID { // servers repeat it in "task not found"
+		rpcError = gjson.Parse(strings.ReplaceAll(rpcError.Raw, c.taskID, secret.Mask))
+	}
+	code, phrase := failure.SetRPCError(span, rpcError)
 	// These refusals are how the two sides find a common revision, or ask the user to open a link.
 	if c.method != mcp.Discover && code != mcp.CodeUnsupportedVersion && code != mcp.CodeElicitationRequired {
 		failed.Report("with", phrase)

@@ -38,6 +38,8 @@ func (s *session) newCall(m *message) *call {
 			c.target = text.Name(value.Str)
 		case name.Str == "uri" && mcp.HasResourceURI(c.method):
 			c.uri = secret.URL(text.Clip(value.Str, text.ExcerptSource))
+		case name.Str == "taskId":
+			c.taskID = text.Name(value.Str)
 		case name.Str == "clientInfo" && c.method == mcp.Initialize:
 			s.meetClient(value)
 		}
@@ -67,7 +69,6 @@ func (s *session) request(m *message) {
 	if m.Method == mcp.Initialize {
 		s.endProbes(m.at)
 	}
-	s.probed, s.used = s.probed || m.Method == mcp.Discover, s.used || m.Method != mcp.Discover
 	c := s.newCall(m)
 	if s.calls.age.Len() >= s.config.MaxOpenCalls {
 		s.evictOldest(m.at)

@@ -64,10 +64,8 @@ type session struct {
 	latest   moment
 	// afterGap is the frame that follows the first gap.
 	afterGap moment
-	// probed and used say that there was a server/discover, and any other request.
-	probed, used bool
-	exit         *frame.Exit
-	client       string
+	exit     *frame.Exit
+	client   string
 	// version is the revision that initialize settled on.
 	version string
 

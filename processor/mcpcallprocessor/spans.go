@@ -135,6 +135,12 @@ func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
 	spans.PutTrue(m, attr.Hung, c.hung)
 	spans.PutTrue(m, attr.Partial, c.backfilled)
 	spans.PutStr(m, attr.Confidence, c.place.confidence)
+	if mcp.IsQuestion(c.method) {
+		spans.PutStr(m, attr.QuestionFor, c.place.during)
+	}
+	if !c.askedUserAt.IsZero() {
+		m.PutInt(attr.QuestionOpenSince, c.askedUserAt.UnixNano())
+	}
 	if c.progress > 0 {
 		m.PutInt(attr.ProgressCount, c.progress)
 	}

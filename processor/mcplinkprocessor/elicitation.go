@@ -111,6 +111,7 @@ func (e *elicitation) describe(m pcommon.Map) {
 	spans.PutStrings(m, attr.ElicitationFields, e.names(func(field) bool { return true }))
 	spans.PutStrings(m, attr.ElicitationTypes, kinds)
 	spans.PutStrings(m, attr.ElicitationRequired, e.names(func(f field) bool { return f.required }))
+	spans.PutStrings(m, attr.ElicitationSecrets, e.names(func(f field) bool { return f.secret }))
 	spans.PutStr(m, attr.ElicitationURL, text.Clip(secret.URL(e.url), text.ExcerptSource))
 	if u, err := url.Parse(e.url); err == nil {
 		spans.PutStr(m, attr.ElicitationHost, text.Name(u.Hostname()))

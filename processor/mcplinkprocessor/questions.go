@@ -69,7 +69,11 @@ func (s *session) ask(op *operation, c *call, key, method string, params gjson.R
 	m.PutInt(attr.FirstLine, line)
 	m.PutInt(attr.LastLine, line)
 	spans.PutStr(m, attr.QuestionKey, text.Name(key))
-	s.describeQuestion(q.span, op.span, q, carrier, op.modes)
+	// The question's span must wait for the answer, so the call that brought it tells of any danger now.
+	for _, f := range s.describeQuestion(q.span, op.span, q, carrier, op.modes) {
+		f.Attach(c.Span)
+	}
+	spans.PutStrings(c.Attributes(), attr.ElicitationSecrets, append(spans.Strings(c.Attributes(), attr.ElicitationSecrets), spans.Strings(m, attr.ElicitationSecrets)...))
 	if op.settled[q.digest] && op.confidence != attr.Ambiguous {
 		s.report(q.span, op.span, ruleAskedAgain, op.lines(),
 			"asked "+text.Excerpt(key)+" again after it was answered; keep earlier answers in requestState, since clients send only the latest")
@@ -161,6 +165,7 @@ func (s *session) elicitationComplete(c *call) {
 			q := op.questions[i]
 			q.span.Attributes().PutStr(attr.ElicitationAction, completed)
 			q.span.Attributes().PutInt(attr.LastLine, finding.LinesOf(c.Span).Last)
+			op.waits = append(op.waits, wait{q.span.StartTimestamp().AsTime(), c.start(), true})
 			s.emitQuestion(op, q, c.start(), attr.OK)
 			op.questions = slices.Delete(op.questions, i, i+1)
 			return
@@ -169,16 +174,18 @@ func (s *session) elicitationComplete(c *call) {
 }
 
 // describeQuestion puts on span what was asked, and what is wrong with asking it.
-func (s *session) describeQuestion(span, subject ptrace.Span, q *question, carrier string, declared modes) {
+func (s *session) describeQuestion(span, subject ptrace.Span, q *question, carrier string, declared modes) (found []finding.Finding) {
 	span.Attributes().PutStr(attr.QuestionCarrier, carrier)
+	spans.PutStr(span.Attributes(), attr.QuestionFor, nameOf(subject))
 	if q.elicitation == nil {
-		return
+		return nil
 	}
 	q.elicitation.describe(span.Attributes())
 	asked := finding.LinesOf(span).First
 	for _, f := range q.elicitation.faults(declared) {
-		s.report(span, subject, f.rule, finding.Lines{First: asked, Last: asked}, f.predicate)
+		found = append(found, *s.report(span, subject, f.rule, finding.Lines{First: asked, Last: asked}, f.predicate))
 	}
+	return found
 }
 
 // describeAnswer reports whether the answer settles the question, so that asking again is a fault.

@@ -38,8 +38,8 @@ type fit struct {
 
 // fits are tried in order, and the first that any open round meets decides.
 var fits = []fit{
-	{confidence: attr.Certain, holds: func(_ *session, op *operation, r *retry) bool {
-		return r.repeats(op) && r.state != "" && r.state == op.round.state
+	{confidence: attr.Certain, holds: func(s *session, op *operation, r *retry) bool {
+		return r.repeats(op) && r.state != "" && r.state == op.round.state && (r.inRun(op) || s.unique(r.state))
 	}},
 	{confidence: attr.Inferred, holds: func(_ *session, op *operation, r *retry) bool {
 		return r.repeatsInRun(op) && r.state == "" && op.round.state == "" && r.answering && !op.round.byError && r.mayAnswer(op)
@@ -52,9 +52,7 @@ var fits = []fit{
 	}},
 	{attr.Inferred, ruleArgumentsChanged, "was retried with other arguments than the server had asked about; send the same ones, or start a new call",
 		func(s *session, op *operation, r *retry) bool {
-			// A state that was given out twice is a constant, and names no round.
-			times, _ := s.states.Peek(r.state)
-			return times == 1 && r.state == op.round.state && r.Name() == op.span.Name()
+			return r.state == op.round.state && s.unique(r.state)
 		}},
 	{attr.Inferred, ruleStateDropped, "was retried without the requestState that the server gave; echo it exactly",
 		func(_ *session, op *operation, r *retry) bool {
@@ -85,6 +83,12 @@ func (r *retry) mayAnswer(op *operation) bool {
 
 func (r *retry) missing(op *operation) []string {
 	return slices.DeleteFunc(slices.Clone(op.round.keys), func(key string) bool { return r.answers[key].Exists() })
+}
+
+// unique is false for a state that was given out twice. That is a constant, and names no round.
+func (s *session) unique(state string) bool {
+	times, _ := s.states.Peek(state)
+	return times == 1
 }
 
 // unexplained is false for a state of another operation: one round can be retried twice.
@@ -134,7 +138,7 @@ func choose(found []*operation, r *retry) *operation {
 		op.round.tied = true
 	}
 	// Calls that were made together are answered in order. One that was made later is a restart, and replaces the rest.
-	if last := found[len(found)-1]; last.round.start.After(found[len(found)-2].round.end) && last.rounds == 1 {
+	if last := found[len(found)-1]; last.span.StartTimestamp().AsTime().After(found[len(found)-2].round.end) {
 		return last
 	}
 	return found[0]
@@ -147,7 +151,8 @@ func (s *session) resume(op *operation, r *retry, f fit) {
 		confidence = attr.Ambiguous
 	}
 	op.doubt(r.Span, confidence)
-	op.waits = append(op.waits, wait{before.end, r.start(), before.asksUser})
+	// Once every link is reported complete, it is no longer the user who is waited for.
+	op.waits = append(op.waits, wait{before.end, r.start(), before.asksUser && len(op.questions) > 0})
 	op.round = nil
 
 	// A fault needs a sure link, and no round may have been lost in between.

@@ -26,16 +26,16 @@ type round struct {
 	byError      bool
 	errorMessage string
 
-	start, end time.Time
-	line       int64
-	asksUser   bool
+	end      time.Time
+	line     int64
+	asksUser bool
 	// tied says that a retry fitted this round and another equally well.
 	tied bool
 }
 
 // readRound returns nil for a call that ended for good.
 func readRound(c *call) *round {
-	r := &round{start: c.start(), end: c.end(), line: finding.LinesOf(c.Span).Last}
+	r := &round{end: c.end(), line: finding.LinesOf(c.Span).Last}
 	switch {
 	case c.request == "":
 		return nil
@@ -137,6 +137,10 @@ func (s *session) concludeAbandoned(op *operation, span ptrace.Span) {
 		predicate = "asked the user to open a link, and the client never sent the call again"
 	} else if len(op.round.keys) == 0 {
 		predicate = "asked to be called again, and was not"
+	}
+	if op.round.tied {
+		span.Attributes().PutStr(attr.Confidence, attr.Ambiguous)
+		predicate += "; this may be true of an equal call instead"
 	}
 	if !op.partial {
 		s.report(span, span, ruleAbandoned, op.lines(), predicate)

@@ -23,7 +23,7 @@ type fault struct {
 }
 
 func (e *elicitation) faults(declared modes) (found []fault) {
-	if declared.known && !(e.mode == formMode && declared.form || e.mode == urlMode && declared.url) {
+	if allowed := e.mode == formMode && declared.form || e.mode == urlMode && declared.url; declared.known && !allowed {
 		found = append(found, fault{ruleUndeclaredMode, "asked in " + e.mode + " mode, which the client did not declare; check its elicitation capability first"})
 	}
 	if e.mode != urlMode {
@@ -68,8 +68,11 @@ func credentialIn(u *url.URL) string {
 
 var secretRequest = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)(^|[.:!] *|please )(enter|provide|paste|type|input|what is) (your|the|an?) (\w+ ){0,3}` +
-		`(password|passphrase|api key|secret key|private key|(api|access|auth) token|card number)( (for|to|of)\b|\W*$|[.:?,])`)
+		`(password|passphrase|api key|secret key|private key|token|card number)( (for|to|of)\b|\W*$|[.:?,])`)
 })
+
+// aboutSecrets are words that turn a label away from the secret itself.
+var aboutSecrets = strings.Fields("of to for the a an which what why name path file id reset forgot change delete revoke rotate save remember use never not no")
 
 func isSecretField(name string, schema gjson.Result) bool {
 	kind := schema.Get("type").Str
@@ -95,5 +98,9 @@ func takesText(schema gjson.Result) bool {
 }
 
 func asksForSecret(sentence string) bool {
-	return secretRequest().MatchString(text.Clip(sentence, text.ExcerptSource))
+	sentence = text.Clip(sentence, text.ExcerptSource)
+	// "Your database password" asks for one. "Path to the private key" and "Reset your password?" do not.
+	words := secret.Words(sentence)
+	isLabel := len(words) <= 5 && secret.IsField(sentence) && !slices.ContainsFunc(words, func(w string) bool { return slices.Contains(aboutSecrets, w) })
+	return isLabel || secretRequest().MatchString(sentence)
 }

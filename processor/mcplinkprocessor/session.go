@@ -99,8 +99,7 @@ func (s *session) dispatch(c *call) {
 
 // work links a call that may continue an operation, start one, or be all there is.
 func (s *session) work(c *call) {
-	waits, _ := s.waits.Peek(c.SpanID())
-	s.waits.Remove(c.SpanID())
+	waits := s.waitsDuring(c)
 	op := s.continued(c)
 	next, taskID := readRound(c), createdTask(c)
 	if op == nil && next == nil && taskID == "" {
@@ -122,6 +121,16 @@ func (s *session) work(c *call) {
 	default:
 		s.finish(op, func(span ptrace.Span) { copyOutcome(c.Span, span) })
 	}
+}
+
+func (s *session) waitsDuring(c *call) []wait {
+	waits, _ := s.waits.Peek(c.SpanID())
+	s.waits.Remove(c.SpanID())
+	if since := spans.Int(c.Attributes(), attr.QuestionOpenSince); since > 0 {
+		waits = append(waits, wait{time.Unix(0, since), c.end(), true})
+		c.Attributes().Remove(attr.QuestionOpenSince)
+	}
+	return waits
 }
 
 // sweep gives up on operations that nothing has touched for too long.
@@ -155,12 +164,19 @@ func (s *session) close(end ptrace.Span) {
 }
 
 // report raises a finding about the call or operation that subject describes. Repeats for one tool are counted.
-func (s *session) report(on, subject ptrace.Span, rule finding.Rule, lines finding.Lines, predicate string) {
+func (s *session) report(on, subject ptrace.Span, rule finding.Rule, lines finding.Lines, predicate string) *finding.Finding {
 	tool := spans.Str(subject.Attributes(), attr.Tool)
-	name := cmp.Or(tool, subject.Name())
-	if mcp.IsQuestion(subject.Name()) {
-		name = "the server"
-	}
+	name := cmp.Or(nameOf(subject), "the server")
 	group := spans.Str(subject.Attributes(), attr.RunID) + name + predicate
-	s.tally.Say(rule, group, tool, lines, "", func() string { return name + " " + predicate }).Attach(on)
+	f := s.tally.Say(rule, group, tool, lines, "", func() string { return name + " " + predicate })
+	f.Attach(on)
+	return f
+}
+
+// nameOf names a call in a sentence or, for a question, the call that asked it, if that is known.
+func nameOf(span ptrace.Span) string {
+	if mcp.IsQuestion(span.Name()) {
+		return spans.Str(span.Attributes(), attr.QuestionFor)
+	}
+	return cmp.Or(spans.Str(span.Attributes(), attr.Tool), span.Name())
 }

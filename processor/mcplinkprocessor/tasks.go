@@ -113,14 +113,15 @@ func (s *session) poll(c *call) {
 	op.adopt(c)
 	op.doubt(c.Span, attr.Certain)
 	c.Attributes().PutStr(attr.Kind, attr.KindPoll)
-	if waits, ok := s.waits.Peek(c.SpanID()); ok {
-		op.waits = append(op.waits, waits...)
-	}
 	if op.done {
 		return
 	}
+	op.waits = append(op.waits, s.waitsDuring(c)...)
 
 	switch outcome := c.str(attr.Outcome); {
+	case outcome == attr.Error && c.str(attr.ErrorType) == failure.ServerExit:
+		s.finish(op, func(span ptrace.Span) { copyOutcome(c.Span, span) })
+	case c.method == mcp.TaskUpdate && outcome == attr.Error: // the question stays open
 	case c.method == mcp.TaskUpdate:
 		s.answer(op, c, c.params().Get("inputResponses").Map())
 	case c.method == mcp.TaskResult && c.str(attr.ErrorType) != "" && t.status == cancelled:
