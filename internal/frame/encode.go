@@ -10,7 +10,19 @@ import (
 )
 
 // Append appends f to dst as one line, without the newline.
-func Append(dst []byte, f *Frame) []byte {
+func Append(dst []byte, f *Frame) []byte { return new(Encoder).Append(dst, f) }
+
+// Encoder formats a time once for all the frames that share it, as those of one read do.
+type Encoder struct {
+	time      time.Time
+	formatted []byte
+}
+
+// Append is as the function of that name.
+func (e *Encoder) Append(dst []byte, f *Frame) []byte {
+	if e.formatted == nil || !f.Time.Equal(e.time) {
+		e.time, e.formatted = f.Time, f.Time.UTC().AppendFormat(e.formatted[:0], time.RFC3339Nano)
+	}
 	dst = append(dst, '{')
 	if f.Kind == Start {
 		dst = append(dst, `"format":"`+Format+`","version":`...)
@@ -18,7 +30,7 @@ func Append(dst []byte, f *Frame) []byte {
 	}
 	dst = append(append(dst, `"session":"`...), f.Session...)
 	dst = strconv.AppendInt(append(dst, `","seq":`...), f.Seq, 10)
-	dst = f.Time.UTC().AppendFormat(append(dst, `,"time":"`...), time.RFC3339Nano)
+	dst = append(append(dst, `,"time":"`...), e.formatted...)
 	dst = appendString(append(dst, `","kind":`...), string(f.Kind))
 	if f.Refused != "" {
 		dst = appendString(append(dst, `,"refused":`...), f.Refused)

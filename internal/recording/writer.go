@@ -32,6 +32,7 @@ type Writer struct {
 	mu       sync.Mutex
 	seq      int64
 	clock    clock
+	encoder  frame.Encoder
 	buf      []byte
 	start    []byte // the start line, until a write of it succeeds
 	torn     bool
@@ -110,7 +111,7 @@ func (w *Writer) write(now time.Time, frames []frame.Frame) {
 	for i := range frames {
 		w.seq++
 		frames[i].Session, frames[i].Seq, frames[i].Time = w.session, w.seq, at
-		buf = append(frame.Append(buf, &frames[i]), '\n')
+		buf = append(w.encoder.Append(buf, &frames[i]), '\n')
 	}
 
 	n, err := w.out.Write(buf)
