@@ -31,6 +31,7 @@ cross:
 generate:
 	go generate ./...
 	$(TOOL) builder --config builder-config.yaml --skip-compilation --skip-get-modules
+	go fmt ./cmd/otelcol-mcp
 
 check-generated:
 	@state() { git ls-files -z --cached --others --exclude-standard | xargs -0 cksum; }; \

@@ -48,9 +48,9 @@ func OpenAppend(path string) (*os.File, error) {
 }
 
 func prepare(f *os.File) error {
-	// A reader that asks Live holds the lock for an instant, so one refusal proves nothing.
+	// A reader that asks Live holds a shared lock for an instant, and is waited for.
 	for try := 0; !tryLock(f, true); try++ {
-		if try == 3 {
+		if try == 500 || Live(f.Name()) {
 			return ErrBusy
 		}
 		time.Sleep(2 * time.Millisecond)

@@ -3,6 +3,7 @@ package recording_test
 import (
 	"bytes"
 	"compress/gzip"
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -122,6 +123,16 @@ func TestFollowerRetriesAndRereads(t *testing.T) {
 	other := strings.ReplaceAll(testkit.Recording(t, "! two\nend"), "00a1", "00b2")
 	require.NoError(t, os.WriteFile(path, []byte(other), 0o600))
 	require.Equal(t, other, f.news())
+}
+
+func TestStoredMarkStillResumes(t *testing.T) {
+	f := follow(t, testkit.Path("testdata/formats/v1/recording.jsonl"))
+	f.Load = func(string) (mark recording.Mark) {
+		require.NoError(t, json.Unmarshal([]byte(testkit.Read(testkit.Path("testdata/formats/v1/mark.json"))), &mark))
+		return mark
+	}
+	require.Equal(t, 10, strings.Count(f.news(), "\n"))
+	require.Equal(t, []any{int64(4), "files"}, []any{f.got[0].Number, f.got[0].Session.Start.Header.Label})
 }
 
 func FuzzReader(f *testing.F) {

@@ -1,0 +1,109 @@
+package mcpcallprocessor
+
+import (
+	"container/list"
+	"fmt"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+const (
+	// maxEvents bounds the events of one span. The newest replaces the last.
+	maxEvents = 32
+)
+
+// call is a request or a notification, and what has happened to it so far.
+type call struct {
+	at     moment
+	dir    frame.Direction
+	id     jsonrpc.ID
+	method string
+	// target is the name of the tool or prompt.
+	target, uri             string
+	taskID                  string
+	version, jsonrpcVersion string
+	batch                   bool
+	size                    int64
+
+	place  placement
+	spanID pcommon.SpanID
+
+	// request and arguments are empty where they are not whole, or were given up for digest.
+	request, arguments, digest string
+	// flaw is what was wrong with the request's line.
+	flaw *finding.Finding
+	// spoiled says that the peer may not have been able to read the request.
+	spoiled bool
+	// backfilled says that later frames came first, so whatever ended the call may have been missed.
+	backfilled bool
+
+	token       jsonrpc.ID
+	progress    int64
+	events      []event
+	heard       time.Time
+	hung        bool
+	cancelledAt time.Time
+	// A question holds up the calls that were open when it was asked. heldUp counts such questions.
+	holdsUp []*call
+	heldUp  int
+	// askedUserAt is when the server began to wait for the user, while it does.
+	askedUserAt time.Time
+
+	inAge, inQuiet, inWorking *list.Element
+}
+
+type event struct {
+	name         string
+	time         time.Time
+	text         string
+	value, total float64
+}
+
+func (c *call) addEvent(e event) { c.events = append(c.events[:min(len(c.events), maxEvents-1)], e) }
+
+func (c *call) isOpen() bool { return c.inAge != nil }
+
+func (c *call) tool() string {
+	if c.method == mcp.CallTool {
+		return c.target
+	}
+	return ""
+}
+
+// name is the span's name.
+func (c *call) name() string {
+	if c.target == "" {
+		return c.method
+	}
+	return c.method + " " + c.target
+}
+
+// subject names the call in a sentence.
+func (c *call) subject() string {
+	if c.tool() != "" {
+		return c.tool()
+	}
+	return c.name()
+}
+
+func (c *call) subjectWithID() string {
+	if c.id == "" {
+		return c.subject()
+	}
+	return fmt.Sprintf("%s (id %s)", c.subject(), text.Clip(string(c.id), 64))
+}
+
+// asksUser reports whether the answer waits for a person or a model.
+func (c *call) asksUser() bool { return c.method == mcp.Elicit || c.method == mcp.Sample }
+
+// mayWait reports whether silence is normal for the call, however long.
+func (c *call) mayWait() bool {
+	return c.asksUser() || c.method == mcp.Listen || c.method == mcp.TaskResult
+}
