@@ -15,11 +15,12 @@ import (
 )
 
 // guardScript answers each line with the signals that it got since the last, and kills process $1 when its input ends.
+// Traps run between commands, so got is taken and cleared in one.
 const guardScript = `server=$1; shift
 for s; do trap "got=\"\$got $s\" hit=1" $s; done
 while :; do
 	hit=
-	if read -r _; then echo "$got"; got=; elif [ -z "$hit" ]; then kill -KILL $server; exit; fi
+	if read -r _; then told=$got got=; echo "$told"; elif [ -z "$hit" ]; then kill -KILL $server; exit; fi
 done`
 
 // guard is a small shell in the shim's process group. It ends the server if the shim is killed.
