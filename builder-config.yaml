@@ -10,6 +10,8 @@ dist:
 receivers:
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/receiver/mcpreceiver
+  - gomod: github.com/mcpotel/mcpotel v0.1.0
+    import: github.com/mcpotel/mcpotel/receiver/transcriptreceiver
   - gomod: go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0
   - gomod: github.com/open-telemetry/opentelemetry-collector-contrib/receiver/kafkareceiver v0.165.0
 
@@ -18,6 +20,8 @@ processors:
     import: github.com/mcpotel/mcpotel/processor/mcpcallprocessor
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcplinkprocessor
+  - gomod: github.com/mcpotel/mcpotel v0.1.0
+    import: github.com/mcpotel/mcpotel/processor/mcploopprocessor
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcpredactprocessor
   - gomod: go.opentelemetry.io/collector/processor/batchprocessor v0.165.0

@@ -6,8 +6,10 @@ import (
 	jsonlexporter "github.com/mcpotel/mcpotel/exporter/jsonlexporter"
 	mcpcallprocessor "github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	mcplinkprocessor "github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
+	mcploopprocessor "github.com/mcpotel/mcpotel/processor/mcploopprocessor"
 	mcpredactprocessor "github.com/mcpotel/mcpotel/processor/mcpredactprocessor"
 	mcpreceiver "github.com/mcpotel/mcpotel/receiver/mcpreceiver"
+	transcriptreceiver "github.com/mcpotel/mcpotel/receiver/transcriptreceiver"
 	spanmetricsconnector "github.com/open-telemetry/opentelemetry-collector-contrib/connector/spanmetricsconnector"
 	kafkaexporter "github.com/open-telemetry/opentelemetry-collector-contrib/exporter/kafkaexporter"
 	prometheusexporter "github.com/open-telemetry/opentelemetry-collector-contrib/exporter/prometheusexporter"
@@ -70,6 +72,7 @@ func components() (otelcol.Factories, error) {
 
 	factories.Receivers, err = otelcol.MakeFactoryMap[receiver.Factory](
 		mcpreceiver.NewFactory(),
+		transcriptreceiver.NewFactory(),
 		otlpreceiver.NewFactory(),
 		kafkareceiver.NewFactory(),
 	)
@@ -77,9 +80,10 @@ func components() (otelcol.Factories, error) {
 		return otelcol.Factories{}, err
 	}
 	factories.ReceiverModules = makeModulesMap(factories.Receivers, map[component.Type]string{
-		mcpreceiver.NewFactory().Type():   "github.com/mcpotel/mcpotel v0.1.0",
-		otlpreceiver.NewFactory().Type():  "go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0",
-		kafkareceiver.NewFactory().Type(): "github.com/open-telemetry/opentelemetry-collector-contrib/receiver/kafkareceiver v0.165.0",
+		mcpreceiver.NewFactory().Type():        "github.com/mcpotel/mcpotel v0.1.0",
+		transcriptreceiver.NewFactory().Type(): "github.com/mcpotel/mcpotel v0.1.0",
+		otlpreceiver.NewFactory().Type():       "go.opentelemetry.io/collector/receiver/otlpreceiver v0.165.0",
+		kafkareceiver.NewFactory().Type():      "github.com/open-telemetry/opentelemetry-collector-contrib/receiver/kafkareceiver v0.165.0",
 	})
 
 	factories.Exporters, err = otelcol.MakeFactoryMap[exporter.Factory](
@@ -105,6 +109,7 @@ func components() (otelcol.Factories, error) {
 	factories.Processors, err = otelcol.MakeFactoryMap[processor.Factory](
 		mcpcallprocessor.NewFactory(),
 		mcplinkprocessor.NewFactory(),
+		mcploopprocessor.NewFactory(),
 		mcpredactprocessor.NewFactory(),
 		batchprocessor.NewFactory(),
 		memorylimiterprocessor.NewFactory(),
@@ -117,6 +122,7 @@ func components() (otelcol.Factories, error) {
 	factories.ProcessorModules = makeModulesMap(factories.Processors, map[component.Type]string{
 		mcpcallprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcplinkprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
+		mcploopprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcpredactprocessor.NewFactory().Type():     "github.com/mcpotel/mcpotel v0.1.0",
 		batchprocessor.NewFactory().Type():         "go.opentelemetry.io/collector/processor/batchprocessor v0.165.0",
 		memorylimiterprocessor.NewFactory().Type(): "go.opentelemetry.io/collector/processor/memorylimiterprocessor v0.165.0",

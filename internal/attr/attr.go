@@ -15,26 +15,40 @@ const SchemaURL = semconv.SchemaURL
 
 // Attributes of the OpenTelemetry conventions.
 const (
-	ServiceName     = string(semconv.ServiceNameKey)
-	Method          = string(semconv.McpMethodNameKey)
-	ProtocolVersion = string(semconv.McpProtocolVersionKey)
-	ResourceURI     = string(semconv.McpResourceURIKey)
-	RequestID       = string(semconv.JSONRPCRequestIDKey)
-	JSONRPCVersion  = string(semconv.JSONRPCProtocolVersionKey)
-	StatusCode      = string(semconv.RPCResponseStatusCodeKey)
-	ErrorType       = string(semconv.ErrorTypeKey)
-	Transport       = string(semconv.NetworkTransportKey)
-	Operation       = string(semconv.GenAIOperationNameKey)
-	Conversation    = string(semconv.GenAIConversationIDKey)
-	Tool            = string(semconv.GenAIToolNameKey)
-	ToolCallID      = string(semconv.GenAIToolCallIDKey)
-	ToolArguments   = string(semconv.GenAIToolCallArgumentsKey)
-	ToolResult      = string(semconv.GenAIToolCallResultKey)
-	Prompt          = string(semconv.GenAIPromptNameKey)
+	ServiceName      = string(semconv.ServiceNameKey)
+	Method           = string(semconv.McpMethodNameKey)
+	ProtocolVersion  = string(semconv.McpProtocolVersionKey)
+	ResourceURI      = string(semconv.McpResourceURIKey)
+	RequestID        = string(semconv.JSONRPCRequestIDKey)
+	JSONRPCVersion   = string(semconv.JSONRPCProtocolVersionKey)
+	StatusCode       = string(semconv.RPCResponseStatusCodeKey)
+	ErrorType        = string(semconv.ErrorTypeKey)
+	Transport        = string(semconv.NetworkTransportKey)
+	Operation        = string(semconv.GenAIOperationNameKey)
+	Conversation     = string(semconv.GenAIConversationIDKey)
+	Tool             = string(semconv.GenAIToolNameKey)
+	ToolCallID       = string(semconv.GenAIToolCallIDKey)
+	ToolArguments    = string(semconv.GenAIToolCallArgumentsKey)
+	ToolResult       = string(semconv.GenAIToolCallResultKey)
+	Prompt           = string(semconv.GenAIPromptNameKey)
+	ExceptionMessage = string(semconv.ExceptionMessageKey)
+	AgentID          = string(semconv.GenAIAgentIDKey)
+	AgentName        = string(semconv.GenAIAgentNameKey)
+	Model            = string(semconv.GenAIRequestModelKey)
+	ResponseID       = string(semconv.GenAIResponseIDKey)
+	// InputTokens includes the two kinds of cached input.
+	InputTokens      = string(semconv.GenAIUsageInputTokensKey)
+	OutputTokens     = string(semconv.GenAIUsageOutputTokensKey)
+	CacheReadTokens  = string(semconv.GenAIUsageCacheReadInputTokensKey)
+	CacheWriteTokens = string(semconv.GenAIUsageCacheCreationInputTokensKey)
 )
 
-// ExecuteTool is the Operation of a tool call.
-const ExecuteTool = "execute_tool"
+// Values of Operation.
+const (
+	ExecuteTool = "execute_tool"
+	InvokeAgent = "invoke_agent"
+	Chat        = "chat"
+)
 
 // Resource attributes.
 const (
@@ -74,6 +88,19 @@ const (
 	LostFrames    = "mcpotel.session.lost_frames"
 	Ending        = "mcpotel.session.ending"
 	Servers       = "mcpotel.servers"
+	Turn          = "mcpotel.turn.id"
+)
+
+// Attributes of the spans that are made from a transcript.
+const (
+	// Transcript is also on a call from the wire that was found in that transcript.
+	Transcript  = "mcpotel.transcript.id"
+	Project     = "mcpotel.project"
+	Compactions = "mcpotel.compactions"
+	// Tokens is all that a turn spent or, on a tool call, all that the response which made it did.
+	Tokens = "mcpotel.tokens"
+	// Metered says that a transcript counts tokens, so that none means zero.
+	Metered = "mcpotel.transcript.metered"
 )
 
 // Attributes of operations and their parts.
@@ -119,6 +146,7 @@ const (
 	Line          = payloadPrefix + "line"
 	Samples       = payloadPrefix + "samples"
 	Answer        = payloadPrefix + "answer"
+	ErrorText     = payloadPrefix + "error"
 )
 
 // IsPayload reports whether an attribute holds arguments, results or other content from the wire.
@@ -148,6 +176,10 @@ const (
 	FindingFirstLine = "mcpotel.finding.first_line"
 	FindingLastLine  = "mcpotel.finding.last_line"
 	Found            = "mcpotel.found."
+	SampleOf         = "mcpotel.sample.of"
+	WastedTime       = "mcpotel.finding.wasted.time_ms"
+	WastedBytes      = "mcpotel.finding.wasted.bytes"
+	WastedTokens     = "mcpotel.finding.wasted.tokens"
 )
 
 // Values of Kind.
@@ -161,6 +193,8 @@ const (
 	KindRound        = "round"
 	KindQuestion     = "question"
 	KindPoll         = "poll"
+	KindTurn         = "turn"
+	KindModel        = "model"
 
 	KindStart      = "start"
 	KindEnd        = "end"
@@ -194,6 +228,15 @@ const (
 	// InputRequired and TaskCreated end a round, and Abandoned an operation that was never taken up again.
 	InputRequired = "input_required"
 	TaskCreated   = "task"
+)
+
+// Values of ErrorType for what only a transcript shows.
+const (
+	UserRefused      = "user_refused"
+	NotPermitted     = "not_permitted"
+	SiblingCancelled = "sibling_cancelled"
+	APIError         = "api_error"
+	APIRetry         = "api_retry"
 )
 
 // Values of Confidence, surest first.

@@ -6,31 +6,32 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/input"
-	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/report"
 )
 
 func analyzeCommand() *cobra.Command {
 	var (
-		opts        pipeline.Options
+		a           analysis
 		format, out string
 	)
 	cmd := &cobra.Command{
 		Use:   "analyze [INPUT...]",
 		Short: "Report totals, tools and findings",
-		Long: `Analyze runs the collector's processors on recordings, with no collector, and
+		Long: `Analyze runs the collector's processors with no collector, and
 reports totals, each tool's calls and latency, and findings. It exits 1 if a
 finding is a warning or worse.
 
 ` + inputHelp,
 		Example: `  mcpotel analyze
+  mcpotel analyze --with-transcript
+  mcpotel analyze --transcripts --since 7d
   mcpotel analyze --json session.jsonl | jq .findings`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			selection, err := input.Resolve(args, warn)
+			selection, err := a.resolve(args)
 			if err != nil {
 				return err
 			}
-			r, err := analyze(selection, opts)
+			r, err := a.report(selection)
 			if err != nil {
 				return err
 			}
@@ -47,14 +48,13 @@ finding is a warning or worse.
 	}
 	formatFlags(cmd, &format)
 	outFlag(cmd, &out)
-	hungAfterFlag(cmd, &opts.HungAfter)
+	a.flags(cmd)
 	return cmd
 }
 
-func analyze(selection *input.Selection, opts pipeline.Options) (*report.Report, error) {
+func (a *analysis) report(selection *input.Selection) (*report.Report, error) {
 	builder := report.NewBuilder()
-	opts.Narrow = selection.Narrow
-	if err := pipeline.Run(selection.Each, opts, builder.Add); err != nil {
+	if err := a.run(selection, builder.Add); err != nil {
 		return nil, err
 	}
 	return builder.Report(), nil

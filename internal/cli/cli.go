@@ -25,8 +25,9 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
-const inputHelp = `An INPUT is a recording, a folder of them, - for standard input, or a run,
-session or trace id or its unique prefix. With none, it is the latest run.`
+const inputHelp = `An INPUT is a recording, a Claude Code or Codex transcript, another recorder's
+capture, a folder of them, - for standard input, or a run, session or trace id
+or its unique prefix. With none, it is the latest run.`
 
 // Main runs the command in os.Args and returns its exit status.
 func Main() int {
@@ -66,6 +67,9 @@ func warn(err error) { note("%v", err) }
 
 // note prints what is no result. File names and wire text may be in it.
 func note(format string, args ...any) {
+	terminal.Lock()
+	defer terminal.Unlock()
+	terminal.clear()
 	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
 		if line = strings.TrimSpace(line); line != "" {
 			fmt.Fprintln(os.Stderr, "mcpotel:", text.Inert(line))

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -26,6 +27,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/*.txtar. A file NAME.script in one becomes the recording NAME.jsonl.
+// A file NAME.agent becomes the recordings NAME/N.jsonl and the transcript NAME.transcript.
 func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata",
@@ -34,13 +36,20 @@ func TestScripts(t *testing.T) {
 			env.Setenv("MCPOTEL_HOME", filepath.Join(env.WorkDir, "home"))
 			env.Setenv("FORMATS", testkit.Path("testdata/formats"))
 			env.Setenv("TZ", "UTC")
+			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("USERPROFILE", env.WorkDir)
 			return filepath.WalkDir(env.WorkDir, func(path string, _ os.DirEntry, err error) error {
-				name, isScript := strings.CutSuffix(path, ".script")
-				if err != nil || !isScript {
+				switch name := strings.TrimSuffix(path, filepath.Ext(path)); {
+				case err != nil || !strings.HasSuffix(path, ".script") && !strings.HasSuffix(path, ".agent"):
 					return err
-				}
-				if err := os.WriteFile(name+".jsonl", []byte(testkit.Recording(t, testkit.Read(path))), 0o600); err != nil {
-					return err
+				case strings.HasSuffix(path, ".script"):
+					testkit.Write(t, name+".jsonl", testkit.Recording(t, testkit.Read(path)))
+				default:
+					wire, transcript := testkit.Agent(t, testkit.Read(path))
+					testkit.Write(t, name+".transcript", transcript)
+					for i, session := range testkit.Sessions(testkit.Recording(t, wire)) {
+						testkit.Write(t, filepath.Join(name, fmt.Sprint(i, ".jsonl")), session)
+					}
 				}
 				return os.Remove(path)
 			})
@@ -172,4 +181,21 @@ func TestShowFollowsEveryShimWhicheverStartedFirst(t *testing.T) {
 	require.ElementsMatch(t, []string{"before", "elsewhere", "after", "later"}, servers)
 	require.NoError(t, show.Process.Signal(os.Interrupt))
 	require.Equal(t, "exit status 0", show.Status())
+}
+
+func TestShowFollowsATranscript(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs signals")
+	}
+	testkit.Home(t)
+	dir := t.TempDir()
+	show := testkit.Start(t, exec.Command("mcpotel", "show", "--follow", "--json", dir))
+	_, transcript := testkit.Agent(t, "3x Read {} => a")
+	testkit.Write(t, filepath.Join(dir, "s.jsonl"), transcript)
+	for _, rule := range []string{"", "", "loop.repeat"} {
+		require.Equal(t, rule, gjson.Get(show.Line(), "findings.0.rule").Str)
+	}
+	require.NoError(t, show.Process.Signal(os.Interrupt))
+	require.Equal(t, "exit status 0", show.Status())
+	require.NotContains(t, show.Errors(), "s.jsonl")
 }

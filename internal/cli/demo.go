@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/demo"
-	"github.com/mcpotel/mcpotel/internal/input"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
 )
 
@@ -35,11 +34,12 @@ analyses what they recorded. It needs no network, model or collector.`,
 			if err != nil {
 				return err
 			}
-			selection, err := input.Resolve([]string{run}, warn)
+			a := analysis{Options: pipeline.Options{HungAfter: demo.HungAfter}}
+			selection, err := a.resolve([]string{run})
 			if err != nil {
 				return err
 			}
-			r, err := analyze(selection, pipeline.Options{})
+			r, err := a.report(selection)
 			if err != nil {
 				return err
 			}
@@ -47,7 +47,8 @@ analyses what they recorded. It needs no network, model or collector.`,
 			if err := r.WriteText(os.Stdout); err != nil {
 				return err
 			}
-			fmt.Fprintf(os.Stderr, "\nRead it call by call:  mcpotel show %s\nSee it in Jaeger:      mcpotel send --otlp http://127.0.0.1:4318 %[1]s\n", run)
+			fmt.Fprintf(os.Stderr, "\nRead it call by call:  mcpotel show %s\nSee it in Jaeger:      mcpotel send --otlp http://127.0.0.1:4318 %[1]s\n",
+				fmt.Sprint("--hung-after ", demo.HungAfter, " ", run))
 			return nil
 		},
 	}

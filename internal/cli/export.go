@@ -20,13 +20,13 @@ import (
 
 func exportCommand() *cobra.Command {
 	var (
-		opts                   = pipeline.Options{Redact: true}
+		a                      = analysis{Options: pipeline.Options{Redact: true}}
 		format, direction, out string
 	)
 	cmd := &cobra.Command{
 		Use:   "export --format FORMAT [INPUT...]",
 		Short: "Write spans, or the exact bytes of a stream",
-		Long: `Export writes recordings in another form:
+		Long: `Export writes its input in another form:
 
   otlp  the spans that a collector would send to a backend, as OTLP/JSON
   wire  the exact bytes of one stream, secrets and all
@@ -43,18 +43,18 @@ func exportCommand() *cobra.Command {
 			case format != "wire" && direction != "":
 				return errors.New("--direction goes with --format wire")
 			}
-			selection, err := input.Resolve(args, warn)
+			selection, err := a.resolve(args)
 			if err != nil {
 				return err
 			}
 			announce(selection)
+			defer nameDamage(selection)()
 			return writeOutput(out, selection, func(w io.Writer) error {
 				if format == "wire" {
 					return exportWire(w, selection, direction)
 				}
 				doc := otlp.JSONWriter{Out: w}
-				opts.Narrow = selection.Narrow
-				if err := pipeline.Run(namingDamage(selection.Each), opts, doc.Write); err != nil {
+				if err := a.run(selection, doc.Write); err != nil {
 					return err
 				}
 				return doc.Close()
@@ -63,9 +63,9 @@ func exportCommand() *cobra.Command {
 	}
 	choiceFlag(cmd, &format, "format", "the form of the output", "otlp", "wire")
 	choiceFlag(cmd, &direction, "direction", "the stream that --format wire prints", string(frame.ToServer), string(frame.ToClient), string(frame.Stderr))
-	includeFlag(cmd, &opts.Include)
+	includeFlag(cmd, &a.Include)
 	outFlag(cmd, &out)
-	hungAfterFlag(cmd, &opts.HungAfter)
+	a.flags(cmd)
 	return cmd
 }
 
@@ -75,7 +75,7 @@ func exportWire(w io.Writer, selection *input.Selection, direction string) error
 		return err
 	}
 	seen := map[string]*seqset.Set{}
-	err := namingDamage(selection.Each)(func(batch []recording.Entry) error {
+	err := selection.Frames(func(batch []recording.Entry) error {
 		for _, e := range batch {
 			f := &e.Frame
 			if seen[e.Session.ID] == nil {
@@ -108,8 +108,8 @@ func exportWire(w io.Writer, selection *input.Selection, direction string) error
 func oneRecording(paths []string) error {
 	var choices []string
 	for _, path := range paths {
-		if files, err := recording.List(path); err == nil && len(paths) > 1 {
-			if session, _, err := recording.Peek(files[0]); err == nil {
+		if len(paths) > 1 {
+			if session, err := recording.FirstSession(path); err == nil {
 				choices = append(choices, fmt.Sprintf("%s (%s)", session.ID, session.Start.Header.Label))
 			}
 		}

@@ -3,7 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/shipper"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -68,15 +69,54 @@ func outFlag(cmd *cobra.Command, to *string) {
 	cmd.Flags().StringVarP(to, "out", "o", "", "write to this `FILE` instead of standard output")
 }
 
-func hungAfterFlag(cmd *cobra.Command, to *time.Duration) {
-	cmd.Flags().Var(&value{kind: "DURATION", shown: pipeline.DefaultHungAfter().String(), set: func(s string) error {
+func durationFlag(cmd *cobra.Command, to *time.Duration, name, usage string) {
+	cmd.Flags().Var(&value{kind: "DURATION", shown: to.String(), set: func(s string) error {
 		d, err := time.ParseDuration(s)
 		if err != nil || d <= 0 {
 			return fmt.Errorf("%q is not a duration such as 30s or 2m", s)
 		}
 		*to = d
 		return nil
-	}}, "hung-after", "call a request hung after this long without an answer or progress")
+	}}, name, usage)
+}
+
+func countFlag(cmd *cobra.Command, to *int, least int, name, usage string) {
+	const most = 10_000
+	cmd.Flags().Var(&value{kind: "N", shown: strconv.Itoa(*to), set: func(s string) error {
+		n, err := strconv.Atoi(s)
+		if err != nil || n < least || n > most {
+			return fmt.Errorf("%q is not a whole number from %d to %d", s, least, most)
+		}
+		*to = n
+		return nil
+	}}, name, usage)
+}
+
+func sinceFlag(cmd *cobra.Command, to *time.Time) {
+	cmd.Flags().Var(&value{kind: "WHEN", set: func(s string) (err error) {
+		*to, err = parseSince(s, time.Now())
+		return err
+	}}, "since", "in folders, read only the files written since then: 7d, 12h or 2026-12-01")
+}
+
+func parseSince(s string, now time.Time) (time.Time, error) {
+	if date, err := time.ParseInLocation(time.DateOnly, s, time.Local); err == nil {
+		return date, nil
+	}
+	s = strings.ToLower(s)
+	ago, err := time.ParseDuration(s)
+	for unit, hours := range map[string]time.Duration{"d": 24, "w": 7 * 24} {
+		if number, ok := strings.CutSuffix(s, unit); ok {
+			if ago, err = time.ParseDuration(number + "h"); ago > math.MaxInt64/hours {
+				return time.Unix(0, 0), nil
+			}
+			ago *= hours
+		}
+	}
+	if err != nil || ago <= 0 {
+		return time.Time{}, fmt.Errorf("%q is not a length of time such as 7d or 12h, or a date such as 2026-12-01", s)
+	}
+	return now.Add(-ago), nil
 }
 
 func maxFrameSizeFlag(cmd *cobra.Command, to *int) {

@@ -7,11 +7,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 
 	"github.com/mcpotel/mcpotel/internal/atomicfile"
 	"github.com/mcpotel/mcpotel/internal/input"
-	"github.com/mcpotel/mcpotel/internal/pipeline"
-	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/report"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -69,24 +68,19 @@ func announce(s *input.Selection) {
 	}
 }
 
-// namingDamage reports unreadable lines on stderr, for commands whose output has no place for them.
-func namingDamage(source pipeline.Source) pipeline.Source {
+// nameDamage reports unreadable lines on stderr, for commands whose output has no place for them.
+// What it returns sums them up.
+func nameDamage(selection *input.Selection) func() {
 	const named = 5
-	return func(use func([]recording.Entry) error) error {
-		count := 0
-		err := source(func(batch []recording.Entry) error {
-			for i := range batch {
-				if e := &batch[i]; e.Unreadable != "" {
-					if count++; count <= named {
-						note("%s:%d: skipped an unreadable line: %s", e.Session.File, e.Number, e.Unreadable)
-					}
-				}
-			}
-			return use(batch)
-		})
-		if count > named {
-			note("skipped %s in all", text.Count(count, "unreadable line"))
+	var count atomic.Int64
+	selection.Damaged = func(file string, line int64, why string) {
+		if count.Add(1) <= named {
+			note("%s:%d: skipped an unreadable line: %s", file, line, why)
 		}
-		return err
+	}
+	return func() {
+		if count.Load() > named {
+			note("skipped %s in all", text.Count(count.Load(), "unreadable line"))
+		}
 	}
 }

@@ -8,14 +8,13 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/input"
-	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/report"
 	"github.com/mcpotel/mcpotel/internal/run"
 )
 
 func runsCommand() *cobra.Command {
 	var (
-		opts        pipeline.Options
+		a           analysis
 		by          = "run"
 		format, out string
 	)
@@ -27,18 +26,20 @@ takes an id from the list, or the start of one, as its INPUT.
 
 With no INPUT it lists everything in the home.`,
 		Example: `  mcpotel runs
+  mcpotel runs --transcripts --since 7d
   mcpotel runs --by trace --json`,
 		RunE: func(_ *cobra.Command, args []string) error {
-			selection, err := input.Everything(warn)
-			if len(args) > 0 {
-				selection, err = input.Resolve(args, warn)
+			resolve := a.resolve
+			if len(args) == 0 && !a.scope.Transcripts {
+				resolve = func([]string) (*input.Selection, error) { return input.Everything(a.scope, warn) }
 			}
+			selection, err := resolve(args)
 			if err != nil {
 				return err
 			}
 			index := run.Index{ByTrace: by == "trace"}
-			opts.Narrow = selection.Narrow
-			if err := pipeline.Run(namingDamage(selection.Each), opts, func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
+			defer nameDamage(selection)()
+			if err := a.run(selection, func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
 				return err
 			}
 			runs := index.Summaries()
@@ -62,6 +63,6 @@ With no INPUT it lists everything in the home.`,
 	choiceFlag(cmd, &by, "by", "what a row stands for", "run", "trace")
 	formatFlags(cmd, &format)
 	outFlag(cmd, &out)
-	hungAfterFlag(cmd, &opts.HungAfter)
+	a.flags(cmd)
 	return cmd
 }

@@ -20,7 +20,7 @@ import (
 
 func sendCommand() *cobra.Command {
 	var (
-		opts               = pipeline.Options{Redact: true}
+		a                  = analysis{Options: pipeline.Options{Redact: true}}
 		collector, backend string
 		patience           time.Duration
 	)
@@ -31,7 +31,7 @@ func sendCommand() *cobra.Command {
 what the collector has not acknowledged: of the latest run, and of every session
 that a shim did not finish shipping to it.
 
-With --otlp, send analyses the recordings here and sends the spans, without
+With --otlp, send analyses its input here and sends the spans, without
 payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 
 ` + inputHelp,
@@ -43,12 +43,14 @@ payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 			switch toCollector := cmd.Flags().Changed("collector") && collector != ""; {
 			case toCollector && backend != "":
 				return errors.New("give --collector or --otlp, not both")
-			case toCollector && opts.Live:
+			case toCollector && a.Live:
 				return errors.New("--follow goes with --otlp; for a collector, use `proxy --collector`, or a receiver that follows the folder")
-			case backend == "" && collector != "" && !opts.Live:
-				return sendFrames(collector, args, patience)
+			case toCollector && (a.scope.Transcripts || a.scope.WithTranscript):
+				return errors.New("transcripts go with --otlp; a collector reads them with its agent_transcript receiver")
+			case backend == "" && collector != "" && !a.Live && !a.scope.Transcripts && !a.scope.WithTranscript:
+				return sendFrames(collector, args, &a, patience)
 			case backend != "" || ambient:
-				return sendSpans(backend, args, opts, patience)
+				return sendSpans(backend, args, &a, patience)
 			default:
 				return errors.New("send needs --otlp URL for a tracing backend, or --collector URL for otelcol-mcp")
 			}
@@ -56,19 +58,19 @@ payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 	}
 	collectorFlag(cmd, &collector)
 	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
-	cmd.Flags().BoolVarP(&opts.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
+	cmd.Flags().BoolVarP(&a.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
 	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
-	includeFlag(cmd, &opts.Include)
-	hungAfterFlag(cmd, &opts.HungAfter)
+	includeFlag(cmd, &a.Include)
+	a.flags(cmd)
 	return cmd
 }
 
-func sendFrames(collector string, args []string, patience time.Duration) error {
+func sendFrames(collector string, args []string, a *analysis, patience time.Duration) error {
 	s, err := shipper.New(collector, warn)
 	if err != nil {
 		return err
 	}
-	selection, err := input.Resolve(args, warn)
+	selection, err := a.resolve(args)
 	var waiting []shipper.Cursor
 	if len(args) == 0 {
 		waiting = s.Waiting()
@@ -82,16 +84,17 @@ func sendFrames(collector string, args []string, patience time.Duration) error {
 	}
 
 	backlog := shipper.Backlog{Shipper: s, Resume: len(args) == 0, Patience: patience}
-	err = namingDamage(selection.Each)(func(batch []recording.Entry) error { return backlog.Ship(context.Background(), batch) })
+	defer nameDamage(selection)()
+	err = selection.Frames(func(batch []recording.Entry) error { return backlog.Ship(context.Background(), batch) })
 	if err == nil {
 		note("sent %s to %s", text.Count(backlog.Frames, "frame"), s.Collector)
 	}
 	return err
 }
 
-func sendSpans(backend string, args []string, opts pipeline.Options, patience time.Duration) error {
-	selection, err := input.Resolve(args, warn)
-	if err != nil && (!opts.Live || !errors.Is(err, input.ErrNothingRecorded)) {
+func sendSpans(backend string, args []string, a *analysis, patience time.Duration) error {
+	selection, err := a.resolve(args)
+	if err != nil && (!a.Live || !errors.Is(err, input.ErrNothingRecorded)) {
 		return err
 	}
 	announce(selection)
@@ -99,19 +102,17 @@ func sendSpans(backend string, args []string, opts pipeline.Options, patience ti
 	if backend != "" {
 		endpoint, _ = shipper.ParseURL(backend) // the flag checked it
 	}
-	source, sending := pipeline.Source(selection.Each), context.Background()
-	if opts.Live {
-		var stop func()
-		source, sending, stop = following(selection, len(args) == 0)
-		defer stop()
+	defer nameDamage(selection)()
+	in, sending, stop := a.input(selection, len(args) == 0)
+	defer stop()
+	if a.Live {
 		patience = 0
 	}
 	sender, err := otlp.NewSender(endpoint, patience)
 	if err != nil {
 		return err
 	}
-	opts.Narrow = selection.Narrow
-	err = pipeline.Run(namingDamage(source), opts, func(td ptrace.Traces) error { return sender.Send(sending, td) })
+	err = pipeline.Run(in, a.Options, func(td ptrace.Traces) error { return sender.Send(sending, td) })
 	if err == nil {
 		note("sent %s", text.Count(sender.Spans, "span"))
 	}

@@ -20,7 +20,7 @@ import (
 )
 
 type show struct {
-	analysis             pipeline.Options
+	analysis             analysis
 	timeline             timeline.Options
 	frames, elicitations bool
 	format, out          string
@@ -52,7 +52,7 @@ With --follow and no INPUT, it is every shim that is running or starts later.`,
 	includeFlag(cmd, &s.analysis.Include)
 	formatFlags(cmd, &s.format)
 	outFlag(cmd, &s.out)
-	hungAfterFlag(cmd, &s.analysis.HungAfter)
+	s.analysis.flags(cmd)
 	return cmd
 }
 
@@ -69,19 +69,18 @@ func (s *show) run(args []string) error {
 		s.timeline.View = timeline.Elicitations
 	}
 	selection := input.Nothing(warn)
-	if !live || len(args) > 0 {
+	if !live || len(args) > 0 || s.analysis.scope != (input.Scope{}) {
 		var err error
-		if selection, err = input.Resolve(args, warn); err != nil {
+		if selection, err = s.analysis.resolve(args); err != nil {
 			return err
 		}
 	}
-	s.analysis.Narrow = selection.Narrow
 	s.timeline.Live, s.timeline.Narrowed, s.timeline.Answers = live, selection.Narrowed() && !live, len(s.analysis.Include) > 0
+	in, _, stop := s.analysis.input(selection, len(args) == 0)
+	defer stop()
 	if live {
-		source, _, stop := following(selection, len(args) == 0)
-		defer stop()
 		note("following; press Ctrl-C to stop")
-		return s.print(source, os.Stdout)
+		return s.print(in, os.Stdout, func() {})
 	}
 	return writeOutput(s.out, selection, func(w io.Writer) error {
 		if s.format == "json" {
@@ -89,14 +88,14 @@ func (s *show) run(args []string) error {
 		} else if selection.Latest != nil {
 			fmt.Fprintf(w, "%s\n\n", report.Title(selection.Latest))
 		}
-		return s.print(selection.Each, w)
+		return s.print(in, w, stop)
 	})
 }
 
-// print writes the rows at the end or, when following, after each batch.
-func (s *show) print(source pipeline.Source, w io.Writer) error {
+// print writes the rows once all is read or, when following, after each batch.
+func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 	var (
-		mu      sync.Mutex // a silent session expires on another goroutine
+		mu      sync.Mutex // transcripts are followed, and a silent session expires, on other goroutines
 		t       = timeline.New(s.timeline)
 		write   = s.rowWriter(w)
 		printed int
@@ -108,23 +107,31 @@ func (s *show) print(source pipeline.Source, w io.Writer) error {
 		printed += len(rows)
 		return write(rows)
 	}
-	err := pipeline.Run(func(use func([]recording.Entry) error) error {
-		return source(func(batch []recording.Entry) error {
+	afterBatch := func(err error) error {
+		if err != nil || !s.timeline.Live {
+			return err
+		}
+		return flush()
+	}
+	frames, transcripts := in.Frames, in.Transcripts
+	in.Frames = func(use func([]recording.Entry) error) error {
+		return frames(func(batch []recording.Entry) error {
 			mu.Lock()
 			t.AddFrames(batch)
 			mu.Unlock()
-			if err := use(batch); err != nil || !s.timeline.Live {
-				return err
-			}
-			return flush()
+			return afterBatch(use(batch))
 		})
-	}, s.analysis, func(td ptrace.Traces) error {
+	}
+	in.Transcripts = func(use func(ptrace.Traces) error) error {
+		return transcripts(func(td ptrace.Traces) error { return afterBatch(use(td)) })
+	}
+	err := pipeline.Run(in, s.analysis.Options, func(td ptrace.Traces) error {
 		mu.Lock()
 		defer mu.Unlock()
 		t.AddSpans(td)
 		return nil
 	})
-	if err == nil {
+	if allRead(); err == nil {
 		err = flush()
 	}
 	if err == nil && printed == 0 && s.elicitations {
@@ -151,7 +158,6 @@ func (s *show) rowWriter(w io.Writer) func([]*timeline.Row) error {
 
 // colourful reports whether stdout is a terminal that wants colour. The old Windows console would print the codes.
 func colourful() bool {
-	info, err := os.Stdout.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" &&
+	return isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" &&
 		(runtime.GOOS != "windows" || os.Getenv("WT_SESSION")+os.Getenv("TERM_PROGRAM") != "")
 }

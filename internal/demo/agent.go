@@ -15,6 +15,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
+// HungAfter is when the demo calls a request hung. The usual 30 s would make a long demo.
+const HungAfter = time.Second
+
 // NewRunName names a run of the demo.
 func NewRunName() string { return "demo-" + strings.ToLower(rand.Text()[:6]) }
 
@@ -45,10 +48,13 @@ func RunAgent(ctx context.Context, log io.Writer, launch func(server string) []s
 	return a.planDinner(ctx)
 }
 
-// planDinner makes the mistakes that agents make: it guesses a name, invents a tool and gives up on a slow call.
+// planDinner makes the mistakes that agents make: it guesses a name, invents a tool, goes round in circles and waits for a call that hangs.
 func (a *agent) planDinner(ctx context.Context) error {
 	for _, guess := range []string{"risotto", "Mushroom Risotto"} {
 		a.call(ctx, "recipes", "ingredients", dish{guess})
+	}
+	for range 4 {
+		a.call(ctx, "recipes", "search", query{"truffle"})
 	}
 	found := a.call(ctx, "recipes", "search", query{"risotto"})
 	if len(found) == 0 {
@@ -58,7 +64,7 @@ func (a *agent) planDinner(ctx context.Context) error {
 	a.call(ctx, "pantry", "check_stock", items{needs})
 	missing := a.call(ctx, "pantry", "find_missing", items{needs})
 
-	impatient, cancel := context.WithTimeout(ctx, 300*time.Millisecond)
+	impatient, cancel := context.WithTimeout(ctx, HungAfter*3/2)
 	defer cancel()
 	a.call(impatient, "shop", "compare_prices", items{missing})
 	if len(a.call(ctx, "shop", "order", items{missing})) == 0 {

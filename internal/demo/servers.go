@@ -65,6 +65,9 @@ func addRecipeTools(server *mcp.Server) {
 	mcp.AddTool(server, &mcp.Tool{Name: "search", Description: "Find recipes by name."},
 		func(ctx context.Context, _ *mcp.CallToolRequest, q query) (*mcp.CallToolResult, any, error) {
 			names := slices.DeleteFunc(slices.Sorted(maps.Keys(recipes)), func(name string) bool { return !strings.Contains(name, q.Text) })
+			if len(names) == 0 {
+				names = []string{"no recipes found"}
+			}
 			return say("%s", strings.Join(names, "\n")), nil, work(ctx, 40*time.Millisecond)
 		})
 	mcp.AddTool(server, &mcp.Tool{Name: "ingredients", Description: "List what a recipe needs."},

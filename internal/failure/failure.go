@@ -18,7 +18,7 @@ import (
 
 // Values of error.type that the conventions define.
 const (
-	toolError  = "tool_error"
+	ToolError  = "tool_error"
 	otherError = "_OTHER"
 )
 
@@ -29,7 +29,7 @@ const ServerExit = "server_exit"
 func IsToolError(result gjson.Result) bool { return result.Get("isError").Type == gjson.True }
 
 // SetToolError gives span the status of a tool's own error. The error's text is part of the result, and stays out.
-func SetToolError(span ptrace.Span) { spans.Fail(span, toolError, "") }
+func SetToolError(span ptrace.Span) { spans.Fail(span, ToolError, "") }
 
 // SetRPCError gives span the status of a JSON-RPC error, and returns its code and a phrase for it.
 func SetRPCError(span ptrace.Span, rpcError gjson.Result) (code, phrase string) {
@@ -52,26 +52,40 @@ type Call struct {
 	Tally *finding.Tally
 	Span  ptrace.Span
 	Lines finding.Lines
+	// Server is set where one tally serves several.
+	Server string
 }
 
-func (c Call) add(rule finding.Rule, sample string) (f *finding.Finding, subject string) {
+func (c Call) add(rule finding.Rule, group, sample string) (f *finding.Finding, subject string) {
 	m := c.Span.Attributes()
 	tool := spans.Str(m, attr.Tool)
-	return c.Tally.Add(rule, spans.Str(m, attr.RunID)+c.Span.Name(), tool, c.Lines, sample), cmp.Or(tool, c.Span.Name())
+	return c.Tally.Add(rule, spans.Str(m, attr.RunID)+c.Server+c.Span.Name()+group, tool, c.Lines, sample), cmp.Or(tool, c.Span.Name())
 }
 
 // ReportToolError raises the finding for a result with isError.
-func (c Call) ReportToolError(result gjson.Result) {
-	f, subject := c.add(finding.ToolError, mcp.ResultText(result))
+func (c Call) ReportToolError(result gjson.Result) { c.ReportText(mcp.ResultText(result)) }
+
+// ReportText raises the finding for a tool's own error.
+func (c Call) ReportText(said string) {
+	f, subject := c.add(finding.ToolError, "", said)
 	if f.Message = subject + " reported an error"; f.Count > 1 {
 		f.Message = fmt.Sprintf("%s reported %d errors", subject, f.Count)
 	}
 	f.Attach(c.Span)
 }
 
+// ReportCause raises the finding for a call that the host did not run. Each cause is a group of its own.
+func (c Call) ReportCause(cause, said string) {
+	f, subject := c.add(finding.ToolError, cause, said)
+	if f.Message = subject + " " + cause; f.Count > 1 {
+		f.Message += fmt.Sprintf(" (%d times in all)", f.Count)
+	}
+	f.Attach(c.Span)
+}
+
 // Report raises the finding for any other failure. link joins cause to the sentence, as in "with".
 func (c Call) Report(link, cause string) {
-	f, subject := c.add(finding.CallError, cause)
+	f, subject := c.add(finding.CallError, "", cause)
 	if f.Message = fmt.Sprintf("%s failed %s %s", subject, link, cause); f.Count > 1 {
 		f.Message = fmt.Sprintf("%s failed %d times, the last %s %s", subject, f.Count, link, cause)
 	}

@@ -4,6 +4,7 @@ package finding
 import (
 	"iter"
 	"slices"
+	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -38,8 +39,18 @@ func LinesOf(span ptrace.Span) Lines {
 
 // Sample is an excerpt from one occurrence.
 type Sample struct {
+	// Of says what is quoted, where a finding quotes different things.
+	Of   string `json:"of,omitempty"`
 	Text string `json:"text"`
 	Lines
+}
+
+// Waste is what the needless calls of a loop cost.
+type Waste struct {
+	Millis float64 `json:"time_ms"`
+	Bytes  int64   `json:"bytes"`
+	// Tokens is nil where they are not known.
+	Tokens *int64 `json:"tokens"`
 }
 
 // Finding is one thing that went wrong. A later finding with the same ID replaces it.
@@ -53,6 +64,10 @@ type Finding struct {
 	Message  string   `json:"message"`
 	File     string   `json:"file"`
 	Lines
+	// Run and Time are those of the span that last told of the finding.
+	Run    string    `json:"run,omitempty"`
+	Time   time.Time `json:"time"`
+	Wasted *Waste    `json:"wasted,omitempty"`
 	// Samples quote payloads, so mcp_redact treats them as such.
 	Samples []Sample `json:"samples,omitempty"`
 }
@@ -80,12 +95,19 @@ func (f *Finding) Attach(span ptrace.Span) {
 	m.PutInt(attr.FindingCount, max(f.Count, 1))
 	m.PutInt(attr.FindingFirstLine, f.First)
 	m.PutInt(attr.FindingLastLine, f.Last)
+	if w := f.Wasted; w != nil {
+		m.PutDouble(attr.WastedTime, w.Millis)
+		if m.PutInt(attr.WastedBytes, w.Bytes); w.Tokens != nil {
+			m.PutInt(attr.WastedTokens, *w.Tokens)
+		}
+	}
 	if len(f.Samples) == 0 {
 		return
 	}
 	samples := m.PutEmptySlice(attr.Samples)
 	for _, s := range f.Samples {
 		sample := samples.AppendEmpty().SetEmptyMap()
+		spans.PutStr(sample, attr.SampleOf, s.Of)
 		sample.PutStr(attr.Text, s.Text)
 		sample.PutInt(attr.FirstLine, s.First)
 		sample.PutInt(attr.LastLine, s.Last)
@@ -96,14 +118,15 @@ func (f *Finding) Attach(span ptrace.Span) {
 func On(resource pcommon.Map, span ptrace.Span) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
 		for _, event := range span.Events().All() {
-			if event.Name() == attr.FindingEvent && !yield(read(resource, event.Attributes())) {
+			if event.Name() == attr.FindingEvent && !yield(read(resource, span, event)) {
 				return
 			}
 		}
 	}
 }
 
-func read(resource, m pcommon.Map) Finding {
+func read(resource pcommon.Map, span ptrace.Span, event ptrace.SpanEvent) Finding {
+	m := event.Attributes()
 	f := Finding{
 		ID:       spans.Str(m, attr.FindingID),
 		Rule:     spans.Str(m, attr.FindingRule),
@@ -114,12 +137,20 @@ func read(resource, m pcommon.Map) Finding {
 		Message:  spans.Str(m, attr.FindingMessage),
 		File:     spans.Str(resource, attr.File),
 		Lines:    Lines{spans.Int(m, attr.FindingFirstLine), spans.Int(m, attr.FindingLastLine)},
+		Run:      spans.Str(span.Attributes(), attr.RunID),
+		Time:     event.Timestamp().AsTime(),
+	}
+	if _, ok := m.Get(attr.WastedTime); ok {
+		f.Wasted = &Waste{Millis: spans.Float(m, attr.WastedTime), Bytes: spans.Int(m, attr.WastedBytes)}
+		if tokens, ok := m.Get(attr.WastedTokens); ok {
+			f.Wasted.Tokens = new(tokens.Int())
+		}
 	}
 	if samples, ok := m.Get(attr.Samples); ok && samples.Type() == pcommon.ValueTypeSlice {
 		for _, v := range samples.Slice().All() {
 			if v.Type() == pcommon.ValueTypeMap {
 				s := v.Map()
-				f.Samples = append(f.Samples, Sample{spans.Str(s, attr.Text), Lines{spans.Int(s, attr.FirstLine), spans.Int(s, attr.LastLine)}})
+				f.Samples = append(f.Samples, Sample{spans.Str(s, attr.SampleOf), spans.Str(s, attr.Text), Lines{spans.Int(s, attr.FirstLine), spans.Int(s, attr.LastLine)}})
 			}
 		}
 	}

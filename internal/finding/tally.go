@@ -11,6 +11,8 @@ import (
 const (
 	maxSamples = 3
 	maxGroups  = 1000
+	// Each unreadable line has a finding of its own, until the rest share the last.
+	namedUnreadable = 20
 )
 
 // Rule is one kind of finding.
@@ -19,12 +21,13 @@ type Rule struct {
 	Severity Severity
 }
 
-// The rules that more than one processor raises.
+// The rules that more than one component raises.
 var (
 	ToolError  = Rule{"call.error", Info}
 	CallError  = Rule{"call.error", Warn}
 	Unanswered = Rule{"call.unanswered", Warn}
 	Evicted    = Rule{"capture.evicted", Warn}
+	Partial    = Rule{"capture.partial", Info}
 )
 
 // Once makes a finding that stands alone. Its ID derives from subject alone,
@@ -64,7 +67,7 @@ func (t *Tally) Add(rule Rule, key, tool string, at Lines, sample string) *Findi
 	if sample != "" && len(f.Samples) < maxSamples {
 		excerpt := text.Excerpt(sample)
 		if !slices.ContainsFunc(f.Samples, func(s Sample) bool { return s.Text == excerpt }) {
-			f.Samples = append(f.Samples, Sample{excerpt, at})
+			f.Samples = append(f.Samples, Sample{Text: excerpt, Lines: at})
 		}
 	}
 	return f
@@ -80,4 +83,15 @@ func (t *Tally) Say(rule Rule, key, tool string, at Lines, sample string, messag
 	grown := *f
 	grown.Message += " (" + strconv.FormatInt(f.Count, 10) + " times in all)"
 	return &grown
+}
+
+// Unreadable tells of the nth line of a file that could not be read.
+func (t *Tally) Unreadable(n int64, at Lines, why string) *Finding {
+	group := ""
+	if n < namedUnreadable {
+		group = strconv.FormatInt(at.First, 10)
+	}
+	return t.Say(Rule{"capture.unreadable", Info}, group, "", at, "", func() string {
+		return "a line of the file cannot be read and was skipped: " + text.Excerpt(why)
+	})
 }

@@ -98,6 +98,8 @@ type Header struct {
 	Run          string   `json:"run,omitempty"`
 	Conversation string   `json:"conversation,omitempty"`
 	Client       Client   `json:"client,omitzero"`
+	// Recorder names the other tool whose capture this session was made from.
+	Recorder string `json:"recorder,omitempty"`
 }
 
 // Client is the process that started the shim.

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 // entry is what the two ends of a recording in the home say about it.
@@ -36,10 +37,10 @@ func readCatalog() (*catalog, error) {
 		return nil, err
 	}
 	c := &catalog{dir: dir}
-	files, _ := recording.List(dir) // no folder is no recordings
+	files, _ := textfile.List(dir) // no folder is no recordings
 	for _, file := range files {
-		if session, active, err := recording.Peek(file); err == nil {
-			c.entries = append(c.entries, entry{file.Path, session.ID, run.OfSession(session.ID, session.Start.Header), active})
+		if session, err := recording.FirstSession(file.Path); err == nil {
+			c.entries = append(c.entries, entry{file.Path, session.ID, run.OfSession(session.ID, session.Start.Header), recording.LastActive(file)})
 		}
 	}
 	slices.SortStableFunc(c.entries, func(a, b entry) int { return b.active.Compare(a.active) })
@@ -55,7 +56,7 @@ func (c *catalog) index(pick func(entry) bool) (runs, traces []run.Summary, err 
 		}
 	}
 	byRun, byTrace := run.Index{}, run.Index{ByTrace: true, All: true}
-	err = pipeline.Run(picked.Each, pipeline.Options{}, func(td ptrace.Traces) error {
+	err = pipeline.Run(picked.Input(), pipeline.Options{}, func(td ptrace.Traces) error {
 		byRun.Add(td)
 		byTrace.Add(td)
 		return nil
@@ -163,7 +164,7 @@ func (s *Selection) addID(id string) error {
 	case len(matches) == 0 && strings.ContainsAny(id, `./\`):
 		return fmt.Errorf("%s: no such file or folder", id)
 	case len(matches) == 0:
-		return fmt.Errorf("%s: no such file or folder, and no run, session or trace in %s has this id", id, c.dir)
+		return fmt.Errorf("%s: no such file or folder, and no run, session or trace in %s has this id; for a transcript's id, add --transcripts", id, c.dir)
 	}
 	var names []string
 	for _, m := range matches[:min(len(matches), 5)] {

@@ -8,37 +8,78 @@ import (
 	"slices"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/signpost"
+	"github.com/mcpotel/mcpotel/internal/textfile"
+	"github.com/mcpotel/mcpotel/internal/transcript"
 )
 
-// Follow reads the selection, and whatever is added to its files and folders, until ctx ends.
-func (s *Selection) Follow(ctx context.Context, use func([]recording.Entry) error) error {
+// Follow is the selection, and whatever is added to its files and folders, until ctx ends.
+// With home set, it is also every session that is running, and each that starts later.
+func (s *Selection) Follow(ctx context.Context, home bool) pipeline.Input {
+	// Both are read side by side, so the failure of one must end the other.
+	ctx, stop := context.WithCancel(ctx)
+	frames := s.followFiles
+	if home {
+		frames = s.followHome
+	}
+	// Each kind of reader meets the other's files, and the recordings' says what is neither.
+	transcripts := &transcript.Follower{Paths: s.followed(), Since: s.scope.Since, Idle: transcript.DefaultIdle, Damaged: s.Damaged, Warn: func(err error) {
+		if !errors.Is(err, transcript.ErrForeign) {
+			s.Warn(err)
+		}
+	}}
+	if s.scope.Transcripts && !s.byID {
+		transcripts.Paths = append(transcripts.Paths, transcript.Folders()...)
+	}
+	return pipeline.Input{
+		Narrow: s.narrow,
+		Frames: s.namingDamage(func(use func([]recording.Entry) error) error {
+			defer stop()
+			return frames(ctx, use)
+		}),
+		Transcripts: func(use func(ptrace.Traces) error) error {
+			defer stop()
+			transcripts.Use = use
+			return transcripts.Run(ctx, time.Second)
+		},
+	}
+}
+
+func (s *Selection) followed() []string { return slices.Concat(s.folders, s.Paths()) }
+
+func (s *Selection) followFiles(ctx context.Context, use func([]recording.Entry) error) error {
 	for _, f := range s.files {
 		if f.path == Stdin {
 			return errors.New("--follow reads files and folders, not standard input")
 		}
 		// A named file that is no recording is an error now, not a warning for ever.
-		if info, err := os.Stat(f.path); f.named && err == nil && info.Size() > 0 {
-			r, err := f.open()
+		if info, err := os.Stat(f.path); f.named && f.transcript == nil && err == nil && info.Size() > 0 {
+			r, err := s.openRecording(f)
 			if err != nil {
 				return err
 			}
 			_ = r.Close()
 		}
 	}
-	return follow(ctx, &recording.Follower{Paths: slices.Concat(s.folders, s.Paths()), Warn: s.Warn}, use)
+	return follow(ctx, &recording.Follower{Paths: s.followed(), Skip: transcript.IsCompanion, Warn: func(err error) {
+		if !errors.Is(err, recording.ErrTranscript) {
+			s.Warn(err)
+		}
+	}}, use)
 }
 
-// FollowHome reads the selection, every session that is running, and each that starts later.
-func (s *Selection) FollowHome(ctx context.Context, use func([]recording.Entry) error) error {
+func (s *Selection) followHome(ctx context.Context, use func([]recording.Entry) error) error {
 	dir, err := settings.SessionsDir()
 	if err != nil {
 		return err
 	}
 	old := map[string]bool{}
-	files, _ := recording.List(dir)
+	files, _ := textfile.List(dir)
 	for _, f := range files {
 		old[f.Path] = !recording.Live(f.Path)
 	}

@@ -1,4 +1,4 @@
-// Package input turns a command's INPUT arguments into recordings, and the part of them that was meant.
+// Package input turns a command's INPUT arguments into recordings and transcripts, and the part of them that was meant.
 package input
 
 import (
@@ -6,16 +6,18 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/textfile"
+	"github.com/mcpotel/mcpotel/internal/transcript"
 )
 
 // Stdin is the INPUT that names standard input.
@@ -24,13 +26,28 @@ const Stdin = "-"
 // ErrNothingRecorded is wrapped when no INPUT was given and there is no run to take its place.
 var ErrNothingRecorded = errors.New("record a server with `mcpotel proxy -- COMMAND`, or try `mcpotel demo`")
 
+// Scope widens or narrows what the arguments mean.
+type Scope struct {
+	// Transcripts adds the agents' own folders, or looks ids up in them.
+	Transcripts bool
+	// Since leaves out the files in folders that were last written before it.
+	Since time.Time
+	// WithTranscript adds the transcripts of the recorded runs.
+	WithTranscript bool
+}
+
 // Selection is what a command reads.
 type Selection struct {
 	// Latest is the run that was taken because no INPUT was given.
 	Latest *run.Summary
 	// Warn hears of the files that are skipped.
 	Warn func(error)
+	// Damaged, if set, hears of each line that cannot be read.
+	Damaged func(file string, line int64, why string)
 
+	scope Scope
+	// byID says that only some of the agents' transcripts were asked for.
+	byID    bool
 	files   []*file
 	byPath  map[string]*file
 	folders []string
@@ -39,14 +56,9 @@ type Selection struct {
 	// setup holds the runs of which only the handshakes and upkeep are kept.
 	setup map[string]bool
 	roots map[pcommon.TraceID]bool
-}
 
-type file struct {
-	path string
-	// named says that the user named this very file, so that a fault in it is an error.
-	named bool
-	// sessions are the ones to read. Nil means all.
-	sessions map[string]bool
+	filesRead int
+	bytesRead atomic.Int64
 }
 
 // Nothing is an empty selection.
@@ -55,26 +67,31 @@ func Nothing(warn func(error)) *Selection {
 }
 
 // Everything selects all that is recorded in the home, which may be nothing.
-func Everything(warn func(error)) (*Selection, error) {
+func Everything(scope Scope, warn func(error)) (*Selection, error) {
 	dir, err := settings.SessionsDir()
 	s := Nothing(warn)
-	files, _ := recording.List(dir) // no folder is no recordings
-	for _, f := range files {
-		s.addFile(f.Path, "")
-	}
+	s.scope = scope
+	files, _ := textfile.List(dir) // no folder is no recordings
+	s.addFound(files)
 	return s, err
 }
 
 // Resolve reads INPUT arguments. With none, it takes the latest run.
-func Resolve(args []string, warn func(error)) (*Selection, error) {
+func Resolve(args []string, scope Scope, warn func(error)) (*Selection, error) {
 	s := Nothing(warn)
-	if len(args) == 0 {
+	if s.scope = scope; len(args) == 0 && !scope.Transcripts {
 		return s, s.addLatest()
 	}
+	var ids []string
 	for _, arg := range args {
-		if err := s.add(arg); err != nil {
+		if _, err := os.Stat(settings.ExpandTilde(arg)); err != nil && arg != Stdin && scope.Transcripts {
+			ids = append(ids, arg)
+		} else if err := s.add(arg); err != nil {
 			return nil, err
 		}
+	}
+	if scope.Transcripts {
+		return s, s.addTranscripts(ids)
 	}
 	return s, nil
 }
@@ -84,22 +101,30 @@ func (s *Selection) add(arg string) error {
 	info, err := os.Stat(path)
 	switch {
 	case arg == Stdin || err == nil && !info.IsDir():
-		s.addFile(path, "").named = true
-		return nil
+		f := s.addFile(path, "")
+		f.named = true
+		return s.identify(f)
 	case err != nil && (!errors.Is(err, os.ErrNotExist) || arg == ""):
 		return fmt.Errorf("%q: %w", arg, errors.Unwrap(err))
 	case err != nil:
 		return s.addID(arg)
 	}
-	files, err := recording.List(path)
+	files, err := textfile.List(path)
 	if err != nil {
 		s.Warn(err)
 	}
 	s.folders = append(s.folders, path)
-	for _, f := range files {
-		s.addFile(f.Path, "")
-	}
+	s.addFound(files)
 	return nil
+}
+
+// addFound adds the files of a folder.
+func (s *Selection) addFound(files []textfile.File) {
+	for _, found := range files {
+		if !found.Info.ModTime().Before(s.scope.Since) && !transcript.IsCompanion(found.Path) {
+			_ = s.identify(s.addFile(found.Path, "")) // reading it reports that
+		}
+	}
 }
 
 // AddSession adds one session of a file.
@@ -129,69 +154,11 @@ func (s *Selection) Paths() []string {
 	return paths
 }
 
-// Each reads the selection once.
-func (s *Selection) Each(use func([]recording.Entry) error) error {
-	// Another file may hold more of a session, so none is given up before the last file.
-	var abandoned []recording.Entry
-	goesOn, read := map[string]bool{}, 0
-	for _, f := range s.files {
-		r, err := f.open()
-		if err == nil {
-			var useErr error
-			err = r.Each(func(batch []recording.Entry) error {
-				batch = slices.DeleteFunc(batch, func(e recording.Entry) bool {
-					if f.sessions != nil && !f.sessions[e.Session.ID] {
-						return true
-					}
-					if e.Abandoned {
-						abandoned = append(abandoned, e)
-					} else if e.Frame.Kind == frame.End {
-						goesOn[e.Session.ID] = true
-					}
-					return e.Abandoned
-				})
-				useErr = use(batch)
-				return useErr
-			})
-			for id := range r.Position().Open {
-				goesOn[id] = true
-			}
-			if _ = r.Close(); useErr != nil {
-				return useErr
-			}
-		}
-		switch {
-		case err == nil:
-			read++
-		case f.named:
-			return err
-		default:
-			s.Warn(fmt.Errorf("skipped %w", err))
-		}
-	}
-	if read == 0 && len(s.folders) > 0 {
-		return fmt.Errorf("%s: this folder holds no recordings", s.folders[0])
-	}
-	return use(slices.DeleteFunc(abandoned, func(e recording.Entry) bool { return goesOn[e.Session.ID] }))
-}
-
-func (f *file) open() (*recording.Reader, error) {
-	if f.path == Stdin {
-		return recording.FromStream(os.Stdin, "stdin")
-	}
-	live := recording.Live(f.path)
-	r, err := recording.Open(f.path, recording.Position{})
-	if err == nil {
-		r.Growing = live
-	}
-	return r, err
-}
-
 // Narrowed reports whether the files may hold more than was selected.
 func (s *Selection) Narrowed() bool { return len(s.wanted) > 0 }
 
-// Narrow removes the spans of runs and traces that only share a session with the selected ones.
-func (s *Selection) Narrow(td ptrace.Traces) {
+// narrow removes the spans of runs and traces that only share a session with the selected ones.
+func (s *Selection) narrow(td ptrace.Traces) {
 	if len(s.wanted) == 0 {
 		return
 	}

@@ -4,33 +4,26 @@ package pipeline
 import (
 	"context"
 	"errors"
-	"slices"
-	"sync/atomic"
 	"time"
 
-	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
-	"go.opentelemetry.io/collector/processor"
-	metricnoop "go.opentelemetry.io/otel/metric/noop"
-	tracenoop "go.opentelemetry.io/otel/trace/noop"
-	"go.uber.org/zap"
 
 	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/join"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
+	"github.com/mcpotel/mcpotel/processor/mcploopprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcpredactprocessor"
 )
 
 // Options choose and tune the stages.
 type Options struct {
 	HungAfter time.Duration
+	// Loops is nil for the defaults.
+	Loops *mcploopprocessor.Config
 	// Live keeps the wall-clock timers. Without them the spans depend on the input alone.
 	Live bool
-	// Narrow, if set, removes spans after the analysis has seen them all.
-	Narrow func(ptrace.Traces)
 	// Redact ends with mcp_redact, as a collector does on the way to a backend.
 	Redact bool
 	// Include is what mcp_redact keeps.
@@ -40,8 +33,24 @@ type Options struct {
 // Source hands batches of entries to use.
 type Source func(use func([]recording.Entry) error) error
 
+// Input is what to analyse.
+type Input struct {
+	Frames Source
+	// Transcripts, if set, is read after Frames or, when live, beside it.
+	Transcripts func(use func(ptrace.Traces) error) error
+	// Join, if set, counts the calls that are in both once.
+	Join *join.Calls
+	// Narrow, if set, removes spans after the analysis has seen them all.
+	Narrow func(ptrace.Traces)
+}
+
 // DefaultHungAfter is the collector's default.
 func DefaultHungAfter() time.Duration { return callConfig(Options{}).HungAfter }
+
+// DefaultLoops are the collector's defaults.
+func DefaultLoops() *mcploopprocessor.Config {
+	return mcploopprocessor.NewFactory().CreateDefaultConfig().(*mcploopprocessor.Config)
+}
 
 func callConfig(opts Options) *mcpcallprocessor.Config {
 	cfg := mcpcallprocessor.NewFactory().CreateDefaultConfig().(*mcpcallprocessor.Config)
@@ -54,72 +63,58 @@ func callConfig(opts Options) *mcpcallprocessor.Config {
 	return cfg
 }
 
-// Run analyses all of source and hands the spans to sink, one batch at a time.
-func Run(source Source, opts Options, sink func(ptrace.Traces) error) error {
-	c := &chain{}
-	c.prependFunc(sink)
+// Run analyses all of in and hands the spans to sink, one batch at a time.
+func Run(in Input, opts Options, sink func(ptrace.Traces) error) error {
+	calls := newChain(sink)
 	if opts.Redact {
-		c.prepend(mcpredactprocessor.NewFactory(), &mcpredactprocessor.Config{Include: opts.Include})
+		calls.prepend(mcpredactprocessor.NewFactory(), &mcpredactprocessor.Config{Include: opts.Include})
 	}
-	if next := c.head; opts.Narrow != nil {
-		c.prependFunc(func(td ptrace.Traces) error {
-			opts.Narrow(td)
-			return next.ConsumeTraces(context.Background(), td)
-		})
+	if in.Narrow != nil {
+		calls.prependFunc(in.Narrow)
+	}
+	if opts.Loops == nil {
+		opts.Loops = DefaultLoops()
+	}
+	calls.prepend(mcploopprocessor.NewFactory(), opts.Loops)
+	return calls.run(func() error {
+		frames := func() error { return runFrames(in, opts, calls.consume) }
+		transcripts := func() error { return runTranscripts(in, calls.consume) }
+		if opts.Live {
+			done := make(chan error)
+			go func() { done <- transcripts() }()
+			return errors.Join(frames(), <-done)
+		}
+		if err := frames(); err != nil {
+			return err
+		}
+		return transcripts()
+	})
+}
+
+func runFrames(in Input, opts Options, next func(ptrace.Traces) error) error {
+	c := newChain(next)
+	if in.Join != nil {
+		c.prependFunc(in.Join.Wire)
 	}
 	link := mcplinkprocessor.NewFactory()
 	c.prepend(link, link.CreateDefaultConfig())
 	c.prepend(mcpcallprocessor.NewFactory(), callConfig(opts))
-	if c.err != nil {
-		return c.err
-	}
-
-	err := source(func(batch []recording.Entry) error {
-		return c.head.ConsumeTraces(context.Background(), framespan.Encode(batch))
-	})
-	c.failed.Store(err != nil)
-	for _, stage := range slices.Backward(c.stages) {
-		if stopErr := stage.Shutdown(context.Background()); err == nil {
-			err = stopErr
-		}
-	}
-	return err
-}
-
-// chain is built from its end.
-type chain struct {
-	head   consumer.Traces
-	stages []processor.Traces
-	err    error
-	// failed keeps what the stages flush after a failure from the sink.
-	failed atomic.Bool
-}
-
-func (c *chain) prependFunc(consume func(ptrace.Traces) error) {
-	c.head, _ = consumer.NewTraces(func(_ context.Context, td ptrace.Traces) error {
-		if c.failed.Load() || td.ResourceSpans().Len() == 0 {
-			return nil
-		}
-		return consume(td)
+	return c.run(func() error {
+		return in.Frames(func(batch []recording.Entry) error {
+			return c.head.ConsumeTraces(context.Background(), framespan.Encode(batch))
+		})
 	})
 }
 
-func (c *chain) prepend(factory processor.Factory, cfg component.Config) {
-	stage, err := factory.CreateTraces(context.Background(), processor.Settings{
-		ID: component.NewID(factory.Type()),
-		TelemetrySettings: component.TelemetrySettings{
-			Logger:         zap.NewNop(),
-			TracerProvider: tracenoop.NewTracerProvider(),
-			MeterProvider:  metricnoop.NewMeterProvider(),
-			Resource:       pcommon.NewResource(),
-		},
-	}, cfg, c.head)
-	if err == nil {
-		err = stage.Start(context.Background(), c)
-		c.head, c.stages = stage, append(c.stages, stage)
+func runTranscripts(in Input, next func(ptrace.Traces) error) error {
+	switch {
+	case in.Transcripts == nil:
+		return nil
+	case in.Join == nil:
+		return in.Transcripts(next)
 	}
-	c.err = errors.Join(c.err, err)
+	if err := in.Transcripts(func(td ptrace.Traces) error { return next(in.Join.Transcript(td)) }); err != nil {
+		return err
+	}
+	return next(in.Join.Rest())
 }
-
-// GetExtensions makes a chain a component.Host.
-func (*chain) GetExtensions() map[component.ID]component.Component { return nil }

@@ -10,6 +10,8 @@ import (
 	"syscall"
 	"time"
 	"unicode"
+
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 // ErrBusy says that a running process is writing the file.
@@ -59,11 +61,11 @@ func prepare(f *os.File) error {
 	if err != nil || size == 0 {
 		return err
 	}
-	head := make([]byte, min(size, sniffSize))
+	head := make([]byte, min(size, textfile.HeadSize))
 	if _, err := f.ReadAt(head, 0); err != nil {
 		return err
 	}
-	if err := recognise(string(head)); err != nil && !errors.Is(err, errEmpty) {
+	if err := recognise(textfile.Trim(string(head))); err != nil && !errors.Is(err, errEmpty) {
 		return err
 	}
 	last := head[:1]

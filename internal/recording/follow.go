@@ -1,12 +1,13 @@
 package recording
 
 import (
+	"bytes"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
-	"os"
 	"time"
+
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 // Mark is how far a file has been followed.
@@ -78,11 +79,12 @@ func (f *Follower) Poll(ctx context.Context) {
 		}
 		f.warned[err.Error()] = true
 	}
+	var sources []Source
 	for _, path := range f.Paths {
-		files, err := List(path)
+		files, err := textfile.List(path)
 		warn(err)
 		for _, file := range files {
-			if f.Skip != nil && f.Skip(file.Path) {
+			if f.Skip != nil && f.Skip(file.Path) || f.files[file.Path] != nil {
 				continue
 			}
 			state := known[file.Path]
@@ -93,63 +95,60 @@ func (f *Follower) Poll(ctx context.Context) {
 				}
 			}
 			f.files[file.Path] = state
-			if ctx.Err() == nil {
-				warn(f.read(ctx, file, state))
+			if growing, due := f.due(file, state); due && ctx.Err() == nil {
+				sources = append(sources, f.source(file, state, growing, warn))
 			}
 		}
 	}
+	err := Merge(sources, func(batch []Entry) error { return errors.Join(f.Use(batch), ctx.Err()) })
+	f.behind = err != nil
+	warn(err)
 }
 
-func (f *Follower) read(ctx context.Context, file File, state *followed) error {
+// due reports whether a file needs reading, and whether it may still grow.
+func (f *Follower) due(file textfile.File, state *followed) (growing, due bool) {
 	unchanged := file.Info.Size() == state.Size && file.Info.ModTime().Equal(state.modified)
 	if unchanged && len(state.Open) == 0 {
-		return nil
+		return false, false
 	}
 	// A file that nobody locks may be a copy in progress, so it is given up only
 	// once its shim was seen to go, or a live one would have ticked.
 	live := Live(file.Path)
 	state.sawLive = state.sawLive || live
-	growing := live || !f.Once && !state.sawLive && time.Since(file.Info.ModTime()) < 2*MaxTickGap
-	if unchanged && growing {
-		return nil
-	}
-
-	head, err := readHead(file.Path)
-	if err != nil {
-		return err
-	}
-	if file.Info.Size() < state.Size || len(head) < len(state.Head) || string(head[:len(state.Head)]) != string(state.Head) {
-		state.Mark = Mark{}
-	}
-	state.Head = head
-
-	var useErr error
-	r, err := Open(file.Path, state.Position)
-	if err == nil {
-		defer r.Close()
-		r.Growing = growing
-		err = r.Each(func(batch []Entry) error {
-			if useErr = errors.Join(f.Use(batch), ctx.Err()); useErr == nil {
-				state.Position = r.Position()
-				if f.Save != nil {
-					f.Save(file.Path, state.Mark)
-				}
-			}
-			return useErr
-		})
-	}
-	if f.behind = f.behind || useErr != nil; useErr == nil {
-		// A file that cannot be read is tried again only when it changes.
-		state.Size, state.modified = file.Info.Size(), file.Info.ModTime()
-	}
-	return err
+	growing = live || !f.Once && !state.sawLive && time.Since(file.Info.ModTime()) < 2*MaxTickGap
+	return growing, !unchanged || !growing
 }
 
-func readHead(path string) ([]byte, error) {
-	f, err := os.Open(path)
-	if err != nil {
-		return nil, err
+func (f *Follower) source(file textfile.File, state *followed, growing bool, warn func(error)) Source {
+	head, err := textfile.Fingerprint(file.Path)
+	if err == nil {
+		if file.Info.Size() < state.Size || !bytes.HasPrefix(head, state.Head) {
+			state.Mark = Mark{}
+		}
+		state.Head = head
 	}
-	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, 96))
+	source := Source{
+		Open: func() (*Reader, error) {
+			r, err := Open(file.Path, state.Position)
+			if err == nil {
+				r.SetGrowing(growing)
+			}
+			return r, err
+		},
+		Reached: func(p Position) {
+			if state.Position = p; f.Save != nil {
+				f.Save(file.Path, state.Mark)
+			}
+		},
+		Done: func(err error) error {
+			// A file that cannot be read is tried again only when it changes.
+			state.Size, state.modified = file.Info.Size(), file.Info.ModTime()
+			warn(err)
+			return nil
+		},
+	}
+	if state.Offset == 0 {
+		source.Start = StartOf(file.Path)
+	}
+	return source
 }

@@ -8,37 +8,33 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
-// Peek reads only the two ends of a file, for its first session and for when something last happened.
-func Peek(file File) (*Session, time.Time, error) {
-	r, err := Open(file.Path, Position{})
+// FirstSession reads only the start of a file.
+func FirstSession(path string) (*Session, error) {
+	r, err := Open(path, Position{})
 	if err != nil {
-		return nil, time.Time{}, err
+		return nil, err
 	}
 	defer r.Close()
-	var first []Entry
-	for len(first) == 0 && err == nil {
-		var line string
-		if line, err = r.readLine(); err == nil {
-			first, err = r.add(nil, line)
-		}
-	}
+	first, err := r.next(1)
 	if err != nil {
-		return nil, time.Time{}, err
+		return nil, err
 	}
-	return first[0].Session, lastActive(file), nil
+	return first[0].Session, nil
 }
 
-// lastActive looks past ticks, which keep the file of an idle session fresh.
-func lastActive(file File) time.Time {
+// LastActive reads only the end of a file, for when something last happened.
+// It looks past ticks, which keep the file of an idle session fresh.
+func LastActive(file textfile.File) time.Time {
 	active := file.Info.ModTime()
 	f, err := os.Open(file.Path)
 	if err != nil {
 		return active
 	}
 	defer f.Close()
-	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, file.Info.Size()-sniffSize), sniffSize))
+	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, file.Info.Size()-textfile.HeadSize), textfile.HeadSize))
 	for _, line := range slices.Backward(strings.Split(string(tail), "\n")) {
 		if parsed, err := frame.Parse(line); err == nil {
 			if active = parsed.Time; parsed.Kind != frame.Tick {
@@ -47,4 +43,12 @@ func lastActive(file File) time.Time {
 		}
 	}
 	return active
+}
+
+// StartOf is when a file's first session started, or zero if that is not known.
+func StartOf(path string) time.Time {
+	if session, err := FirstSession(path); err == nil {
+		return session.Start.Time
+	}
+	return time.Time{}
 }

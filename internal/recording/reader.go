@@ -1,7 +1,7 @@
 package recording
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -10,15 +10,14 @@ import (
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/peer"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 const (
-	// A batch ends at whichever of these it reaches first.
 	batchEntries = 512
-	batchBytes   = 1 << 20
-
-	// maxLine is above the longest line that a shim writes.
-	maxLine = frame.LargestMaxSize / 2 * 3
+	// entryBytes is the size that an entry may have, on average, before it makes its batch shorter.
+	entryBytes = 2 << 10
 )
 
 // Session is what every frame needs to know about its session.
@@ -70,62 +69,54 @@ func (e *Entry) IsFrame() bool { return e.Line != "" }
 
 // Position is a place between two lines, with what a reader needs to go on from there.
 type Position struct {
-	Offset int64 `json:"offset"`
-	Line   int64 `json:"line"`
+	textfile.Position
 	// Open maps the id of each session that has not ended to its start line.
 	Open map[string]string `json:"open,omitempty"`
 }
 
 // Reader reads a recording in batches.
 type Reader struct {
-	// Growing says that the writer may add more. The end of the input then ends
-	// no session, an unfinished line waits for its rest, and reading can go on later.
-	Growing bool
-
-	in       *bufio.Reader
-	name     string
-	closer   io.Closer
-	offset   int64
-	line     int64
-	partial  []byte
-	skipped  int64 // bytes of an overlong line that were not kept
+	lines *textfile.Reader
+	// capture is set for another recorder's file.
+	capture  peer.Capture
 	open     map[string]*Session
 	current  *Session
 	homeless []Entry // unreadable lines that came before any session
 }
 
-// NewReader reads plain text that is already at the position from.
-func NewReader(src io.Reader, name string, from Position) *Reader {
-	r := &Reader{in: bufio.NewReaderSize(src, sniffSize), name: name, offset: from.Offset, line: from.Line, open: map[string]*Session{}}
+func newReader(lines *textfile.Reader, from Position) *Reader {
+	r := &Reader{lines: lines, open: map[string]*Session{}}
 	for id, startLine := range from.Open {
-		if s, err := NewSession(id, name, startLine); err == nil {
+		if s, err := NewSession(id, lines.Name, startLine); err == nil {
 			r.open[id], r.current = s, s
 		}
 	}
 	return r
 }
 
-// Close closes the file, if the Reader opened one.
-func (r *Reader) Close() error {
-	if r.closer == nil {
-		return nil
-	}
-	return r.closer.Close()
-}
+// SetGrowing says whether the writer may add more. The end of the input then ends
+// no session, an unfinished line waits for its rest, and reading can go on later.
+func (r *Reader) SetGrowing(growing bool) { r.lines.Growing = growing }
 
-// Position is the place after the last batch.
+// Close closes the file, if there is one.
+func (r *Reader) Close() error { return r.lines.Close() }
+
+// Position is the place after the last batch. A capture can only be read from its start.
 func (r *Reader) Position() Position {
-	p := Position{Offset: r.offset, Line: r.line, Open: make(map[string]string, len(r.open))}
+	p := Position{Open: make(map[string]string, len(r.open))}
+	if r.capture == nil {
+		p.Position = r.lines.Position
+	}
 	for id, s := range r.open {
 		p.Open[id] = s.StartLine
 	}
 	return p
 }
 
-// Next returns the next entries, or io.EOF if there are none.
-func (r *Reader) Next() ([]Entry, error) {
+// next returns up to about limit entries, or io.EOF if there are none.
+func (r *Reader) next(limit int) ([]Entry, error) {
 	var batch []Entry
-	for from := r.offset; len(batch) == 0 || len(batch) < batchEntries && r.offset-from < batchBytes; {
+	for from := r.lines.Offset; len(batch) == 0 || len(batch) < limit && r.lines.Offset-from < int64(limit)*entryBytes; {
 		line, err := r.readLine()
 		if errors.Is(err, io.EOF) {
 			return r.atEnd(batch)
@@ -134,7 +125,7 @@ func (r *Reader) Next() ([]Entry, error) {
 			batch, err = r.add(batch, line)
 		}
 		if err != nil {
-			return batch, fmt.Errorf("%s:%d: %w", r.name, max(r.line, 1), err)
+			return batch, r.lines.Blame(err)
 		}
 	}
 	return batch, nil
@@ -143,7 +134,7 @@ func (r *Reader) Next() ([]Entry, error) {
 // Each hands every batch to use, up to the end of the input.
 func (r *Reader) Each(use func([]Entry) error) error {
 	for {
-		batch, err := r.Next()
+		batch, err := r.next(batchEntries)
 		if len(batch) > 0 {
 			if err := use(batch); err != nil {
 				return err
@@ -157,46 +148,22 @@ func (r *Reader) Each(use func([]Entry) error) error {
 	}
 }
 
-func (r *Reader) readLine() (string, error) {
-	for {
-		part, err := r.in.ReadSlice('\n')
-		if errors.Is(err, io.ErrUnexpectedEOF) {
-			err = io.EOF // a truncated gzip file is a torn file
-		}
-		if err != nil || len(r.partial) > 0 {
-			if len(r.partial) > maxLine {
-				r.skipped += int64(len(part))
-			} else {
-				r.partial = append(r.partial, part...)
-			}
-			part = r.partial
-		}
-		if errors.Is(err, bufio.ErrBufferFull) {
-			continue
-		}
-		if lastLine := errors.Is(err, io.EOF) && !r.Growing && len(part) > 0; err != nil && !lastLine {
-			return "", err
-		}
-		r.offset += int64(len(part)) + r.skipped
-		r.line++
-		if r.partial, r.skipped = r.partial[:0], 0; cap(r.partial) > keptBuffer {
-			r.partial = nil
-		}
-		return string(part), nil
+func (r *Reader) readLine() (peer.Line, error) {
+	if r.capture != nil {
+		return r.capture.Next()
 	}
+	text, err := r.lines.Next()
+	return peer.Line{Text: text, Number: r.lines.Line}, err
 }
 
-func (r *Reader) add(batch []Entry, line string) ([]Entry, error) {
-	line = strings.Trim(strings.TrimPrefix(line, bom), " \t\r\n\x1a")
-	if line == "" {
-		return batch, nil
-	}
+func (r *Reader) add(batch []Entry, read peer.Line) ([]Entry, error) {
+	line := read.Text
 	f, err := frame.Parse(line)
 	if _, newer := errors.AsType[*frame.VersionError](err); newer {
 		return batch, err
 	}
-	if err != nil {
-		e := Entry{Session: r.current, Number: r.line, Unreadable: err.Error()}
+	if err = cmp.Or(read.Damage, err); err != nil {
+		e := Entry{Session: r.current, Number: read.Number, Unreadable: err.Error()}
 		if r.current == nil {
 			r.homeless = append(r.homeless, e)
 			return batch, nil
@@ -207,17 +174,17 @@ func (r *Reader) add(batch []Entry, line string) ([]Entry, error) {
 	s := r.open[f.Session]
 	switch {
 	case f.Kind == frame.Start:
-		s = &Session{ID: strings.Clone(f.Session), File: r.name, StartLine: line, Start: f}
+		s = &Session{ID: strings.Clone(f.Session), File: r.lines.Name, StartLine: line, Start: f}
 	case s == nil && r.current != nil && r.current.ID == f.Session:
 		s = r.current
 	case s == nil:
-		s, _ = NewSession(strings.Clone(f.Session), r.name, "") // Parse checked the id
+		s, _ = NewSession(strings.Clone(f.Session), r.lines.Name, "") // Parse checked the id
 	}
 	r.open[s.ID], r.current = s, s
 	if f.Kind == frame.End {
 		delete(r.open, s.ID)
 	}
-	batch = append(batch, Entry{Session: s, Number: r.line, Line: line, Frame: f})
+	batch = append(batch, Entry{Session: s, Number: read.Number, Line: line, Frame: f})
 	for _, e := range r.homeless {
 		e.Session = s
 		batch = append(batch, e)
@@ -227,13 +194,13 @@ func (r *Reader) add(batch []Entry, line string) ([]Entry, error) {
 }
 
 func (r *Reader) atEnd(batch []Entry) ([]Entry, error) {
-	if !r.Growing {
+	if !r.lines.Growing {
 		if len(r.homeless) > 0 {
 			first := r.homeless[0]
-			return nil, fmt.Errorf("%s:%d: no frame can be read; this line is damaged (%s)", r.name, first.Number, first.Unreadable)
+			return nil, fmt.Errorf("%s:%d: no frame can be read; this line is damaged (%s)", r.lines.Name, first.Number, first.Unreadable)
 		}
 		for _, id := range slices.Sorted(maps.Keys(r.open)) {
-			batch = append(batch, Entry{Session: r.open[id], Number: r.line, Abandoned: true})
+			batch = append(batch, Entry{Session: r.open[id], Number: r.lines.Line, Abandoned: true})
 		}
 		clear(r.open)
 	}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 func lines(entries []recording.Entry) string {
@@ -139,7 +140,11 @@ func FuzzReader(f *testing.F) {
 	f.Add(testkit.Recording(f, testkit.Calls(1, 1)+"raw x\nend"))
 	f.Add("\x1f\x8b")
 	f.Fuzz(func(t *testing.T, content string) {
-		if r, err := recording.FromStream(strings.NewReader(content), "f"); err == nil {
+		lines, err := textfile.Decode(strings.NewReader(content), "f", textfile.Position{})
+		if err != nil {
+			return
+		}
+		if r, err := recording.FromLines(lines); err == nil {
 			_ = r.Each(func(batch []recording.Entry) error {
 				for _, e := range batch {
 					require.NotNil(t, e.Session.Start.Header)

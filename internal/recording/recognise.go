@@ -8,16 +8,21 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/transcript"
 )
 
-const (
-	sniffSize = 64 << 10
-	bom       = "\ufeff"
-	opening   = `{"format":"` + frame.Format + `"`
-)
+const opening = `{"format":"` + frame.Format + `"`
 
 // ErrForeign is wrapped by the errors about content that is no recording.
-var ErrForeign = errors.New("mcpotel reads the recordings that `mcpotel proxy` writes")
+var ErrForeign = errors.New("mcpotel reads recordings and agent transcripts")
+
+// ErrTranscript says that a file is for the reader of transcripts.
+var ErrTranscript error = transcriptError{}
+
+type transcriptError struct{}
+
+func (transcriptError) Error() string { return "this is an agent's transcript, not a recording" }
+func (transcriptError) Unwrap() error { return ErrForeign }
 
 var errEmpty = foreign("this file is empty")
 
@@ -25,7 +30,6 @@ func foreign(what string) error { return fmt.Errorf("%s; %w", what, ErrForeign) 
 
 // recognise checks that head is the start of a recording, even one whose first lines are damaged.
 func recognise(head string) error {
-	head = strings.TrimSpace(strings.TrimPrefix(head, bom))
 	for line := range strings.Lines(head) {
 		if !strings.HasPrefix(strings.TrimSpace(line), "{") {
 			continue
@@ -37,7 +41,9 @@ func recognise(head string) error {
 			return nil
 		}
 	}
-	switch {
+	switch _, isTranscript := transcript.Recognise(head); {
+	case isTranscript:
+		return ErrTranscript
 	case head == "":
 		return errEmpty
 	case len(head) < len(opening) && head == opening[:len(head)]: // torn within its first bytes
@@ -53,7 +59,7 @@ func recognise(head string) error {
 	case strings.ContainsRune(head, 0):
 		return foreign("this is not a text file")
 	default:
-		return foreign("this is not a recording")
+		return foreign("this is not a recording or a transcript")
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
@@ -40,8 +41,11 @@ type Totals struct {
 	Cancelled       int64 `json:"cancelled"`
 	LostFrames      int64 `json:"lost_frames"`
 	UnreadableLines int64 `json:"unreadable_lines"`
-	// Tokens is null: the wire does not carry token counts.
-	Tokens *struct{} `json:"tokens"`
+	// Transcripts are among the Sessions. Only they know of the model's errors and tokens.
+	Transcripts int         `json:"transcripts"`
+	APIErrors   int64       `json:"api_errors"`
+	APIRetries  int64       `json:"api_retries"`
+	Tokens      *run.Tokens `json:"tokens"`
 }
 
 // Tool sums up the calls to one tool of one server.
@@ -72,8 +76,8 @@ type Builder struct {
 }
 
 type sessionTotals struct {
-	frames, lost int64
-	live         bool
+	frames, lost     int64
+	live, transcript bool
 }
 
 // NewBuilder returns an empty Builder.
@@ -89,8 +93,11 @@ func (b *Builder) Add(td ptrace.Traces) error {
 		switch kind := spans.Str(m, attr.Kind); {
 		case kind == attr.KindEnd:
 			b.sessions[spans.Str(resource, attr.Session)] = sessionTotals{
-				spans.Int(m, attr.Frames), spans.Int(m, attr.LostFrames), spans.Str(m, attr.Ending) == attr.Interrupted,
+				spans.Int(m, attr.Frames), spans.Int(m, attr.LostFrames), spans.Str(m, attr.Ending) == attr.Interrupted, spans.Str(m, attr.Transcript) != "",
 			}
+			b.totals.Tokens = run.AddTokens(b.totals.Tokens, m)
+		case kind == attr.KindModel:
+			b.totals.addResponse(m)
 		case kind == attr.KindUnreadable:
 			b.totals.UnreadableLines++
 		case run.IsToolCall(span):
@@ -101,6 +108,15 @@ func (b *Builder) Add(td ptrace.Traces) error {
 		}
 	}
 	return nil
+}
+
+func (t *Totals) addResponse(m pcommon.Map) {
+	switch t.Tokens = run.AddTokens(t.Tokens, m); spans.Str(m, attr.ErrorType) {
+	case attr.APIError:
+		t.APIErrors++
+	case attr.APIRetry:
+		t.APIRetries++
+	}
 }
 
 func (b *Builder) addToolCall(server string, span ptrace.Span) {
@@ -115,12 +131,13 @@ func (b *Builder) addToolCall(server string, span ptrace.Span) {
 	if spans.Str(m, attr.Outcome) == attr.Cancelled {
 		b.totals.Cancelled++
 	}
-	if spans.Int(m, attr.ResponseSize) > 0 {
+	// Some transcripts have no times.
+	if _, answered := m.Get(attr.ResponseSize); answered && spans.Duration(span) > 0 {
 		t.durations = append(t.durations, spans.Duration(span))
 	}
 }
 
-// Report returns the busiest tools and the worst findings first.
+// Report returns the busiest tools and the worst and costliest findings first.
 func (b *Builder) Report() *Report {
 	r := &Report{Version: Version, Totals: b.totals, Runs: b.runs.Summaries(), Tools: []Tool{}}
 	r.Totals.Runs, r.Totals.Sessions = len(r.Runs), len(b.sessions)
@@ -129,6 +146,9 @@ func (b *Builder) Report() *Report {
 		r.Totals.LostFrames += s.lost
 		if s.live {
 			r.Totals.LiveSessions++
+		}
+		if s.transcript {
+			r.Totals.Transcripts++
 		}
 	}
 	for _, t := range b.tools {
@@ -143,10 +163,16 @@ func (b *Builder) Report() *Report {
 	})
 	r.Findings = slices.AppendSeq([]finding.Finding{}, maps.Values(b.findings))
 	slices.SortFunc(r.Findings, func(a, b finding.Finding) int {
-		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), strings.Compare(a.File, b.File),
+		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), compareWaste(b.Wasted, a.Wasted), strings.Compare(a.File, b.File),
 			cmp.Compare(a.First, b.First), strings.Compare(a.Rule, b.Rule), strings.Compare(a.ID, b.ID))
 	})
 	return r
+}
+
+// compareWaste goes by tokens, and where those are not known, by time.
+func compareWaste(a, b *finding.Waste) int {
+	a, b = cmp.Or(a, new(finding.Waste)), cmp.Or(b, new(finding.Waste))
+	return cmp.Or(cmp.Compare(*cmp.Or(a.Tokens, new(int64)), *cmp.Or(b.Tokens, new(int64))), cmp.Compare(a.Millis, b.Millis))
 }
 
 func latency(durations []time.Duration) *Latency {

@@ -4,13 +4,12 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"path/filepath"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/dustin/go-humanize"
+
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -23,8 +22,15 @@ const (
 
 // Title names a run in one line.
 func Title(r *run.Summary) string {
-	return text.Inert(fmt.Sprintf("run %s (%s: %s), %s with %s, %s, %s", r.ID, r.Source, r.Key, orUnknown(r.Client),
-		strings.Join(r.Servers, ", "), r.Start.Local().Format(time.DateTime), text.Duration(r.End.Sub(r.Start))))
+	who := orUnknown(r.Client)
+	if len(r.Servers) > 0 {
+		who += " with " + strings.Join(r.Servers, ", ")
+	}
+	if r.Project != "" {
+		who += " in " + r.Project
+	}
+	return text.Inert(fmt.Sprintf("run %s (%s: %s), %s, %s, %s", r.ID, r.Source, r.Key, who,
+		r.Start.Local().Format(time.DateTime), text.Duration(r.End.Sub(r.Start))))
 }
 
 func orUnknown(client string) string {
@@ -41,16 +47,35 @@ func (r *Report) WriteText(out io.Writer) error {
 		fmt.Fprintln(w, Title(&r.Runs[0]))
 	}
 	fmt.Fprintln(w, r.Totals.sentence())
-	r.writeTools(w)
-	r.writeFindings(w)
+	if r.Totals.Transcripts > 0 {
+		fmt.Fprintln(w, tokenSentence(r.Totals.Tokens))
+	}
+	if r.isLong() {
+		r.writeLong(w)
+	} else {
+		r.writeTools(w)
+		r.writeFindings(w, r.Findings, maxFindingsPerRule)
+	}
 	return w.Flush()
 }
 
 func (t *Totals) sentence() string {
-	parts := []string{text.Count(t.Runs, "run"), text.Count(t.Sessions, "session"), text.Count(t.Frames, "frame"),
-		text.Count(t.ToolCalls, "tool call"), text.Count(t.Errors, "error"), fmt.Sprint(t.Unanswered, " unanswered")}
+	parts := []string{text.Count(t.Runs, "run")}
+	if t.Transcripts == 0 || t.Sessions > t.Transcripts {
+		parts = append(parts, text.Count(t.Sessions-t.Transcripts, "session"), text.Count(t.Frames, "frame"))
+	}
 	if t.LiveSessions > 0 {
 		parts[1] += fmt.Sprintf(" (%d still running)", t.LiveSessions)
+	}
+	if t.Transcripts > 0 {
+		parts = append(parts, text.Count(t.Transcripts, "transcript"))
+	}
+	parts = append(parts, text.Count(t.ToolCalls, "tool call"), text.Count(t.Errors, "error"), fmt.Sprint(t.Unanswered, " unanswered"))
+	if t.APIErrors > 0 {
+		parts = append(parts, text.Count(t.APIErrors, "API error"))
+	}
+	if t.APIRetries > 0 {
+		parts = append(parts, text.Count(t.APIRetries, "retried request"))
 	}
 	if t.Cancelled > 0 {
 		parts = append(parts, fmt.Sprint(t.Cancelled, " cancelled"))
@@ -62,6 +87,14 @@ func (t *Totals) sentence() string {
 		parts = append(parts, text.Count(t.UnreadableLines, "unreadable line"))
 	}
 	return strings.Join(parts, ", ")
+}
+
+func tokenSentence(t *run.Tokens) string {
+	if t == nil {
+		return "tokens: unknown"
+	}
+	return fmt.Sprintf("tokens: %s input, %s output, %s cache read, %s cache write",
+		humanize.Comma(t.Input), humanize.Comma(t.Output), humanize.Comma(t.CacheRead), humanize.Comma(t.CacheWrite))
 }
 
 func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
@@ -83,46 +116,4 @@ func (r *Report) writeTools(w io.Writer) {
 	if more := len(r.Tools) - maxTools; more > 0 {
 		fmt.Fprintf(w, "and %d more; --json lists all\n", more)
 	}
-}
-
-func (r *Report) writeFindings(w io.Writer) {
-	fmt.Fprintln(w)
-	if len(r.Findings) == 0 {
-		fmt.Fprintln(w, "No findings.")
-	}
-	shown, hidden := map[string]int{}, 0
-	for _, f := range r.Findings {
-		if shown[f.Rule]++; shown[f.Rule] > maxFindingsPerRule {
-			hidden++
-			continue
-		}
-		about := strings.TrimSuffix(f.Server+": "+f.Tool, ": ")
-		fmt.Fprintf(w, "[%s] %s\n       %s\n", strings.ToUpper(string(f.Severity)),
-			text.Inert(fmt.Sprintf("%s (%s) %s:%s", f.Rule, about, shortPath(f.File), lineRange(f.Lines))), text.Inert(f.Message))
-		for _, s := range f.Samples {
-			if f.Count > 1 || !strings.Contains(f.Message, s.Text) {
-				fmt.Fprintf(w, "       at %s: %s\n", lineRange(s.Lines), text.Inert(s.Text))
-			}
-		}
-	}
-	if hidden > 0 {
-		fmt.Fprintf(w, "and %d more of the same rules; --json lists all\n", hidden)
-	}
-}
-
-func lineRange(l finding.Lines) string {
-	if l.Last <= l.First {
-		return strconv.FormatInt(l.First, 10)
-	}
-	return fmt.Sprintf("%d-%d", l.First, l.Last)
-}
-
-// shortPath is relative where the file is below the working directory.
-func shortPath(path string) string {
-	if cwd, err := filepath.Abs("."); err == nil {
-		if rel, err := filepath.Rel(cwd, path); err == nil && filepath.IsLocal(rel) {
-			return rel
-		}
-	}
-	return path
 }

@@ -50,6 +50,9 @@ type Summary struct {
 	End     time.Time `json:"end"`
 	Counts
 	Findings int `json:"findings"`
+	// Project and Tokens are known only from a transcript.
+	Project string  `json:"project,omitempty"`
+	Tokens  *Tokens `json:"tokens"`
 
 	// Files maps each session to its recording.
 	Files map[string]string `json:"-"`
@@ -95,7 +98,7 @@ func (x *Index) group(id string, first ptrace.Span) *Summary {
 		m := first.Attributes()
 		s = &Summary{
 			ID: id, Key: spans.Str(m, attr.RunKey), Source: spans.Str(m, attr.RunSource), Start: first.StartTimestamp().AsTime(),
-			Files: map[string]string{}, findings: map[string]bool{},
+			Servers: []string{}, Files: map[string]string{}, findings: map[string]bool{},
 		}
 		if x.groups == nil {
 			x.groups = map[string]*Summary{}
@@ -109,7 +112,13 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
 	m, source := span.Attributes(), spans.SourceOf(resource)
 	if _, known := s.Files[source.Session]; !known {
 		s.Files[source.Session] = source.File
+	}
+	transcribed := spans.Str(m, attr.Transcript) != ""
+	if !slices.Contains(s.Servers, source.Service) && (!transcribed || spans.Str(m, attr.Method) != "") {
 		s.addServers(source.Service)
+	}
+	if transcribed {
+		s.worked, s.used, s.Project, s.Tokens = true, true, cmp.Or(s.Project, spans.Str(m, attr.Project)), AddTokens(s.Tokens, m)
 	}
 	if start := span.StartTimestamp().AsTime(); start.Before(s.Start) {
 		s.Start = start

@@ -7,9 +7,12 @@ import (
 	"time"
 
 	"github.com/tidwall/gjson"
+	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
@@ -36,13 +39,28 @@ func newKey(source, identity, value string) Key {
 	return Key{ids.Short(source, identity), source, text.Name(value)}
 }
 
+// Put names the run in a span's attributes.
+func (k Key) Put(m pcommon.Map) {
+	m.PutStr(attr.RunID, k.ID)
+	m.PutStr(attr.RunKey, k.Value)
+	m.PutStr(attr.RunSource, k.Source)
+}
+
+// Of is the run that a span names.
+func Of(m pcommon.Map) Key {
+	return Key{spans.Str(m, attr.RunID), spans.Str(m, attr.RunSource), spans.Str(m, attr.RunKey)}
+}
+
+// OfConversation is the run of a host's conversation, on the wire and in its transcript.
+func OfConversation(id string) Key { return newKey(Conversation, id, id) }
+
 // OfSession is the run of whatever in a session names no conversation of its own.
 func OfSession(session string, h *frame.Header) Key {
 	switch {
 	case h.Run != "":
 		return newKey(Named, h.Run, h.Run)
 	case h.Conversation != "":
-		return newKey(Conversation, h.Conversation, h.Conversation)
+		return OfConversation(h.Conversation)
 	case h.Client.ID != "":
 		return newKey(Process, h.Client.ID, fmt.Sprintf("%s[%d]", h.Client.Name, h.Client.PID))
 	default:
@@ -87,7 +105,7 @@ func (k Key) OfCall(host HostIDs) Key {
 	if k.Source == Named || host.Conversation == "" {
 		return k
 	}
-	return newKey(Conversation, host.Conversation, host.Conversation)
+	return OfConversation(host.Conversation)
 }
 
 // TurnTrace is the trace of one turn of the run.

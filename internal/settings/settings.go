@@ -14,7 +14,10 @@ import (
 )
 
 // fileKeys are the settings that config.yaml may hold. Each is a flag's name, with _ for -.
-var fileKeys = []string{"collector", "hung_after", "max_frame_size"}
+var fileKeys = []string{"collector", "hung_after", "max_frame_size", "loop_threshold", "loop_window", "loop_poll_gap", listKey}
+
+// listKey may hold a list, which its flag takes with commas.
+const listKey = "loop_exempt"
 
 // envKeys may also come from MCPOTEL_*. A run's name in a file would merge every run for ever.
 var envKeys = append([]string{"run"}, fileKeys...)
@@ -74,11 +77,14 @@ func readFile() (map[string]setting, error) {
 	for pair := range slices.Chunk(root.Content, 2) {
 		key, value := strings.ReplaceAll(pair[0].Value, "-", "_"), pair[1]
 		source := fmt.Sprintf("%s:%d: %s", path, pair[0].Line, pair[0].Value)
+		var list []string
 		switch _, twice := found[key]; {
 		case !slices.Contains(fileKeys, key):
 			errs = append(errs, fmt.Errorf("%s is not a setting; there are %s", source, strings.Join(fileKeys, ", ")))
 		case twice:
 			errs = append(errs, fmt.Errorf("%s is set twice", source))
+		case key == listKey && value.Decode(&list) == nil:
+			found[key] = setting{strings.Join(list, ","), source}
 		case value.Kind != yaml.ScalarNode:
 			errs = append(errs, fmt.Errorf("%s takes a single value", source))
 		case value.Tag != "!!null":

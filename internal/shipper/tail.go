@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 const (
@@ -58,9 +59,9 @@ func StartTail(collector, session string, file *os.File, offset int64, grew <-ch
 
 	go func() {
 		defer close(t.done)
-		from := recording.Position{Offset: offset, Line: countLines(io.NewSectionReader(file, 0, offset))}
+		from := recording.Position{Position: textfile.Position{Offset: offset, Line: countLines(io.NewSectionReader(file, 0, offset))}}
 		r := recording.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset), path, from)
-		r.Growing = true
+		r.SetGrowing(true)
 		if err := t.follow(r, grew); err != nil && !errors.Is(err, context.Canceled) {
 			t.failed(err)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 // keep is how long a sign stands at least, so that a follower sees even the shortest session.
@@ -40,7 +41,7 @@ func Post(session, file string) {
 // List returns the signs that stand, oldest first.
 func List() []Sign {
 	dir, _ := settings.SignpostsDir()
-	files, _ := recording.List(dir)
+	files, _ := textfile.List(dir)
 	var signs []Sign
 	for _, f := range files {
 		if target, err := os.ReadFile(f.Path); err == nil && len(target) > 0 {

@@ -55,7 +55,7 @@ func Cases(t *testing.T, analyse func(t *testing.T, script string) []ptrace.Trac
 
 // everywhere are the attributes that Render leaves to tests of their own.
 var everywhere = []string{
-	attr.Kind, attr.Method, attr.Transport, attr.Operation, attr.Tool, attr.Conversation,
+	attr.Kind, attr.Method, attr.Transport, attr.Operation, attr.Tool, attr.Conversation, attr.Turn,
 	attr.RunID, attr.RunKey, attr.RunSource, attr.Client, attr.FirstLine, attr.LastLine, attr.RequestSize, attr.ResponseSize,
 	attr.FindingRule, attr.Servers, attr.Direction,
 }

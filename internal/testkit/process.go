@@ -22,6 +22,8 @@ func Home(t *testing.T) string {
 	}
 	home := t.TempDir()
 	t.Setenv("MCPOTEL_HOME", home)
+	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, "claude"))
+	t.Setenv("CODEX_HOME", filepath.Join(home, "codex"))
 	return filepath.Join(home, "sessions")
 }
 

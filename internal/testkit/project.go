@@ -25,6 +25,13 @@ func Read(path string) string {
 	return string(data)
 }
 
+// Write creates a file, and its folder.
+func Write(t testing.TB, path, content string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+}
+
 // ReadAll returns the contents of the recordings in a folder, by name.
 func ReadAll(dir string) (contents []string) {
 	paths, _ := filepath.Glob(filepath.Join(dir, "*.jsonl"))

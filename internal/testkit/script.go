@@ -18,6 +18,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/framespan"
 	"github.com/mcpotel/mcpotel/internal/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 // Epoch is when every scripted session starts.
@@ -130,7 +131,9 @@ func (s *scripted) add(f frame.Frame) {
 // Entries reads a whole recording.
 func Entries(t testing.TB, text string) []recording.Entry {
 	t.Helper()
-	r, err := recording.FromStream(strings.NewReader(text), "session.jsonl")
+	lines, err := textfile.Decode(strings.NewReader(text), "session.jsonl", textfile.Position{})
+	require.NoError(t, err)
+	r, err := recording.FromLines(lines)
 	require.NoError(t, err)
 	var entries []recording.Entry
 	require.NoError(t, r.Each(func(batch []recording.Entry) error {

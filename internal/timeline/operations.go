@@ -33,7 +33,13 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	isNews := kind == attr.KindHung || kind == attr.KindRound && spans.Str(m, attr.Outcome) == attr.InputRequired || spans.Str(m, attr.Outcome) == attr.TaskCreated
 	request, response := spans.Str(m, attr.Request), spans.Str(m, attr.Response)
 	exchange := Exchange{t.payload(request), t.payload(response)}
+	transcribed := isTranscribed(m)
+	if transcribed {
+		exchange = Exchange{t.loosePayload(spans.Str(m, attr.ToolArguments)), t.loosePayload(spans.Str(m, attr.ToolResult) + spans.Str(m, attr.ErrorText))}
+	}
 	switch {
+	case transcribed && len(findings) == 0 && (kind == attr.KindModel || kind == attr.KindEnd):
+		return
 	case t.options.View == Elicitations && !isElicitation, kind == attr.KindTick, kind == attr.KindProgress && len(findings) == 0:
 		return
 	case t.options.View == Operations && isPart && (!t.options.Live || !isNews):
@@ -47,7 +53,11 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	}
 
 	row := spanRow(resource, span)
-	if kind == attr.KindRound {
+	if row.transcribed = transcribed; transcribed && kind == attr.KindCall {
+		row.Name = spans.Str(m, attr.Tool)
+	} else if kind == attr.KindTurn {
+		row.Name, row.Tokens, row.Duration = "turn", spans.Int(m, attr.Tokens), new(spans.Millis(spans.Duration(span)))
+	} else if kind == attr.KindRound {
 		row.Name = callName(m) + " (" + span.Name() + ")"
 	}
 	if isElicitation {
@@ -72,7 +82,7 @@ func spanRow(resource pcommon.Map, span ptrace.Span) *Row {
 		Run: spans.Str(m, attr.RunID), Trace: span.TraceID().String(), Kind: spans.Str(m, attr.Kind),
 		Direction: spans.Str(m, attr.Direction), ID: spans.Str(m, attr.RequestID), Name: span.Name(), method: spans.Str(m, attr.Method),
 		Text: text.Excerpt(spans.Str(m, attr.Line)), Rounds: spans.Int(m, attr.Rounds), Confidence: spans.Str(m, attr.Confidence),
-		TaskStatus: spans.Str(m, attr.TaskStatus), Polls: spans.Int(m, attr.TaskPolls),
+		TaskStatus: spans.Str(m, attr.TaskStatus), Polls: spans.Int(m, attr.TaskPolls), Agent: cmp.Or(spans.Str(m, attr.AgentName), spans.Str(m, attr.AgentID)),
 	}
 	row.setOutcome(span)
 	if _, split := m.Get(attr.ServerTime); split {

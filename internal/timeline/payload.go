@@ -1,10 +1,12 @@
 package timeline
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpotel/mcpotel/internal/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/secret"
 )
 
@@ -14,6 +16,21 @@ func (t *Timeline) payload(raw string) json.RawMessage {
 		return nil
 	}
 	return json.RawMessage(raw)
+}
+
+// loosePayload is payload for what may be any text.
+func (t *Timeline) loosePayload(s string) json.RawMessage {
+	if s == "" || !t.options.Payloads {
+		return nil
+	}
+	if check := jsonscan.Check(s); check.Complete() && check.Depth() <= maxDepth {
+		return json.RawMessage(gjson.Get(s, "@ugly").Raw)
+	}
+	var quoted bytes.Buffer
+	enc := json.NewEncoder(&quoted)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(s) // any string can be encoded
+	return bytes.TrimSpace(quoted.Bytes())
 }
 
 // scrub comes last, when the analysis has said which fields are secrets.

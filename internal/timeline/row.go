@@ -27,7 +27,7 @@ type Row struct {
 	File    string    `json:"file"`
 	finding.Lines
 
-	Phase     string `json:"phase"`
+	Phase     string `json:"phase,omitempty"`
 	Kind      string `json:"kind"`
 	Direction string `json:"direction,omitempty"`
 	ID        string `json:"id,omitempty"`
@@ -44,6 +44,9 @@ type Row struct {
 	TaskStatus string `json:"task_status,omitempty"`
 	Polls      int64  `json:"polls,omitempty"`
 	Confidence string `json:"confidence,omitempty"`
+	// Agent names a subagent. Tokens are those of a turn.
+	Agent  string `json:"agent,omitempty"`
+	Tokens int64  `json:"tokens,omitempty"`
 
 	Declared    []Declaration     `json:"declared,omitempty"`
 	Elicitation *Elicitation      `json:"elicitation,omitempty"`
@@ -57,6 +60,8 @@ type Row struct {
 
 	// method is what decides the phase.
 	method string
+	// transcribed says that the row is from a transcript, which has no phases.
+	transcribed bool
 	// selected says that a span of the selected run was made from this frame.
 	selected bool
 }

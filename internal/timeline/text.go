@@ -9,6 +9,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"github.com/dustin/go-humanize"
+
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/frame"
@@ -154,6 +156,8 @@ func (r *Row) remarks() string {
 		}
 	}
 	add(r.ErrorType != "", r.ErrorType)
+	add(r.Tokens > 0, humanize.Comma(r.Tokens)+" tokens")
+	add(r.Agent != "", "subagent "+text.Clip(r.Agent, 12))
 	add(r.Rounds > 1, text.Count(r.Rounds, "round"))
 	add(r.TaskStatus != "", "task "+r.TaskStatus)
 	add(r.Polls > 0, text.Count(r.Polls, "poll"))
@@ -183,7 +187,7 @@ func (p *Printer) details(b *strings.Builder, row *Row) {
 		style := map[finding.Severity]string{finding.Info: plain, finding.Warn: yellow, finding.Error: red}[f.Severity]
 		message := f.Message
 		for _, sample := range f.Samples {
-			if sample.Last == row.Last && row.Text == "" && !strings.Contains(message, sample.Text) {
+			if sample.Of == "" && sample.Last == row.Last && row.Text == "" && !strings.Contains(message, sample.Text) {
 				message += ": " + sample.Text
 			}
 		}

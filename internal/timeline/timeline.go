@@ -89,12 +89,17 @@ func (t *Timeline) AddSpans(td ptrace.Traces) {
 			t.secrets[name] = true
 		}
 		s := t.session(spans.Str(resource, attr.Session))
-		if t.options.View == Frames {
+		if t.options.View == Frames && !isTranscribed(m) {
 			t.annotate(s, resource, span)
 		} else {
 			t.addSpan(s, resource, span)
 		}
 	}
+}
+
+// isTranscribed reports whether a span was made from a transcript, rather than from frames.
+func isTranscribed(m pcommon.Map) bool {
+	return spans.Str(m, attr.Transcript) != "" && spans.Str(m, attr.Direction) == ""
 }
 
 // give puts findings on a row. An earlier row keeps a finding that has grown since, but not one that was replaced.
@@ -115,7 +120,7 @@ func (t *Timeline) Take() []*Row {
 	t.rows = nil
 	clear(t.latest)
 	if t.options.View == Frames && t.options.Narrowed {
-		rows = slices.DeleteFunc(rows, func(r *Row) bool { return !r.selected })
+		rows = slices.DeleteFunc(rows, func(r *Row) bool { return !r.selected && !r.transcribed })
 	}
 	slices.SortStableFunc(rows, func(a, b *Row) int {
 		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Session, b.Session), cmp.Compare(a.First, b.First))
@@ -135,6 +140,8 @@ func (t *Timeline) Take() []*Row {
 // place gives a row its phase, and drops the declarations that say nothing new.
 func (s *session) place(row *Row) {
 	switch {
+	case row.transcribed:
+		return
 	case row.Kind == attr.KindEnd:
 		s.phase = closing
 	case row.method == mcp.Initialize || row.method == mcp.Initialized:

@@ -44,7 +44,7 @@ func (s *session) close(ending string) {
 	case s.exit != nil && crashed(s.exit) && !explained:
 		say(ruleServerExit, s.latest.lines(), s.exitStory())
 		spans.Fail(span, failure.ServerExit, s.exitStory())
-	case ending == attr.Abandoned:
+	case ending == attr.Abandoned && s.header.Recorder == "": // other recorders write no end
 		say(ruleNoEnd, s.latest.lines(), "the recording stops without an end: the shim was killed, or the file was cut")
 	case ending == attr.Displaced:
 		say(finding.Evicted, s.latest.lines(), "the collector holds too many sessions, and gave this one up; raise max_sessions")
@@ -172,7 +172,7 @@ func lastWords(stderr []string) string {
 func (s *session) reportGaps(say func(finding.Rule, finding.Lines, string)) {
 	gaps, lost := s.seen.Gaps(), s.seen.Missing()
 	if len(gaps) > 0 && gaps[0].First == 1 {
-		say(ruleJoinedLate, s.afterGap.lines(), "the first "+text.Count(gaps[0].Last, "frame")+" of the session did not reach this analysis")
+		say(finding.Partial, s.afterGap.lines(), "the first "+text.Count(gaps[0].Last, "frame")+" of the session did not reach this analysis")
 		gaps, lost = gaps[1:], lost-gaps[0].Last
 	}
 	if len(gaps) > 0 {

@@ -130,7 +130,7 @@ func (r *root) emit(out *spans.Batch) {
 	spans.SetTimes(span, r.start, r.end)
 	m := span.Attributes()
 	m.PutStr(attr.Kind, attr.KindRoot)
-	putRun(m, r.place.run)
+	r.place.run.Put(m)
 	spans.PutStr(m, attr.Client, r.client)
 	m.PutStr(attr.Servers, strings.Join(slices.Sorted(maps.Keys(r.servers)), ", "))
 }

@@ -14,8 +14,6 @@ var (
 	ruleServerExit = finding.Rule{ID: "wire.server_exit", Severity: finding.Warn}
 	ruleCut        = finding.Rule{ID: "capture.cut", Severity: finding.Info}
 	ruleTooDeep    = finding.Rule{ID: "capture.too_deep", Severity: finding.Info}
-	ruleUnreadable = finding.Rule{ID: "capture.unreadable", Severity: finding.Info}
-	ruleJoinedLate = finding.Rule{ID: "capture.partial", Severity: finding.Info}
 	ruleGap        = finding.Rule{ID: "capture.gap", Severity: finding.Warn}
 	ruleNoEnd      = finding.Rule{ID: "capture.no_end", Severity: finding.Info}
 )

@@ -1,7 +1,6 @@
 package mcpcallprocessor
 
 import (
-	"strconv"
 	"strings"
 	"time"
 
@@ -21,8 +20,6 @@ import (
 const (
 	// lastStderrLines is how much of a server's last words explains its exit.
 	lastStderrLines = 20
-	// Each unreadable line has a finding of its own, until the rest share the last.
-	namedUnreadable = 20
 	// doubtTime is how long a spoiled reply waits for a sound one.
 	doubtTime = time.Second
 )
@@ -160,11 +157,5 @@ func (s *session) stderrLine(f *frame.Frame, at moment) {
 func (s *session) unreadableLine(e *recording.Entry) {
 	s.unreadable.Add(e.Number)
 	at := moment{seq: e.Number, line: e.Number, time: s.latest.time}
-	group := ""
-	if s.unreadable.Len() < namedUnreadable {
-		group = strconv.FormatInt(e.Number, 10)
-	}
-	s.attachToNote(s.note(attr.KindUnreadable, at), at, s.tally.Say(ruleUnreadable, group, "", at.lines(), "", func() string {
-		return "a line of the recording cannot be read and was skipped: " + text.Excerpt(e.Unreadable)
-	}))
+	s.attachToNote(s.note(attr.KindUnreadable, at), at, s.tally.Unreadable(s.unreadable.Len(), at.lines(), e.Unreadable))
 }

@@ -1,6 +1,7 @@
 package mcpcallprocessor
 
 import (
+	"cmp"
 	"strconv"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -30,7 +31,7 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	m := span.Attributes()
 	m.EnsureCapacity(24)
 	m.PutStr(attr.Kind, kind)
-	putRun(m, p.run)
+	p.run.Put(m)
 	spans.PutStr(m, attr.Client, s.client)
 	m.PutInt(attr.FirstLine, from.line)
 	m.PutInt(attr.LastLine, to.line)
@@ -41,12 +42,6 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 		s.pin(p, to.time, 0)
 	}
 	return span
-}
-
-func putRun(m pcommon.Map, key run.Key) {
-	m.PutStr(attr.RunID, key.ID)
-	m.PutStr(attr.RunKey, key.Value)
-	m.PutStr(attr.RunSource, key.Source)
 }
 
 // noteNames are what a backend shows for an internal span that carries a finding.
@@ -116,9 +111,8 @@ func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
 	spans.PutStr(m, attr.ProtocolVersion, c.version)
 	spans.PutStr(m, attr.JSONRPCVersion, c.jsonrpcVersion)
 	spans.PutStr(m, attr.ResourceURI, c.uri)
-	if c.place.run.Source == run.Conversation {
-		m.PutStr(attr.Conversation, c.place.run.Value)
-	}
+	spans.PutStr(m, attr.Conversation, cmp.Or(c.place.host.Conversation, text.Name(s.header.Conversation)))
+	spans.PutStr(m, attr.Turn, c.place.host.Turn)
 	if c.method == mcp.GetPrompt {
 		spans.PutStr(m, attr.Prompt, c.target)
 	} else if c.method == mcp.CallTool && kind == attr.KindCall {

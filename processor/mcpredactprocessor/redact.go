@@ -24,6 +24,9 @@ func (c *Config) redact(_ context.Context, td ptrace.Traces) (ptrace.Traces, err
 		if kind != "" {
 			c.dropPayloads(span)
 		}
+		for _, event := range span.Events().All() {
+			event.Attributes().Remove(attr.Samples) // mcp_loop puts findings on others' spans too
+		}
 		return false
 	})
 	if td.ResourceSpans().Len() == 0 {

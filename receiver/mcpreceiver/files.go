@@ -2,38 +2,23 @@ package mcpreceiver
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"time"
 
 	"go.opentelemetry.io/collector/component"
-	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.uber.org/zap"
 
 	"github.com/mcpotel/mcpotel/internal/framespan"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
-const (
-	// markPrefix carries the version of what is stored.
-	markPrefix = "mark.v1:"
-	// lastPoll bounds the reading at shutdown. A sidecar stops just after its shims wrote their last frames.
-	lastPoll = 5 * time.Second
-)
+// lastPoll bounds the reading at shutdown. A sidecar stops just after its shims wrote their last frames.
+const lastPoll = 5 * time.Second
 
 func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) error {
-	if id := r.config.Storage; id != nil {
-		extension, ok := host.GetExtensions()[*id].(storage.Extension)
-		if !ok {
-			return fmt.Errorf("storage: %s is not a running storage extension", id)
-		}
-		client, err := extension.GetClient(ctx, component.KindReceiver, r.settings.ID, "")
-		if err != nil {
-			return err
-		}
-		r.storage = client
+	if err := r.marks.Open(ctx, host, r.config.Storage, r.settings); err != nil {
+		return err
 	}
 	follower := &recording.Follower{
 		Once: !r.config.Follow,
@@ -41,12 +26,12 @@ func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) err
 			return r.consume(context.Background(), "jsonl", framespan.Encode(batch))
 		},
 		Warn: func(err error) { r.settings.Logger.Warn("Cannot read a recording", zap.Error(err)) },
-		Load: r.loadMark,
-		Save: r.saveMark,
+		Load: r.marks.Load,
+		Save: r.marks.Save,
 	}
 	for _, path := range r.config.Paths {
 		path = settings.ExpandTilde(path)
-		if _, err := recording.List(path); err != nil && follower.Once {
+		if _, err := textfile.List(path); err != nil && follower.Once {
 			return err
 		}
 		follower.Paths = append(follower.Paths, path)
@@ -61,19 +46,4 @@ func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) err
 		follower.Poll(last)
 	})
 	return nil
-}
-
-func (r *mcpReceiver) loadMark(path string) recording.Mark {
-	var mark recording.Mark
-	if data, err := r.storage.Get(context.Background(), markPrefix+path); err != nil || json.Unmarshal(data, &mark) != nil {
-		return recording.Mark{}
-	}
-	return mark
-}
-
-func (r *mcpReceiver) saveMark(path string, mark recording.Mark) {
-	data, err := json.Marshal(mark)
-	if err = errors.Join(err, r.storage.Set(context.Background(), markPrefix+path, data)); err != nil {
-		r.settings.Logger.Warn("Cannot remember how far a recording was read", zap.Error(err))
-	}
 }

@@ -8,10 +8,12 @@ import (
 
 	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/extension/xextension/storage"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
+
+	"github.com/mcpotel/mcpotel/internal/marks"
+	"github.com/mcpotel/mcpotel/internal/recording"
 )
 
 type mcpReceiver struct {
@@ -21,14 +23,14 @@ type mcpReceiver struct {
 	report   *receiverhelper.ObsReport
 
 	server  *http.Server
-	storage storage.Client
+	marks   marks.Store[recording.Mark]
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
 func newReceiver(cfg *Config, set receiver.Settings, next consumer.Traces) (*mcpReceiver, error) {
 	report, err := receiverhelper.NewObsReport(receiverhelper.ObsReportSettings{ReceiverID: set.ID, LongLivedCtx: true, ReceiverCreateSettings: set})
-	return &mcpReceiver{config: cfg, settings: set, next: next, report: report, storage: storage.NewNopClient(), stop: func() {}}, err
+	return &mcpReceiver{config: cfg, settings: set, next: next, report: report, stop: func() {}}, err
 }
 
 func (r *mcpReceiver) Start(ctx context.Context, host component.Host) error {
@@ -50,7 +52,7 @@ func (r *mcpReceiver) Shutdown(ctx context.Context) error {
 	}
 	r.stop()
 	r.running.Wait()
-	return errors.Join(err, r.storage.Close(ctx))
+	return errors.Join(err, r.marks.Close(ctx))
 }
 
 func (r *mcpReceiver) consume(ctx context.Context, format string, td ptrace.Traces) error {

@@ -79,7 +79,7 @@ func (j *jaeger) search(service, key, value string, names ...string) trace {
 	require.NoError(j.t, err)
 	var found trace
 	testkit.Wait(j.t, "a trace with "+string(tags)+" and "+strings.Join(names, ", "), func() bool {
-		body, _ := get("http://" + j.query + "/api/traces?" + url.Values{"service": {service}, "tags": {string(tags)}}.Encode())
+		body, _ := get("http://" + j.query + "/api/traces?" + url.Values{"service": {service}, "tags": {string(tags)}, "start": {"1"}}.Encode())
 		traces := gjson.Get(body, "data").Array()
 		require.LessOrEqual(j.t, len(traces), 1, "one run is one trace")
 		if len(traces) == 0 {

@@ -1,0 +1,45 @@
+# For agents that no shim records. It follows the transcripts of Claude Code and Codex,
+# takes execute_tool spans from any instrumentation, finds loops, and sends all to Jaeger.
+
+extensions:
+  file_storage:
+    directory: ${env:MCPOTEL_HOME:-${env:HOME}/.local/state/mcpotel}/collector/agents-state
+    create_directory: true
+    directory_permissions: "0700"
+
+receivers:
+  agent_transcript:
+    max_age: 24h
+    storage: file_storage
+  otlp:
+    protocols:
+      http:
+        # Jaeger has the usual port.
+        endpoint: ${env:MCPOTEL_LISTEN_OTLP:-127.0.0.1:4320}
+
+processors:
+  mcp_loop:
+  mcp_redact:
+
+exporters:
+  otlp_http/jaeger:
+    endpoint: ${env:MCPOTEL_BACKEND:-http://127.0.0.1:4318}
+    sending_queue:
+      storage: file_storage
+      block_on_overflow: true
+      queue_size: 100000
+    retry_on_failure:
+      initial_interval: 1s
+      max_interval: 10s
+      max_elapsed_time: 0s
+
+service:
+  extensions: [file_storage]
+  pipelines:
+    traces:
+      receivers: [agent_transcript, otlp]
+      processors: [mcp_loop, mcp_redact]
+      exporters: [otlp_http/jaeger]
+  telemetry:
+    metrics:
+      level: none

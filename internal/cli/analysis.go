@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/pipeline"
+)
+
+// analysis is the flags that every command which reads an INPUT has, and what they do.
+type analysis struct {
+	pipeline.Options
+	scope input.Scope
+}
+
+func (a *analysis) flags(cmd *cobra.Command) {
+	a.HungAfter, a.Loops = pipeline.DefaultHungAfter(), pipeline.DefaultLoops()
+	flags := cmd.Flags()
+	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
+	sinceFlag(cmd, &a.scope.Since)
+	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
+	durationFlag(cmd, &a.HungAfter, "hung-after", "call a request hung after this long without an answer or progress")
+	countFlag(cmd, &a.Loops.Threshold, 2, "loop-threshold", "how many times make a loop")
+	countFlag(cmd, &a.Loops.Window, 1, "loop-window", "how many calls back a repeat is looked for")
+	durationFlag(cmd, &a.Loops.PollGap, "loop-poll-gap", "a repeat after this long a pause is polling")
+	flags.Var(&value{kind: "TOOL", set: func(s string) error {
+		for name := range strings.SplitSeq(s, ",") {
+			a.Loops.ExemptTools = append(a.Loops.ExemptTools, strings.TrimSpace(name))
+		}
+		return a.Loops.Validate()
+	}}, "loop-exempt", "never call these tools a loop: TOOL or SERVER/TOOL, with * and commas")
+}
+
+func (a *analysis) resolve(args []string) (*input.Selection, error) {
+	switch {
+	case a.Live && a.scope.WithTranscript:
+		return nil, errors.New("--with-transcript needs the whole run, so it does not go with --follow")
+	case len(args) == 0 && !a.scope.Transcripts && !a.scope.Since.IsZero():
+		return nil, errors.New("--since goes with --transcripts or a folder")
+	}
+	selection, err := input.Resolve(args, a.scope, warn)
+	if a.Live && errors.Is(err, input.ErrNoTranscripts) {
+		return selection, nil
+	}
+	return selection, err
+}
+
+// input reads the selection once or, when live, until the user interrupts.
+// The context ends a little later than that, so that the last spans can go out.
+func (a *analysis) input(selection *input.Selection, noArgs bool) (in pipeline.Input, flushing context.Context, stop func()) {
+	if !a.Live {
+		return selection.Input(), context.Background(), showProgress(selection)
+	}
+	reading, stopReading := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	flushing, stopFlushing := context.WithCancel(context.Background())
+	context.AfterFunc(reading, func() { time.AfterFunc(3*time.Second, stopFlushing) })
+	return selection.Follow(reading, noArgs && !a.scope.Transcripts), flushing, stopReading
+}
+
+func (a *analysis) run(selection *input.Selection, sink func(ptrace.Traces) error) error {
+	in, _, stop := a.input(selection, false)
+	defer stop()
+	return pipeline.Run(in, a.Options, sink)
+}

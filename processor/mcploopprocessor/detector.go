@@ -1,0 +1,91 @@
+package mcploopprocessor
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/run"
+	"github.com/mcpotel/mcpotel/internal/spans"
+)
+
+// detector keeps the table of agents. It holds no span back.
+type detector struct {
+	config *Config
+
+	mu     sync.Mutex
+	agents *simplelru.LRU[digest, *agent]
+}
+
+func newDetector(cfg *Config) (*detector, error) {
+	agents, err := simplelru.NewLRU[digest, *agent](cfg.MaxAgents, nil)
+	return &detector{config: cfg, agents: agents}, err
+}
+
+func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
+	var ours, others []call
+	for resource, span := range spans.All(td) {
+		if c := (call{span, resource}); run.IsToolCall(span) && c.foreign() {
+			others = append(others, c)
+		} else if run.IsToolCall(span) {
+			ours = append(ours, c)
+		}
+	}
+	// An SDK groups a batch by scope, not by time.
+	slices.SortStableFunc(others, func(a, b call) int { return cmp.Compare(a.EndTimestamp(), b.EndTimestamp()) })
+
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, c := range append(ours, others...) {
+		a, known := d.agents.Get(c.agent())
+		if !known {
+			a = &agent{config: d.config}
+			d.agents.Add(c.agent(), a)
+		}
+		s, quotes := c.step(d.config)
+		if a.take(s); s.loop != nil {
+			s.loop.finding(s, quotes).Attach(c.Span)
+		}
+	}
+	return td, nil
+}
+
+// call is the span of a tool call, from the wire, a transcript or any other instrumentation.
+type call struct {
+	ptrace.Span
+	resource pcommon.Map
+}
+
+func (c call) str(key string) string { return spans.Str(c.Attributes(), key) }
+
+func (c call) foreign() bool { return c.str(attr.Kind) == "" }
+
+func (c call) onWireAlone() bool { return !c.foreign() && c.str(attr.Transcript) == "" }
+
+// agent identifies who made the call. The three sources are judged apart, since they may tell of the same calls.
+func (c call) agent() digest {
+	var scope string
+	switch {
+	case c.foreign():
+		scope = cmp.Or(c.str(attr.Conversation), c.TraceID().String())
+	case c.onWireAlone():
+		scope = c.str(attr.RunID)
+	default:
+		scope = c.str(attr.Transcript)
+	}
+	return digestOf(scope, cmp.Or(c.str(attr.AgentID), c.str(attr.AgentName)))
+}
+
+// turn changes when the agent is asked something new, or loses its memory.
+func (c call) turn() digest {
+	if c.foreign() && !c.ParentSpanID().IsEmpty() {
+		return digestOf(c.TraceID().String())
+	}
+	return digestOf(c.str(attr.Turn)) + digest(spans.Int(c.Attributes(), attr.Compactions))
+}

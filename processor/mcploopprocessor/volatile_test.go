@@ -1,0 +1,42 @@
+package mcploopprocessor
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestWhatDiffersEveryTime(t *testing.T) {
+	for _, pair := range []string{
+		"ok in 0.12s|ok in 11.4s", "took 5 ms|took 17 ms", "(1m3s)|(2m41.5s)", "2 passed in 3 seconds.|2 passed in 4 seconds.",
+		"[pid 12] up|[pid 345] up", `{"pid":1}|{"pid":22}`, `{"duration_ms": 3}|{"duration_ms": 41.5}`, "nonce: abc|nonce: xyz",
+		"at 2026-01-01T09:00:00.1Z|at 2026-01-02T10:11:12.345Z", "09:00:01,5 INFO|10:00:02,75 INFO", `{"t":1767258000}|{"t":1767258001}`,
+		`{"createdAt":"2026-01-01T09:00:00Z"}|{"createdAt":"2026-01-01T09:07:00Z"}`,
+		"id 3f2504e0-4f89-11d3-9a0c-0305e82c3301.|id 7c9e6679-7425-40de-944b-e07fc1f90ae7.", "<obj at 0x7f3a9c01>|<obj at 0x7f3b0d20>",
+	} {
+		a, b, _ := strings.Cut(pair, "|")
+		require.Equal(t, steadyDigest(a), steadyDigest(b), pair)
+	}
+}
+
+func TestWhatIsNews(t *testing.T) {
+	for _, pair := range []string{
+		"10%|40%", "3 failed|2 failed", "line 12|line 13", "v1.2.3|v1.2.4", "on 2026-01-01|on 2026-01-02", "at 09:30|at 10:30",
+		"30s left|20s left", "ETA 30s|ETA 20s", "order 12345678|order 12345679", "state: up|state: down", "time: short|time: long",
+		"5f2c9ab1|5f2c9ab2", "ids 5f2c9ab1 5f2c9ab2 5f2c9ab3|ids 5f2c9ab4 5f2c9ab5 5f2c9ab6",
+	} {
+		a, b, _ := strings.Cut(pair, "|")
+		require.NotEqual(t, steadyDigest(a), steadyDigest(b), pair)
+	}
+}
+
+func FuzzPayloads(f *testing.F) {
+	f.Add("runTests", `{"command":["sh","-c","a 'b' > c | d"],"q":"x y 1"}`, `{"jsonrpc":"2.0","result":{"content":[{"text":"1:02:03.4 5 ms"}]}}`)
+	f.Fuzz(func(t *testing.T, tool, given, said string) {
+		a := readArguments(given, roleOf(tool, given))
+		require.LessOrEqual(t, len(a.words)+len(a.paths), maxWords)
+		r, _ := readResult(said, false)
+		require.NotZero(t, r.said)
+	})
+}

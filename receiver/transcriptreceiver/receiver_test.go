@@ -1,0 +1,128 @@
+package transcriptreceiver
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/open-telemetry/opentelemetry-collector-contrib/extension/storage/filestorage"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/consumer"
+	"go.opentelemetry.io/collector/consumer/consumertest"
+	"go.opentelemetry.io/collector/extension/extensiontest"
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+	"go.opentelemetry.io/collector/receiver/receivertest"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/testkit"
+)
+
+type host map[component.ID]component.Component
+
+func (h host) GetExtensions() map[component.ID]component.Component { return h }
+
+type running struct {
+	consumertest.TracesSink
+	refusals atomic.Int32
+	stop     func()
+}
+
+func start(t *testing.T, h host, tune func(*Config)) *running {
+	cfg := createDefaultConfig().(*Config)
+	cfg.PollInterval = 10 * time.Millisecond
+	tune(cfg)
+	r := new(running)
+	r.refusals.Store(2)
+	next, err := consumer.NewTraces(func(ctx context.Context, td ptrace.Traces) error {
+		if r.refusals.Add(-1) >= 0 {
+			spans.RemoveIf(td, func(pcommon.Map, ptrace.Span) bool { return true })
+			return errors.New("busy")
+		}
+		return r.ConsumeTraces(ctx, td)
+	})
+	require.NoError(t, err)
+	factory := NewFactory()
+	set := receivertest.NewNopSettings(factory.Type())
+	set.ID = component.NewID(factory.Type())
+	receiver, err := factory.CreateTraces(t.Context(), set, cfg, next)
+	require.NoError(t, err)
+	require.NoError(t, receiver.Start(t.Context(), h))
+	r.stop = func() { require.NoError(t, receiver.Shutdown(context.Background())) }
+	return r
+}
+
+// await returns the names of the spans, once one of them is last.
+func (r *running) await(t *testing.T, last string) (names []string) {
+	testkit.Wait(t, last, func() bool {
+		names = nil
+		for _, td := range r.AllTraces() {
+			for _, span := range spans.All(td) {
+				if spans.Str(span.Attributes(), attr.Kind) != attr.KindModel {
+					names = append(names, strings.TrimPrefix(span.Name(), "execute_tool "))
+				}
+			}
+		}
+		return slices.Contains(names, last)
+	})
+	return names
+}
+
+func TestFollowsTheAgentsFoldersAndGoesOnAfterARestart(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("CLAUDE_CONFIG_DIR", home)
+	t.Setenv("CODEX_HOME", home)
+	storage := filestorage.NewFactory()
+	id := component.NewID(storage.Type())
+	cfg := storage.CreateDefaultConfig().(*filestorage.Config)
+	cfg.Directory = t.TempDir()
+	extension, err := storage.Create(t.Context(), extensiontest.NewNopSettings(storage.Type()), cfg)
+	require.NoError(t, err)
+	h, remember := host{id: extension}, func(c *Config) { c.Storage = &id }
+
+	_, text := testkit.Agent(t, "Read {} => a\nGrep {} => b\nprompt\nGlob {} => c")
+	path := filepath.Join(home, "projects", "-app", "s.jsonl")
+	r := start(t, h, remember)
+	before, after, _ := strings.Cut(text, `"b"`) // in the middle of Grep's result
+	testkit.Write(t, path, before)
+	require.Equal(t, []string{"Read"}, r.await(t, "Read"))
+	r.stop()
+
+	r = start(t, h, remember)
+	defer r.stop()
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	require.NoError(t, err)
+	_, err = file.WriteString(`"b"` + after)
+	require.NoError(t, errors.Join(err, file.Close()))
+	require.Equal(t, []string{"Grep", "invoke_agent claude-code", "Glob"}, r.await(t, "Glob"))
+
+	r.Reset()
+	quiet := time.Now().Add(-time.Hour)
+	require.NoError(t, os.Chtimes(path, quiet, quiet))
+	require.Equal(t, []string{"invoke_agent claude-code"}, r.await(t, "invoke_agent claude-code"))
+}
+
+func TestReadsAPackedTranscriptOnceAndSkipsTheRest(t *testing.T) {
+	dir := t.TempDir()
+	_, text := testkit.Agent(t, "Read {} => a")
+	packer, err := zstd.NewWriter(nil)
+	require.NoError(t, err)
+	testkit.Write(t, filepath.Join(dir, "b.jsonl.zst"), string(packer.EncodeAll([]byte(text), nil)))
+	testkit.Write(t, filepath.Join(dir, "a.txt"), "hello")
+	old, then := filepath.Join(dir, "a.jsonl"), time.Now().Add(-2*time.Hour)
+	testkit.Write(t, old, strings.ReplaceAll(text, "Read", "Old"))
+	require.NoError(t, os.Chtimes(old, then, then))
+
+	r := start(t, nil, func(c *Config) { c.Paths, c.Follow, c.MaxAge = []string{dir}, false, time.Hour })
+	defer r.stop()
+	require.Equal(t, []string{"Read", "invoke_agent claude-code", "transcript end"}, r.await(t, "transcript end"))
+}

@@ -1,0 +1,66 @@
+package e2e
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/otel/sdk/resource"
+	sdktrace "go.opentelemetry.io/otel/sdk/trace"
+
+	"github.com/mcpotel/mcpotel/internal/testkit"
+)
+
+func TestALoopShowsInJaegerWhileItsSessionIsOpen(t *testing.T) {
+	testkit.Home(t)
+	j := newJaeger(t).start()
+	startCollector(t, otelcol, jaegerConfig, j.otlp)
+	shim := testkit.Start(t, exec.Command(mcpotel, "proxy", "--label", "everything", "--", "node_modules/.bin/mcp-server-everything"))
+	for id := range 3 {
+		shim.Send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":{"message":"PRIVATE"}}}`, id))
+		require.Contains(t, shim.Line(), "Echo: PRIVATE")
+	}
+	tr := j.search("everything", "mcpotel.finding.rule", "loop.repeat")
+	require.Len(t, tr, 3, "the session has no root yet")
+	for _, s := range tr {
+		require.NotContains(t, s.raw.Raw, "PRIVATE")
+	}
+}
+
+func TestLoopsOfTranscriptsAndOtherInstrumentationReachJaeger(t *testing.T) {
+	testkit.Home(t)
+	j := newJaeger(t).start()
+	agents, address := t.TempDir(), testkit.FreeAddress(t)
+	startCollector(t, otelcol, testkit.Path("config/agents.yaml"), j.otlp, "CLAUDE_CONFIG_DIR="+agents, "CODEX_HOME="+agents, "MCPOTEL_LISTEN_OTLP="+address)
+
+	_, transcript := testkit.Agent(t, `3x Bash {"command":"make PRIVATE"} !> PRIVATE: no rule`+"\nprompt")
+	testkit.Write(t, filepath.Join(agents, "projects", "-app", "s.jsonl"), transcript)
+	tr := j.search("claude-code", "mcpotel.finding.rule", "loop.error", "invoke_agent claude-code")
+	turn := tr.one(t, "invoke_agent claude-code")
+	require.Equal(t, "300", turn.tags["mcpotel.tokens"])
+	require.Equal(t, "10", tr.all("chat m")[0].tags["gen_ai.usage.output_tokens"])
+	for _, s := range tr {
+		require.True(t, s.parent == turn.id || s.id == turn.id, s.name)
+		require.NotContains(t, s.raw.Raw, "PRIVATE")
+	}
+
+	exporter, err := otlptracehttp.New(t.Context(), otlptracehttp.WithEndpointURL("http://"+address+"/v1/traces"))
+	require.NoError(t, err)
+	provider := sdktrace.NewTracerProvider(sdktrace.WithSyncer(exporter), sdktrace.WithResource(resource.NewSchemaless(attribute.String("service.name", "planner"))))
+	ctx, root := provider.Tracer("other").Start(t.Context(), "invoke_agent planner")
+	for i := range 6 {
+		_, span := provider.Tracer("other").Start(ctx, "execute_tool "+[]string{"plan", "review"}[i%2])
+		span.SetAttributes(attribute.String("gen_ai.operation.name", "execute_tool"),
+			attribute.String("gen_ai.tool.call.arguments", "{}"), attribute.String("gen_ai.tool.call.result", "unchanged"))
+		span.End()
+	}
+	root.End()
+	require.NoError(t, provider.Shutdown(t.Context()))
+	for _, s := range j.search("planner", "mcpotel.finding.rule", "loop.cycle", "invoke_agent planner") {
+		require.NotContains(t, s.raw.Raw, "mcpotel.payload")
+	}
+}
