@@ -45,7 +45,7 @@ func TestReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 	for name, saved := range map[string]string{
 		"BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "blank lines": "\n" + strings.ReplaceAll(clean, "\n", "\n \n"),
-		"no last newline": strings.TrimSpace(clean), "gzip": zipped.String(), "UTF-16": utf16,
+		"no last newline": strings.TrimSpace(clean), "CR": strings.ReplaceAll(clean, "\n", "\r"), "gzip": zipped.String(), "UTF-16": utf16,
 	} {
 		require.Equal(t, clean, lines(testkit.Entries(t, saved)), name)
 	}

@@ -128,9 +128,21 @@ func decode(src io.Reader) (in *bufio.Reader, plain bool, err error) {
 	case "\xfe\xff", "\x00{":
 		order = unicode.BigEndian
 	default:
+		if head, _ := in.Peek(HeadSize); bytes.IndexByte(head, '\n') < 0 && bytes.Contains(head, []byte("}\r{")) {
+			return bufio.NewReaderSize(oldMacLines{in}, HeadSize), false, nil
+		}
 		return in, unpacked == nil, nil
 	}
 	return bufio.NewReaderSize(transform.NewReader(in, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), HeadSize), false, nil
+}
+
+// oldMacLines reads a file whose lines end in CR alone.
+type oldMacLines struct{ io.Reader }
+
+func (o oldMacLines) Read(p []byte) (int, error) {
+	n, err := o.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
 }
 
 // Close closes the file, if there is one.
