@@ -29,6 +29,9 @@ func (s *Selection) Input() pipeline.Input {
 		if err == nil && s.scope.WithTranscript {
 			err = s.readMatching(history, in.Join, use)
 		}
+		if err == nil {
+			err = history.Close(use)
+		}
 		if err != nil {
 			return err
 		}
@@ -147,6 +150,9 @@ func family(files []*file, conversations map[string]bool) (picked []*file) {
 	return picked
 }
 
+// maxMisses bounds the searches of all recent transcripts for a call that none has.
+const maxMisses = 8
+
 // readMatching finds and reads the transcripts of the calls on the wire.
 func (s *Selection) readMatching(history *transcript.History, wire *join.Calls, use func(ptrace.Traces) error) error {
 	files := agentFiles(time.Time{})
@@ -161,10 +167,17 @@ func (s *Selection) readMatching(history *transcript.History, wire *join.Calls, 
 		}
 	}
 	// Claude Code tells a server the session id only at its start, and /clear begins another.
-	for more := true; more; {
-		var err error
-		if more, err = read(conversationWith(files, wire)); err != nil {
+	misses := 0
+	for id, at := range wire.Unplaced {
+		found, err := read(conversationWith(files, id, at))
+		if err != nil {
 			return err
+		}
+		if !found {
+			misses++
+		}
+		if misses == maxMisses {
+			break
 		}
 	}
 	switch where := strings.Join(transcript.Folders(), ", "); {
@@ -193,11 +206,10 @@ func ofConversation(files []textfile.File, id string) []*file {
 	return family(candidates.transcripts(), map[string]bool{id: true})
 }
 
-// conversationWith looks for the conversation that has a call which is still unplaced.
-func conversationWith(files []textfile.File, wire *join.Calls) string {
-	id, at := wire.Unplaced()
+// conversationWith looks for the conversation that has the call with this id.
+func conversationWith(files []textfile.File, id string, at time.Time) string {
 	for _, found := range files {
-		if id != "" && !found.Info.ModTime().Before(at) && mentions(found.Path, `"`+id+`"`) {
+		if !found.Info.ModTime().Before(at) && mentions(found.Path, `"`+id+`"`) {
 			if f := (&file{path: found.Path}); new(Selection).identify(f) == nil && f.transcript != nil {
 				return f.transcript.Conversation
 			}

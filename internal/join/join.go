@@ -85,14 +85,13 @@ func plain(name string) string {
 // Conversations are the ids that hosts gave on the wire.
 func (j *Calls) Conversations() []string { return j.conversations }
 
-// Unplaced returns the model's id for a call that no transcript has had so far, and when it was made.
-func (j *Calls) Unplaced() (id string, at time.Time) {
+// Unplaced yields the model's id for each call that no transcript has had so far, and when it was made.
+func (j *Calls) Unplaced(yield func(id string, at time.Time) bool) {
 	for _, c := range j.held {
-		if id := spans.Str(c.span.Attributes(), attr.ToolCallID); !c.placed && id != "" {
-			return id, c.span.StartTimestamp().AsTime()
+		if id := spans.Str(c.span.Attributes(), attr.ToolCallID); !c.placed && id != "" && !yield(id, c.span.StartTimestamp().AsTime()) {
+			return
 		}
 	}
-	return "", time.Time{}
 }
 
 // Transcript returns td with the wire's span in place of each call that both have.

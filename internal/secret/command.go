@@ -103,3 +103,18 @@ func maskRandom(word string) string {
 	}
 	return word
 }
+
+// Address is URL for the address of a server, some of which have their key in the path.
+func Address(s string) string {
+	s = URL(s)
+	if _, rest, found := strings.Cut(s, "://"); found && strings.Contains(rest, "/") {
+		path := rest[strings.Index(rest, "/"):]
+		return strings.TrimSuffix(s, path) + longRun().ReplaceAllStringFunc(path, maskRandom)
+	}
+	return s
+}
+
+// KeysIn returns the parts of a path that Address masks.
+func KeysIn(path string) []string {
+	return slices.DeleteFunc(longRun().FindAllString(path, -1), func(word string) bool { return maskRandom(word) == word })
+}

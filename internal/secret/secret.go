@@ -80,7 +80,19 @@ func IsName(name string) bool {
 }
 
 // Scrub masks the credentials that it recognises in s.
-func Scrub(s string) string {
+func Scrub(s string) string { return pastEscapes(s, scrub) }
+
+// pastEscapes lets a pattern see that a word starts after the n of an escaped newline.
+func pastEscapes(s string, mask func(string) string) string {
+	if !strings.Contains(s, `\`) {
+		return mask(s)
+	}
+	const boundary = "\x1f"
+	marked := strings.NewReplacer(`\n`, `\n`+boundary, `\r`, `\r`+boundary, `\t`, `\t`+boundary).Replace(s)
+	return strings.NewReplacer(`\n`+boundary, `\n`, `\r`+boundary, `\r`, `\t`+boundary, `\t`).Replace(mask(marked))
+}
+
+func scrub(s string) string {
 	if strings.Contains(s, "://") {
 		s = urls().ReplaceAllStringFunc(s, scrubURL)
 	}
@@ -197,4 +209,23 @@ func ScrubFragment(s string) string {
 		s = maskNamed(s, namedValue(), func(name string) bool { return strings.HasSuffix(name, "requestState") })
 	}
 	return Scrub(s)
+}
+
+var challengeSecret = lazy(`(?i)\b(nonce|opaque|\w*token)(\s*=\s*)("(?:[^"\\]|\\.)*"|[^\s,"]+)`)
+
+// Challenge masks the secrets in a WWW-Authenticate field. Unlike Scrub, it keeps the grammar and the scopes.
+func Challenge(s string) string {
+	s = Tokens(urls().ReplaceAllStringFunc(s, Address))
+	return challengeSecret().ReplaceAllStringFunc(s, func(match string) string {
+		parts := challengeSecret().FindStringSubmatch(match)
+		if strings.HasPrefix(parts[3], `"`) {
+			return parts[1] + parts[2] + `"` + Mask + `"`
+		}
+		return parts[1] + parts[2] + strings.Trim(Mask, "[]")
+	})
+}
+
+// Tokens masks the tokens of well-known shapes, and nothing else.
+func Tokens(s string) string {
+	return pastEscapes(s, func(s string) string { return tokenShapes().ReplaceAllString(s, Mask) })
 }

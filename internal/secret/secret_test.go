@@ -84,3 +84,7 @@ func FuzzScrub(f *testing.F) {
 		require.Len(t, Command([]string{before, after}), 2)
 	})
 }
+
+func TestASecretAfterAnEscapeIsFound(t *testing.T) {
+	require.Equal(t, `a\n[redacted]\tBearer [redacted] C:\new`, Scrub(`a\nghp_0123456789abcdefghij\tBearer Zq81kLm0pQ C:\new`))
+}

@@ -270,7 +270,7 @@ func (c *claude) takeCall(a *agent, resp *response, block gjson.Result) {
 		return
 	}
 	id := block.Get("id").Str
-	if k := keyOf(id); c.first(k) {
+	if k := keyOf(id); c.first(k) || c.takeOver(k) {
 		c.openCall(a, resp, k, id, block.Get("name").Str, cmp.Or(block.Get("input").Raw, "{}"))
 		if open, res := c.answerEarly(k); open != nil {
 			c.finish(open, res)

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,7 +28,8 @@ type rollout struct {
 	// answered says that a result has come, so the model's next item starts a response.
 	answered bool
 	// held are the calls that wait to learn what their response spent.
-	held []func()
+	held     []func()
+	failures int
 	meter
 }
 
@@ -133,7 +135,7 @@ func (c *rollout) takeEvent(event gjson.Result) {
 		c.interrupt(c.agent)
 	case "error", "stream_error":
 		said := event.Get("message").Str
-		if c.own("error " + said + c.now.time.String()) {
+		if c.failures++; c.own(fmt.Sprint("error", c.failures, said, c.totals)) { // a fork gives it a new time
 			c.apiError(c.agent, event.Get("type").Str != "error", said)
 		}
 	}
@@ -213,7 +215,7 @@ func (c *rollout) respond() *response {
 func (c *rollout) takeCall(kind string, item gjson.Result) {
 	resp := c.respond()
 	id := cmp.Or(item.Get("call_id").Str, item.Get("id").Str)
-	if !c.own(id) {
+	if !c.own(id) && !c.takeOver(keyOf(c.id.Conversation, id)) {
 		return
 	}
 	name := cmp.Or(item.Get("name").Str, strings.TrimSuffix(kind, "_call"))

@@ -69,7 +69,7 @@ func (f *Follower) Run(ctx context.Context, interval time.Duration) error {
 			}
 		}
 		if f.Once {
-			return nil
+			return f.history.Close(f.Use)
 		}
 		select {
 		case <-ctx.Done():
@@ -157,7 +157,7 @@ func (f *Follower) read(file *followed) error {
 		useErr = f.Use(td)
 		return useErr
 	}
-	lines.Growing = !f.Once
+	lines.Growing = !f.Once && !f.isIdle(file)
 	if err = file.reader.Read(lines, use); useErr == nil {
 		f.warn(file, err)
 	}

@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"github.com/cespare/xxhash/v2"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/run"
 )
@@ -27,12 +28,37 @@ type History struct {
 	// runs maps each Codex thread to its run, and launches each subagent to the call that started it.
 	runs     map[key]run.Key
 	launches map[key]place
-	files    int32
+	// ended are the transcripts that end on open calls, which a resumed copy may yet answer.
+	ended []*Reader
+	files int32
 }
 
 // NewHistory returns an empty History. It is not safe for concurrent use.
 func NewHistory() *History {
 	return &History{seen: map[key]int32{}, spent: map[key]run.Tokens{}, runs: map[key]run.Key{}, launches: map[key]place{}}
+}
+
+// Close ends the calls that no transcript has answered.
+func (h *History) Close(use func(ptrace.Traces) error) error {
+	for _, r := range h.ended {
+		r.closeCalls(true)
+		if err := r.emit(use); err != nil {
+			return err
+		}
+	}
+	h.ended = nil
+	return nil
+}
+
+// takeOver reports whether a call was open at the end of an earlier transcript. It is then this one's.
+func (r *Reader) takeOver(k key) bool {
+	for _, earlier := range r.history.ended {
+		if earlier.open[k] != nil {
+			delete(earlier.open, k)
+			return true
+		}
+	}
+	return false
 }
 
 // first reports whether this is the first that the history hears of an id.

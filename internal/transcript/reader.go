@@ -157,9 +157,14 @@ func (r *Reader) Pause(use func(ptrace.Traces) error) error {
 	return r.emit(use)
 }
 
-// Close ends the transcript.
+// Close ends the transcript. The calls that may still be running wait for the History's Close.
 func (r *Reader) Close(use func(ptrace.Traces) error) error {
-	r.closeCalls(true)
+	if r.closeCalls(false); len(r.open) > 0 {
+		r.history.ended = append(r.history.ended, r)
+	}
+	for _, c := range r.open {
+		c.response.turn.used = true
+	}
 	r.closeOrphans()
 	r.closeTurns()
 	spans.PutTrue(r.note(attr.KindEnd, "transcript end", r.now).Attributes(), attr.Metered, r.metered)

@@ -13,6 +13,8 @@ type progress struct {
 	changes int
 	// news are new calls that succeeded.
 	news int
+	// acts are all calls that do more than read.
+	acts int
 	// pauses are waits and long silences.
 	pauses int
 }
@@ -74,7 +76,8 @@ func (a *agent) takeWork(s *step) {
 		s.streak += a.window[n-1].streak
 	}
 	if earlier, weight := a.repeated(s); earlier != nil {
-		s.repeats, s.paced = true, a.pauses > earlier.after.pauses || s.unfinished
+		busyElsewhere := a.news > earlier.after.news && !s.failed && s.start.AsTime().Sub(earlier.end.AsTime()) >= a.config.PollGap
+		s.repeats, s.paced = true, a.pauses > earlier.after.pauses || busyElsewhere || s.unfinished
 		a.extend(earlier.chain, s, weight, a.config.Threshold)
 	} else {
 		a.extend(new(chain), s, strong, a.config.Threshold)
@@ -91,9 +94,13 @@ func (a *agent) takeWork(s *step) {
 
 // note counts what s did that the agent had not done before.
 func (a *agent) note(s *step) {
+	if s.role != reading {
+		a.acts++
+	}
+	// Another way to a known answer is no news. But a new call that acts may get the same confirmation as the last.
 	known := s.same
-	if !s.bare && !s.role.writes() {
-		known = s.sameResult // another way to the same answer
+	if !s.bare && (s.role == reading || s.repeats) {
+		known = s.sameResult
 	}
 	if s.failed || slices.ContainsFunc(a.window, known) {
 		return
@@ -108,7 +115,12 @@ func (a *agent) repeated(s *step) (earlier *step, weight int) {
 	if s.exempt {
 		return nil, none
 	}
+	var siblings []*chain
 	for _, other := range slices.Backward(a.window[max(0, len(a.window)-a.config.Window):]) {
+		if s.issuedWith(other) {
+			siblings = append(siblings, other.chain)
+			continue
+		}
 		if !s.sameResult(other) {
 			if earlier == nil && s.sameCall(other) {
 				break // its result has changed since
@@ -118,14 +130,14 @@ func (a *agent) repeated(s *step) (earlier *step, weight int) {
 		if other.exempt || earlier != nil && other.chain != earlier.chain {
 			continue
 		}
-		if s.issuedWith(other) {
-			return nil, none
-		}
 		if w := weigh(other, s, a.progress); w > weight {
 			if weight = w; earlier == nil {
 				earlier = other
 			}
 		}
+	}
+	if earlier != nil && slices.Contains(siblings, earlier.chain) {
+		return earlier, none // one response is one try
 	}
 	return earlier, weight
 }

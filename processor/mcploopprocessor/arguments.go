@@ -31,7 +31,7 @@ type arguments struct {
 
 // asides say why a call is made or how long it may take, not what it does.
 var asides = setOf("description justification explanation reason reasoning rationale thought intent purpose note nonce attempt retry " +
-	"timeout timeoutms yieldtimems requestid")
+	"timeout timeoutms yieldtimems")
 
 var placeKeys = setOf("path filepath file filename notebookpath url uri")
 
@@ -65,7 +65,7 @@ func readArguments(given string, r role) arguments {
 			break
 		}
 		name := plainKey(key.Str)
-		if members++; asides[name] && !r.writes() { // what is written may well be a description
+		if members++; (asides[name] || name == "requestid" && isNonce(value.Str)) && !r.writes() { // what is written may well be a description
 			continue
 		}
 		if kept++; placeKeys[name] {

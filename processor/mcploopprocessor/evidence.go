@@ -37,6 +37,8 @@ func weigh(earlier, s *step, now progress) int {
 		return strong
 	case s.role.writes() || s.exact == 0 || !s.sameTool(earlier) || s.target != earlier.target:
 		return none
+	case s.role != reading && now.acts != earlier.after.acts:
+		return none // such as edits by script, between tests
 	default:
 		return weighWording(earlier, s)
 	}

@@ -29,7 +29,7 @@ func pattern(expr string) func() *regexp.Regexp {
 
 var (
 	saysMissing    = pattern(`(?i)not found|no such|(?:does not|doesn't) exist|ENOENT|\b404\b|\bno \w+(?: \w+)? found|\bno (?:match|result)`)
-	saysDone       = pattern(`(?i)^\W*(?:\w+\W+)?(?:ok|done|true|null|success\w*|0)?\W*$|no (?:output|content)|successful`)
+	saysDone       = pattern(`(?i)^\W*(?:\w+\W+)?(?:ok|done|true|null|success\w*|0)?\W*$|no (?:output|content)|\b(?:success\w*|updated|modified|saved|written|applied|affected)\b`)
 	saysUnfinished = pattern(`(?i)\b(?:pending|running|queued|processing|in[ _]progress|not ready|wait(?:ing)?)\b`)
 	exitsWithOne   = pattern(`(?i)exit code:? 1\b`)
 	exitStatus     = pattern(`^Exit code:? -?\d+\s*`)

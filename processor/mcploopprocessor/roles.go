@@ -48,13 +48,13 @@ var (
 		reading: "read get list search find query fetch view show describe lookup look grep glob ls cat inspect count calculate extract snapshot screenshot status",
 		changing: "create update delete remove add set put post insert move rename copy save send commit push append upload " +
 			"click type press scroll fill select navigate goto",
-		editing:  "write edit patch replace",
+		editing:  "write edit modify patch replace",
 		checking: "test tests build compile lint typecheck diagnostics",
 		waiting:  "wait sleep poll await",
 		noting:   "think thinking sequentialthinking",
 	})
 	programs = byRole(map[role]string{
-		reading: "cd pwd ls tree cat nl head tail grep egrep rg find fd wc stat file du df which echo printf sed awk cut sort uniq tr jq diff",
+		reading: "cd pwd ls tree cat nl head tail grep egrep rg find fd wc stat file du df which echo printf sed awk cut sort uniq tr rev jq diff basename dirname realpath md5sum sha256sum",
 		editing: "apply_patch patch tee",
 		waiting: "sleep",
 	})
@@ -69,6 +69,8 @@ func roleOf(tool, arguments string) role {
 	}
 	r := roleOfName(tool)
 	switch command := commandIn(arguments); {
+	case r == acting && strings.Contains(arguments, "*** Begin Patch"):
+		return editing
 	case command == "":
 	case r == acting:
 		return roleOfCommand(command)
@@ -123,22 +125,37 @@ func roleOfCommand(command string) role {
 	found := reading
 	for _, words := range splitCommand(command) {
 		r := programs[words[0]]
+		if i := slices.IndexFunc(words, func(word string) bool { return word == "xargs" || word == "-exec" }); i >= 0 {
+			// These do what the program that they run does.
+			if r = acting; programs[firstOperand(words[i+1:])] == reading {
+				r = reading
+			}
+		}
 		has := func(options ...string) bool {
 			return slices.ContainsFunc(words[1:], func(word string) bool { return slices.Contains(options, word) })
 		}
 		switch {
-		case r == editing, words[0] == "sed" && slices.ContainsFunc(words, isInPlace), r == reading && writesFile(words):
+		case r == editing, slices.Contains(words, "sed") && slices.ContainsFunc(words, isInPlace), r == reading && writesFile(words):
 			return editing
 		case writesFile(words):
 			found = acting // it may only be keeping a log
 		case r == waiting || words[0] == "do" && has("sleep"):
 			found = waiting
 		case words[0] == "git" && len(words) > 1 && slices.Contains([]string{"status", "diff", "log", "show"}, words[1]):
-		case found == reading && (r != reading || has("-delete", "-exec")):
+		case found == reading && (r != reading || has("-delete")):
 			found = acting
 		}
 	}
 	return found
+}
+
+func firstOperand(words []string) string {
+	for _, word := range words {
+		if !strings.HasPrefix(word, "-") {
+			return word
+		}
+	}
+	return ""
 }
 
 func isInPlace(word string) bool { return strings.HasPrefix(word, "-i") || word == "--in-place" }
@@ -177,6 +194,8 @@ func splitCommand(command string) (programs [][]string) {
 				programs = append(programs, words)
 			}
 			line = line[:0]
+		case c == '>' && len(line) > 0 && !strings.ContainsRune(" >2", rune(line[len(line)-1])):
+			line = append(line, " >"...)
 		default:
 			line = append(line, c)
 		}

@@ -1,6 +1,7 @@
 package mcploopprocessor
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -11,12 +12,13 @@ const maxNonces = 2
 
 var (
 	// volatileKeys name values that differ on every call.
-	volatileKeys = setOf("pid ppid process nonce timestamp ts time now duration elapsed took latency uptime " +
+	volatileKeys = setOf("pid ppid process node nonce timestamp ts time now duration elapsed took latency uptime " +
 		"requestid reqid traceid spanid correlationid chunkid")
-	volatileEndings = []string{"_at", "At", "_ms", "Ms", "_seconds", "Seconds", "_time", "Time"}
-	timeUnits       = setOf("ns us µs ms s sec secs second seconds millisecond milliseconds")
-	// countdowns next to a duration make it progress.
-	countdowns = setOf("eta left remaining")
+	volatileEndings = []string{"_at", "At", "_ms", "Ms", "Millis", "_millis", "_seconds", "Seconds", "_time", "Time"}
+	timeUnits       = setOf("ns us µs ms s sec secs second seconds millisecond milliseconds min minute minutes")
+	// These words make a number progress: the first as a key, and both after it.
+	countdowns = []string{"eta", "left", "remaining"}
+	measures   = setOf("of to left remaining bytes rows items records")
 
 	inToken = func() (table [256]bool) {
 		for c := range table {
@@ -49,14 +51,14 @@ func steadyDigest(s string) digest {
 		volatile := false
 		switch tokens++; {
 		case !digits && !assigned:
-		case len(between) <= 5 && isVolatileKey(previous) && isValue(between, digits, previous):
+		case len(between) <= 5 && isVolatileKey(previous) && isValue(between, digits, previous) && !isMeasure(s[i:]):
 			i += clockLength(s[i:])
 			volatile = true
 		case !digits:
 		case isDigit(token[len(token)-1]) && clockLength(s[i:]) > 0 && isHour(token):
 			i += clockLength(s[i:])
 			volatile = true
-		case isEpoch(token) || isDuration(token, s[i:]) && !countdowns[strings.ToLower(previous)]:
+		case isEpoch(token) && !isMeasure(s[i:]) || isDuration(token, s[i:]) && !isCountdown(previous):
 			volatile = true
 		case isNonce(strings.TrimRight(token, ".")):
 			nonces, volatile = nonces.then(digestOf(token)), true
@@ -81,7 +83,7 @@ func isVolatileKey(word string) bool {
 	}
 	for _, ending := range volatileEndings {
 		if strings.HasSuffix(word, ending) {
-			return true
+			return !isCountdown(word)
 		}
 	}
 	var plain [24]byte
@@ -97,7 +99,30 @@ func isVolatileKey(word string) bool {
 
 // isValue reports whether what stands between a key and a token makes that its value. Only a nonce may lack digits.
 func isValue(between string, digits bool, key string) bool {
+	if key == "node" { // as in (node:4001)
+		return between == ":" && digits
+	}
 	return strings.Trim(between, ` :="'\#`) == "" && (digits || strings.EqualFold(key, "nonce"))
+}
+
+func isCountdown(key string) bool {
+	key = strings.ToLower(key)
+	return slices.ContainsFunc(countdowns, func(word string) bool { return strings.HasPrefix(key, word) || strings.Contains(key, "_"+word) })
+}
+
+// isMeasure reports whether what follows a number makes it a count, as in "1 of 10".
+func isMeasure(after string) bool {
+	word, _ := nextWord(after)
+	return strings.HasPrefix(after, "/") || measures[word]
+}
+
+func nextWord(s string) (word, rest string) {
+	s = strings.TrimPrefix(s, " ")
+	n := 0
+	for n < min(len(s), 16) && (isLetter(s[n]) || s[n] >= 0x80) {
+		n++
+	}
+	return s[:n], s[n:]
 }
 
 // isHour reports whether token is the hour of a time, alone or after a date.
@@ -105,15 +130,16 @@ func isHour(token string) bool {
 	return len(token) <= 2 || len(token) == len("2006-01-02T15") && token[10] == 'T'
 }
 
-// clockLength is the length of ":04:05.000Z" at the start of s, or 0.
+// clockLength is the length of ":04:05", ":04:05.000" or ":05.000" at the start of s, or 0.
 func clockLength(s string) int {
-	if len(s) < 6 || s[0] != ':' || s[3] != ':' || !isDigit(s[1]) || !isDigit(s[2]) || !isDigit(s[4]) || !isDigit(s[5]) {
-		return 0
+	n := 0
+	for n < 6 && len(s) >= n+3 && s[n] == ':' && isDigit(s[n+1]) && isDigit(s[n+2]) {
+		n += 3
 	}
-	if len(s) > 7 && (s[6] == '.' || s[6] == ',') && isDigit(s[7]) {
-		return len(s) - len(strings.TrimLeft(s[7:], "0123456789"))
+	if n > 0 && len(s) > n+1 && (s[n] == '.' || s[n] == ',' && n == 6) && isDigit(s[n+1]) {
+		return len(s) - len(strings.TrimLeft(s[n+1:], "0123456789"))
 	}
-	return 6
+	return n / 6 * 6
 }
 
 // isEpoch reports whether token is a Unix time from 2017 to 2033, in seconds or finer.
@@ -126,26 +152,20 @@ func isDuration(token, after string) bool {
 	if !isDigit(token[0]) {
 		return false
 	}
-	next := func() (word string) {
-		word, after, _ = strings.Cut(strings.TrimPrefix(after[:min(len(after), 32)], " "), " ")
-		for i := range len(word) {
-			if !inToken[word[i]] || word[i] == '.' {
-				return word[:i]
-			}
-		}
-		return word
-	}
 	unit := strings.TrimRight(strings.TrimLeft(token, "0123456789."), ".")
 	if len(unit) > 2 && unit[0] == 'm' && isDigit(unit[1]) { // 1m30s
 		unit = strings.TrimLeft(unit[1:], "0123456789.")
 	} else if unit == "" {
-		unit = next()
+		unit, after = nextWord(after)
 	}
-	return timeUnits[unit] && !countdowns[next()]
+	return timeUnits[unit] && !isMeasure(after)
 }
 
-// isNonce reports whether token is a UUID or a random number in hex, perhaps after a prefix such as req_ or 0x.
+// isNonce reports whether token is a UUID, a random number in hex, perhaps after a prefix, or a request's id.
 func isNonce(token string) bool {
+	if strings.HasPrefix(token, "req_") && len(token) >= 12 {
+		return true
+	}
 	token = strings.TrimPrefix(token[strings.LastIndexByte(token, '_')+1:], "0x")
 	if len(token) < 8 || len(token) > 36 { // a longer one is a digest of content
 		return false
