@@ -1,6 +1,7 @@
 export CGO_ENABLED := 0
 
 PACKAGES := ./... ./testdata/e2e
+WITH_NODE := PATH="$(CURDIR)/bin/node/bin:$$PATH"
 TOOL := go tool -modfile=tools/go.mod
 
 .PHONY: build test race e2e lint cross generate check-generated tidy
@@ -14,9 +15,9 @@ test:
 race:
 	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /cmd/)
 
-# Needs Node 20 or later. The first run compiles Jaeger.
+# The first run compiles Jaeger.
 e2e: build bin/jaeger testdata/e2e/node_modules
-	go test -count=1 -timeout 30m ./testdata/e2e
+	$(WITH_NODE) go test -count=1 -timeout 30m ./testdata/e2e
 
 lint: bin/golangci-lint
 	go vet $(PACKAGES)
@@ -48,6 +49,12 @@ bin/jaeger: tools/jaeger/go.mod
 bin/golangci-lint: tools/lint/go.mod
 	go build -C tools/lint -o ../../$@ github.com/golangci/golangci-lint/v2/cmd/golangci-lint
 
-testdata/e2e/node_modules: testdata/e2e/package-lock.json
-	cd testdata/e2e && npm ci --no-audit --no-fund
+# The conformance suite needs Node 22 or later. Where the system's is older, this takes conda-forge's.
+bin/node:
+	node -e 'process.exit(parseInt(process.versions.node) < 22 ? 1 : 0)' && mkdir -p $@ || \
+		micromamba create -y -q -p $(CURDIR)/$@ -c conda-forge 'nodejs>=22' || \
+		{ echo "Install Node 22 or later, or micromamba."; exit 1; }
+
+testdata/e2e/node_modules: testdata/e2e/package-lock.json | bin/node
+	cd testdata/e2e && $(WITH_NODE) npm ci --no-audit --no-fund
 	touch $@

@@ -17,6 +17,7 @@ processors:
   mcp_call:
     hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
   mcp_link:
+  mcp_auth:
   mcp_loop:
   mcp_redact:
 
@@ -43,7 +44,7 @@ service:
       exporters: [jsonl]
     traces/calls:
       receivers: [mcp]
-      processors: [mcp_call, mcp_link, mcp_loop, mcp_redact]
+      processors: [mcp_call, mcp_link, mcp_auth, mcp_loop, mcp_redact]
       exporters: [otlp_http/jaeger]
   telemetry:
     metrics:

@@ -14,7 +14,7 @@ import (
 // stopTime is the longest that hosts wait after a signal. A server that lives longer took it for something else.
 const stopTime = 10 * time.Second
 
-// server is the wrapped process.
+// server is the wrapped process. The client of --exec is one too, without the pipes.
 type server struct {
 	cmd            *exec.Cmd
 	stdin          *os.File
@@ -34,16 +34,23 @@ func startServer(command []string) (*server, error) {
 		return nil, err
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = inRead, outWrite, errWrite
-	s := &server{cmd, inWrite, &output{File: outRead}, &output{File: errRead}, make(chan struct{})}
+	s := &server{cmd: cmd, stdin: inWrite, stdout: &output{File: outRead}, stderr: &output{File: errRead}}
+	err = s.start()
+	_, _, _ = inRead.Close(), outWrite.Close(), errWrite.Close()
+	return s, err
+}
 
+func (s *server) start() error {
+	cmd := s.cmd
+	s.exited = make(chan struct{})
 	started := make(chan error)
 	go func() {
 		// Linux sends the parent-death signal when this thread ends, so the thread must outlive the server.
 		runtime.LockOSThread()
 		err := cmd.Start()
 		if errors.Is(err, syscall.ENOEXEC) { // a script without #!, which execvp gives to the shell
-			script := &exec.Cmd{Path: "/bin/sh", Args: append([]string{"sh", cmd.Path}, command[1:]...), SysProcAttr: cmd.SysProcAttr}
-			script.Stdin, script.Stdout, script.Stderr = inRead, outWrite, errWrite
+			script := &exec.Cmd{Path: "/bin/sh", Args: append([]string{"sh", cmd.Path}, cmd.Args[1:]...), Env: cmd.Env, SysProcAttr: cmd.SysProcAttr}
+			script.Stdin, script.Stdout, script.Stderr = cmd.Stdin, cmd.Stdout, cmd.Stderr
 			s.cmd, err = script, script.Start()
 		}
 		started <- err
@@ -52,9 +59,7 @@ func startServer(command []string) (*server, error) {
 			close(s.exited)
 		}
 	}()
-	err = <-started
-	_, _, _ = inRead.Close(), outWrite.Close(), errWrite.Close()
-	return s, err
+	return <-started
 }
 
 // wait passes signals on until the server exits.

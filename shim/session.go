@@ -26,28 +26,32 @@ import (
 // session is the recording of one shim process, and its shipping.
 // Whatever goes wrong in here earns a warning and never stops traffic.
 type session struct {
+	id     string
 	writer *recording.Writer
 	file   *os.File
 	tail   *shipper.Tail
 }
 
-func openSession(command []string, opts Options) *session {
-	var random [8]byte
-	_, _ = rand.Read(random[:]) // never fails
-	id := hex.EncodeToString(random[:])
+func stdioHeader(command []string) *frame.Header {
 	cwd, _ := os.Getwd()
 	command = secret.Command(command)
-	header := &frame.Header{
-		Label:        cmp.Or(opts.Label, label.Of(command, cwd)),
-		Transport:    "stdio",
+	return &frame.Header{
+		Label:        label.Of(command, cwd),
+		Transport:    frame.Stdio,
 		Command:      command,
 		Cwd:          cwd,
-		Run:          opts.Run,
 		Conversation: os.Getenv(run.ConversationEnv),
 		Client:       process.Client(),
 	}
+}
 
-	s := &session{file: createRecording(opts.Out, recording.FileName(time.Now(), header.Label, id), id)}
+func openSession(header *frame.Header, opts Options) *session {
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // never fails
+	id := hex.EncodeToString(random[:])
+	header.Label, header.Run = cmp.Or(opts.Label, header.Label), opts.Run
+
+	s := &session{id: id, file: createRecording(opts.Out, recording.FileName(time.Now(), header.Label, id), id)}
 	if s.file == nil {
 		s.writer = recording.NewWriter(io.Discard, id, header, warn)
 		return s

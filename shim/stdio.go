@@ -1,5 +1,5 @@
 // Package shim stands between an MCP client and its server, and records what passes.
-// It changes no byte and interprets no message.
+// It changes no message and interprets none.
 package shim
 
 import (
@@ -19,7 +19,7 @@ import (
 type Options struct {
 	// Out is a file or a folder for the recording.
 	Out string
-	// Label names the server. By default it is taken from the command.
+	// Label names the server. By default it is taken from the command, or the target.
 	Label string
 	// Run groups sessions under a name.
 	Run string
@@ -39,7 +39,7 @@ func Stdio(command []string, opts Options) int {
 	signals := catchSignals()
 	// The server starts first, so that it boots while the recording is opened.
 	srv, err := startServer(command)
-	s := openSession(command, opts)
+	s := openSession(stdioHeader(command), opts)
 	var exit *frame.Exit
 	if err != nil {
 		exit = startFailure(command[0], err)

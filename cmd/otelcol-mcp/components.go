@@ -4,6 +4,7 @@ package main
 
 import (
 	jsonlexporter "github.com/mcpotel/mcpotel/exporter/jsonlexporter"
+	mcpauthprocessor "github.com/mcpotel/mcpotel/processor/mcpauthprocessor"
 	mcpcallprocessor "github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	mcplinkprocessor "github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
 	mcploopprocessor "github.com/mcpotel/mcpotel/processor/mcploopprocessor"
@@ -109,6 +110,7 @@ func components() (otelcol.Factories, error) {
 	factories.Processors, err = otelcol.MakeFactoryMap[processor.Factory](
 		mcpcallprocessor.NewFactory(),
 		mcplinkprocessor.NewFactory(),
+		mcpauthprocessor.NewFactory(),
 		mcploopprocessor.NewFactory(),
 		mcpredactprocessor.NewFactory(),
 		batchprocessor.NewFactory(),
@@ -122,6 +124,7 @@ func components() (otelcol.Factories, error) {
 	factories.ProcessorModules = makeModulesMap(factories.Processors, map[component.Type]string{
 		mcpcallprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcplinkprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
+		mcpauthprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcploopprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcpredactprocessor.NewFactory().Type():     "github.com/mcpotel/mcpotel v0.1.0",
 		batchprocessor.NewFactory().Type():         "go.opentelemetry.io/collector/processor/batchprocessor v0.165.0",

@@ -31,6 +31,13 @@ const (
 	ToolArguments    = string(semconv.GenAIToolCallArgumentsKey)
 	ToolResult       = string(semconv.GenAIToolCallResultKey)
 	Prompt           = string(semconv.GenAIPromptNameKey)
+	MCPSession       = string(semconv.McpSessionIDKey)
+	NetworkProtocol  = string(semconv.NetworkProtocolNameKey)
+	NetworkVersion   = string(semconv.NetworkProtocolVersionKey)
+	ServerAddress    = string(semconv.ServerAddressKey)
+	ServerPort       = string(semconv.ServerPortKey)
+	HTTPMethod       = string(semconv.HTTPRequestMethodKey)
+	HTTPStatus       = string(semconv.HTTPResponseStatusCodeKey)
 	ExceptionMessage = string(semconv.ExceptionMessageKey)
 	AgentID          = string(semconv.GenAIAgentIDKey)
 	AgentName        = string(semconv.GenAIAgentNameKey)
@@ -89,6 +96,30 @@ const (
 	Ending        = "mcpotel.session.ending"
 	Servers       = "mcpotel.servers"
 	Turn          = "mcpotel.turn.id"
+	// Peer numbers the clients of an HTTP session.
+	Peer = "mcpotel.client.number"
+)
+
+// Attributes of the steps by which a client gets in.
+const (
+	AuthStep        = "mcpotel.auth.step"
+	AuthChallenge   = "mcpotel.auth.challenge"
+	AuthScheme      = "mcpotel.auth.scheme"
+	AuthFingerprint = "mcpotel.auth.fingerprint"
+	AuthIssuer      = "mcpotel.auth.issuer"
+	AuthAudience    = "mcpotel.auth.audience"
+	AuthScopes      = "mcpotel.auth.scopes"
+	AuthNotBefore   = "mcpotel.auth.not_before"
+	AuthExpires     = "mcpotel.auth.expires"
+	AuthResource    = "mcpotel.auth.resource"
+	AuthServers     = "mcpotel.auth.servers"
+)
+
+// Values of AuthStep.
+const (
+	StepRefused  = "refused"
+	StepMetadata = "metadata"
+	StepAccepted = "accepted"
 )
 
 // Attributes of the spans that are made from a transcript.
@@ -147,6 +178,12 @@ const (
 	Samples       = payloadPrefix + "samples"
 	Answer        = payloadPrefix + "answer"
 	ErrorText     = payloadPrefix + "error"
+	// HTTPRequest and HTTPResponse are the lines of those frames.
+	HTTPRequest  = payloadPrefix + "http_request"
+	HTTPResponse = payloadPrefix + "http_response"
+	// Metadata is a /.well-known/ document, and Target the endpoint that the shim stands for.
+	Metadata = payloadPrefix + "metadata"
+	Target   = payloadPrefix + "target"
 )
 
 // IsPayload reports whether an attribute holds arguments, results or other content from the wire.
@@ -195,6 +232,8 @@ const (
 	KindPoll         = "poll"
 	KindTurn         = "turn"
 	KindModel        = "model"
+	KindHTTP         = "http"
+	KindVerdict      = "verdict"
 
 	KindStart      = "start"
 	KindEnd        = "end"
@@ -205,12 +244,13 @@ const (
 	KindOrphan     = "orphan"
 	KindUnreadable = "unreadable"
 	KindIdlePoll   = "idle_poll"
+	KindExchange   = "exchange"
 )
 
 // Internal reports whether spans of this kind are for later processors rather than for backends.
 func Internal(kind string) bool {
 	switch kind {
-	case KindStart, KindEnd, KindTick, KindProgress, KindStderr, KindNoise, KindOrphan, KindUnreadable, KindIdlePoll:
+	case KindStart, KindEnd, KindTick, KindProgress, KindStderr, KindNoise, KindOrphan, KindUnreadable, KindIdlePoll, KindExchange:
 		return true
 	}
 	return false
@@ -225,6 +265,9 @@ const (
 	Pending    = "pending"
 	Evicted    = "evicted"
 	Unknown    = "unknown"
+	// Redirected and Declined are HTTP statuses that are no fault.
+	Redirected = "redirected"
+	Declined   = "declined"
 	// InputRequired and TaskCreated end a round, and Abandoned an operation that was never taken up again.
 	InputRequired = "input_required"
 	TaskCreated   = "task"

@@ -28,8 +28,14 @@ analyses what they recorded. It needs no network, model or collector.`,
 				return err
 			}
 			run := demo.NewRunName()
-			err = demo.RunAgent(cmd.Context(), os.Stderr, func(server string) []string {
-				return []string{self, "proxy", "--run", run, "--label", server, "--collector", collector, "--", self, demoServer, server}
+			shim := func(server string, rest ...string) []string {
+				return append([]string{self, "proxy", "--run", run, "--label", server, "--collector", collector}, rest...)
+			}
+			err = demo.RunAgent(cmd.Context(), os.Stderr, demo.Launcher{
+				Stdio: func(server string) []string { return shim(server, "--", self, demoServer, server) },
+				HTTP: func(server, target string) []string {
+					return shim(server, "--target", target, "--listen", "127.0.0.1:0")
+				},
 			})
 			if err != nil {
 				return err

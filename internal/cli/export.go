@@ -74,7 +74,7 @@ func exportWire(w io.Writer, selection *input.Selection, direction string) error
 	if err := oneRecording(selection.Paths()); err != nil {
 		return err
 	}
-	seen := map[string]*seqset.Set{}
+	seen, changed := map[string]*seqset.Set{}, 0
 	err := selection.Frames(func(batch []recording.Entry) error {
 		for _, e := range batch {
 			f := &e.Frame
@@ -87,6 +87,9 @@ func exportWire(w io.Writer, selection *input.Selection, direction string) error
 			if string(f.Kind) != direction && (f.Kind != frame.Message || string(f.Dir) != direction) {
 				continue
 			}
+			if f.Decoded || f.Redacted {
+				changed++
+			}
 			if f.Cut {
 				note("%s:%d: this frame was cut; printing %s of its %s", e.Session.File, e.Number, text.Size(int64(len(f.Body))), text.Size(f.Size))
 			}
@@ -96,6 +99,9 @@ func exportWire(w io.Writer, selection *input.Selection, direction string) error
 		}
 		return nil
 	})
+	if changed > 0 {
+		note("%s came compressed or held a credential, and so differ from the wire", text.Count(changed, "frame"))
+	}
 	for session, numbers := range seen {
 		if lost := numbers.Missing(); lost > 0 {
 			note("session %s lacks %s, so the stream may not be whole", session, text.Count(lost, "frame"))

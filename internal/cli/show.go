@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/ladder"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/report"
@@ -20,10 +21,10 @@ import (
 )
 
 type show struct {
-	analysis             analysis
-	timeline             timeline.Options
-	frames, elicitations bool
-	format, out          string
+	analysis                   analysis
+	timeline                   timeline.Options
+	frames, elicitations, auth bool
+	format, out                string
 }
 
 func showCommand() *cobra.Command {
@@ -41,12 +42,14 @@ With --follow and no INPUT, it is every shim that is running or starts later.`,
 		Example: `  mcpotel show
   mcpotel show --frames -v
   mcpotel show --elicitations --include answers
+  mcpotel show --auth
   mcpotel show --follow`,
 		RunE: func(_ *cobra.Command, args []string) error { return s.run(args) },
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&s.frames, "frames", false, "print a line for each frame")
 	flags.BoolVar(&s.elicitations, "elicitations", false, "print what users were asked, and what they did")
+	flags.BoolVar(&s.auth, "auth", false, "print the ladder of challenges and tokens, with a verdict on each refusal")
 	flags.BoolVarP(&s.timeline.Payloads, "verbose", "v", false, "print the messages too, without recognisable secrets")
 	flags.BoolVarP(&s.analysis.Live, "follow", "f", false, "keep printing live traffic, until interrupted")
 	includeFlag(cmd, &s.analysis.Include)
@@ -59,8 +62,8 @@ With --follow and no INPUT, it is every shim that is running or starts later.`,
 func (s *show) run(args []string) error {
 	live := s.analysis.Live
 	switch {
-	case s.frames && s.elicitations:
-		return errors.New("give --frames or --elicitations, not both")
+	case s.frames && s.elicitations, s.auth && (s.frames || s.elicitations):
+		return errors.New("give only one of --frames, --elicitations and --auth")
 	case live && s.out != "":
 		return errors.New("--follow prints as it goes; redirect its output instead of using --out")
 	case s.frames:
@@ -97,15 +100,17 @@ func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 	var (
 		mu      sync.Mutex // transcripts are followed, and a silent session expires, on other goroutines
 		t       = timeline.New(s.timeline)
-		write   = s.rowWriter(w)
+		steps   ladder.Ladder
+		write   = writerOf(s, w, (&timeline.Printer{Out: w, View: s.timeline.View, Colour: s.out == "" && colourful()}).Print)
+		climb   = writerOf(s, w, (&ladder.Printer{Out: w, Verdicts: true}).Print)
 		printed int
 	)
 	flush := func() error {
 		mu.Lock()
 		defer mu.Unlock()
-		rows := t.Take()
-		printed += len(rows)
-		return write(rows)
+		rows, rungs := t.Take(), steps.Take()
+		printed += len(rows) + len(rungs)
+		return errors.Join(write(rows), climb(rungs))
 	}
 	afterBatch := func(err error) error {
 		if err != nil || !s.timeline.Live {
@@ -128,7 +133,11 @@ func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 	err := pipeline.Run(in, s.analysis.Options, func(td ptrace.Traces) error {
 		mu.Lock()
 		defer mu.Unlock()
-		t.AddSpans(td)
+		if s.auth {
+			steps.Add(td)
+		} else {
+			t.AddSpans(td)
+		}
 		return nil
 	})
 	if allRead(); err == nil {
@@ -136,17 +145,19 @@ func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 	}
 	if err == nil && printed == 0 && s.elicitations {
 		note("no server asked the user anything")
+	} else if err == nil && printed == 0 && s.auth {
+		note("no request had a credential, and none was refused")
 	}
 	return err
 }
 
-func (s *show) rowWriter(w io.Writer) func([]*timeline.Row) error {
+func writerOf[Row any](s *show, w io.Writer, asText func([]Row) error) func([]Row) error {
 	if s.format != "json" {
-		return (&timeline.Printer{Out: w, View: s.timeline.View, Colour: s.out == "" && colourful()}).Print
+		return asText
 	}
 	enc := json.NewEncoder(w)
 	enc.SetEscapeHTML(false)
-	return func(rows []*timeline.Row) error {
+	return func(rows []Row) error {
 		for _, row := range rows {
 			if err := enc.Encode(row); err != nil {
 				return err

@@ -26,13 +26,19 @@ type agent struct {
 	sessions map[string]*mcp.ClientSession
 }
 
-// RunAgent starts each server with the command that launch gives, plays the script, and narrates it to log.
-func RunAgent(ctx context.Context, log io.Writer, launch func(server string) []string) (err error) {
+// Launcher gives the command lines of the shims.
+type Launcher struct {
+	Stdio func(server string) []string
+	HTTP  func(server, target string) []string
+}
+
+// RunAgent starts each server behind its shim, plays the script, and narrates it to log.
+func RunAgent(ctx context.Context, log io.Writer, launch Launcher) (err error) {
 	a := &agent{log, map[string]*mcp.ClientSession{}}
 	client := mcp.NewClient(&mcp.Implementation{Name: "dinner-agent", Version: "1.0.0"}, &mcp.ClientOptions{ElicitationHandler: a.askUser})
-	fmt.Fprintln(log, "An agent plans dinner with three MCP servers, each behind `mcpotel proxy`:")
+	fmt.Fprintln(log, "An agent plans dinner with four MCP servers, each behind `mcpotel proxy`:")
 	for _, name := range slices.Sorted(maps.Keys(servers())) {
-		command := launch(name)
+		command := launch.Stdio(name)
 		cmd := exec.Command(command[0], command[1:]...)
 		cmd.Stderr = &shimMessages{log}
 		session, connectErr := client.Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
@@ -45,10 +51,20 @@ func RunAgent(ctx context.Context, log io.Writer, launch func(server string) []s
 		}
 		a.sessions[name] = session
 	}
+	transport, stop, err := startCalendar(launch)
+	if err != nil {
+		return fmt.Errorf("the demo's calendar did not start: %w", err)
+	}
+	defer stop()
+	if a.sessions[calendar], err = client.Connect(ctx, transport, nil); err != nil {
+		return err
+	}
+	defer a.sessions[calendar].Close()
 	return a.planDinner(ctx)
 }
 
-// planDinner makes the mistakes that agents make: it guesses a name, invents a tool, goes round in circles and waits for a call that hangs.
+// planDinner makes the mistakes that agents make: it guesses a name, invents a tool, goes round in circles,
+// waits for a call that hangs, and lacks a scope.
 func (a *agent) planDinner(ctx context.Context) error {
 	for _, guess := range []string{"risotto", "Mushroom Risotto"} {
 		a.call(ctx, "recipes", "ingredients", dish{guess})
@@ -70,6 +86,7 @@ func (a *agent) planDinner(ctx context.Context) error {
 	if len(a.call(ctx, "shop", "order", items{missing})) == 0 {
 		return errors.New("the demo's order was not placed")
 	}
+	a.call(ctx, calendar, "add_event", dish{found[0]})
 	return nil
 }
 

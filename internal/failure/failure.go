@@ -22,8 +22,12 @@ const (
 	otherError = "_OTHER"
 )
 
-// ServerExit is the error.type of a call that the server's exit ended.
-const ServerExit = "server_exit"
+// Values of error.type for a call that its transport ended.
+const (
+	ServerExit     = "server_exit"
+	Unreachable    = "unreachable"
+	ConnectionLost = "connection_lost"
+)
 
 // IsToolError reports whether a tool's result says that it failed.
 func IsToolError(result gjson.Result) bool { return result.Get("isError").Type == gjson.True }
@@ -84,8 +88,11 @@ func (c Call) ReportCause(cause, said string) {
 }
 
 // Report raises the finding for any other failure. link joins cause to the sentence, as in "with".
-func (c Call) Report(link, cause string) {
-	f, subject := c.add(finding.CallError, "", cause)
+func (c Call) Report(link, cause string) { c.ReportWithSample(link, cause, cause) }
+
+// ReportWithSample is Report where what came back may hold payloads, and so stays out of the sentence.
+func (c Call) ReportWithSample(link, cause, sample string) {
+	f, subject := c.add(finding.CallError, "", sample)
 	if f.Message = fmt.Sprintf("%s failed %s %s", subject, link, cause); f.Count > 1 {
 		f.Message = fmt.Sprintf("%s failed %d times, the last %s %s", subject, f.Count, link, cause)
 	}

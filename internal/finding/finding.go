@@ -4,6 +4,7 @@ package finding
 import (
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
@@ -70,6 +71,11 @@ type Finding struct {
 	Wasted *Waste    `json:"wasted,omitempty"`
 	// Samples quote payloads, so mcp_redact treats them as such.
 	Samples []Sample `json:"samples,omitempty"`
+}
+
+// Line is the finding in one line, for where its place is plain.
+func (f *Finding) Line() string {
+	return "[" + strings.ToUpper(string(f.Severity)) + "] " + f.Rule + ": " + f.Message
 }
 
 // Attach adds f to span as an event at the span's end. Server and File are the resource's.

@@ -35,7 +35,12 @@ func (e *Encoder) Append(dst []byte, f *Frame) []byte {
 	if f.Refused != "" {
 		dst = appendString(append(dst, `,"refused":`...), f.Refused)
 	}
+	if f.Exchange != 0 {
+		dst = appendExchange(dst, f)
+	}
 	switch f.Kind {
+	case Request, Response, Event, Close:
+		dst = appendMembers(dst, f.HTTP)
 	case Start:
 		dst = appendMembers(dst, f.Header)
 	case End:
@@ -43,18 +48,32 @@ func (e *Encoder) Append(dst []byte, f *Frame) []byte {
 	case Message:
 		dst = append(append(append(dst, `,"dir":"`...), f.Dir...), '"')
 		dst = appendBody(dst, f)
-	case Stderr:
+	case Stderr, Body:
 		dst = appendBody(dst, f)
 	}
 	return append(dst, '}')
+}
+
+func appendExchange(dst []byte, f *Frame) []byte {
+	dst = strconv.AppendInt(append(dst, `,"exchange":`...), f.Exchange, 10)
+	if f.EventID != "" {
+		dst = appendString(append(dst, `,"event_id":`...), strings.ToValidUTF8(f.EventID, "\ufffd"))
+	}
+	if f.Decoded {
+		dst = append(dst, `,"decoded":true`...)
+	}
+	if f.Redacted {
+		dst = append(dst, `,"redacted":true`...)
+	}
+	return dst
 }
 
 func appendMembers(dst []byte, v any) []byte {
 	var object strings.Builder
 	enc := json.NewEncoder(&object)
 	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil {
-		return dst // only a time past the year 9999 does this
+	if err := enc.Encode(v); err != nil || object.Len() <= len("{}\n") {
+		return dst // only a time past the year 9999 fails
 	}
 	return append(append(dst, ','), object.String()[1:object.Len()-len("}\n")]...)
 }

@@ -85,6 +85,13 @@ type Frame struct {
 	// Refused is why a collector would not take the whole frame, of which this is the stub.
 	Refused string
 
+	// Exchange numbers the HTTP request that a frame belongs to. EventID is that of a server-sent event.
+	Exchange int64
+	EventID  string
+	// Decoded and Redacted say that Body is not as it was on the wire: it was compressed, or held a credential.
+	Decoded, Redacted bool
+
+	HTTP   *HTTP   // of a request, response, event or close frame
 	Header *Header // of a start frame
 	Exit   *Exit   // of an end frame
 }
@@ -94,6 +101,7 @@ type Header struct {
 	Label        string   `json:"label"`
 	Transport    string   `json:"transport,omitempty"`
 	Command      []string `json:"command,omitempty"`
+	Target       string   `json:"target,omitempty"`
 	Cwd          string   `json:"cwd,omitempty"`
 	Run          string   `json:"run,omitempty"`
 	Conversation string   `json:"conversation,omitempty"`

@@ -72,6 +72,14 @@ func Parse(line string) (Frame, error) {
 			f.Tail = value.Str
 		case "refused":
 			f.Refused = value.Str
+		case "exchange":
+			f.Exchange = value.Int()
+		case "event_id":
+			f.EventID = value.Str
+		case "decoded":
+			f.Decoded = value.Bool()
+		case "redacted":
+			f.Redacted = value.Bool()
 		case "message":
 			f.Body, f.Embedded, hasBody = value.Raw, true, true
 		case "text":
@@ -105,7 +113,7 @@ func (f *Frame) validate(hasBody bool) error {
 		member = "kind"
 	case f.Kind == Message && f.Dir != ToServer && f.Dir != ToClient:
 		member = "dir"
-	case (f.Kind == Message || f.Kind == Stderr) && !hasBody:
+	case (f.Kind == Message || f.Kind == Stderr || f.Kind == Body) && !hasBody:
 		member = "message, text or base64"
 	default:
 		return nil
@@ -123,6 +131,9 @@ func (f *Frame) parseDetails(line string) error {
 	case End:
 		f.Exit = new(Exit)
 		details = f.Exit
+	case Request, Response, Event, Close:
+		f.HTTP = new(HTTP)
+		details = f.HTTP
 	default:
 		return nil
 	}

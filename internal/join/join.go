@@ -128,11 +128,7 @@ func (j *Calls) find(m pcommon.Map) *wireCall {
 // place gives a call from the wire what only the transcript knows.
 func (j *Calls) place(c *wireCall, told ptrace.Span, server string) {
 	c.placed = true
-	for _, key := range []string{attr.Transcript, attr.AgentID, attr.AgentName, attr.Turn, attr.Compactions, attr.ResponseID, attr.Tokens, attr.ToolCallID} {
-		if v, ok := told.Attributes().Get(key); ok {
-			v.CopyTo(c.span.Attributes().PutEmpty(key))
-		}
-	}
+	spans.Copy(told, c.span, attr.Transcript, attr.AgentID, attr.AgentName, attr.Turn, attr.Compactions, attr.ResponseID, attr.Tokens, attr.ToolCallID)
 	link := c.span.Links().AppendEmpty()
 	link.SetTraceID(told.TraceID())
 	link.SetSpanID(told.ParentSpanID())

@@ -71,7 +71,7 @@ func (c *Checker) Failed() bool { return c.state == failed }
 // Depth is the deepest nesting seen.
 func (c *Checker) Depth() int { return c.depth }
 
-// Awkward reports a raw CR or a lone surrogate inside the value. Both are
+// Awkward reports a line break or a lone surrogate inside the value. Both are
 // valid JSON that line readers or jq get wrong.
 func (c *Checker) Awkward() bool { return c.awkward }
 
@@ -176,8 +176,8 @@ func (c *Checker) step(b byte) bool {
 func (c *Checker) structure(b byte) {
 	top := len(c.closers) - 1
 	switch s := c.state; {
-	case b == ' ' || b == '\t' || b == '\n':
-	case b == '\r':
+	case b == ' ' || b == '\t':
+	case b == '\r' || b == '\n':
 		c.awkward = c.awkward || top >= 0
 	case (s == afterValue || s == atKeyOrClose || s == atValueOrClose) && b == c.closers[top]:
 		c.closers, c.state = c.closers[:top], afterValue

@@ -3,6 +3,8 @@ package label
 
 import (
 	"cmp"
+	"net"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -154,3 +156,11 @@ func last(parts []string) string {
 }
 
 func in(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
+
+// OfURL names a server for its host. On this machine that says nothing, so the port goes with it.
+func OfURL(u *url.URL) string {
+	if host := u.Hostname(); host != "localhost" && net.ParseIP(host) == nil {
+		return strings.ToLower(host)
+	}
+	return u.Host
+}

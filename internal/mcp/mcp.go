@@ -68,3 +68,6 @@ func HasResourceURI(method string) bool {
 func ResultText(result gjson.Result) string {
 	return result.Get(`content.#(type=="text").text`).Str
 }
+
+// IsRefusal reports whether an HTTP status turns a client away for who it is.
+func IsRefusal[N int | int64](status N) bool { return status == 401 || status == 403 }

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/framespan"
 	"github.com/mcpotel/mcpotel/internal/join"
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/processor/mcpauthprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcploopprocessor"
@@ -24,6 +25,8 @@ type Options struct {
 	Loops *mcploopprocessor.Config
 	// Live keeps the wall-clock timers. Without them the spans depend on the input alone.
 	Live bool
+	// AccessOnly leaves out the stages that say nothing about refusals.
+	AccessOnly bool
 	// Redact ends with mcp_redact, as a collector does on the way to a backend.
 	Redact bool
 	// Include is what mcp_redact keeps.
@@ -75,7 +78,9 @@ func Run(in Input, opts Options, sink func(ptrace.Traces) error) error {
 	if opts.Loops == nil {
 		opts.Loops = DefaultLoops()
 	}
-	calls.prepend(mcploopprocessor.NewFactory(), opts.Loops)
+	if !opts.AccessOnly {
+		calls.prepend(mcploopprocessor.NewFactory(), opts.Loops)
+	}
 	return calls.run(func() error {
 		frames := func() error { return runFrames(in, opts, calls.consume) }
 		transcripts := func() error { return runTranscripts(in, calls.consume) }
@@ -96,8 +101,10 @@ func runFrames(in Input, opts Options, next func(ptrace.Traces) error) error {
 	if in.Join != nil {
 		c.prependFunc(in.Join.Wire)
 	}
-	link := mcplinkprocessor.NewFactory()
-	c.prepend(link, link.CreateDefaultConfig())
+	auth, link := mcpauthprocessor.NewFactory(), mcplinkprocessor.NewFactory()
+	if c.prepend(auth, auth.CreateDefaultConfig()); !opts.AccessOnly {
+		c.prepend(link, link.CreateDefaultConfig())
+	}
 	c.prepend(mcpcallprocessor.NewFactory(), callConfig(opts))
 	return c.run(func() error {
 		return in.Frames(func(batch []recording.Entry) error {

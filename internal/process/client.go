@@ -33,8 +33,12 @@ var launchers = []string{
 
 // Client describes the nearest ancestor that is more than a shell or launcher.
 // It is zero if that cannot be told.
-func Client() frame.Client {
-	client, ok := findClient(os.Getppid(), inspect)
+func Client() frame.Client { return describe(findClient(os.Getppid(), inspect)) }
+
+// Child describes a client that this process started.
+func Child(pid int) frame.Client { return describe(inspect(pid)) }
+
+func describe(client info, ok bool) frame.Client {
 	if !ok {
 		return frame.Client{}
 	}

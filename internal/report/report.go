@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/ladder"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
@@ -26,6 +27,7 @@ type Report struct {
 	Totals   Totals            `json:"totals"`
 	Runs     []run.Summary     `json:"runs"`
 	Tools    []Tool            `json:"tools"`
+	Auth     []*ladder.Step    `json:"auth"`
 	Findings []finding.Finding `json:"findings"`
 }
 
@@ -70,6 +72,7 @@ type Latency struct {
 type Builder struct {
 	totals   Totals
 	runs     run.Index
+	ladder   ladder.Ladder
 	sessions map[string]sessionTotals
 	tools    map[[2]string]*Tool
 	findings map[string]finding.Finding
@@ -88,6 +91,7 @@ func NewBuilder() *Builder {
 // Add takes a batch of spans. It never fails, but has the shape of a sink.
 func (b *Builder) Add(td ptrace.Traces) error {
 	b.runs.Add(td)
+	b.ladder.Add(td)
 	for resource, span := range spans.All(td) {
 		m := span.Attributes()
 		switch kind := spans.Str(m, attr.Kind); {
@@ -139,7 +143,7 @@ func (b *Builder) addToolCall(server string, span ptrace.Span) {
 
 // Report returns the busiest tools and the worst and costliest findings first.
 func (b *Builder) Report() *Report {
-	r := &Report{Version: Version, Totals: b.totals, Runs: b.runs.Summaries(), Tools: []Tool{}}
+	r := &Report{Version: Version, Totals: b.totals, Runs: b.runs.Summaries(), Tools: []Tool{}, Auth: b.ladder.Take()}
 	r.Totals.Runs, r.Totals.Sessions = len(r.Runs), len(b.sessions)
 	for _, s := range b.sessions {
 		r.Totals.Frames += s.frames

@@ -4,12 +4,15 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/ladder"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -18,6 +21,7 @@ import (
 const (
 	maxTools           = 30
 	maxFindingsPerRule = 20
+	maxSteps           = 12
 )
 
 // Title names a run in one line.
@@ -54,6 +58,7 @@ func (r *Report) WriteText(out io.Writer) error {
 		r.writeLong(w)
 	} else {
 		r.writeTools(w)
+		r.writeLadder(w)
 		r.writeFindings(w, r.Findings, maxFindingsPerRule)
 	}
 	return w.Flush()
@@ -115,5 +120,15 @@ func (r *Report) writeTools(w io.Writer) {
 	_ = table.Flush() // the caller's flush reports it
 	if more := len(r.Tools) - maxTools; more > 0 {
 		fmt.Fprintf(w, "and %d more; --json lists all\n", more)
+	}
+}
+func (r *Report) writeLadder(w io.Writer) {
+	if !slices.ContainsFunc(r.Auth, func(s *ladder.Step) bool { return s.Step == attr.StepRefused }) {
+		return
+	}
+	fmt.Fprintln(w, "\nAuthorization:")
+	_ = (&ladder.Printer{Out: w}).Print(r.Auth[:min(len(r.Auth), maxSteps)]) // the caller's flush reports it
+	if more := len(r.Auth) - maxSteps; more > 0 {
+		fmt.Fprintf(w, "and %d more; `mcpotel show --auth` lists all\n", more)
 	}
 }

@@ -59,10 +59,16 @@ type Summary struct {
 	// Setup lists the runs that hold the handshakes and listings of this one's sessions.
 	Setup []string `json:"-"`
 
-	// started lists the sessions whose own run this is.
-	started              []string
+	// channels are its sessions or, over HTTP, their clients. started lists those whose own run this is.
+	channels             map[channel]bool
+	started              []channel
 	findings             map[string]bool
 	worked, probed, used bool
+}
+
+type channel struct {
+	session string
+	client  int64
 }
 
 // Index sums up the spans of an analysis.
@@ -98,7 +104,7 @@ func (x *Index) group(id string, first ptrace.Span) *Summary {
 		m := first.Attributes()
 		s = &Summary{
 			ID: id, Key: spans.Str(m, attr.RunKey), Source: spans.Str(m, attr.RunSource), Start: first.StartTimestamp().AsTime(),
-			Servers: []string{}, Files: map[string]string{}, findings: map[string]bool{},
+			Servers: []string{}, Files: map[string]string{}, findings: map[string]bool{}, channels: map[channel]bool{},
 		}
 		if x.groups == nil {
 			x.groups = map[string]*Summary{}
@@ -131,9 +137,11 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
 	if isCall || s.Client == "" {
 		s.Client = spans.Str(m, attr.Client)
 	}
-	if kind == attr.KindStart {
-		s.started = append(s.started, source.Session)
+	on := channel{source.Session, spans.Int(m, attr.Peer)}
+	if kind == attr.KindStart || s.Source == HTTPClient && !s.channels[on] {
+		s.started = append(s.started, on)
 	}
+	s.channels[on] = true
 	if isCall {
 		method := spans.Str(m, attr.Method)
 		s.worked, s.probed, s.used = s.worked || mcp.IsWork(method), s.probed || method == mcp.Discover, s.used || method != mcp.Discover
@@ -143,7 +151,7 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
 	}
 	for f := range finding.On(resource, span) {
 		s.findings[f.ID] = true
-		s.used = s.used || f.Rule == finding.CallError.ID // a probe that the server died of
+		s.used = s.used || f.Rule == finding.CallError.ID || spans.Str(m, attr.Outcome) == attr.Error // a probe that the server died of, or refused
 	}
 }
 
@@ -154,27 +162,31 @@ func (s *Summary) addServers(names ...string) {
 // Summaries lists the runs, or traces, by their start.
 //
 // A process that was only probed is no run. Nor is the handshake of a host that names
-// its conversation only in tool calls: that counts towards each conversation it served.
+// its conversation only in tool calls: that counts towards each conversation it served,
+// as the start and end of an HTTP shim do towards each client.
 // A trace with only such a handshake is left out too, unless it has findings.
 func (x *Index) Summaries() []Summary {
-	bySession := map[string][]string{}
+	served := map[channel][]string{}
 	listed := map[string]*Summary{}
 	for id, group := range x.groups {
 		if s := *group; !s.probed || s.used {
 			s.Findings, s.Files = len(s.findings), maps.Clone(s.Files)
 			listed[id] = &s
 		}
-		for session := range group.Files {
+		for on := range group.channels {
 			if group.worked {
-				bySession[session] = append(bySession[session], id)
+				served[on] = append(served[on], id)
+			}
+			if whole := (channel{session: on.session}); on != whole && listed[id] != nil && group.Source != Named && group.Source != Process {
+				served[whole] = append(served[whole], id)
 			}
 		}
 	}
 	for id, setup := range x.groups {
-		for _, session := range setup.sessionsToServe(x.ByTrace) {
-			for _, served := range bySession[session] {
-				if served != id && !x.ByTrace {
-					listed[served].addSetup(setup)
+		for _, on := range setup.toServe(x.ByTrace) {
+			for _, other := range served[on] {
+				if other != id && !x.ByTrace && listed[other] != nil {
+					listed[other].addSetup(setup)
 				}
 				if !setup.worked && (!x.ByTrace || !x.All && len(setup.findings) == 0) {
 					delete(listed, id)
@@ -191,10 +203,10 @@ func (x *Index) Summaries() []Summary {
 	return summaries
 }
 
-// sessionsToServe lists the sessions whose other runs, or traces, may need what s holds.
-func (s *Summary) sessionsToServe(byTrace bool) []string {
+// toServe lists the channels whose other runs, or traces, may need what s holds.
+func (s *Summary) toServe(byTrace bool) []channel {
 	if byTrace {
-		return slices.Collect(maps.Keys(s.Files))
+		return slices.Collect(maps.Keys(s.channels))
 	}
 	return s.started
 }

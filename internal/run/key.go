@@ -21,6 +21,7 @@ const (
 	Named        = "named"
 	Conversation = "conversation"
 	Process      = "process"
+	HTTPClient   = "http_client"
 	Session      = "session"
 )
 
@@ -53,6 +54,11 @@ func Of(m pcommon.Map) Key {
 
 // OfConversation is the run of a host's conversation, on the wire and in its transcript.
 func OfConversation(id string) Key { return newKey(Conversation, id, id) }
+
+// OfHTTPClient is the run of the client that began with this exchange of a session.
+func OfHTTPClient(session string, exchange int64, name string) Key {
+	return newKey(HTTPClient, session+strconv.FormatInt(exchange, 10)+" "+name, name)
+}
 
 // OfSession is the run of whatever in a session names no conversation of its own.
 func OfSession(session string, h *frame.Header) Key {

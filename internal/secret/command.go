@@ -107,11 +107,9 @@ func maskRandom(word string) string {
 // Address is URL for the address of a server, some of which have their key in the path.
 func Address(s string) string {
 	s = URL(s)
-	if _, rest, found := strings.Cut(s, "://"); found && strings.Contains(rest, "/") {
-		path := rest[strings.Index(rest, "/"):]
-		return strings.TrimSuffix(s, path) + longRun().ReplaceAllStringFunc(path, maskRandom)
-	}
-	return s
+	_, rest, _ := strings.Cut(s, "://")
+	_, path, _ := strings.Cut(rest, "/")
+	return strings.TrimSuffix(s, path) + longRun().ReplaceAllStringFunc(path, maskRandom)
 }
 
 // KeysIn returns the parts of a path that Address masks.

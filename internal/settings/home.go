@@ -29,6 +29,9 @@ func CursorsDir() (string, error) { return inHome("cursors") }
 // SignpostsDir is where running shims say that they record outside the home.
 func SignpostsDir() (string, error) { return inHome("elsewhere") }
 
+// AuthoritiesDir is where the HTTPS proxy keeps its certificate authorities.
+func AuthoritiesDir() (string, error) { return inHome("authorities") }
+
 func inHome(name string) (string, error) {
 	home, err := Home()
 	return filepath.Join(home, name), err

@@ -169,3 +169,14 @@ func Fail(span ptrace.Span, errorType, description string) {
 	span.Status().SetCode(ptrace.StatusCodeError)
 	span.Status().SetMessage(description)
 }
+
+// Copy gives to the attributes of from that keys name, and removes those that from lacks.
+func Copy(from, to ptrace.Span, keys ...string) {
+	for _, key := range keys {
+		if v, ok := from.Attributes().Get(key); ok {
+			v.CopyTo(to.Attributes().PutEmpty(key))
+		} else {
+			to.Attributes().Remove(key)
+		}
+	}
+}

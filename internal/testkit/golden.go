@@ -57,7 +57,7 @@ func Cases(t *testing.T, analyse func(t *testing.T, script string) []ptrace.Trac
 var everywhere = []string{
 	attr.Kind, attr.Method, attr.Transport, attr.Operation, attr.Tool, attr.Conversation, attr.Turn,
 	attr.RunID, attr.RunKey, attr.RunSource, attr.Client, attr.FirstLine, attr.LastLine, attr.RequestSize, attr.ResponseSize,
-	attr.FindingRule, attr.Servers, attr.Direction,
+	attr.FindingRule, attr.Servers, attr.Direction, attr.NetworkProtocol, attr.ServerAddress, attr.ServerPort, attr.HTTPMethod, attr.Peer,
 }
 
 // Render writes spans as a tree under each trace, without the internal ones that carry no finding.
@@ -138,7 +138,7 @@ func renderAttributes(m pcommon.Map) string {
 }
 
 func short(key string) string {
-	for _, prefix := range []string{"mcpotel.", "jsonrpc.request.", "mcp.protocol.", "rpc.response.", "elicitation.", "question.", "time."} {
+	for _, prefix := range []string{"mcpotel.", "jsonrpc.request.", "mcp.protocol.", "rpc.response.", "http.response.", "elicitation.", "question.", "time."} {
 		key = strings.TrimPrefix(key, prefix)
 	}
 	return key

@@ -35,6 +35,8 @@ var Epoch = time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC)
 //	tick 5s          time passes, and the shim ticks
 //	lose             the next frame was not written
 //	raw text         a line of the file that is no frame
+//	N VERB ...       the same within HTTP exchange N, where "<" may be "<ID" for an event with an id, and further verbs are:
+//	                 request, response, event and close, each with its {members}, and body
 //	end {exit}       the end; by default a clean one, after the client closed the input
 //
 // In a message, "{~" stands for the opening with the JSON-RPC version, and "~/" for MCP's _meta prefix.
@@ -64,6 +66,10 @@ type scripted struct {
 }
 
 func (s *scripted) do(verb, rest string) {
+	if exchange, err := strconv.ParseInt(verb, 10, 64); err == nil {
+		s.doHTTP(exchange, rest)
+		return
+	}
 	switch verb {
 	case "start":
 		s.sessions, s.seq = s.sessions+1, 0
@@ -72,6 +78,9 @@ func (s *scripted) do(verb, rest string) {
 		header := &frame.Header{Label: "files", Transport: "stdio", Client: frame.Client{ID: "c1", Name: "node", PID: 100, Started: Epoch}}
 		if rest != "" {
 			require.NoError(s.t, json.Unmarshal([]byte(rest), header))
+		}
+		if header.Target != "" {
+			header.Transport, header.Client = frame.OverHTTP, frame.Client{}
 		}
 		s.add(frame.Frame{Kind: frame.Start, Header: header})
 	case ">":
@@ -106,6 +115,29 @@ func (s *scripted) do(verb, rest string) {
 	default:
 		s.t.Fatalf("unknown script verb %q", verb)
 	}
+}
+
+func (s *scripted) doHTTP(exchange int64, line string) {
+	verb, rest, _ := strings.Cut(line, " ")
+	f := frame.Frame{Kind: frame.Kind(verb), HTTP: map[string]*frame.HTTP{
+		"request":  {Method: "POST", URL: "https://mcp.test/mcp", Address: "127.0.0.1"},
+		"response": {Status: 200}, "event": {}, "close": {By: frame.ByServer},
+	}[verb]}
+	switch {
+	case verb == ">":
+		f = s.message(frame.ToServer, rest)
+	case f.HTTP == nil:
+		if f = s.message(frame.ToClient, rest); verb == "body" {
+			f.Kind = frame.Body
+		} else {
+			f.EventID = verb[1:]
+		}
+	case rest != "":
+		require.NoError(s.t, json.Unmarshal([]byte(rest), f.HTTP))
+		f.EventID = gjson.Get(rest, "event_id").Str
+	}
+	f.Exchange = exchange
+	s.add(f)
 }
 
 func (s *scripted) message(dir frame.Direction, body string) frame.Frame {

@@ -49,12 +49,15 @@ func (t *Timeline) AddFrames(batch []recording.Entry) {
 		s := t.session(e.Session.ID)
 		row := &Row{
 			Time: e.Frame.Time, Server: text.Name(e.Session.Start.Header.Label), Session: e.Session.ID, File: e.Session.File,
-			Lines: finding.Lines{First: e.Number, Last: e.Number}, Kind: text.Name(string(e.Frame.Kind)), Direction: string(e.Frame.Dir),
+			Lines: finding.Lines{First: e.Number, Last: e.Number}, Kind: text.Name(string(e.Frame.Kind)), Direction: string(e.Frame.Dir), HTTPExchange: e.Frame.Exchange,
 		}
 		if !e.IsFrame() {
 			row.Kind, row.Time = attr.KindUnreadable, slices.MaxFunc([]time.Time{s.lastFrame, e.Session.Start.Time}, time.Time.Compare)
 		} else if e.Frame.Kind == frame.Message {
 			t.describe(row, &e.Frame)
+		}
+		if e.Frame.Exchange != 0 {
+			t.describeHTTP(row, &e.Frame)
 		}
 		s.frames[e.Number], s.lastFrame = row, row.Time
 		t.rows = append(t.rows, row)
@@ -128,8 +131,11 @@ func (t *Timeline) annotate(s *session, resource pcommon.Map, span ptrace.Span) 
 
 	for _, row := range []*Row{first, last} {
 		if row != nil {
-			row.selected, row.Run, row.Trace = true, spans.Str(m, attr.RunID), span.TraceID().String()
+			row.selected, row.Client, row.Run, row.Trace = true, spans.Int(m, attr.Peer), spans.Str(m, attr.RunID), span.TraceID().String()
 		}
+	}
+	if strings.HasPrefix(last.Kind, httpPrefix) {
+		return
 	}
 	last.Text = text.Excerpt(spans.Str(m, attr.Line))
 	if last.Kind != kindBatch {

@@ -34,13 +34,16 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	request, response := spans.Str(m, attr.Request), spans.Str(m, attr.Response)
 	exchange := Exchange{t.payload(request), t.payload(response)}
 	transcribed := isTranscribed(m)
+	if response == "" && spans.Int(m, attr.HTTPStatus) != 0 {
+		exchange.Response = t.loosePayload(spans.Str(m, attr.ErrorText) + spans.Str(m, attr.Metadata))
+	}
 	if transcribed {
 		exchange = Exchange{t.loosePayload(spans.Str(m, attr.ToolArguments)), t.loosePayload(spans.Str(m, attr.ToolResult) + spans.Str(m, attr.ErrorText))}
 	}
 	switch {
 	case transcribed && len(findings) == 0 && (kind == attr.KindModel || kind == attr.KindEnd):
 		return
-	case t.options.View == Elicitations && !isElicitation, kind == attr.KindTick, kind == attr.KindProgress && len(findings) == 0:
+	case t.options.View == Elicitations && !isElicitation, kind == attr.KindTick, (kind == attr.KindProgress || kind == attr.KindExchange) && len(findings) == 0:
 		return
 	case t.options.View == Operations && isPart && (!t.options.Live || !isNews):
 		if len(findings) > 0 {
@@ -79,7 +82,7 @@ func spanRow(resource pcommon.Map, span ptrace.Span) *Row {
 	m, source := span.Attributes(), spans.SourceOf(resource)
 	row := &Row{
 		Time: span.StartTimestamp().AsTime(), Server: source.Service, Session: source.Session, File: source.File, Lines: finding.LinesOf(span),
-		Run: spans.Str(m, attr.RunID), Trace: span.TraceID().String(), Kind: spans.Str(m, attr.Kind),
+		Client: spans.Int(m, attr.Peer), Run: spans.Str(m, attr.RunID), Trace: span.TraceID().String(), Kind: spans.Str(m, attr.Kind),
 		Direction: spans.Str(m, attr.Direction), ID: spans.Str(m, attr.RequestID), Name: span.Name(), method: spans.Str(m, attr.Method),
 		Text: text.Excerpt(spans.Str(m, attr.Line)), Rounds: spans.Int(m, attr.Rounds), Confidence: spans.Str(m, attr.Confidence),
 		TaskStatus: spans.Str(m, attr.TaskStatus), Polls: spans.Int(m, attr.TaskPolls), Agent: cmp.Or(spans.Str(m, attr.AgentName), spans.Str(m, attr.AgentID)),
@@ -93,6 +96,7 @@ func spanRow(resource pcommon.Map, span ptrace.Span) *Row {
 
 func (r *Row) setOutcome(span ptrace.Span) {
 	m := span.Attributes()
+	r.HTTPStatus = spans.Int(m, attr.HTTPStatus)
 	if r.Status = spans.Str(m, attr.Outcome); r.Status == attr.Error {
 		r.ErrorType = spans.Str(m, attr.ErrorType)
 	}

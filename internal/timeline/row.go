@@ -22,9 +22,12 @@ type Row struct {
 	Time    time.Time `json:"time"`
 	Server  string    `json:"server"`
 	Session string    `json:"session"`
-	Run     string    `json:"run,omitempty"`
-	Trace   string    `json:"trace,omitempty"`
-	File    string    `json:"file"`
+	// Client and HTTPExchange are numbers within an HTTP session.
+	Client       int64  `json:"client_number,omitempty"`
+	HTTPExchange int64  `json:"exchange,omitempty"`
+	Run          string `json:"run,omitempty"`
+	Trace        string `json:"trace,omitempty"`
+	File         string `json:"file"`
 	finding.Lines
 
 	Phase     string `json:"phase,omitempty"`
@@ -35,11 +38,12 @@ type Row struct {
 	Name string `json:"name,omitempty"`
 	Text string `json:"text,omitempty"`
 
-	Status    string   `json:"status,omitempty"`
-	ErrorType string   `json:"error_type,omitempty"`
-	Duration  *float64 `json:"duration_ms,omitempty"`
-	Split     *Split   `json:"split_ms,omitempty"`
-	Rounds    int64    `json:"rounds,omitempty"`
+	Status     string   `json:"status,omitempty"`
+	ErrorType  string   `json:"error_type,omitempty"`
+	HTTPStatus int64    `json:"http_status,omitempty"`
+	Duration   *float64 `json:"duration_ms,omitempty"`
+	Split      *Split   `json:"split_ms,omitempty"`
+	Rounds     int64    `json:"rounds,omitempty"`
 	// TaskStatus is set for a task, and Polls with it.
 	TaskStatus string `json:"task_status,omitempty"`
 	Polls      int64  `json:"polls,omitempty"`

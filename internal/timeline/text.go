@@ -103,22 +103,24 @@ func (p *Printer) start(row *Row) string {
 }
 
 func (p *Printer) line(b *strings.Builder, row *Row) {
-	phase := row.Phase
-	if phase == p.phases[row.Session] {
+	phase, dialogue := row.Phase, fmt.Sprint(row.Session, row.Client)
+	if phase == p.phases[dialogue] {
 		phase = ""
 	}
-	if p.phases[row.Session] = row.Phase; row.Phase == closing {
-		delete(p.phases, row.Session)
+	if p.phases[dialogue] = row.Phase; row.Phase == closing {
+		delete(p.phases, dialogue)
 	}
 	arrow := map[string]string{string(frame.ToServer): "C→S", string(frame.ToClient): "C←S"}[row.Direction]
 	line := p.start(row) + p.cell(bold, phase, 10) + p.cell(plain, arrow, 3) + p.cell(dim, row.ID, p.widths[1])
 
-	switch row.Kind {
-	case attr.KindStart:
+	switch kind := row.Kind; {
+	case strings.HasPrefix(kind, httpPrefix):
+		line += p.paint(dim, fmt.Sprintf("#%d %s", row.HTTPExchange, row.Text))
+	case kind == attr.KindStart:
 		line += p.paint(dim, strings.TrimSuffix("started: "+row.Text, ": "))
-	case attr.KindEnd:
+	case kind == attr.KindEnd:
 		line += p.paint(dim, cmp.Or(row.Text, "nothing more is recorded"))
-	case attr.KindStderr, attr.KindNoise, attr.KindUnreadable, kindBlank:
+	case kind == attr.KindStderr, kind == attr.KindNoise, kind == attr.KindUnreadable, kind == kindBlank:
 		line += p.paint(dim, strings.TrimSuffix(row.Kind+": "+row.Text, ": "))
 	default:
 		duration := ""
@@ -156,6 +158,8 @@ func (r *Row) remarks() string {
 		}
 	}
 	add(r.ErrorType != "", r.ErrorType)
+	add(r.HTTPStatus >= 300 && r.ErrorType != fmt.Sprint(r.HTTPStatus), fmt.Sprint("HTTP ", r.HTTPStatus))
+	add(r.Client > 1, fmt.Sprint("client ", r.Client))
 	add(r.Tokens > 0, humanize.Comma(r.Tokens)+" tokens")
 	add(r.Agent != "", "subagent "+text.Clip(r.Agent, 12))
 	add(r.Rounds > 1, text.Count(r.Rounds, "round"))
@@ -185,13 +189,13 @@ func (p *Printer) details(b *strings.Builder, row *Row) {
 	}
 	for _, f := range row.Findings {
 		style := map[finding.Severity]string{finding.Info: plain, finding.Warn: yellow, finding.Error: red}[f.Severity]
-		message := f.Message
+		message := f.Line()
 		for _, sample := range f.Samples {
 			if sample.Of == "" && sample.Last == row.Last && row.Text == "" && !strings.Contains(message, sample.Text) {
 				message += ": " + sample.Text
 			}
 		}
-		p.detail(b, style, fmt.Sprintf("[%s] %s: %s", strings.ToUpper(string(f.Severity)), f.Rule, message))
+		p.detail(b, style, message)
 	}
 	payload := func(label string, raw json.RawMessage) {
 		if raw != nil {

@@ -49,10 +49,15 @@ type Timeline struct {
 	seen    map[string]*seqset.Set
 }
 
-type session struct {
+// dialogue is how far one client has come with a server.
+type dialogue struct {
 	phase string
 	// declared is what each side said last, since a modern client repeats it on every request.
 	declared map[string]string
+}
+
+type session struct {
+	dialogues map[int64]*dialogue
 	// below holds what the parts of an operation hand up to it, by its span.
 	below     map[pcommon.SpanID]*parts
 	frames    map[int64]*Row
@@ -72,7 +77,7 @@ func New(options Options) *Timeline {
 func (t *Timeline) session(id string) *session {
 	s := t.sessions[id]
 	if s == nil {
-		s = &session{phase: connect, declared: map[string]string{}, below: map[pcommon.SpanID]*parts{}, frames: map[int64]*Row{}}
+		s = &session{dialogues: map[int64]*dialogue{}, below: map[pcommon.SpanID]*parts{}, frames: map[int64]*Row{}}
 		t.sessions[id] = s
 	}
 	return s
@@ -119,6 +124,9 @@ func (t *Timeline) Take() []*Row {
 	rows := t.rows
 	t.rows = nil
 	clear(t.latest)
+	if t.options.View == Frames {
+		shareWithinExchanges(rows)
+	}
 	if t.options.View == Frames && t.options.Narrowed {
 		rows = slices.DeleteFunc(rows, func(r *Row) bool { return !r.selected && !r.transcribed })
 	}
@@ -126,7 +134,7 @@ func (t *Timeline) Take() []*Row {
 		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Session, b.Session), cmp.Compare(a.First, b.First))
 	})
 	for _, row := range rows {
-		t.session(row.Session).place(row)
+		t.session(row.Session).dialogue(row.Client).place(row)
 		t.scrub(row)
 	}
 	for _, row := range rows {
@@ -137,8 +145,15 @@ func (t *Timeline) Take() []*Row {
 	return rows
 }
 
+func (s *session) dialogue(client int64) *dialogue {
+	if s.dialogues[client] == nil {
+		s.dialogues[client] = &dialogue{phase: connect, declared: map[string]string{}}
+	}
+	return s.dialogues[client]
+}
+
 // place gives a row its phase, and drops the declarations that say nothing new.
-func (s *session) place(row *Row) {
+func (s *dialogue) place(row *Row) {
 	switch {
 	case row.transcribed:
 		return

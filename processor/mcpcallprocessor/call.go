@@ -32,8 +32,10 @@ type call struct {
 	batch                   bool
 	size                    int64
 
-	place  placement
-	spanID pcommon.SpanID
+	// exchange is nil on stdio.
+	exchange *exchange
+	place    placement
+	spanID   pcommon.SpanID
 
 	// request and arguments are empty where they are not whole, or were given up for digest.
 	request, arguments, digest string

@@ -26,22 +26,26 @@ func (s *session) close(ending string) {
 		ending = attr.Exited
 	}
 	explained := false
-	for c := front(&s.calls.age); c != nil; c = front(&s.calls.age) {
-		explained = s.endOpenCall(c, ending) || explained
-	}
+	s.eachPeer(func() {
+		for c := front(&s.calls.age); c != nil; c = front(&s.calls.age) {
+			explained = s.endOpenCall(c, ending) || explained
+		}
+	})
 
 	span := s.note(attr.KindEnd, s.latest)
 	span.Attributes().PutStr(attr.Ending, ending)
 	span.Attributes().PutInt(attr.Frames, s.seen.Len())
 	span.Attributes().PutInt(attr.LostFrames, s.seen.Missing())
-	if s.exit != nil {
+	if s.exit != nil && s.header.Target != "" {
+		span.Attributes().PutStr(attr.Line, "the shim stopped")
+	} else if s.exit != nil {
 		span.Attributes().PutStr(attr.Line, closing(s.exit))
 	}
 	say := func(rule finding.Rule, lines finding.Lines, message string) {
 		s.attachToNote(span, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, message))
 	}
 	switch {
-	case s.exit != nil && crashed(s.exit) && !explained:
+	case s.serverExited() && crashed(s.exit) && !explained:
 		say(ruleServerExit, s.latest.lines(), s.exitStory())
 		spans.Fail(span, failure.ServerExit, s.exitStory())
 	case ending == attr.Abandoned && s.header.Recorder == "": // other recorders write no end
@@ -65,19 +69,19 @@ func (s *session) endOpenCall(c *call, ending string) bool {
 		s.finish(c, s.latest, attr.Pending).Attributes().PutBool(attr.Partial, true)
 	case c.method == mcp.Listen:
 		s.finish(c, s.latest, attr.OK)
-	case c.method == mcp.Discover && (s.exit == nil || !crashed(s.exit)):
+	case c.method == mcp.Discover && (!s.serverExited() || !crashed(s.exit)):
 		s.withdrawHung(c, s.finish(c, s.latest, attr.Cancelled), s.latest, "was not answered, as is usual for a server of an earlier revision")
-	case s.exit != nil && c.dir == frame.ToServer && (crashed(s.exit) || !askedToStop(s.exit)):
+	case s.serverExited() && c.dir == frame.ToServer && (crashed(s.exit) || !askedToStop(s.exit)):
 		s.failByExit(c, s.finish(c, s.latest, attr.Error))
 		return true
 	default:
-		span := s.finish(c, s.latest, attr.Unanswered)
-		f := s.verdict(finding.Unanswered, c, s.latest, s.unansweredStory(c))
-		spans.Fail(span, attr.Unanswered, f.Message)
-		f.Attach(span)
+		s.giveUpOn(c, s.latest, s.unansweredStory(c))
 	}
 	return false
 }
+
+// serverExited is false over HTTP, where the end is only the shim's.
+func (s *session) serverExited() bool { return s.exit != nil && s.header.Target == "" }
 
 func (s *session) failByExit(c *call, span ptrace.Span) {
 	story := s.exitStory()
@@ -96,6 +100,8 @@ func (s *session) unansweredStory(c *call) string {
 	switch {
 	case s.exit == nil:
 		story = "has no answer in the recording, which stops"
+	case !s.serverExited():
+		story += "the shim stopped"
 	case s.exit.InputClosed:
 		story += "the client closed the connection"
 	case s.exit.Received != "":

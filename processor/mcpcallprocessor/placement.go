@@ -19,6 +19,8 @@ import (
 // turnIdle is the silence, by recorded time, after which a turn's trace gets its root.
 const turnIdle = 10 * time.Minute
 
+var noHostIDs run.HostIDs
+
 // placement is where a span sits. It is decided on arrival and never revised.
 type placement struct {
 	run    run.Key
@@ -55,7 +57,11 @@ func (s *session) placeCall(c *call, meta gjson.Result) placement {
 	if c.dir == frame.ToClient && c.method != mcp.Ping {
 		p = s.placeDuringWork(c, p)
 	}
-	if caller := callerContext(meta); caller.IsValid() {
+	caller := traceContext(meta.Get("traceparent").Str, meta.Get("tracestate").Str)
+	if !caller.IsValid() {
+		caller = c.ambientContext()
+	}
+	if caller.IsValid() {
 		p.trace, p.parent, p.state = pcommon.TraceID(caller.TraceID()), pcommon.SpanID(caller.SpanID()), caller.TraceState().String()
 		p.fromCaller, p.confidence = true, ""
 	}
@@ -65,8 +71,13 @@ func (s *session) placeCall(c *call, meta gjson.Result) placement {
 	return p
 }
 
-// placeDuringWork ties what a server says to the call that it is working on. stdio has no better evidence.
+// placeDuringWork ties what a server says to the call that it is working on. Only a call's own stream makes that certain.
 func (s *session) placeDuringWork(c *call, otherwise placement) placement {
+	if own := c.exchange.onlyCall(); own != nil {
+		p := own.place.under(own.spanID)
+		p.confidence, p.during = attr.Certain, own.subject()
+		return p
+	}
 	const compared = 16
 	var during []*call
 	for e := s.calls.working.Front(); e != nil && len(during) < compared; e = e.Next() {
@@ -106,11 +117,18 @@ func (s *session) placeInRun(host run.HostIDs, at time.Time) placement {
 	return p
 }
 
-func callerContext(meta gjson.Result) trace.SpanContext {
-	parent := meta.Get("traceparent").Str
+// ambientContext is the trace context of the HTTP request that a call came in.
+func (c *call) ambientContext() trace.SpanContext {
+	if c.exchange == nil || c.dir != frame.ToServer {
+		return trace.SpanContext{}
+	}
+	return traceContext(c.exchange.request.Headers.Get("Traceparent"), c.exchange.request.Headers.Get("Tracestate"))
+}
+
+func traceContext(parent, state string) trace.SpanContext {
 	if parent == "" {
 		return trace.SpanContext{}
 	}
-	carrier := propagation.MapCarrier{"traceparent": parent, "tracestate": meta.Get("tracestate").Str}
+	carrier := propagation.MapCarrier{"traceparent": parent, "tracestate": state}
 	return trace.SpanContextFromContext(propagation.TraceContext{}.Extract(context.Background(), carrier))
 }

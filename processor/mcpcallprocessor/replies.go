@@ -28,10 +28,10 @@ const (
 )
 
 func (s *session) response(m *message) {
-	var c *call
-	if m.ID != "" {
+	c := s.exchange.replied(m)
+	if c == nil && m.ID != "" {
 		c = s.calls.find(m.dir.Reverse(), m.ID, m.at.seq)
-	} else if only := s.calls.onlyWorking(); only != nil && only.spoiled && only.dir != m.dir && m.Error.Exists() {
+	} else if only := s.calls.onlyWorking(); c == nil && only != nil && only.spoiled && only.dir != m.dir && m.Error.Exists() {
 		c = only // a parse error cannot name the request that caused it
 	}
 	if c == nil {

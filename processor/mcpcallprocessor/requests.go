@@ -21,11 +21,14 @@ import (
 func (s *session) newCall(m *message) *call {
 	c := &call{
 		at: m.at, dir: m.dir, id: m.ID, method: text.Name(m.Method), version: s.version,
-		batch: m.line.Batch, size: m.size, heard: m.at.time,
+		batch: m.line.Batch, size: m.size, exchange: s.exchange, heard: m.at.time,
 		spanID: s.spanID(m.at, attr.KindCall), spoiled: m.spoiled(), backfilled: m.at.seq < s.latest.seq,
 	}
 	if version := m.Version.String(); version != "2.0" {
 		c.jsonrpcVersion = text.Name(version)
+	}
+	if c.version == "" && c.exchange != nil {
+		c.version = text.Name(c.exchange.request.Headers.Get("Mcp-Protocol-Version"))
 	}
 	var meta, arguments gjson.Result
 	for name, value := range m.Params.All() {
@@ -79,6 +82,7 @@ func (s *session) request(m *message) {
 		c.request, c.arguments = strings.Clone(c.request), strings.Clone(c.arguments)
 	}
 	s.heldBytes += len(c.request)
+	s.carry(c)
 	s.calls.add(c)
 	s.pin(c.place, c.at.time, 1)
 	if c.backfilled {
@@ -126,7 +130,11 @@ func (s *session) notification(m *message) {
 }
 
 func (s *session) progress(m *message) *call {
-	c := s.calls.byToken[key{m.dir.Reverse(), string(jsonrpc.IDOf(m.Params.Get("progressToken")))}]
+	token := jsonrpc.IDOf(m.Params.Get("progressToken"))
+	c := s.calls.byToken[key{m.dir.Reverse(), string(token)}]
+	if own := s.exchange.onlyCall(); own != nil && own.token == token && m.dir == frame.ToClient {
+		c = own // clients without a session may well use the same token
+	}
 	if c == nil {
 		return nil
 	}
@@ -155,24 +163,22 @@ func (s *session) cancel(m *message) *call {
 		return c
 	}
 	reason := m.Params.Get("reason").Str
-	c.cancelledAt = m.at.time
 	c.addEvent(event{name: attr.CancelledEvent, time: m.at.time, text: text.Clip(reason, text.ExcerptSource)})
+	s.cancelCall(c, m.at, strings.TrimSuffix("the "+m.dir.Sender()+" cancelled it: "+text.Excerpt(reason), ": "))
+	return c
+}
+
+func (s *session) cancelCall(c *call, at moment, description string) {
+	c.cancelledAt = at.time
 	s.calls.rememberCancelled(c)
 	if c.method == mcp.Listen {
-		s.finish(c, m.at, attr.OK)
-		return c
+		s.finish(c, at, attr.OK)
+		return
 	}
-
-	span := s.finish(c, m.at, attr.Cancelled)
-	description := "the " + m.dir.Sender() + " cancelled it"
-	if reason != "" {
-		description += ": " + text.Excerpt(reason)
+	span := s.finish(c, at, attr.Cancelled)
+	if spans.Fail(span, attr.Cancelled, description); c.hung {
+		s.verdict(ruleHung, c, at, fmt.Sprintf("had no answer for %s, and %s", elapsed(c, at), description)).Attach(span)
 	}
-	spans.Fail(span, attr.Cancelled, description)
-	if c.hung {
-		s.verdict(ruleHung, c, m.at, fmt.Sprintf("had no answer for %s, and %s", elapsed(c, m.at), description)).Attach(span)
-	}
-	return c
 }
 
 // verdict is the one finding about a call's wait. Each replaces the one before.

@@ -1,6 +1,7 @@
 package mcpcallprocessor
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -53,7 +54,6 @@ type session struct {
 	*history
 	source  spans.Source
 	header  *frame.Header
-	run     run.Key
 	heardAt time.Time // by the wall clock
 
 	// reopened says that frames came after the session was closed, so its earlier calls are forgotten.
@@ -62,11 +62,16 @@ type session struct {
 	// afterGap is the frame that follows the first gap.
 	afterGap moment
 	exit     *frame.Exit
-	client   string
-	// version is the revision that initialize settled on.
-	version string
 
-	calls    callTable
+	// The embedded peer is the one whose frame is being read. Between frames it is own.
+	*peer
+	own   *peer
+	peers peers
+	// exchange is the one whose frame is being read.
+	exchange  *exchange
+	exchanges map[int64]*exchange
+	nextCheck time.Time
+
 	strays   []*message
 	doubtful *message
 	joiners  map[frame.Direction]*jsonrpc.Joiner
@@ -74,9 +79,6 @@ type session struct {
 	tally    finding.Tally
 	evicted  int64
 
-	// caller is the place of the client's latest request, if that carried a trace context.
-	caller      placement
-	origin      time.Time
 	traces      map[pcommon.TraceID]*share
 	nextRelease time.Time
 }
@@ -84,18 +86,19 @@ type session struct {
 func newSession(sh *shared, from *recording.Session, past *history) *session {
 	header := from.Start.Header
 	s := &session{
-		shared:  sh,
-		history: past,
-		source:  spans.Source{Service: text.Name(header.Label), Session: strings.Clone(from.ID), File: text.Clip(from.File, 4096)},
-		header:  header,
-		run:     run.OfSession(from.ID, header),
-		client:  text.Name(header.Client.Name),
-		origin:  header.Client.Started,
-		latest:  moment{time: from.Start.Time},
-		joiners: map[frame.Direction]*jsonrpc.Joiner{frame.ToServer: {}, frame.ToClient: {}},
-		traces:  map[pcommon.TraceID]*share{},
+		shared:    sh,
+		history:   past,
+		source:    spans.Source{Service: text.Name(header.Label), Session: strings.Clone(from.ID), File: text.Clip(from.File, 4096)},
+		header:    header,
+		own:       &peer{run: run.OfSession(from.ID, header), client: text.Name(header.Client.Name), origin: header.Client.Started},
+		exchanges: map[int64]*exchange{},
+		latest:    moment{time: from.Start.Time},
+		joiners:   map[frame.Direction]*jsonrpc.Joiner{frame.ToServer: {}, frame.ToClient: {}},
+		traces:    map[pcommon.TraceID]*share{},
 	}
-	s.tally.Scope = s.source.Session
+	if s.peer, s.tally.Scope = s.own, s.source.Session; s.origin.IsZero() && header.Target != "" {
+		s.origin = from.Start.Time
+	}
 	return s
 }
 
@@ -123,16 +126,22 @@ func (s *session) take(e *recording.Entry) {
 	if s.doubtful != nil && at.time.Sub(s.doubtful.at.time) >= doubtTime {
 		s.settleDoubt(nil)
 	}
-	s.reportHung(at)
+	// With many clients, looking at each for every frame would cost too much.
+	if len(s.peers.busy) < 16 || !at.time.Before(s.nextCheck) {
+		s.eachPeer(func() { s.reportHung(at) })
+		s.nextCheck = at.time.Add(100 * time.Millisecond)
+	}
 
-	switch f.Kind {
-	case frame.Message:
+	switch kind := f.Kind; {
+	case f.Exchange != 0:
+		s.httpFrame(e, at)
+	case kind == frame.Message:
 		s.message(f, at)
-	case frame.Stderr:
+	case kind == frame.Stderr:
 		s.stderrLine(f, at)
-	case frame.Start:
-		s.note(attr.KindStart, at).Attributes().PutStr(attr.Line, strings.Join(s.header.Command, " "))
-	case frame.End:
+	case kind == frame.Start:
+		s.note(attr.KindStart, at).Attributes().PutStr(attr.Line, cmp.Or(s.header.Target, strings.Join(s.header.Command, " ")))
+	case kind == frame.End:
 		s.exit = f.Exit
 	default:
 		s.note(attr.KindTick, at)

@@ -9,9 +9,9 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/ids"
 	"github.com/mcpotel/mcpotel/internal/mcp"
-	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -35,6 +35,9 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	spans.PutStr(m, attr.Client, s.client)
 	m.PutInt(attr.FirstLine, from.line)
 	m.PutInt(attr.LastLine, to.line)
+	if s.number != 0 {
+		m.PutInt(attr.Peer, s.number)
+	}
 	spans.PutTrue(m, attr.CallerTrace, p.fromCaller)
 	spans.PutTrue(m, attr.Partial, s.partial())
 	if !attr.Internal(kind) {
@@ -53,11 +56,12 @@ var noteNames = map[string]string{
 	attr.KindNoise:      "noise",
 	attr.KindOrphan:     "reply without a request",
 	attr.KindUnreadable: "unreadable line",
+	attr.KindExchange:   "stream",
 }
 
 // note is an internal span for what belongs to no call.
 func (s *session) note(kind string, at moment) ptrace.Span {
-	span := s.newSpan(kind, s.placeInRun(run.HostIDs{}, at.time), at, at)
+	span := s.newSpan(kind, s.placeInRun(noHostIDs, at.time), at, at)
 	span.SetName(noteNames[kind])
 	span.SetSpanID(s.spanID(at, kind))
 	return span
@@ -66,7 +70,7 @@ func (s *session) note(kind string, at moment) ptrace.Span {
 // attachToNote gives a note a finding. A backend will then see the note, so its trace needs a root.
 func (s *session) attachToNote(span ptrace.Span, at moment, f *finding.Finding) {
 	f.Attach(span)
-	s.pin(s.placeInRun(run.HostIDs{}, at.time), at.time, 0)
+	s.pin(s.placeInRun(noHostIDs, at.time), at.time, 0)
 }
 
 // newsSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
@@ -105,7 +109,9 @@ func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
 	if c.id != "" {
 		m.PutStr(attr.RequestID, text.Name(c.id.Text()))
 	}
-	if s.header.Transport == "stdio" {
+	if c.exchange != nil {
+		c.exchange.describe(m, c.dir == frame.ToServer)
+	} else if s.header.Transport == frame.Stdio {
 		m.PutStr(attr.Transport, "pipe")
 	}
 	spans.PutStr(m, attr.ProtocolVersion, c.version)
@@ -140,6 +146,11 @@ func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
 	}
 	for _, e := range c.events {
 		putEvent(span, e)
+	}
+	if ambient := c.ambientContext(); ambient.IsValid() && pcommon.SpanID(ambient.SpanID()) != c.place.parent {
+		link := span.Links().AppendEmpty()
+		link.SetTraceID(pcommon.TraceID(ambient.TraceID()))
+		link.SetSpanID(pcommon.SpanID(ambient.SpanID()))
 	}
 	if c.flaw != nil {
 		c.flaw.Attach(span)

@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/ids"
@@ -44,7 +45,12 @@ func (s *session) modesFor(c *call) modes {
 	if own := readModes(c.params().Get("_meta." + mcp.MetaClientCapabilities)); own.known {
 		return own
 	}
-	return s.modes
+	return s.declaredTo(c.Span)
+}
+
+func (s *session) declaredTo(span ptrace.Span) modes {
+	declared, _ := s.modes.Get(spans.Int(span.Attributes(), attr.Peer))
+	return declared
 }
 
 // elicitation is a question to the user.

@@ -47,7 +47,7 @@ type operation struct {
 }
 
 // outcomeKeys describe how a call ended.
-var outcomeKeys = []string{attr.Outcome, attr.ErrorType, attr.StatusCode, attr.ResponseSize, attr.Response, attr.ToolResult, attr.Hung}
+var outcomeKeys = []string{attr.Outcome, attr.ErrorType, attr.StatusCode, attr.ResponseSize, attr.Response, attr.ToolResult, attr.ErrorText, attr.Hung}
 
 func (s *session) begin(first *call) *operation {
 	if len(s.open) >= s.config.MaxOpenOperations {
@@ -64,6 +64,7 @@ func (s *session) begin(first *call) *operation {
 	m := op.span.Attributes()
 	m.RemoveIf(func(key string, _ pcommon.Value) bool {
 		return slices.Contains(outcomeKeys, key) || key == attr.FindingRule || strings.HasPrefix(key, attr.Found) || key == attr.ProgressCount ||
+			key == attr.HTTPRequest || key == attr.HTTPResponse || key == attr.HTTPStatus ||
 			!fits && (key == attr.Request || key == attr.ToolArguments)
 	})
 	m.PutStr(attr.Kind, attr.KindOperation)
@@ -96,7 +97,7 @@ func (op *operation) place(span ptrace.Span) {
 	span.SetTraceID(op.span.TraceID())
 	span.SetParentSpanID(op.span.SpanID())
 	span.TraceState().FromRaw(op.span.TraceState().AsRaw())
-	copyAttributes(op.span, span, attr.RunID, attr.RunKey, attr.RunSource, attr.Conversation, attr.CallerTrace, attr.Client)
+	spans.Copy(op.span, span, attr.RunID, attr.RunKey, attr.RunSource, attr.Conversation, attr.CallerTrace, attr.Client, attr.Peer)
 }
 
 func (op *operation) addRound(c *call) {
@@ -126,19 +127,9 @@ func (op *operation) lines() finding.Lines {
 	return finding.Lines{First: finding.LinesOf(op.span).First, Last: op.lastLine}
 }
 
-func copyAttributes(from, to ptrace.Span, keys ...string) {
-	for _, key := range keys {
-		if v, ok := from.Attributes().Get(key); ok {
-			v.CopyTo(to.Attributes().PutEmpty(key))
-		} else {
-			to.Attributes().Remove(key)
-		}
-	}
-}
-
 func copyOutcome(from, to ptrace.Span) {
 	from.Status().CopyTo(to.Status())
-	copyAttributes(from, to, outcomeKeys...)
+	spans.Copy(from, to, outcomeKeys...)
 }
 
 // finish emits the operation's span, to which conclude gives its outcome.

@@ -61,7 +61,7 @@ func (s *session) ask(op *operation, c *call, key, method string, params gjson.R
 	q.span.SetName(q.method)
 	q.span.SetKind(ptrace.SpanKindClient)
 	spans.SetTimes(q.span, c.end(), c.end())
-	copyAttributes(c.Span, q.span, attr.Transport, attr.ProtocolVersion, attr.Partial)
+	spans.Copy(c.Span, q.span, attr.Transport, attr.ProtocolVersion, attr.Partial)
 	m, line := q.span.Attributes(), finding.LinesOf(c.Span).Last
 	m.PutStr(attr.Kind, attr.KindQuestion)
 	m.PutStr(attr.Method, q.method)
@@ -89,7 +89,7 @@ func (s *session) answer(op *operation, c *call, answers map[string]gjson.Result
 		}
 		spans.SetTimes(q.span, q.span.StartTimestamp().AsTime(), c.start())
 		q.span.Attributes().PutInt(attr.LastLine, finding.LinesOf(c.Span).First)
-		copyAttributes(c.Span, q.span, attr.Confidence)
+		spans.Copy(c.Span, q.span, attr.Confidence)
 		if s.describeAnswer(q.span, op.span, q, answer) && len(op.settled) < remembered {
 			op.settled[q.digest] = true
 		}
@@ -132,14 +132,14 @@ func (s *session) serverRequest(c *call) {
 
 	if taskID := createdTask(c); taskID != "" {
 		op := s.begin(c)
-		s.describeQuestion(op.span, subject, q, carrier, s.modes)
+		s.describeQuestion(op.span, subject, q, carrier, s.declaredTo(c.Span))
 		op.addRound(c)
 		if s.startTask(op, c, taskID); !op.done {
 			op.task.question = q
 		}
 		return
 	}
-	s.describeQuestion(c.Span, subject, q, carrier, s.modes)
+	s.describeQuestion(c.Span, subject, q, carrier, s.declaredTo(c.Span))
 	if answer := c.result(); answer.Exists() {
 		s.describeAnswer(c.Span, subject, q, answer)
 	}

@@ -27,8 +27,8 @@ type session struct {
 	id    string
 	out   ptrace.SpanSlice
 	tally finding.Tally
-	// modes are the ones declared in initialize.
-	modes modes
+	// modes are the ones that each client declared in initialize.
+	modes *simplelru.LRU[int64, modes]
 
 	open []*operation // oldest first
 	// states counts the rounds that gave out each requestState, by its digest.
@@ -43,6 +43,7 @@ type session struct {
 func newSession(l *linker, id string) *session {
 	s := &session{linker: l, id: id, tally: finding.Tally{Scope: id + "link"}}
 	// These fail only for a size below 1.
+	s.modes, _ = simplelru.NewLRU[int64, modes](l.config.MaxSessions, nil)
 	s.states, _ = simplelru.NewLRU[string, int](remembered, nil)
 	s.tasks, _ = simplelru.NewLRU[taskKey, *operation](l.config.MaxOpenOperations+remembered, nil)
 	s.waits, _ = simplelru.NewLRU[pcommon.SpanID, []wait](remembered, nil)
@@ -84,8 +85,9 @@ func (s *session) take(span ptrace.Span, kind string, out ptrace.SpanSlice) {
 
 func (s *session) dispatch(c *call) {
 	switch {
+	case mcp.IsRefusal(spans.Int(c.Attributes(), attr.HTTPStatus)): // the server never saw it, and the client sends it again
 	case c.method == mcp.Initialize && c.request != "":
-		s.modes = readModes(c.params().Get("capabilities"))
+		s.modes.Add(spans.Int(c.Attributes(), attr.Peer), readModes(c.params().Get("capabilities")))
 	case mcp.IsWork(c.method) && c.dir == frame.ToServer:
 		s.work(c)
 	case mcp.IsQuestion(c.method) && c.dir == frame.ToClient:

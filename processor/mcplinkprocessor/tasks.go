@@ -170,7 +170,7 @@ func (s *session) observe(op *operation, c *call, state gjson.Result) {
 		s.finish(op, func(span ptrace.Span) { s.concludeByResult(op, c, span, result) })
 	case status == failed && rpcError.Exists():
 		s.finish(op, func(span ptrace.Span) {
-			copyAttributes(c.Span, span, attr.ResponseSize, attr.Response)
+			spans.Copy(c.Span, span, attr.ResponseSize, attr.Response)
 			_, phrase := failure.SetRPCError(span, rpcError)
 			s.failedCall(op, span).Report("with", phrase)
 		})
@@ -183,7 +183,7 @@ func (s *session) failedCall(op *operation, span ptrace.Span) failure.Call {
 }
 
 func (s *session) concludeByResult(op *operation, c *call, span ptrace.Span, result gjson.Result) {
-	copyAttributes(c.Span, span, attr.ResponseSize, attr.Response)
+	spans.Copy(c.Span, span, attr.ResponseSize, attr.Response)
 	m, toolFailed := span.Attributes(), failure.IsToolError(result)
 	m.PutStr(attr.Outcome, attr.OK)
 	if t := op.task; !t.over() {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/mcp"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -77,7 +78,8 @@ func (c call) step(cfg *Config) (*step, quotes) {
 		id: digestIfAny(c.str(attr.ToolCallID)), response: digestIfAny(c.str(attr.ResponseID)), turn: c.turn(), session: digestOf(spans.Str(c.resource, attr.Session)),
 		start: c.StartTimestamp(), end: c.EndTimestamp(), lines: finding.LinesOf(c.Span), tokens: spans.Int(m, attr.Tokens),
 	}
-	s.exempt = cfg.exempts(s.server, s.tool)
+	// mcp_auth says more about a refusal that comes again and again.
+	s.exempt = cfg.exempts(s.server, s.tool) || !c.foreign() && mcp.IsRefusal(spans.Int(m, attr.HTTPStatus))
 
 	var q quotes
 	given, known := c.arguments()

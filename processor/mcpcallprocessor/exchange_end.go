@@ -1,0 +1,196 @@
+package mcpcallprocessor
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/failure"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// closeExchange ends the calls that an exchange leaves without a reply, unless one may come by another way.
+func (s *session) closeExchange(x *exchange, end *frame.HTTP, at moment) {
+	x.endGreeting()
+	for _, c := range x.openCalls() {
+		s.endByExchange(c, x, end, at)
+	}
+	if len(x.calls) == 0 {
+		s.exchangeSpan(x, end, at)
+	}
+	if x.isStream || x.request.Method == http.MethodDelete && x.status()/100 == 2 && x.request.MCPSession != "" {
+		for c := front(&s.calls.age); c != nil; c = front(&s.calls.age) {
+			s.giveUpOn(c, at, "was never answered; the MCP session ended "+elapsed(c, at)+" after the request")
+			s.calls.forget(c)
+		}
+	}
+}
+
+func (s *session) endByExchange(c *call, x *exchange, end *frame.HTTP, at moment) {
+	lines := finding.Lines{First: c.at.line, Last: at.line}
+	switch status := x.status(); {
+	case end.By == frame.ByProxy:
+		s.unreachable(s.finish(c, at, attr.Error), x, end, lines)
+	case status >= 400:
+		s.refuse(c, x, at)
+	case status >= 300:
+		// The client sends it again, and that is the call.
+		span := s.finish(c, at, attr.Redirected)
+		span.Attributes().PutStr(attr.Kind, attr.KindHTTP)
+		span.Attributes().Remove(attr.Operation)
+		s.noteRedirect(span, x, lines)
+	case end.Undecoded != "":
+		s.tally.Say(ruleUndecoded, end.Undecoded, c.tool(), lines, "", func() string {
+			return fmt.Sprintf("the reply to %s was forwarded, but not decoded: its Content-Encoding is %s", c.subjectWithID(), text.Name(end.Undecoded))
+		}).Attach(s.finish(c, at, attr.Unknown))
+	case status == http.StatusAccepted && s.mcpSession != "", x.resumable && s.mcpSession != "" && c.method != mcp.Listen:
+		return
+	case c.method == mcp.Listen && end.Error == "":
+		s.finish(c, at, attr.OK)
+	case end.By == frame.ByClient:
+		s.cancelCall(c, at, "the client closed the connection")
+		return
+	case end.Error != "":
+		span := s.finish(c, at, attr.Error)
+		spans.Fail(span, failure.ConnectionLost, text.Excerpt(end.Error))
+		failure.Call{Tally: &s.tally, Span: span, Lines: lines}.Report("because", "the connection to the server broke: "+text.Excerpt(end.Error))
+	default:
+		s.giveUpOn(c, at, fmt.Sprintf("got %s%s, but no reply in it", statusPhrase(status), x.contentPhrase()))
+	}
+	s.calls.forget(c)
+}
+
+func statusPhrase(status int) string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
+}
+
+func (x *exchange) contentPhrase() string {
+	if x.response == nil || x.response.Headers.Get("Content-Type") == "" {
+		return ""
+	}
+	mediaType, _, _ := strings.Cut(x.response.Headers.Get("Content-Type"), ";")
+	return " with " + text.Name(mediaType)
+}
+
+// giveUpOn ends a call that will get no reply.
+func (s *session) giveUpOn(c *call, at moment, story string) {
+	switch {
+	case !s.sawAllSince(c):
+		s.finish(c, at, attr.Unknown)
+	case c.method == mcp.Listen:
+		s.finish(c, at, attr.OK)
+	default:
+		span := s.finish(c, at, attr.Unanswered)
+		f := s.verdict(finding.Unanswered, c, at, story)
+		spans.Fail(span, attr.Unanswered, f.Message)
+		f.Attach(span)
+	}
+}
+
+func (s *session) unreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines finding.Lines) {
+	spans.Fail(span, failure.Unreachable, text.Excerpt(end.Error))
+	s.tally.Say(ruleUnreachable, s.run.ID, "", lines, "", func() string {
+		return fmt.Sprintf("%s gave no response, so the client got a 502: %s", text.Name(x.url.Host), text.Excerpt(end.Error))
+	}).Attach(span)
+}
+
+func (s *session) noteRedirect(span ptrace.Span, x *exchange, lines finding.Lines) {
+	if x.response.Leaves {
+		s.leaves(lines, x.response.Headers.Get("Location")).Attach(span)
+	}
+}
+
+// refuse ends a call by the status of its exchange, or by the JSON-RPC error that came with that.
+func (s *session) refuse(c *call, x *exchange, at moment) {
+	if x.body != nil && !mcp.IsRefusal(x.status()) && !s.lostSession(x) && !x.isRebuff(c) {
+		line := jsonrpc.Read(x.body, s.config.MaxDepth)
+		if messages := readable(&line, x.body, x.bodyAt); len(messages) == 1 && line.Flaw == jsonrpc.Sound && messages[0].Version.Exists() && messages[0].Error.IsObject() {
+			messages[0].ID = c.id
+			s.answer(c, &messages[0])
+			return
+		}
+	}
+	span := s.finish(c, at, attr.Error)
+	s.failByStatus(span, x, finding.Lines{First: c.at.line, Last: at.line}, c.method != mcp.Discover)
+	for f := range finding.On(span.Attributes(), span) {
+		if x.isRebuff(c) && f.Rule == finding.CallError.ID {
+			s.rebuff = &f
+		}
+	}
+	s.withdrawHung(c, span, at, "was refused after "+elapsed(c, at))
+}
+
+// isRebuff reports whether a client might go on to try HTTP+SSE.
+func (x *exchange) isRebuff(c *call) bool {
+	return c.method == mcp.Initialize && (x.status() == http.StatusNotFound || x.status() == http.StatusMethodNotAllowed ||
+		x.status() == http.StatusBadRequest && (x.body == nil || !strings.Contains(x.body.Body, `"jsonrpc"`)))
+}
+
+func (s *session) lostSession(x *exchange) bool {
+	return x.status() == http.StatusNotFound && x.request.MCPSession != ""
+}
+
+// failByStatus leaves the finding for a 401 or 403 to mcp_auth.
+func (s *session) failByStatus(span ptrace.Span, x *exchange, lines finding.Lines, report bool) {
+	phrase, said := statusPhrase(x.status()), ""
+	spans.Fail(span, strconv.Itoa(x.status()), phrase)
+	if x.body != nil {
+		said = strings.ToValidUTF8(x.body.Body, "\ufffd")
+	}
+	if span.Attributes().PutStr(attr.ErrorText, strings.TrimSpace(phrase+"\n"+said)); !report || mcp.IsRefusal(x.status()) {
+		return
+	}
+	if s.lostSession(x) {
+		phrase += ": the server no longer knows the MCP session, and the client must initialize again"
+	}
+	failure.Call{Tally: &s.tally, Span: span, Lines: lines}.ReportWithSample("with", phrase, said)
+}
+
+// exchangeSpan tells of an exchange that held no request.
+func (s *session) exchangeSpan(x *exchange, end *frame.HTTP, at moment) {
+	kind := attr.KindHTTP
+	if x.carried && x.status()/100 == 2 { // the span of its message says all
+		kind = attr.KindExchange
+	}
+	p := s.placeInRun(noHostIDs, x.at.time)
+	if s.caller.fromCaller {
+		p = s.caller.under(s.caller.parent)
+	}
+	span := s.newSpan(kind, p, x.at, at)
+	span.SetName(text.Name(cmp.Or(strings.TrimSpace(x.request.Method+" "+x.url.Path), "HTTP")))
+	span.SetSpanID(s.spanID(x.at, attr.KindHTTP))
+	span.SetKind(ptrace.SpanKindClient)
+	m, lines := span.Attributes(), finding.Lines{First: x.at.line, Last: at.line}
+	x.describe(m, true)
+	m.PutStr(attr.Direction, string(frame.ToServer))
+	m.PutStr(attr.Outcome, attr.OK)
+	switch status := x.status(); {
+	case end.By == frame.ByProxy:
+		m.PutStr(attr.Outcome, attr.Error)
+		s.unreachable(span, x, end, lines)
+	case status == 0:
+		m.PutStr(attr.Outcome, attr.Cancelled)
+	case status >= 400 && (x.carried || status >= 500 || mcp.IsRefusal(status)):
+		m.PutStr(attr.Outcome, attr.Error)
+		s.failByStatus(span, x, lines, true)
+	case status >= 400:
+		m.PutStr(attr.Outcome, attr.Declined) // as is usual for a stream, a DELETE or metadata
+	case status >= 300:
+		if m.PutStr(attr.Outcome, attr.Redirected); x.carried {
+			s.noteRedirect(span, x, lines)
+		}
+	case x.isMetadata() && x.body != nil && !x.body.Cut:
+		m.PutStr(attr.Target, s.header.Target)
+		m.PutStr(attr.Metadata, strings.ToValidUTF8(x.body.Body, "\ufffd"))
+	}
+}

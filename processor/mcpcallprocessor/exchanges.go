@@ -1,0 +1,244 @@
+package mcpcallprocessor
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// maxKeptBody bounds what is held of a body that is no reply: an error page, or metadata.
+const maxKeptBody = 64 << 10
+
+// exchange is one HTTP request and what has come of it so far.
+type exchange struct {
+	number int64
+	at     moment
+	peer   *peer
+	// request is empty if its frame was missed, and response nil until it comes. The lines are their frames'.
+	request, response         *frame.HTTP
+	requestLine, responseLine string
+	url                       *url.URL
+
+	// calls are the client's requests in it. carried says that it held any message of the client's.
+	calls           []*call
+	carried, greets bool
+	// resumable says that an event had an id, so that the reply may come on another stream.
+	resumable bool
+	// isStream says that it is the stream of an HTTP+SSE session.
+	isStream bool
+	// body is what came in place of a reply.
+	body   *frame.Frame
+	bodyAt moment
+}
+
+func (x *exchange) isMetadata() bool { return strings.Contains(x.url.Path, "/.well-known/") }
+
+func (x *exchange) status() int {
+	if x == nil || x.response == nil {
+		return 0
+	}
+	return x.response.Status
+}
+
+// endGreeting comes before the close, which the client's next request can overtake.
+func (x *exchange) endGreeting() {
+	if x.greets {
+		x.greets, x.peer.greeting = false, false
+	}
+}
+
+func (x *exchange) openCalls() []*call {
+	return slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool { return !c.isOpen() })
+}
+
+// httpFrame analyses a frame of an exchange.
+func (s *session) httpFrame(e *recording.Entry, at moment) {
+	f := &e.Frame
+	x := s.exchanges[f.Exchange]
+	if x == nil {
+		x = &exchange{number: f.Exchange, at: at, request: new(frame.HTTP), url: new(url.URL)}
+		if len(s.exchanges) < s.config.MaxOpenCalls {
+			s.exchanges[f.Exchange] = x
+		}
+	}
+	s.exchange = x
+	defer func() { s.exchange, s.peer = nil, s.own }()
+
+	switch f.Kind {
+	case frame.Request:
+		x.at, x.request, x.requestLine = at, f.HTTP, e.Line
+		if u, err := url.Parse(f.HTTP.URL); err == nil {
+			x.url = u
+		}
+		return
+	case frame.Message:
+		if f.Dir == frame.ToServer || x.status() < 300 {
+			s.httpMessage(x, f, at)
+			return
+		}
+	}
+	s.peer = s.peerOf(x, nil)
+	switch f.Kind {
+	case frame.Response:
+		if x.response, x.responseLine = f.HTTP, e.Line; f.HTTP.MCPSession != "" && s.mcpSession == "" {
+			s.bindSession(s.peer, f.HTTP.MCPSession)
+		}
+		if s.served = s.served || x.carried && x.status()/100 == 2 && !x.greets; x.status() >= 300 {
+			x.endGreeting()
+		}
+	case frame.Event:
+		if x.resumable = x.resumable || f.EventID != ""; f.HTTP.Event == frame.EndpointEvent {
+			s.openStream(x, f.HTTP, at)
+		}
+	case frame.Message, frame.Body:
+		x.keep(f, at)
+	case frame.Close:
+		s.closeExchange(x, f.HTTP, at)
+		delete(s.exchanges, x.number)
+	}
+}
+
+func (x *exchange) keep(f *frame.Frame, at moment) {
+	if x.body == nil {
+		kept := *f
+		if len(kept.Body) > maxKeptBody {
+			kept = kept.Stub("")
+		}
+		x.body, x.bodyAt = &kept, at
+	}
+}
+
+func (s *session) httpMessage(x *exchange, f *frame.Frame, at moment) {
+	if f.Cut && f.Tail == "" { // the connection broke within it, which the close frame tells
+		return
+	}
+	line := jsonrpc.Read(f, s.config.MaxDepth)
+	if c := x.onlyCall(); len(line.Messages) == 0 && f.Cut && f.Dir == frame.ToClient && c != nil {
+		line = jsonrpc.Line{Flaw: jsonrpc.Cut, Messages: []jsonrpc.Message{{Kind: jsonrpc.Response, ID: c.id, Broken: true}}}
+	}
+	messages := readable(&line, f, at)
+	if len(messages) == 0 {
+		if s.peer = s.peerOf(x, nil); f.Dir == frame.ToClient {
+			x.keep(f, at)
+		} else {
+			s.noise(f.Dir, f.Body, at)
+		}
+		return
+	}
+	s.peer = s.peerOf(x, messages[0].Message)
+	x.carried, x.resumable = x.carried || f.Dir == frame.ToServer, x.resumable || f.EventID != ""
+	if s.isReplay(x, f.EventID) {
+		return
+	}
+	for i := range messages {
+		switch m := &messages[i]; m.Kind {
+		case jsonrpc.Request:
+			s.request(m)
+		case jsonrpc.Notification:
+			s.notification(m)
+		default:
+			s.served = s.served || m.Result.Exists()
+			x.endGreeting()
+			s.response(m)
+		}
+	}
+}
+
+// carry ties a call to the exchange that it came in.
+func (s *session) carry(c *call) {
+	x := s.exchange
+	if x == nil {
+		return
+	}
+	if s.noteBusy(c.at); c.dir != frame.ToServer {
+		return
+	}
+	x.calls = append(x.calls, c)
+	// Without a session id, the other request may be another client's.
+	if other := s.calls.find(c.dir, c.id, c.at.seq); other != nil && other.isOpen() && other.id == c.id && other.exchange.status() < 300 && s.mcpSession != "" && c.flaw == nil {
+		reused := *s.tally.Say(ruleIDReused, s.run.ID, c.tool(), finding.Lines{First: other.at.line, Last: c.at.line}, "", func() string {
+			return fmt.Sprintf("%s has the id of %s, which is still open in the same MCP session; give each request its own", c.subjectWithID(), other.subject())
+		})
+		c.flaw = &reused
+	}
+}
+
+// replied returns the call in this exchange that m answers. That settles it where ids are reused or missing.
+func (x *exchange) replied(m *message) *call {
+	if x == nil || m.dir != frame.ToClient {
+		return nil
+	}
+	for _, c := range x.calls {
+		if c.isOpen() && (c.id == m.ID || len(x.calls) == 1 && (m.ID == "" || m.ID.Loose() == c.id.Loose())) {
+			return c
+		}
+	}
+	return nil
+}
+
+// openStream starts an HTTP+SSE session.
+func (s *session) openStream(x *exchange, endpoint *frame.HTTP, at moment) {
+	if s.mcpSession != "" || s.served { // only now is it plain that this is another client
+		x.peer = s.newPeer(x)
+		s.peer = x.peer
+	}
+	s.bindSession(s.peer, endpoint.MCPSession)
+	if s.onStream, x.isStream = true, true; s.rebuff != nil {
+		s.rebuff.Severity, s.rebuff.Message = finding.Info, "initialize was turned away, and the client fell back to the older HTTP+SSE transport"
+		s.attachToNote(s.note(attr.KindExchange, at), at, s.rebuff)
+	}
+	if endpoint.Leaves {
+		s.attachToNote(s.note(attr.KindExchange, at), at, s.leaves(at.lines(), endpoint.URL))
+	}
+}
+
+func (s *session) leaves(lines finding.Lines, to string) *finding.Finding {
+	return s.tally.Say(ruleBypassed, s.run.ID, "", lines, "", func() string {
+		return fmt.Sprintf("the server sent the client to %s, so what follows is not recorded; make that the --target", text.Name(to))
+	})
+}
+
+// describe adds the attributes of the transport and, for what the client sent, those of its request.
+func (x *exchange) describe(m pcommon.Map, fromClient bool) {
+	m.PutStr(attr.Transport, "tcp")
+	m.PutStr(attr.NetworkProtocol, "http")
+	spans.PutStr(m, attr.ServerAddress, text.Name(x.url.Hostname()))
+	if port, err := strconv.Atoi(x.url.Port()); err == nil {
+		m.PutInt(attr.ServerPort, int64(port))
+	} else if x.url.Host != "" {
+		m.PutInt(attr.ServerPort, map[string]int64{"http": 80, "https": 443}[x.url.Scheme])
+	}
+	spans.PutStr(m, attr.MCPSession, text.Name(x.peer.mcpSession))
+	if x.response != nil {
+		spans.PutStr(m, attr.NetworkVersion, text.Name(strings.TrimSuffix(strings.TrimPrefix(x.response.Protocol, "HTTP/"), ".0")))
+	}
+	if !fromClient {
+		return
+	}
+	spans.PutStr(m, attr.HTTPMethod, text.Name(x.request.Method))
+	spans.PutStr(m, attr.HTTPRequest, x.requestLine)
+	if x.response != nil {
+		m.PutInt(attr.HTTPStatus, int64(x.status()))
+		m.PutStr(attr.HTTPResponse, x.responseLine)
+	}
+}
+
+// onlyCall returns the exchange's call, if it has just one and that is open.
+func (x *exchange) onlyCall() *call {
+	if x == nil || len(x.calls) != 1 || !x.calls[0].isOpen() {
+		return nil
+	}
+	return x.calls[0]
+}

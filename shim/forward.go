@@ -1,0 +1,129 @@
+package shim
+
+import (
+	"context"
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/localca"
+	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+// forward serves a client that keeps the server's URL, and has the shim as its HTTPS_PROXY.
+type forward struct {
+	targets  []*target
+	address  net.Addr
+	settings []setting
+	tls      *tls.Config
+	// inner serves the connections whose TLS was opened.
+	inner      *http.Server
+	opened     chan net.Conn
+	closed     chan struct{}
+	distrusted sync.Once
+}
+
+func newForward(targets []*target, address net.Addr) (*forward, error) {
+	var hosts []string
+	for _, t := range targets {
+		hosts = append(hosts, strings.ToLower(t.url.Hostname()))
+	}
+	dir, err := settings.AuthoritiesDir()
+	if err != nil {
+		return nil, err
+	}
+	ca, err := localca.Open(dir, hosts)
+	if err != nil {
+		return nil, fmt.Errorf("cannot keep a certificate authority: %w", err)
+	}
+	p := &forward{
+		targets: targets, address: address, opened: make(chan net.Conn), closed: make(chan struct{}),
+		tls: &tls.Config{Certificates: []tls.Certificate{ca.Leaf}, NextProtos: []string{"h2", "http/1.1"}},
+	}
+	if p.settings, err = clientSettings(dialable(address), ca); err != nil {
+		return nil, err
+	}
+	warnOfBypass(targets)
+	targets[0].transport.Proxy = func(req *http.Request) (*url.URL, error) { return p.nextProxy(req.URL) }
+	p.inner = newServer(http.HandlerFunc(p.serveOpened))
+	go func() { _ = p.inner.Serve(innerListener{p}) }() // it ends when it is closed
+	return p, nil
+}
+
+func (p *forward) close() { _ = p.inner.Close() }
+
+// on returns the targets that are on a host.
+func (p *forward) on(host string) []*target {
+	u := &url.URL{Scheme: "https", Host: host}
+	return slices.DeleteFunc(slices.Clone(p.targets), func(t *target) bool { return !t.isOwn(u) })
+}
+
+func (p *forward) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	if req.Method != http.MethodConnect {
+		http.Error(w, "mcpotel: this shim is an HTTPS proxy; give the client the server's own URL, and this address as HTTPS_PROXY", http.StatusMethodNotAllowed)
+		return
+	}
+	if len(p.on(req.Host)) == 0 {
+		p.tunnel(w, req)
+		return
+	}
+	conn, err := acceptTunnel(w)
+	if err != nil {
+		return
+	}
+	secured := tls.Server(conn, p.tls)
+	patience, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if err := secured.HandshakeContext(patience); err != nil {
+		p.distrusted.Do(func() {
+			say("a client gave up on TLS for %s (%v); it may not trust the local authority in %s", text.Inert(req.Host), err, p.settings[len(p.settings)-1].value)
+		})
+		_ = conn.Close()
+		return
+	}
+	select {
+	case p.opened <- secured:
+	case <-p.closed:
+		_ = conn.Close()
+	}
+}
+
+func (p *forward) serveOpened(w http.ResponseWriter, req *http.Request) {
+	targets := p.on(req.Host)
+	if len(targets) == 0 {
+		http.Error(w, "mcpotel: this connection is for another host", http.StatusMisdirectedRequest)
+		return
+	}
+	upstream := *req.URL
+	upstream.Scheme, upstream.Host = "https", req.Host
+	// Metadata has its endpoint's path at the end.
+	i := slices.IndexFunc(targets, func(t *target) bool {
+		return t.isEndpoint(&upstream) || isMetadata(&upstream) && strings.HasSuffix(upstream.Path, t.url.Path)
+	})
+	targets[max(i, 0)].relay(w, req, &upstream, nil)
+}
+
+type innerListener struct{ *forward }
+
+func (l innerListener) Addr() net.Addr { return l.address }
+
+func (l innerListener) Close() error {
+	close(l.closed)
+	return nil
+}
+
+func (l innerListener) Accept() (net.Conn, error) {
+	select {
+	case conn := <-l.opened:
+		return conn, nil
+	case <-l.closed:
+		return nil, net.ErrClosed
+	}
+}

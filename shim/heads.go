@@ -1,0 +1,112 @@
+package shim
+
+import (
+	"cmp"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/secret"
+	"github.com/mcpotel/mcpotel/internal/text"
+)
+
+const (
+	eventStream = "text/event-stream"
+
+	maxHeaders, maxHeaderValue = 64, 4096
+)
+
+// recordedHeaders are recorded with Mcp-Param-*. Any other may hold a secret.
+var recordedHeaders = strings.Fields("Accept Allow Cache-Control Content-Encoding Content-Length Content-Type Date Last-Event-Id Location " +
+	"Mcp-Method Mcp-Name Mcp-Protocol-Version Origin Retry-After Traceparent Tracestate User-Agent Www-Authenticate")
+
+func isEventStream(h http.Header) bool {
+	return strings.HasPrefix(strings.ToLower(h.Get("Content-Type")), eventStream)
+}
+
+func (x *exchange) requestHead() *frame.HTTP {
+	query, session := x.upstream.Query(), x.in.Header.Get("Mcp-Session-Id")
+	facts, credentials := x.reducer.Of(x.in.Header, query)
+	x.secrets = secrets{credentials: slices.Concat(credentials, x.keys), others: []string{session}}
+	for _, values := range query {
+		x.secrets.others = append(x.secrets.others, values...)
+	}
+	head := &frame.HTTP{
+		Method: text.Name(x.in.Method), URL: x.secrets.address(x.upstream), Protocol: x.in.Proto, Credentials: facts,
+		Headers: x.headers(x.in.Header, false), MCPSession: cmp.Or(x.reducer.Fingerprint(session), x.streamOf(x.upstream)),
+	}
+	if x.streamOf(x.upstream) != "" && !x.hasPath(x.upstream) {
+		x.secrets.others = append(x.secrets.others, secret.KeysIn(x.upstream.Path)...)
+	}
+	head.Address, _, _ = net.SplitHostPort(x.in.RemoteAddr)
+	head.Connection, _ = x.in.Context().Value(connectionKey{}).(int64)
+	if x.asked != nil {
+		head.Dialled = x.secrets.address(x.asked)
+	}
+	return head
+}
+
+func (x *exchange) responseHead(resp *http.Response) *frame.HTTP {
+	return &frame.HTTP{
+		Status: resp.StatusCode, Protocol: resp.Proto, Headers: x.headers(resp.Header, true),
+		MCPSession: x.reducer.Fingerprint(resp.Header.Get("Mcp-Session-Id")),
+	}
+}
+
+func (x *exchange) headers(all http.Header, fromServer bool) http.Header {
+	kept := http.Header{}
+	for name, values := range all {
+		mirrored := strings.HasPrefix(name, "Mcp-Param-") && len(kept) < maxHeaders
+		if !mirrored && !slices.Contains(recordedHeaders, name) {
+			continue
+		}
+		for _, value := range values[:min(len(values), maxHeaders)] {
+			switch {
+			case name == "Location":
+				value = secret.Address(value)
+			case name == "Www-Authenticate":
+				value = secret.Challenge(value)
+			case mirrored && x.reducer.IsName(name):
+				value = secret.Mask
+			}
+			value, _ = x.secrets.remove(value, fromServer && (name == "Location" || name == "Www-Authenticate"))
+			kept[name] = append(kept[name], text.Clip(value, maxHeaderValue))
+		}
+	}
+	return kept
+}
+
+// secrets are what a request carried that must not be recorded, even if the server says it back.
+type secrets struct {
+	credentials []string
+	// others are its session id and query values, which may also be ordinary words.
+	others []string
+}
+
+// remove masks the secrets in s. A complaint is likely to quote them, and does not suffer from a mask too many.
+func (k *secrets) remove(s string, complaint bool) (string, bool) {
+	found := false
+	mask := func(secrets []string, shortest int) {
+		for _, known := range secrets {
+			if len(known) >= shortest && strings.Contains(s, known) {
+				s, found = strings.ReplaceAll(s, known, secret.Mask), true
+			}
+		}
+	}
+	if complaint {
+		mask(k.credentials, 6)
+		mask(k.others, 8)
+	} else {
+		mask(k.credentials, 12)
+		mask(k.others, 20)
+	}
+	return s, found
+}
+
+func (k *secrets) address(u *url.URL) string {
+	shown, _ := k.remove(secret.Address(u.String()), false)
+	return text.Clip(shown, maxHeaderValue)
+}

@@ -1,0 +1,160 @@
+package shim
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"net"
+	"net/http"
+	"os"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/process"
+)
+
+// defaultListen is where the HTTP shim listens unless it is told otherwise, or that port is taken.
+const defaultListen = "127.0.0.1:4321"
+
+// HTTPOptions say what the HTTP shim stands in front of, and how.
+type HTTPOptions struct {
+	Options
+	// Targets are the URLs of MCP endpoints. Only an HTTPS proxy takes more than one.
+	Targets []string
+	// TargetCA is a PEM file of further authorities to trust for them.
+	TargetCA string
+	// Listen is a host and port.
+	Listen string
+	// AllowHosts are the names that a reverse proxy accepts in Host and Origin, besides loopback.
+	AllowHosts []string
+	// HTTPSProxy makes the shim a forward proxy. Exec is then a client to start with the right settings.
+	HTTPSProxy bool
+	Exec       []string
+	// Watch, if set, is called for each session's file. What it returns is called once the session has ended.
+	Watch func(file, session string) (stop func())
+}
+
+// HTTP serves until this process gets a signal to stop or, with Exec, until the client exits. It returns an exit status.
+func HTTP(opts HTTPOptions) (int, error) {
+	targets, err := newTargets(opts)
+	if err != nil {
+		return 0, err
+	}
+	listener, err := listen(opts.Listen)
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	signals := catchSignals()
+
+	var handler http.Handler = &reverse{target: targets[0], allowed: opts.AllowHosts}
+	var client *server
+	header := frame.Header{Transport: frame.OverHTTP}
+	if !opts.HTTPSProxy {
+		say("recording %s; point the client at http://%s%s", targets[0].shown, dialable(listener.Addr()), targets[0].shownPath())
+	} else {
+		proxy, err := newForward(targets, listener.Addr())
+		if err != nil {
+			return 0, err
+		}
+		defer proxy.close()
+		if handler = proxy; len(opts.Exec) == 0 {
+			proxy.printSettings()
+		} else if client, err = startClient(opts.Exec, proxy.settings); err != nil {
+			exit := startFailure(opts.Exec[0], err)
+			warn(errors.New(exit.Error))
+			return exit.Code, nil
+		} else {
+			header.Client = process.Child(client.cmd.Process.Pid)
+		}
+	}
+	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+		warn(fmt.Errorf("anyone who can reach %s can send requests through this shim", listener.Addr()))
+	}
+
+	var ends []func(*frame.Exit)
+	for _, t := range targets {
+		ends = append(ends, t.record(header, opts, signals))
+	}
+	front := newServer(handler)
+	go func() { _ = front.Serve(listener) }() // it ends when it is closed
+	exit := new(frame.Exit)
+	if client != nil {
+		exit.Code = client.wait(signals).Code
+	} else {
+		exit.Received = signalName(awaitStop(signals))
+	}
+
+	// Streams never end by themselves, so only what is nearly over is waited for.
+	grace, cancel := context.WithTimeout(context.Background(), 250*time.Millisecond)
+	defer cancel()
+	_ = front.Shutdown(grace)
+	var ending sync.WaitGroup
+	for _, end := range ends {
+		ending.Go(func() { end(exit) })
+	}
+	ending.Wait()
+	_ = front.Close()
+	return exit.Code, nil
+}
+
+func listen(address string) (net.Listener, error) {
+	host, port, err := net.SplitHostPort(cmp.Or(address, defaultListen))
+	if err != nil {
+		host, port = "", address // a port alone
+	}
+	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
+	switch {
+	case err == nil:
+		return listener, nil
+	case address == "":
+		return net.Listen("tcp", "127.0.0.1:0")
+	default:
+		return nil, fmt.Errorf("cannot listen on %s: %w", address, cmp.Or(errors.Unwrap(err), err))
+	}
+}
+
+// dialable is an address at which a client on this machine reaches a listener.
+func dialable(addr net.Addr) string {
+	tcp := *addr.(*net.TCPAddr)
+	if tcp.IP.IsUnspecified() {
+		tcp.IP = net.IPv4(127, 0, 0, 1)
+	}
+	return tcp.String()
+}
+
+type connectionKey struct{}
+
+var connections atomic.Int64
+
+// silent drops net/http's logs, which can quote URLs.
+var silent = log.New(io.Discard, "", 0)
+
+// newServer sets no deadline but on a request's head, since a stream may be silent for any time.
+func newServer(handler http.Handler) *http.Server {
+	protocols := new(http.Protocols)
+	protocols.SetHTTP1(true)
+	protocols.SetHTTP2(true)
+	protocols.SetUnencryptedHTTP2(true)
+	return &http.Server{
+		Handler: handler, Protocols: protocols, ReadHeaderTimeout: time.Minute, ErrorLog: silent, DisableGeneralOptionsHandler: true,
+		ConnContext: func(ctx context.Context, _ net.Conn) context.Context {
+			return context.WithValue(ctx, connectionKey{}, connections.Add(1))
+		},
+	}
+}
+
+func awaitStop(signals <-chan os.Signal) os.Signal {
+	for {
+		if sig := <-signals; stops(sig) {
+			return sig
+		}
+	}
+}
+
+func say(format string, args ...any) { warn(fmt.Errorf(format, args...)) }

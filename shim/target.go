@@ -1,0 +1,163 @@
+package shim
+
+import (
+	"cmp"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/mcpotel/mcpotel/internal/credential"
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/label"
+	"github.com/mcpotel/mcpotel/internal/secret"
+)
+
+// target is an MCP endpoint, and its recording.
+type target struct {
+	url *url.URL
+	// shown is the URL without its secrets, and keys are those in its path.
+	shown     string
+	keys      []string
+	transport *http.Transport
+	limit     int
+	reducer   *credential.Reducer
+	recorder  recorder
+
+	exchanges atomic.Int64
+	// endpoints maps the URIs at which open HTTP+SSE streams take messages to their fingerprints.
+	endpoints sync.Map
+	// moved holds the paths to which the server has redirected MCP requests.
+	moved *lru.Cache[string, struct{}]
+}
+
+func newTargets(opts HTTPOptions) ([]*target, error) {
+	transport, err := newTransport(opts.TargetCA)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(opts.Targets) == 0:
+		return nil, errors.New("name the server's URL with --target")
+	case len(opts.Targets) > 1 && !opts.HTTPSProxy:
+		return nil, errors.New("a reverse proxy has one --target; start a shim for each, or use --https-proxy")
+	case len(opts.Targets) > 1 && opts.Label != "":
+		return nil, errors.New("--label names one server; without it, each --target is named for its host")
+	case len(opts.Exec) > 0 && !opts.HTTPSProxy:
+		return nil, errors.New("--exec goes with --https-proxy")
+	}
+	var targets []*target
+	for _, raw := range opts.Targets {
+		u, err := url.Parse(strings.TrimSpace(raw))
+		switch {
+		case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
+			return nil, errors.New("--target needs a whole URL, such as https://example.com/mcp or http://127.0.0.1:3000/mcp")
+		case opts.HTTPSProxy && u.Scheme != "https":
+			return nil, errors.New("--https-proxy needs an https target; for an http one, leave it out")
+		}
+		u.Fragment, u.Path = "", cmp.Or(u.Path, "/")
+		moved, _ := lru.New[string, struct{}](64) // fails only for a size below 1
+		targets = append(targets, &target{
+			url: u, shown: secret.Address(u.String()), keys: secret.KeysIn(u.Path), transport: transport, moved: moved,
+			limit: cmp.Or(opts.MaxFrameSize, frame.DefaultMaxSize), reducer: credential.NewReducer(),
+		})
+	}
+	return targets, nil
+}
+
+func newTransport(authorities string) (*http.Transport, error) {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	// Asking for gzip would change the request. Go's two idle connections would make many clients reconnect all the time.
+	t.DisableCompression, t.MaxIdleConns, t.MaxIdleConnsPerHost = true, 0, 256
+	if authorities == "" {
+		return t, nil
+	}
+	pem, err := os.ReadFile(authorities)
+	if err != nil {
+		return nil, fmt.Errorf("--target-ca: %w", err)
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil {
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(pem), "\ufeff"))) {
+		return nil, fmt.Errorf("--target-ca: %s holds no PEM certificate", authorities)
+	}
+	t.TLSClientConfig = &tls.Config{RootCAs: roots}
+	return t, nil
+}
+
+// record opens the target's session, and returns what ends it.
+func (t *target) record(header frame.Header, opts HTTPOptions, signals <-chan os.Signal) func(*frame.Exit) {
+	header.Label, header.Target = label.OfURL(t.url), t.shown
+	s := openSession(&header, opts.Options)
+	t.recorder = s.writer
+	stop := func() {}
+	if s.file != nil && opts.Watch != nil {
+		stop = opts.Watch(s.file.Name(), s.id)
+	}
+	return func(exit *frame.Exit) {
+		s.close(exit, signals)
+		stop()
+	}
+}
+
+// shownPath is the path for a client of a reverse proxy. "/" stands for the target's, so a key in that stays off the terminal.
+func (t *target) shownPath() string {
+	if len(t.keys) > 0 || strings.Contains(t.shown, "/"+secret.Mask) {
+		return "/"
+	}
+	return t.url.EscapedPath()
+}
+
+// authority is a URL's host and port, spelled in one way.
+func authority(u *url.URL) string {
+	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+}
+
+func (t *target) isOwn(u *url.URL) bool {
+	return u.Scheme == t.url.Scheme && authority(u) == authority(t.url)
+}
+
+func (t *target) hasPath(u *url.URL) bool {
+	return strings.TrimSuffix(u.Path, "/") == strings.TrimSuffix(t.url.Path, "/")
+}
+
+// isEndpoint reports whether u, on the target's host, is known to take MCP messages.
+func (t *target) isEndpoint(u *url.URL) bool {
+	return t.hasPath(u) || t.moved.Contains(u.Path) || t.streamOf(u) != ""
+}
+
+func (t *target) streamOf(u *url.URL) string {
+	fingerprint, _ := t.endpoints.Load(endpointKey(u))
+	s, _ := fingerprint.(string)
+	return s
+}
+
+// endpointKey allows for clients that spell a query anew.
+func endpointKey(u *url.URL) string { return u.Path + "?" + u.Query().Encode() }
+
+func isMetadata(u *url.URL) bool { return strings.Contains(u.Path, "/.well-known/") }
+
+// upstreamURL maps what a client of the reverse proxy asked for to the server.
+func (t *target) upstreamURL(asked *url.URL) *url.URL {
+	u := &url.URL{Scheme: t.url.Scheme, Host: t.url.Host, Path: asked.Path, RawPath: asked.RawPath, RawQuery: asked.RawQuery, ForceQuery: asked.ForceQuery}
+	if u.Path == "/" {
+		u.Path, u.RawPath = t.url.Path, t.url.RawPath
+	}
+	if t.url.RawQuery != "" && t.hasPath(u) && t.streamOf(u) == "" {
+		given := strings.Split(u.RawQuery, "&")
+		own := slices.DeleteFunc(strings.Split(t.url.RawQuery, "&"), func(pair string) bool { return slices.Contains(given, pair) })
+		u.RawQuery = strings.Trim(strings.Join(append(own, u.RawQuery), "&"), "&")
+	}
+	return u
+}
