@@ -25,6 +25,8 @@ processors:
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcploopprocessor
   - gomod: github.com/mcpotel/mcpotel v0.1.0
+    import: github.com/mcpotel/mcpotel/processor/mcpfilterprocessor
+  - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcpredactprocessor
   - gomod: go.opentelemetry.io/collector/processor/batchprocessor v0.165.0
   - gomod: go.opentelemetry.io/collector/processor/memorylimiterprocessor v0.165.0
@@ -34,6 +36,8 @@ processors:
 exporters:
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/exporter/jsonlexporter
+  - gomod: github.com/mcpotel/mcpotel v0.1.0
+    import: github.com/mcpotel/mcpotel/exporter/harexporter
   - gomod: go.opentelemetry.io/collector/exporter/debugexporter v0.165.0
   - gomod: go.opentelemetry.io/collector/exporter/otlpexporter v0.165.0
   - gomod: go.opentelemetry.io/collector/exporter/otlphttpexporter v0.165.0

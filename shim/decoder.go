@@ -75,7 +75,7 @@ func (d *decoder) run(codings []string, use func([]byte) bool) (err error) {
 func unpack(coding string, src io.Reader) (io.Reader, error) {
 	switch coding {
 	case "gzip", "x-gzip":
-		return gzip.NewReader(src)
+		return &members{src: bufio.NewReader(src)}, nil
 	case "br":
 		return brotli.NewReader(src), nil
 	case "zstd":
@@ -89,6 +89,25 @@ func unpack(coding string, src io.Reader) (io.Reader, error) {
 		return flate.NewReader(in), nil
 	}
 	return nil, errUndecodable
+}
+
+// members reads gzip one member at a time. Reading across them would hold the last bytes back until the body's end.
+type members struct {
+	src     *bufio.Reader
+	current *gzip.Reader
+}
+
+func (m *members) Read(p []byte) (n int, err error) {
+	if m.current == nil {
+		if m.current, err = gzip.NewReader(m.src); err != nil {
+			return 0, err
+		}
+		m.current.Multistream(false)
+	}
+	if n, err = m.current.Read(p); errors.Is(err, io.EOF) {
+		m.current, err = nil, nil
+	}
+	return n, err
 }
 
 func (d *decoder) write(p []byte) {

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/secret"
@@ -24,6 +25,8 @@ const (
 	// unknown has only its heads recorded: an OAuth body is all secrets.
 	unknown
 	metadata
+	// events has its response recorded only if that is a stream.
+	events
 	messages
 )
 
@@ -106,8 +109,14 @@ func (x *exchange) begin() {
 	case x.content == metadata:
 	case strings.HasPrefix(contentType, "application/x-www-form-urlencoded") && !looksLikeRPC(body), strings.HasPrefix(contentType, "multipart/"):
 		x.content = unknown
-	case known, looksLikeRPC(body), x.in.Header["Mcp-Session-Id"] != nil, strings.Contains(x.in.Header.Get("Accept"), eventStream):
+	case known:
 		x.content = messages
+	case looksLikeRPC(body):
+		x.content = messages
+		x.found.Add(x.upstream.Path, struct{}{})
+	// A client may send its MCP headers to /token too, so they prove nothing about a body.
+	case x.in.ContentLength == 0 && (x.in.Header["Mcp-Session-Id"] != nil || strings.Contains(x.in.Header.Get("Accept"), eventStream)):
+		x.content = events
 	default:
 		x.content = unknown
 	}
@@ -117,7 +126,11 @@ func (x *exchange) begin() {
 	}
 
 	x.number = x.exchanges.Add(1)
-	x.record(frame.Frame{Kind: frame.Request, HTTP: x.requestHead()})
+	request := frame.Frame{Kind: frame.Request, HTTP: x.requestHead()}
+	if whole && x.in.Header["Content-Encoding"] == nil {
+		request.Body = unsafe.String(unsafe.SliceData(body), len(body))
+	}
+	x.record(request)
 	if x.content != messages || x.in.ContentLength == 0 {
 		return
 	}
@@ -141,7 +154,7 @@ func (x *exchange) respond(resp *http.Response) {
 	if resp.StatusCode == http.StatusSwitchingProtocols {
 		return
 	}
-	if x.content != unknown && resp.StatusCode/100 != 3 && resp.ContentLength != 0 {
+	if x.content != unknown && (x.content != events || isEventStream(resp.Header)) && resp.StatusCode/100 != 3 && resp.ContentLength != 0 {
 		template := frame.Frame{Kind: frame.Message, Dir: frame.ToClient}
 		if x.content == metadata {
 			template = frame.Frame{Kind: frame.Body}
@@ -162,7 +175,7 @@ func (x *exchange) redirect(resp *http.Response) (leaves bool) {
 		return false
 	}
 	if x.isOwn(to) && x.content == messages && (resp.StatusCode == http.StatusTemporaryRedirect || resp.StatusCode == http.StatusPermanentRedirect) {
-		x.moved.Add(to.Path, struct{}{})
+		x.found.Add(to.Path, struct{}{})
 	}
 	if x.asked != nil {
 		resp.Header.Set("Location", x.inside(location))

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/secret"
@@ -30,16 +31,17 @@ func isEventStream(h http.Header) bool {
 func (x *exchange) requestHead() *frame.HTTP {
 	query, session := x.upstream.Query(), x.in.Header.Get("Mcp-Session-Id")
 	facts, credentials := x.reducer.Of(x.in.Header, query)
-	x.secrets = secrets{credentials: slices.Concat(credentials, x.keys), others: []string{session}}
+	x.secrets.credentials, x.secrets.sessions = slices.Concat(credentials, x.keys), []string{session}
 	for _, values := range query {
-		x.secrets.others = append(x.secrets.others, values...)
+		x.secrets.values = append(x.secrets.values, values...)
+		x.secrets.sessions = append(x.secrets.sessions, secret.KeysIn(strings.Join(values, " "))...)
 	}
 	head := &frame.HTTP{
 		Method: text.Name(x.in.Method), URL: x.secrets.address(x.upstream), Protocol: x.in.Proto, Credentials: facts,
 		Headers: x.headers(x.in.Header, false), MCPSession: cmp.Or(x.reducer.Fingerprint(session), x.streamOf(x.upstream)),
 	}
 	if x.streamOf(x.upstream) != "" && !x.hasPath(x.upstream) {
-		x.secrets.others = append(x.secrets.others, secret.KeysIn(x.upstream.Path)...)
+		x.secrets.sessions = append(x.secrets.sessions, secret.KeysIn(x.upstream.Path)...)
 	}
 	head.Address, _, _ = net.SplitHostPort(x.in.RemoteAddr)
 	head.Connection, _ = x.in.Context().Value(connectionKey{}).(int64)
@@ -50,6 +52,9 @@ func (x *exchange) requestHead() *frame.HTTP {
 }
 
 func (x *exchange) responseHead(resp *http.Response) *frame.HTTP {
+	if session := resp.Header.Get("Mcp-Session-Id"); session != "" {
+		x.secrets.issued.Store(&session)
+	}
 	return &frame.HTTP{
 		Status: resp.StatusCode, Protocol: resp.Proto, Headers: x.headers(resp.Header, true),
 		MCPSession: x.reducer.Fingerprint(resp.Header.Get("Mcp-Session-Id")),
@@ -82,8 +87,10 @@ func (x *exchange) headers(all http.Header, fromServer bool) http.Header {
 // secrets are what a request carried that must not be recorded, even if the server says it back.
 type secrets struct {
 	credentials []string
-	// others are its session id and query values, which may also be ordinary words.
-	others []string
+	// sessions are its session id and what looks random in its URL. values are all of its query's, which may be ordinary words.
+	sessions, values []string
+	// issued is a session id that came with the response, while the request's body may still be passing.
+	issued atomic.Pointer[string]
 }
 
 // remove masks the secrets in s. A complaint is likely to quote them, and does not suffer from a mask too many.
@@ -96,12 +103,17 @@ func (k *secrets) remove(s string, complaint bool) (string, bool) {
 			}
 		}
 	}
+	sessions := k.sessions
+	if issued := k.issued.Load(); issued != nil {
+		sessions = append([]string{*issued}, sessions...)
+	}
 	if complaint {
 		mask(k.credentials, 6)
-		mask(k.others, 8)
+		mask(sessions, 8)
+		mask(k.values, 8)
 	} else {
 		mask(k.credentials, 12)
-		mask(k.others, 20)
+		mask(sessions, 20)
 	}
 	return s, found
 }

@@ -214,7 +214,7 @@ func TestHTTPLargeRequestsAndEarlyRefusals(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, resp.Body.Close())
 	require.Equal(t, `[2,1,["auth.login"]]`, summary(w.stop()))
-	require.Contains(t, w.Errors(), "[INFO] auth.login: read was sent without a credential")
+	require.Contains(t, w.Errors(), "[INFO] auth.login: read was sent without a token")
 }
 
 func TestHTTPRedirects(t *testing.T) {
@@ -289,7 +289,8 @@ func TestHTTPRecordsNoCredential(t *testing.T) {
 		require.Contains(t, w.do("POST", "/?access_token=SECRET%2Fquery", callRead, header).body, "SECRET", "the client gets it all")
 	}
 	w.do("POST", "/token", "code=SECRETcode", "Content-Type: application/x-www-form-urlencoded")
-	w.do("POST", "/token", `{"refresh_token":"SECRETrefresh"}`)
+	w.do("POST", "/token", `{"refresh_token":"SECRETrefresh"}`, "Accept: application/json, text/event-stream", "Mcp-Session-Id: a")
+	w.do("GET", "/token", "", "Accept: application/json, text/event-stream")
 	w.do("GET", "/authorize?state=SECRETstate", "")
 
 	report := w.stop()

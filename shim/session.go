@@ -10,12 +10,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/label"
 	"github.com/mcpotel/mcpotel/internal/process"
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/settings"
@@ -30,6 +32,21 @@ type session struct {
 	writer *recording.Writer
 	file   *os.File
 	tail   *shipper.Tail
+
+	scrubbing sync.Mutex
+	scrubber  *redact.Scrubber
+}
+
+// Append records frames. The Body of an HTTP request is its message, for the scrubber alone.
+func (s *session) Append(frames []frame.Frame) {
+	if s.scrubber != nil {
+		s.scrubbing.Lock()
+		for i := range frames {
+			s.scrubber.Frame(&frames[i], frames[i].Body)
+		}
+		s.scrubbing.Unlock()
+	}
+	s.writer.Append(frames)
 }
 
 func stdioHeader(command []string) *frame.Header {
@@ -51,7 +68,19 @@ func openSession(header *frame.Header, opts Options) *session {
 	id := hex.EncodeToString(random[:])
 	header.Label, header.Run = cmp.Or(opts.Label, header.Label), opts.Run
 
-	s := &session{id: id, file: createRecording(opts.Out, recording.FileName(time.Now(), header.Label, id), id)}
+	s := &session{id: id}
+	var err error
+	if opts.Redact {
+		s.scrubber, err = redact.New(redact.Rules{Keys: opts.RedactKeys, Paths: opts.RedactPaths, Patterns: opts.RedactPatterns})
+		start := frame.Frame{Header: header}
+		s.scrubber.Frame(&start, "")
+		header = start.Header
+	}
+	if err != nil {
+		warn(fmt.Errorf("not recording, but traffic goes on: %w", err))
+	} else {
+		s.file = createRecording(opts.Out, recording.FileName(time.Now(), header.Label, id), id)
+	}
 	if s.file == nil {
 		s.writer = recording.NewWriter(io.Discard, id, header, warn)
 		return s
@@ -66,7 +95,6 @@ func openSession(header *frame.Header, opts Options) *session {
 		warn(fmt.Errorf("frames are being lost, but traffic goes on: %w", err))
 	})
 	if opts.Collector != "" {
-		var err error
 		if s.tail, err = shipper.StartTail(opts.Collector, id, s.file, start, s.writer.Grew(), warn); err != nil {
 			warn(fmt.Errorf("not shipping frames: %w", err))
 		}

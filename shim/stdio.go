@@ -27,6 +27,9 @@ type Options struct {
 	Collector string
 	// MaxFrameSize is how many bytes of a frame are recorded.
 	MaxFrameSize int
+	// Redact scrubs each frame before it is recorded, by the built-in rules and these member names, JSONPaths and regular expressions.
+	Redact                                  bool
+	RedactKeys, RedactPaths, RedactPatterns []string
 }
 
 // Stdio runs command on this process's standard streams and signals, and returns its exit status.
@@ -72,7 +75,7 @@ func startFailure(program string, err error) *frame.Exit {
 // relayStdio carries the three streams and the signals until the server has exited.
 func relayStdio(srv *server, s *session, limit int, signals <-chan os.Signal) *frame.Exit {
 	var (
-		input       = newRelay(srv.stdin, s.writer, frame.Message, frame.ToServer, limit)
+		input       = newRelay(srv.stdin, s, frame.Message, frame.ToServer, limit)
 		inputClosed atomic.Bool
 		outputs     sync.WaitGroup
 	)
@@ -86,12 +89,12 @@ func relayStdio(srv *server, s *session, limit int, signals <-chan os.Signal) *f
 		_ = srv.stdin.Close()
 	}()
 	outputs.Go(func() {
-		_ = newRelay(os.Stdout, s.writer, frame.Message, frame.ToClient, limit).pump(srv.stdout)
+		_ = newRelay(os.Stdout, s, frame.Message, frame.ToClient, limit).pump(srv.stdout)
 		_ = srv.stdout.Close()
 		release(os.Stdout)
 	})
 	outputs.Go(func() {
-		_ = newRelay(os.Stderr, s.writer, frame.Stderr, "", limit).pump(srv.stderr)
+		_ = newRelay(os.Stderr, s, frame.Stderr, "", limit).pump(srv.stderr)
 		_ = srv.stderr.Close()
 	})
 

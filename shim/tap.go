@@ -29,6 +29,9 @@ func readSmallBody(req *http.Request) (body []byte, whole bool) {
 		io.Reader
 		io.Closer
 	}{io.MultiReader(bytes.NewReader(body[:n]), req.Body), req.Body}
+	if err == nil { // lets net/http try again where a stale connection took none of it
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
+	}
 	return body[:n], err == nil
 }
 

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -37,8 +38,8 @@ type target struct {
 	exchanges atomic.Int64
 	// endpoints maps the URIs at which open HTTP+SSE streams take messages to their fingerprints.
 	endpoints sync.Map
-	// moved holds the paths to which the server has redirected MCP requests.
-	moved *lru.Cache[string, struct{}]
+	// found holds the other paths that MCP requests were sent or redirected to.
+	found *lru.Cache[string, struct{}]
 }
 
 func newTargets(opts HTTPOptions) ([]*target, error) {
@@ -65,9 +66,9 @@ func newTargets(opts HTTPOptions) ([]*target, error) {
 			return nil, errors.New("--https-proxy needs an https target; for an http one, leave it out")
 		}
 		u.Fragment, u.Path = "", cmp.Or(u.Path, "/")
-		moved, _ := lru.New[string, struct{}](64) // fails only for a size below 1
+		found, _ := lru.New[string, struct{}](64) // fails only for a size below 1
 		targets = append(targets, &target{
-			url: u, shown: secret.Address(u.String()), keys: secret.KeysIn(u.Path), transport: transport, moved: moved,
+			url: u, shown: secret.Address(u.String()), keys: secret.KeysIn(u.Path), transport: transport, found: found,
 			limit: cmp.Or(opts.MaxFrameSize, frame.DefaultMaxSize), reducer: credential.NewReducer(),
 		})
 	}
@@ -78,6 +79,8 @@ func newTransport(authorities string) (*http.Transport, error) {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	// Asking for gzip would change the request. Go's two idle connections would make many clients reconnect all the time.
 	t.DisableCompression, t.MaxIdleConns, t.MaxIdleConnsPerHost = true, 0, 256
+	// Many servers close an idle connection after 5 s, and a request that crosses that would fail.
+	t.IdleConnTimeout = 4 * time.Second
 	if authorities == "" {
 		return t, nil
 	}
@@ -100,7 +103,7 @@ func newTransport(authorities string) (*http.Transport, error) {
 func (t *target) record(header frame.Header, opts HTTPOptions, signals <-chan os.Signal) func(*frame.Exit) {
 	header.Label, header.Target = label.OfURL(t.url), t.shown
 	s := openSession(&header, opts.Options)
-	t.recorder = s.writer
+	t.recorder = s
 	stop := func() {}
 	if s.file != nil && opts.Watch != nil {
 		stop = opts.Watch(s.file.Name(), s.id)
@@ -134,7 +137,7 @@ func (t *target) hasPath(u *url.URL) bool {
 
 // isEndpoint reports whether u, on the target's host, is known to take MCP messages.
 func (t *target) isEndpoint(u *url.URL) bool {
-	return t.hasPath(u) || t.moved.Contains(u.Path) || t.streamOf(u) != ""
+	return t.hasPath(u) || t.found.Contains(u.Path) || t.streamOf(u) != ""
 }
 
 func (t *target) streamOf(u *url.URL) string {

@@ -3,9 +3,11 @@
 package main
 
 import (
+	harexporter "github.com/mcpotel/mcpotel/exporter/harexporter"
 	jsonlexporter "github.com/mcpotel/mcpotel/exporter/jsonlexporter"
 	mcpauthprocessor "github.com/mcpotel/mcpotel/processor/mcpauthprocessor"
 	mcpcallprocessor "github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
+	mcpfilterprocessor "github.com/mcpotel/mcpotel/processor/mcpfilterprocessor"
 	mcplinkprocessor "github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
 	mcploopprocessor "github.com/mcpotel/mcpotel/processor/mcploopprocessor"
 	mcpredactprocessor "github.com/mcpotel/mcpotel/processor/mcpredactprocessor"
@@ -89,6 +91,7 @@ func components() (otelcol.Factories, error) {
 
 	factories.Exporters, err = otelcol.MakeFactoryMap[exporter.Factory](
 		jsonlexporter.NewFactory(),
+		harexporter.NewFactory(),
 		debugexporter.NewFactory(),
 		otlpexporter.NewFactory(),
 		otlphttpexporter.NewFactory(),
@@ -100,6 +103,7 @@ func components() (otelcol.Factories, error) {
 	}
 	factories.ExporterModules = makeModulesMap(factories.Exporters, map[component.Type]string{
 		jsonlexporter.NewFactory().Type():      "github.com/mcpotel/mcpotel v0.1.0",
+		harexporter.NewFactory().Type():        "github.com/mcpotel/mcpotel v0.1.0",
 		debugexporter.NewFactory().Type():      "go.opentelemetry.io/collector/exporter/debugexporter v0.165.0",
 		otlpexporter.NewFactory().Type():       "go.opentelemetry.io/collector/exporter/otlpexporter v0.165.0",
 		otlphttpexporter.NewFactory().Type():   "go.opentelemetry.io/collector/exporter/otlphttpexporter v0.165.0",
@@ -112,6 +116,7 @@ func components() (otelcol.Factories, error) {
 		mcplinkprocessor.NewFactory(),
 		mcpauthprocessor.NewFactory(),
 		mcploopprocessor.NewFactory(),
+		mcpfilterprocessor.NewFactory(),
 		mcpredactprocessor.NewFactory(),
 		batchprocessor.NewFactory(),
 		memorylimiterprocessor.NewFactory(),
@@ -126,6 +131,7 @@ func components() (otelcol.Factories, error) {
 		mcplinkprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcpauthprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcploopprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
+		mcpfilterprocessor.NewFactory().Type():     "github.com/mcpotel/mcpotel v0.1.0",
 		mcpredactprocessor.NewFactory().Type():     "github.com/mcpotel/mcpotel v0.1.0",
 		batchprocessor.NewFactory().Type():         "go.opentelemetry.io/collector/processor/batchprocessor v0.165.0",
 		memorylimiterprocessor.NewFactory().Type(): "go.opentelemetry.io/collector/processor/memorylimiterprocessor v0.165.0",

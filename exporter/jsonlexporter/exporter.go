@@ -78,7 +78,7 @@ func (e *jsonlExporter) writeSession(s *recording.Session, lines []line) error {
 	e.open.Add(path, f)
 	// A file that starts in the middle of a session still says what session that is.
 	if s.StartLine != "" {
-		lines = append([]line{{seq: s.Start.Seq, text: s.StartLine}}, lines...)
+		lines = append([]line{{seq: s.Start.Seq, last: s.Start.Seq, text: s.StartLine}}, lines...)
 	}
 	err := f.append(lines)
 	if err != nil {

@@ -15,12 +15,15 @@ import (
 )
 
 type line struct {
-	seq  int64
-	text string
-	ends bool
+	// last is after seq for a line that stands for omitted frames.
+	seq, last int64
+	text      string
+	ends      bool
 }
 
-func lineOf(e *recording.Entry) line { return line{e.Frame.Seq, e.Line, e.Frame.Kind == frame.End} }
+func lineOf(e *recording.Entry) line {
+	return line{e.Frame.Seq, e.Frame.Last(), e.Line, e.Frame.Kind == frame.End}
+}
 
 // sessionFile is the recording of one session. Frames that come out of order are
 // appended like any others, and the file is sorted once the gaps have closed.
@@ -58,7 +61,7 @@ func (f *sessionFile) append(lines []line) error {
 // note reports whether l is new.
 func (f *sessionFile) note(l line) bool {
 	late := l.seq < f.seen.Max()
-	if !f.seen.Add(l.seq) {
+	if !f.seen.AddRange(l.seq, l.last) {
 		return false
 	}
 	f.ended, f.unsorted = f.ended || l.ends, f.unsorted || late
@@ -98,7 +101,7 @@ func (f *sessionFile) scan(visit func(l line, offset, size int64)) error {
 			return err
 		}
 		parsed, _ := frame.Parse(text[:len(text)-1])
-		visit(line{seq: parsed.Seq, ends: parsed.Kind == frame.End}, offset, int64(len(text)))
+		visit(line{seq: parsed.Seq, last: parsed.Last(), ends: parsed.Kind == frame.End}, offset, int64(len(text)))
 		offset += int64(len(text))
 	}
 }
@@ -115,18 +118,18 @@ func (f *sessionFile) close() error {
 		return nil
 	}
 
-	type extent struct{ seq, offset, size int64 }
+	type extent struct{ seq, last, offset, size int64 }
 	var extents []extent
 	err := f.scan(func(l line, offset, size int64) {
 		if l.seq > 0 {
-			extents = append(extents, extent{l.seq, offset, size})
+			extents = append(extents, extent{l.seq, l.last, offset, size})
 		}
 	})
 	if err != nil {
 		return err
 	}
 	slices.SortStableFunc(extents, func(a, b extent) int { return cmp.Compare(a.seq, b.seq) })
-	extents = slices.CompactFunc(extents, func(a, b extent) bool { return a.seq == b.seq })
+	extents = slices.CompactFunc(extents, func(a, b extent) bool { return a.seq == b.seq && a.last == b.last })
 	err = atomicfile.Write(f.path, func(w io.Writer) error {
 		buf := make([]byte, 32<<10)
 		for _, e := range extents {

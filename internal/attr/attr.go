@@ -96,9 +96,31 @@ const (
 	Ending        = "mcpotel.session.ending"
 	Servers       = "mcpotel.servers"
 	Turn          = "mcpotel.turn.id"
+	Redacted      = "mcpotel.redacted"
 	// Peer numbers the clients of an HTTP session.
 	Peer = "mcpotel.client.number"
 )
+
+// Attributes that only later stages need.
+const (
+	stagePrefix = "mcpotel.stage."
+	// These say which frames a span was made from, and in which HTTP exchanges.
+	FirstFrame    = stagePrefix + "frame"
+	ReplyFrame    = stagePrefix + "reply_frame"
+	Exchange      = stagePrefix + "exchange"
+	ReplyExchange = stagePrefix + "reply_exchange"
+	// InCall says that the span's parent is a call of the same session.
+	InCall = stagePrefix + "in_call"
+	// Excerpt is on the spans of one. It lists the rules that warned of the whole, or is true if those are not known.
+	Excerpt = stagePrefix + "excerpt"
+	// Half is the one frame of a call that a filter picked.
+	Half         = stagePrefix + "half"
+	HalfRequest  = "request"
+	HalfResponse = "response"
+)
+
+// IsForStages reports whether an attribute is of no use to a backend.
+func IsForStages(key string) bool { return strings.HasPrefix(key, stagePrefix) }
 
 // Attributes of the steps by which a client gets in.
 const (

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"math"
 	"os"
 	"os/signal"
 	"strings"
@@ -12,19 +13,67 @@ import (
 	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/mcpotel/mcpotel/internal/filter"
 	"github.com/mcpotel/mcpotel/internal/input"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
+	"github.com/mcpotel/mcpotel/internal/redact"
 )
 
 // analysis is the flags that every command which reads an INPUT has, and what they do.
 type analysis struct {
 	pipeline.Options
-	scope input.Scope
+	scope   input.Scope
+	filters []string
+	expr    *filter.Expr
+	rules   redact.Rules
+	// payloads puts them on spans, and exact turns scrubbing off.
+	payloads, exact bool
+}
+
+// includeFlag adds --include, which takes the given choices.
+func (a *analysis) includeFlag(cmd *cobra.Command, usage string, choices ...string) {
+	cmd.Flags().Var(&value{kind: strings.Join(choices, "|"), set: func(s string) error {
+		for what := range strings.SplitSeq(s, ",") {
+			if what = strings.TrimSpace(what); what != "answers" && what != "payloads" {
+				return errors.New("expected " + strings.Join(choices, " or "))
+			}
+			a.payloads, a.rules.KeepAnswers = a.payloads || what == "payloads", a.rules.KeepAnswers || what == "answers"
+		}
+		return nil
+	}}, "include", usage)
+}
+
+const spansInclude = "put arguments and results on spans, or what users typed into forms"
+
+// scrubber is nil with --no-redact.
+func (a *analysis) scrubber() *redact.Scrubber {
+	if a.exact {
+		return nil
+	}
+	s, _ := redact.New(a.rules) // the flags checked them
+	return s
+}
+
+// options are those of one pass over the input.
+func (a *analysis) options(purpose redact.Purpose) pipeline.Options {
+	opts := a.Options
+	if purpose == redact.Backend && (a.payloads || a.exact) {
+		purpose = redact.WithPayloads
+	}
+	opts.Redact = &redact.Stage{Scrubber: a.scrubber(), Purpose: purpose, Answers: a.rules.KeepAnswers || a.exact}
+	if a.expr != nil {
+		opts.Filter = filter.NewCalls(a.expr)
+		if !a.Live {
+			opts.Filter.MaxHeld = math.MaxInt
+		}
+	}
+	return opts
 }
 
 func (a *analysis) flags(cmd *cobra.Command) {
 	a.HungAfter, a.Loops = pipeline.DefaultHungAfter(), pipeline.DefaultLoops()
 	flags := cmd.Flags()
+	flags.StringArrayVar(&a.filters, "filter", nil, "keep only what this `EXPRESSION` picks, such as 'tool:search status:error'")
 	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
 	sinceFlag(cmd, &a.scope.Since)
 	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
@@ -38,6 +87,24 @@ func (a *analysis) flags(cmd *cobra.Command) {
 		}
 		return a.Loops.Validate()
 	}}, "loop-exempt", "never call these tools a loop: TOOL or SERVER/TOOL, with * and commas")
+	redactFlags(cmd, &a.rules)
+	cmd.PreRunE = func(*cobra.Command, []string) error { return a.parseFilters() }
+}
+
+// parseFilters joins several with AND.
+func (a *analysis) parseFilters() (err error) {
+	var parts []string
+	for _, source := range a.filters {
+		if a.expr, err = filter.Parse(source); err != nil {
+			return err
+		} else if a.expr != nil {
+			parts = append(parts, "("+source+")")
+		}
+	}
+	if len(a.filters) > 1 {
+		a.expr, err = filter.Parse(strings.Join(parts, " "))
+	}
+	return err
 }
 
 func (a *analysis) resolve(args []string) (*input.Selection, error) {
@@ -66,8 +133,8 @@ func (a *analysis) input(selection *input.Selection, noArgs bool) (in pipeline.I
 	return selection.Follow(reading, noArgs && !a.scope.Transcripts), flushing, stopReading
 }
 
-func (a *analysis) run(selection *input.Selection, sink func(ptrace.Traces) error) error {
+func (a *analysis) run(selection *input.Selection, opts pipeline.Options, sink func(ptrace.Traces) error) error {
 	in, _, stop := a.input(selection, false)
 	defer stop()
-	return pipeline.Run(in, a.Options, sink)
+	return pipeline.Run(in, opts, sink)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/report"
 )
 
@@ -53,8 +54,11 @@ finding is a warning or worse.
 }
 
 func (a *analysis) report(selection *input.Selection) (*report.Report, error) {
-	builder := report.NewBuilder()
-	if err := a.run(selection, builder.Add); err != nil {
+	builder, opts := report.NewBuilder(), a.options(redact.Report)
+	if opts.Filter != nil {
+		opts.Unfiltered, builder.Scrubber = builder.Observe, opts.Redact.Scrubber
+	}
+	if err := a.run(selection, opts, builder.Add); err != nil {
 		return nil, err
 	}
 	return builder.Report(), nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpotel/mcpotel/internal/filter"
 	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/text"
@@ -53,13 +54,16 @@ func Main() int {
 	})
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
-	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), exportCommand(), sendCommand(), demoServerCommand())
+	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), exportCommand(), sendCommand(), pruneCommand(), demoServerCommand())
 
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
 	warn(err)
+	if bad, ok := errors.AsType[*filter.Error](err); ok {
+		fmt.Fprintln(os.Stderr, bad.Pointer())
+	}
 	return int(exitBadInput)
 }
 

@@ -1,128 +1,161 @@
 package cli
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/mcpotel/mcpotel/internal/excerpt"
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/har"
 	"github.com/mcpotel/mcpotel/internal/input"
 	"github.com/mcpotel/mcpotel/internal/otlp"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/seqset"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/redact"
+	"github.com/mcpotel/mcpotel/internal/report"
+	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/timeline"
 )
 
+type export struct {
+	analysis
+	format, direction, out string
+}
+
 func exportCommand() *cobra.Command {
-	var (
-		a                      = analysis{Options: pipeline.Options{Redact: true}}
-		format, direction, out string
-	)
+	e := export{analysis: analysis{rules: redact.Rules{Machine: true}}}
 	cmd := &cobra.Command{
 		Use:   "export --format FORMAT [INPUT...]",
-		Short: "Write spans, or the exact bytes of a stream",
+		Short: "Write a run, or a part of it, to keep or to share",
 		Long: `Export writes its input in another form:
 
-  otlp  the spans that a collector would send to a backend, as OTLP/JSON
-  wire  the exact bytes of one stream, secrets and all
+  jsonl  a recording, which every command reads
+  har    HAR 1.2, for a browser's network panel
+  json   what show prints, with the messages, as one document
+  text   the same, to read
+  otlp   the spans that a collector would send to a backend, as OTLP/JSON
+  wire   the exact bytes of one stream, secrets and all
+
+All but wire are scrubbed of recognisable secrets, of answers to forms and of
+this machine's details.
 
 ` + inputHelp,
-		Example: `  mcpotel export --format otlp -o spans.json
+		Example: `  mcpotel export --format jsonl --filter 'status:error' -o errors.jsonl
+  mcpotel export --format har -o run.har
   mcpotel export --format wire --direction s2c session.jsonl`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			switch {
-			case format == "":
-				return errors.New("export needs --format otlp or --format wire")
-			case format == "wire" && direction == "":
-				return errors.New("--format wire needs --direction c2s, s2c or stderr")
-			case format != "wire" && direction != "":
-				return errors.New("--direction goes with --format wire")
-			}
-			selection, err := a.resolve(args)
-			if err != nil {
-				return err
-			}
-			announce(selection)
-			defer nameDamage(selection)()
-			return writeOutput(out, selection, func(w io.Writer) error {
-				if format == "wire" {
-					return exportWire(w, selection, direction)
-				}
-				doc := otlp.JSONWriter{Out: w}
-				if err := a.run(selection, doc.Write); err != nil {
-					return err
-				}
-				return doc.Close()
-			})
-		},
+		RunE: func(_ *cobra.Command, args []string) error { return e.export(args) },
 	}
-	choiceFlag(cmd, &format, "format", "the form of the output", "otlp", "wire")
-	choiceFlag(cmd, &direction, "direction", "the stream that --format wire prints", string(frame.ToServer), string(frame.ToClient), string(frame.Stderr))
-	includeFlag(cmd, &a.Include)
-	outFlag(cmd, &out)
-	a.flags(cmd)
+	choiceFlag(cmd, &e.format, "format", "the form of the output", "jsonl", "har", "json", "text", "otlp", "wire")
+	jsonFlag(cmd, &e.format)
+	choiceFlag(cmd, &e.direction, "direction", "the stream that --format wire prints", string(frame.ToServer), string(frame.ToClient), string(frame.Stderr))
+	e.includeFlag(cmd, spansInclude, "payloads", "answers")
+	cmd.Flags().BoolVar(&e.exact, "no-redact", false, "scrub nothing")
+	outFlag(cmd, &e.out)
+	e.flags(cmd)
 	return cmd
 }
 
-// exportWire prints one stream, and says on stderr where the recording cannot give it exactly.
-func exportWire(w io.Writer, selection *input.Selection, direction string) error {
-	if err := oneRecording(selection.Paths()); err != nil {
+func (e *export) export(args []string) error {
+	switch {
+	case e.format == "":
+		return errors.New("export needs --format jsonl, har, json, text, otlp or wire")
+	case e.format == "wire" && e.direction == "":
+		return errors.New("--format wire needs --direction c2s, s2c or stderr")
+	case e.format == "wire" && e.expr != nil:
+		return errors.New("--format wire is a whole stream; to filter, use --format jsonl")
+	case e.format != "wire" && e.direction != "":
+		return errors.New("--direction goes with --format wire")
+	}
+	selection, err := e.resolve(args)
+	if err != nil {
 		return err
 	}
-	seen, changed := map[string]*seqset.Set{}, 0
-	err := selection.Frames(func(batch []recording.Entry) error {
-		for _, e := range batch {
-			f := &e.Frame
-			if seen[e.Session.ID] == nil {
-				seen[e.Session.ID] = new(seqset.Set)
-			}
-			if !e.IsFrame() || !seen[e.Session.ID].Add(f.Seq) {
-				continue
-			}
-			if string(f.Kind) != direction && (f.Kind != frame.Message || string(f.Dir) != direction) {
-				continue
-			}
-			if f.Decoded || f.Redacted {
-				changed++
-			}
-			if f.Cut {
-				note("%s:%d: this frame was cut; printing %s of its %s", e.Session.File, e.Number, text.Size(int64(len(f.Body))), text.Size(f.Size))
-			}
-			if _, err := fmt.Fprint(w, f.Body, f.EOL); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-	if changed > 0 {
-		note("%s came compressed or held a credential, and so differ from the wire", text.Count(changed, "frame"))
-	}
-	for session, numbers := range seen {
-		if lost := numbers.Missing(); lost > 0 {
-			note("session %s lacks %s, so the stream may not be whole", session, text.Count(lost, "frame"))
-		}
+	announce(selection)
+	defer nameDamage(selection)()
+	write := map[string]func(io.Writer, *input.Selection) error{
+		"jsonl": e.recording, "har": e.archive, "json": e.timeline, "text": e.timeline, "otlp": e.spans,
+		"wire": func(w io.Writer, selection *input.Selection) error { return exportWire(w, selection, e.direction) },
+	}[e.format]
+	err = writeOutput(e.out, selection, func(w io.Writer) error { return write(w, selection) })
+	if err == nil && e.format != "wire" && !e.exact {
+		note("%s Read it before you share it; --no-redact keeps everything.", e.comment())
 	}
 	return err
 }
 
-// oneRecording refuses to run the streams of different servers together.
-func oneRecording(paths []string) error {
-	var choices []string
-	for _, path := range paths {
-		if len(paths) > 1 {
-			if session, err := recording.FirstSession(path); err == nil {
-				choices = append(choices, fmt.Sprintf("%s (%s)", session.ID, session.Start.Header.Label))
-			}
+func (e *export) comment() string {
+	if e.exact {
+		return "Nothing was scrubbed."
+	}
+	return "Recognisable secrets and this machine's details were scrubbed."
+}
+
+func (e *export) spans(w io.Writer, selection *input.Selection) error {
+	doc := otlp.JSONWriter{Out: w}
+	if err := e.run(selection, e.options(redact.Backend), doc.Write); err != nil {
+		return err
+	}
+	return doc.Close()
+}
+
+func (e *export) archive(w io.Writer, selection *input.Selection) error {
+	log := har.Log{Comment: e.comment()}
+	err := e.run(selection, e.options(redact.WithPayloads), func(td ptrace.Traces) error {
+		for resource, span := range spans.All(td) {
+			log.Add(resource, span)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if log.Empty() && e.expr != nil {
+		note(nothingMatches)
+	}
+	return log.Write(w)
+}
+
+func (e *export) timeline(w io.Writer, selection *input.Selection) error {
+	s := show{analysis: e.analysis, timeline: timeline.Options{Payloads: true}, write: func(rows []*timeline.Row) error {
+		if e.format == "text" {
+			fmt.Fprintf(w, "%s\n\n", e.comment())
+			return (&timeline.Printer{Out: w, Whole: true}).Print(rows)
+		}
+		return writeJSON(w, struct {
+			Version  int             `json:"version"`
+			Scrubbed bool            `json:"scrubbed"`
+			Entries  []*timeline.Row `json:"entries"`
+		}{report.Version, !e.exact, append([]*timeline.Row{}, rows...)})
+	}}
+	in, _, stop := e.input(selection, false)
+	defer stop()
+	return s.print(in, w, stop)
+}
+
+// recording reads the input twice if only a part is wanted: to analyse it, and then to copy frames.
+func (e *export) recording(w io.Writer, selection *input.Selection) error {
+	out := excerpt.Writer{Out: bufio.NewWriter(w), Scrubber: e.scrubber()}
+	if e.expr != nil || selection.Narrowed() {
+		out.Plan = new(excerpt.Plan)
+		opts := e.options(redact.Report)
+		opts.Unfiltered, opts.Redact = out.Plan.Observe, nil
+		err := selection.Rehearse(func(in pipeline.Input) error {
+			in.Narrow = out.Plan.Narrowing(in.Narrow)
+			return pipeline.Run(in, opts, out.Plan.Pick)
+		})
+		if err != nil {
+			return err
+		}
+		if out.Plan.Whole = e.expr == nil; out.Plan.Empty() && e.expr != nil {
+			note(nothingMatches)
 		}
 	}
-	slices.Sort(choices)
-	if choices = slices.Compact(choices); len(choices) > 1 {
-		return fmt.Errorf("--format wire prints one recording; name its file, or one of these sessions: %s", strings.Join(choices[:min(len(choices), 10)], ", "))
+	if err := selection.Frames(out.Write); err != nil {
+		return err
 	}
-	return nil
+	return errors.Join(out.Close(), out.Out.Flush())
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/shipper"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -57,6 +58,10 @@ func choiceFlag(cmd *cobra.Command, to *string, name, usage string, choices ...s
 func formatFlags(cmd *cobra.Command, format *string) {
 	*format = "text"
 	choiceFlag(cmd, format, "format", "the form of the output", "text", "json")
+	jsonFlag(cmd, format)
+}
+
+func jsonFlag(cmd *cobra.Command, format *string) {
 	cmd.Flags().BoolFunc("json", "the same as --format json", func(s string) error {
 		if s == "true" {
 			*format = "json"
@@ -119,12 +124,20 @@ func parseSince(s string, now time.Time) (time.Time, error) {
 	return now.Add(-ago), nil
 }
 
+func parseSize(s string) (int64, error) {
+	// Is 1,5 MB one and a half, or fifteen?
+	n, err := humanize.ParseBytes(s)
+	if err != nil || strings.Contains(s, ",") || n == 0 || n > math.MaxInt64 {
+		return 0, fmt.Errorf("%q is not a size such as 64MiB", s)
+	}
+	return int64(n), nil
+}
+
 func maxFrameSizeFlag(cmd *cobra.Command, to *int) {
 	cmd.Flags().Var(&value{kind: "SIZE", shown: text.Size(frame.DefaultMaxSize), set: func(s string) error {
-		// Is 1,5 MB one and a half, or fifteen?
-		n, err := humanize.ParseBytes(s)
-		if err != nil || strings.Contains(s, ",") {
-			return fmt.Errorf("%q is not a size such as 64MiB", s)
+		n, err := parseSize(s)
+		if err != nil {
+			return err
 		}
 		if n < frame.TailSize/2 || n > frame.LargestMaxSize {
 			return errors.New("the size must be from 512 B to " + text.Size(frame.LargestMaxSize))
@@ -134,14 +147,20 @@ func maxFrameSizeFlag(cmd *cobra.Command, to *int) {
 	}}, "max-frame-size", "record this much of one frame; a larger one is still forwarded whole")
 }
 
-const includeAnswers = "answers"
-
-func includeFlag(cmd *cobra.Command, to *[]string) {
-	cmd.Flags().Var(&value{kind: includeAnswers, set: func(s string) error {
-		if s != includeAnswers {
-			return errors.New("expected " + includeAnswers)
-		}
-		*to = append(*to, s)
-		return nil
-	}}, "include", "also give the values that users typed into forms")
+// redactFlags add to the built-in rules.
+func redactFlags(cmd *cobra.Command, rules *redact.Rules) {
+	add := func(to *[]string, name, kind, usage string) {
+		cmd.Flags().Var(&value{kind: kind, set: func(s string) error {
+			before := *to
+			*to = append(*to, s)
+			_, err := redact.New(*rules)
+			if err != nil {
+				*to = before
+			}
+			return err
+		}}, name, usage)
+	}
+	add(&rules.Keys, "redact-key", "NAME", "also scrub the value of every member with this name")
+	add(&rules.Paths, "redact-path", "JSONPATH", "also scrub this part of a message, such as $.params.arguments.ssn")
+	add(&rules.Patterns, "redact-pattern", "REGEXP", "also scrub the text that matches")
 }

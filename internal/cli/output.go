@@ -15,6 +15,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
+const nothingMatches = "nothing matches the filter"
+
 // writeOutput writes to stdout, or to a file that appears whole and is none of the inputs.
 func writeOutput(path string, from *input.Selection, fill func(io.Writer) error) error {
 	out := os.Stdout

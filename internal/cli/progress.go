@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/term"
+
 	"github.com/mcpotel/mcpotel/internal/input"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -36,8 +38,7 @@ func (l *statusLine) set(s string) {
 }
 
 func isTerminal(f *os.File) bool {
-	info, err := f.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0 && os.Getenv("TERM") != "dumb"
+	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 // showProgress says on a terminal how much of a long input has been read, until stop.

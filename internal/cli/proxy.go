@@ -3,9 +3,11 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/shim"
 )
@@ -13,6 +15,7 @@ import (
 func proxyCommand() *cobra.Command {
 	opts := shim.HTTPOptions{Watch: printVerdicts}
 	var exec bool
+	var rules redact.Rules
 	cmd := &cobra.Command{
 		Use:   "proxy [flags] (-- COMMAND... | --target URL)",
 		Short: "Stand in front of an MCP server and record its traffic",
@@ -31,6 +34,8 @@ An OAuth login needs the client to keep the server's own URL. For that, add
   mcpotel proxy --target https://mcp.example.com/mcp --https-proxy --exec -- claude`,
 		RunE: func(cmd *cobra.Command, command []string) error {
 			opts.Out, opts.TargetCA = settings.ExpandTilde(opts.Out), settings.ExpandTilde(opts.TargetCA)
+			opts.RedactKeys, opts.RedactPaths, opts.RedactPatterns = rules.Keys, rules.Paths, rules.Patterns
+			opts.Redact = opts.Redact || slices.ContainsFunc([]string{"redact-key", "redact-path", "redact-pattern"}, cmd.Flags().Changed)
 			if len(opts.Targets) == 0 {
 				return proxyStdio(cmd, command, opts.Options)
 			}
@@ -55,6 +60,8 @@ An OAuth login needs the client to keep the server's own URL. For that, add
 	flags.StringVar(&opts.Run, "run", "", "put the session in the run with this `ID`")
 	collectorFlag(cmd, &opts.Collector)
 	maxFrameSizeFlag(cmd, &opts.MaxFrameSize)
+	flags.BoolVar(&opts.Redact, "redact", false, "scrub secrets and answers to forms before anything reaches the disk")
+	redactFlags(cmd, &rules)
 	flags.StringArrayVar(&opts.Targets, "target", nil, "the `URL` of an HTTP server's MCP endpoint; --https-proxy takes several")
 	flags.StringVar(&opts.TargetCA, "target-ca", "", "also trust the authorities in this PEM `FILE` for the target")
 	flags.StringVar(&opts.Listen, "listen", "", "the `ADDR` to listen on (default 127.0.0.1:4321, or a free port)")

@@ -8,6 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/input"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/report"
 	"github.com/mcpotel/mcpotel/internal/run"
 )
@@ -39,7 +40,7 @@ With no INPUT it lists everything in the home.`,
 			}
 			index := run.Index{ByTrace: by == "trace"}
 			defer nameDamage(selection)()
-			if err := a.run(selection, func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
+			if err := a.run(selection, a.options(redact.Report), func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
 				return err
 			}
 			runs := index.Summaries()
@@ -51,6 +52,9 @@ With no INPUT it lists everything in the home.`,
 						By      string        `json:"by"`
 						Runs    []run.Summary `json:"runs"`
 					}{report.Version, by, runs})
+				case len(runs) == 0 && a.expr != nil:
+					note(nothingMatches)
+					return nil
 				case len(runs) == 0:
 					note("no runs; %v", input.ErrNothingRecorded)
 					return nil

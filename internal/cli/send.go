@@ -14,13 +14,14 @@ import (
 	"github.com/mcpotel/mcpotel/internal/otlp"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/shipper"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
 func sendCommand() *cobra.Command {
 	var (
-		a                  = analysis{Options: pipeline.Options{Redact: true}}
+		a                  analysis
 		collector, backend string
 		patience           time.Duration
 	)
@@ -31,8 +32,8 @@ func sendCommand() *cobra.Command {
 what the collector has not acknowledged: of the latest run, and of every session
 that a shim did not finish shipping to it.
 
-With --otlp, send analyses its input here and sends the spans, without
-payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
+With --otlp, send analyses its input here and sends the spans, by default
+without payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 
 ` + inputHelp,
 		Example: `  mcpotel send --otlp http://127.0.0.1:4318
@@ -45,9 +46,11 @@ payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 				return errors.New("give --collector or --otlp, not both")
 			case toCollector && a.Live:
 				return errors.New("--follow goes with --otlp; for a collector, use `proxy --collector`, or a receiver that follows the folder")
+			case toCollector && a.expr != nil:
+				return errors.New("--filter goes with --otlp; a collector gets every frame, and has mcp_filter")
 			case toCollector && (a.scope.Transcripts || a.scope.WithTranscript):
 				return errors.New("transcripts go with --otlp; a collector reads them with its agent_transcript receiver")
-			case backend == "" && collector != "" && !a.Live && !a.scope.Transcripts && !a.scope.WithTranscript:
+			case backend == "" && collector != "" && !a.Live && a.expr == nil && !a.scope.Transcripts && !a.scope.WithTranscript:
 				return sendFrames(collector, args, &a, patience)
 			case backend != "" || ambient:
 				return sendSpans(backend, args, &a, patience)
@@ -60,7 +63,7 @@ payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
 	cmd.Flags().BoolVarP(&a.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
 	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
-	includeFlag(cmd, &a.Include)
+	a.includeFlag(cmd, spansInclude, "payloads", "answers")
 	a.flags(cmd)
 	return cmd
 }
@@ -112,7 +115,7 @@ func sendSpans(backend string, args []string, a *analysis, patience time.Duratio
 	if err != nil {
 		return err
 	}
-	err = pipeline.Run(in, a.Options, func(td ptrace.Traces) error { return sender.Send(sending, td) })
+	err = pipeline.Run(in, a.options(redact.Backend), func(td ptrace.Traces) error { return sender.Send(sending, td) })
 	if err == nil {
 		note("sent %s", text.Count(sender.Spans, "span"))
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/ladder"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/report"
 	"github.com/mcpotel/mcpotel/internal/timeline"
 )
@@ -25,6 +26,8 @@ type show struct {
 	timeline                   timeline.Options
 	frames, elicitations, auth bool
 	format, out                string
+	// write, if set, takes the rows instead.
+	write func([]*timeline.Row) error
 }
 
 func showCommand() *cobra.Command {
@@ -42,6 +45,7 @@ With --follow and no INPUT, it is every shim that is running or starts later.`,
 		Example: `  mcpotel show
   mcpotel show --frames -v
   mcpotel show --elicitations --include answers
+  mcpotel show --filter 'status:error OR duration>2s'
   mcpotel show --auth
   mcpotel show --follow`,
 		RunE: func(_ *cobra.Command, args []string) error { return s.run(args) },
@@ -52,7 +56,8 @@ With --follow and no INPUT, it is every shim that is running or starts later.`,
 	flags.BoolVar(&s.auth, "auth", false, "print the ladder of challenges and tokens, with a verdict on each refusal")
 	flags.BoolVarP(&s.timeline.Payloads, "verbose", "v", false, "print the messages too, without recognisable secrets")
 	flags.BoolVarP(&s.analysis.Live, "follow", "f", false, "keep printing live traffic, until interrupted")
-	includeFlag(cmd, &s.analysis.Include)
+	s.analysis.includeFlag(cmd, "also give the values that users typed into forms", "answers")
+	flags.BoolVar(&s.analysis.exact, "no-redact", false, "with -v, print the messages as they are, secrets and all")
 	formatFlags(cmd, &s.format)
 	outFlag(cmd, &s.out)
 	s.analysis.flags(cmd)
@@ -78,7 +83,7 @@ func (s *show) run(args []string) error {
 			return err
 		}
 	}
-	s.timeline.Live, s.timeline.Narrowed, s.timeline.Answers = live, selection.Narrowed() && !live, len(s.analysis.Include) > 0
+	s.timeline.Narrowed = selection.Narrowed() && !live
 	in, _, stop := s.analysis.input(selection, len(args) == 0)
 	defer stop()
 	if live {
@@ -97,14 +102,23 @@ func (s *show) run(args []string) error {
 
 // print writes the rows once all is read or, when following, after each batch.
 func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
+	a, opts := &s.analysis, s.analysis.options(redact.Report)
+	if opts.Filter != nil {
+		opts.Filter.ByFrame, s.timeline.Narrowed = s.frames, true
+	}
+	s.timeline.Live, s.timeline.Scrubber = a.Live, a.scrubber()
+	s.timeline.Payloads, s.timeline.Answers = s.timeline.Payloads || a.payloads, a.rules.KeepAnswers || a.exact
 	var (
 		mu      sync.Mutex // transcripts are followed, and a silent session expires, on other goroutines
 		t       = timeline.New(s.timeline)
 		steps   ladder.Ladder
-		write   = writerOf(s, w, (&timeline.Printer{Out: w, View: s.timeline.View, Colour: s.out == "" && colourful()}).Print)
 		climb   = writerOf(s, w, (&ladder.Printer{Out: w, Verdicts: true}).Print)
 		printed int
 	)
+	write := s.write
+	if write == nil {
+		write = writerOf(s, w, (&timeline.Printer{Out: w, View: s.timeline.View, Colour: s.out == "" && colourful()}).Print)
+	}
 	flush := func() error {
 		mu.Lock()
 		defer mu.Unlock()
@@ -130,7 +144,7 @@ func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 	in.Transcripts = func(use func(ptrace.Traces) error) error {
 		return transcripts(func(td ptrace.Traces) error { return afterBatch(use(td)) })
 	}
-	err := pipeline.Run(in, s.analysis.Options, func(td ptrace.Traces) error {
+	err := pipeline.Run(in, opts, func(td ptrace.Traces) error {
 		mu.Lock()
 		defer mu.Unlock()
 		if s.auth {
@@ -143,9 +157,13 @@ func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 	if allRead(); err == nil {
 		err = flush()
 	}
-	if err == nil && printed == 0 && s.elicitations {
+	switch {
+	case err != nil || printed > 0:
+	case opts.Filter != nil:
+		note(nothingMatches)
+	case s.elicitations:
 		note("no server asked the user anything")
-	} else if err == nil && printed == 0 && s.auth {
+	case s.auth:
 		note("no request had a credential, and none was refused")
 	}
 	return err

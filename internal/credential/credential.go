@@ -58,7 +58,9 @@ func (r *Reducer) Fingerprint(s string) string {
 func (r *Reducer) IsName(name string) bool {
 	is, known := r.names.Get(name)
 	if !known {
-		is = secret.IsName(name) || slices.Contains([]string{"key", "sig", "signature"}, strings.ToLower(name))
+		lower := strings.ToLower(name)
+		is = secret.IsName(name) || slices.Contains([]string{"key", "sig", "signature", "authentication"}, lower) ||
+			strings.Contains(lower, "jwt") || strings.Contains(lower, "oidc")
 		r.names.Add(name, is)
 	}
 	return is

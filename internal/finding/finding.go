@@ -80,6 +80,9 @@ func (f *Finding) Line() string {
 
 // Attach adds f to span as an event at the span's end. Server and File are the resource's.
 func (f *Finding) Attach(span ptrace.Span) {
+	if f = f.inExcerpt(span); f == nil {
+		return
+	}
 	worst := true
 	for earlier := range On(span.Attributes(), span) {
 		worst = worst && f.Severity.Rank() > earlier.Severity.Rank()
@@ -118,6 +121,27 @@ func (f *Finding) Attach(span ptrace.Span) {
 		sample.PutInt(attr.FirstLine, s.First)
 		sample.PutInt(attr.LastLine, s.Last)
 	}
+}
+
+// inExcerpt keeps an excerpt from inventing a warning, where a frame that was left out would have explained things.
+func (f *Finding) inExcerpt(span ptrace.Span) *Finding {
+	isLoop := strings.HasPrefix(f.Rule, "loop.")
+	if f.Severity == Info || !isLoop && !strings.HasPrefix(f.Rule, "auth.") && f.Rule != "wire.server_exit" {
+		return f
+	}
+	warned, isExcerpt := span.Attributes().Get(attr.Excerpt)
+	known := spans.Strings(span.Attributes(), attr.Excerpt)
+	switch {
+	case !isExcerpt, slices.Contains(known, f.Rule), isLoop && slices.ContainsFunc(known, func(rule string) bool { return strings.HasPrefix(rule, "loop.") }):
+		return f
+	case isLoop:
+		return nil
+	case warned.Bool():
+		return f
+	}
+	milder := *f
+	milder.Severity, milder.Message = Info, f.Message+" (This is an excerpt, and the whole recording had no such warning.)"
+	return &milder
 }
 
 // On yields the findings of a span.

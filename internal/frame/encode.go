@@ -38,7 +38,12 @@ func (e *Encoder) Append(dst []byte, f *Frame) []byte {
 	if f.Exchange != 0 {
 		dst = appendExchange(dst, f)
 	}
+	if f.Redacted {
+		dst = append(dst, `,"redacted":true`...)
+	}
 	switch f.Kind {
+	case Omitted:
+		dst = strconv.AppendInt(append(dst, `,"through":`...), f.Through, 10)
 	case Request, Response, Event, Close:
 		dst = appendMembers(dst, f.HTTP)
 	case Start:
@@ -61,9 +66,6 @@ func appendExchange(dst []byte, f *Frame) []byte {
 	}
 	if f.Decoded {
 		dst = append(dst, `,"decoded":true`...)
-	}
-	if f.Redacted {
-		dst = append(dst, `,"redacted":true`...)
 	}
 	return dst
 }

@@ -39,6 +39,8 @@ const (
 	Stderr  Kind = "stderr"
 	Tick    Kind = "tick"
 	End     Kind = "end"
+	// Omitted stands for the frames that a filter left out.
+	Omitted Kind = "omitted"
 )
 
 // Direction says who sent a message.
@@ -88,8 +90,10 @@ type Frame struct {
 	// Exchange numbers the HTTP request that a frame belongs to. EventID is that of a server-sent event.
 	Exchange int64
 	EventID  string
-	// Decoded and Redacted say that Body is not as it was on the wire: it was compressed, or held a credential.
+	// Decoded and Redacted say that the frame is not as it was on the wire: it was compressed, or held a secret.
 	Decoded, Redacted bool
+	// Through is the last number that an omitted frame stands for.
+	Through int64
 
 	HTTP   *HTTP   // of a request, response, event or close frame
 	Header *Header // of a start frame
@@ -108,7 +112,19 @@ type Header struct {
 	Client       Client   `json:"client,omitzero"`
 	// Recorder names the other tool whose capture this session was made from.
 	Recorder string `json:"recorder,omitempty"`
+	// Scrubbed says that secrets were masked in the session's messages.
+	Scrubbed bool     `json:"scrubbed,omitempty"`
+	Excerpt  *Excerpt `json:"excerpt,omitempty"`
 }
+
+// Excerpt marks a session of which a filter left only a part.
+type Excerpt struct {
+	// Warnings are the rules that warned of this part when the whole was analysed. It is nil if that is not known.
+	Warnings []string `json:"warnings,omitzero"`
+}
+
+// Last is the last number that f accounts for.
+func (f *Frame) Last() int64 { return max(f.Seq, f.Through) }
 
 // Client is the process that started the shim.
 type Client struct {

@@ -72,6 +72,8 @@ func Parse(line string) (Frame, error) {
 			f.Tail = value.Str
 		case "refused":
 			f.Refused = value.Str
+		case "through":
+			f.Through = value.Int()
 		case "exchange":
 			f.Exchange = value.Int()
 		case "event_id":
@@ -109,6 +111,8 @@ func (f *Frame) validate(hasBody bool) error {
 		member = "seq"
 	case f.Time.Year() < 1970 || f.Time.Year() > 2261: // what a span's timestamp can hold
 		member = "time"
+	case f.Through > maxSeq || f.Through != 0 && f.Kind != Omitted:
+		member = "through"
 	case f.Kind == "":
 		member = "kind"
 	case f.Kind == Message && f.Dir != ToServer && f.Dir != ToClient:

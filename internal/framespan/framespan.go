@@ -169,3 +169,19 @@ func decode(e *recording.Entry, session *recording.Session, m pcommon.Map) (err 
 	}
 	return err
 }
+
+// Collect returns the entries of the frame spans in td. editStart changes each session's start, wherever that is told.
+func Collect(td ptrace.Traces, editStart func(*frame.Frame)) (entries []recording.Entry) {
+	var edited *recording.Session
+	_ = Decode(td, func(e *recording.Entry) { // mcp_call and jsonl warn of a malformed one
+		if s := e.Session; s != edited && s.StartLine != "" {
+			editStart(&s.Start)
+			edited, s.StartLine = s, string(frame.Append(nil, &s.Start))
+		}
+		if e.Frame.Kind == frame.Start && e.Session.StartLine != "" {
+			e.Frame, e.Line = e.Session.Start, e.Session.StartLine
+		}
+		entries = append(entries, *e)
+	})
+	return entries
+}

@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
@@ -26,6 +27,8 @@ type file struct {
 	transcript *transcript.Identity
 	// stream is standard input or a pipe, which can be opened only once.
 	stream *textfile.Reader
+	// text is all of a stream that must be read twice.
+	text *string
 }
 
 // identify looks at the start of a file, which tells a transcript from all else.
@@ -47,6 +50,8 @@ func (s *Selection) identify(f *file) error {
 // open adds the bytes that are read to count, if that is set.
 func (s *Selection) open(f *file, count *atomic.Int64) (*textfile.Reader, error) {
 	switch {
+	case f.text != nil:
+		return textfile.Decode(strings.NewReader(*f.text), f.stream.Name, textfile.Position{})
 	case f.stream != nil:
 		return f.stream, nil
 	case f.path == Stdin:
@@ -109,6 +114,23 @@ func (s *Selection) Frames(use func([]recording.Entry) error) error {
 		return err
 	}
 	return s.checkFolders("recordings")
+}
+
+// Rehearse analyses the recordings without a word of their faults, which the reading that follows will tell.
+func (s *Selection) Rehearse(analyse func(pipeline.Input) error) error {
+	for _, f := range s.files {
+		if f.stream != nil && f.text == nil {
+			text, err := f.stream.Rest()
+			if err != nil {
+				return f.stream.Blame(err)
+			}
+			f.text = &text
+		}
+	}
+	warn, damaged := s.Warn, s.Damaged
+	s.Warn, s.Damaged = func(error) {}, nil
+	defer func() { s.Warn, s.Damaged = warn, damaged }()
+	return analyse(pipeline.Input{Frames: s.eachRecording, Narrow: s.narrow})
 }
 
 func (s *Selection) checkFolders(what string) error {

@@ -172,10 +172,7 @@ func (s *Selection) narrow(td ptrace.Traces) {
 		id := spans.Str(m, attr.RunID)
 		kept := slices.Contains(wanted, id) || slices.Contains(wanted, span.TraceID().String()) || s.setup[id] && run.IsSetup(span)
 		if narrowed && !kept {
-			// The end still says how many frames were read and lost, but its findings are another run's.
-			span.Events().RemoveIf(func(ptrace.SpanEvent) bool { return true })
-			m.Remove(attr.FindingRule)
-			m.Remove(attr.RunID)
+			spans.Disown(span)
 			return kind != attr.KindEnd
 		}
 		if !spans.Bool(m, attr.CallerTrace) {

@@ -1,7 +1,11 @@
 // Package mcp names the parts of the protocol that analysis depends on.
 package mcp
 
-import "github.com/tidwall/gjson"
+import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
+)
 
 // Methods.
 const (
@@ -71,3 +75,13 @@ func ResultText(result gjson.Result) string {
 
 // IsRefusal reports whether an HTTP status turns a client away for who it is.
 func IsRefusal[N int | int64](status N) bool { return status == 401 || status == 403 }
+
+// IsHandshake reports whether method is how the two sides introduce themselves.
+func IsHandshake(method string) bool {
+	return method == Initialize || method == Initialized || method == Discover
+}
+
+// TaskID is the id of the task that a result is about, in either design, or "".
+func TaskID(result gjson.Result) string {
+	return cmp.Or(result.Get("taskId").Str, result.Get("task.taskId").Str)
+}

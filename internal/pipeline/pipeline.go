@@ -8,14 +8,15 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/mcpotel/mcpotel/internal/filter"
 	"github.com/mcpotel/mcpotel/internal/framespan"
 	"github.com/mcpotel/mcpotel/internal/join"
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/processor/mcpauthprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcploopprocessor"
-	"github.com/mcpotel/mcpotel/processor/mcpredactprocessor"
 )
 
 // Options choose and tune the stages.
@@ -27,10 +28,11 @@ type Options struct {
 	Live bool
 	// AccessOnly leaves out the stages that say nothing about refusals.
 	AccessOnly bool
-	// Redact ends with mcp_redact, as a collector does on the way to a backend.
-	Redact bool
-	// Include is what mcp_redact keeps.
-	Include []string
+	// Filter and Redact are what mcp_filter and mcp_redact run. Either may be nil.
+	Filter *filter.Calls
+	Redact *redact.Stage
+	// Unfiltered, if set, sees the spans ahead of Filter.
+	Unfiltered func(ptrace.Traces)
 }
 
 // Source hands batches of entries to use.
@@ -69,8 +71,14 @@ func callConfig(opts Options) *mcpcallprocessor.Config {
 // Run analyses all of in and hands the spans to sink, one batch at a time.
 func Run(in Input, opts Options, sink func(ptrace.Traces) error) error {
 	calls := newChain(sink)
-	if opts.Redact {
-		calls.prepend(mcpredactprocessor.NewFactory(), &mcpredactprocessor.Config{Include: opts.Include})
+	if opts.Redact != nil {
+		calls.prependFunc(opts.Redact.Apply)
+	}
+	if opts.Filter != nil {
+		calls.prependFunc(opts.Filter.Narrow)
+	}
+	if opts.Unfiltered != nil {
+		calls.prependFunc(opts.Unfiltered)
 	}
 	if in.Narrow != nil {
 		calls.prependFunc(in.Narrow)

@@ -3,7 +3,6 @@ package report
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/ladder"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
@@ -70,12 +70,17 @@ type Latency struct {
 
 // Builder collects spans into a Report.
 type Builder struct {
+	// Scrubber is for what Observe takes.
+	Scrubber *redact.Scrubber
+
 	totals   Totals
 	runs     run.Index
 	ladder   ladder.Ladder
 	sessions map[string]sessionTotals
 	tools    map[[2]string]*Tool
 	findings map[string]finding.Finding
+	// latest holds the last word on each finding, where a filter may hide that.
+	latest map[string]finding.Finding
 }
 
 type sessionTotals struct {
@@ -85,7 +90,16 @@ type sessionTotals struct {
 
 // NewBuilder returns an empty Builder.
 func NewBuilder() *Builder {
-	return &Builder{sessions: map[string]sessionTotals{}, tools: map[[2]string]*Tool{}, findings: map[string]finding.Finding{}}
+	return &Builder{sessions: map[string]sessionTotals{}, tools: map[[2]string]*Tool{}, findings: map[string]finding.Finding{}, latest: map[string]finding.Finding{}}
+}
+
+// Observe takes the spans ahead of a filter, so that a finding is reported as the whole analysis left it.
+func (b *Builder) Observe(td ptrace.Traces) {
+	for resource, span := range spans.All(td) {
+		for f := range finding.On(resource, span) {
+			b.latest[f.ID] = f
+		}
+	}
 }
 
 // Add takes a batch of spans. It never fails, but has the shape of a sink.
@@ -165,7 +179,14 @@ func (b *Builder) Report() *Report {
 	slices.SortFunc(r.Tools, func(a, b Tool) int {
 		return cmp.Or(cmp.Compare(b.Calls, a.Calls), strings.Compare(a.Server, b.Server), strings.Compare(a.Tool, b.Tool))
 	})
-	r.Findings = slices.AppendSeq([]finding.Finding{}, maps.Values(b.findings))
+	r.Findings = []finding.Finding{}
+	for id, f := range b.findings {
+		if last, ok := b.latest[id]; ok && (last.Rule != f.Rule || last.Severity != f.Severity || last.Count != f.Count) {
+			last.Samples, last.Message = f.Samples, b.Scrubber.Sentence(last.Message)
+			f = last
+		}
+		r.Findings = append(r.Findings, f)
+	}
 	slices.SortFunc(r.Findings, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), compareWaste(b.Wasted, a.Wasted), strings.Compare(a.File, b.File),
 			cmp.Compare(a.First, b.First), strings.Compare(a.Rule, b.Rule), strings.Compare(a.ID, b.ID))

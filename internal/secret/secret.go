@@ -8,8 +8,11 @@ import (
 	"sync"
 )
 
-// Mask stands where a secret was.
-const Mask = "[redacted]"
+// Mask stands where a secret was. One that must still match its copies has a digest after MaskStart.
+const (
+	MaskStart = "[redacted"
+	Mask      = MaskStart + "]"
+)
 
 // Patterns compile on first use: most shims start with a command line that needs few of them.
 func lazy(pattern string) func() *regexp.Regexp {
@@ -80,7 +83,9 @@ func IsName(name string) bool {
 }
 
 // Scrub masks the credentials that it recognises in s.
-func Scrub(s string) string { return pastEscapes(s, scrub) }
+func Scrub(s string) string {
+	return pastEscapes(s, func(s string) string { return scrub(s, IsName, scrubURL) })
+}
 
 // pastEscapes lets a pattern see that a word starts after the n of an escaped newline.
 func pastEscapes(s string, mask func(string) string) string {
@@ -92,9 +97,9 @@ func pastEscapes(s string, mask func(string) string) string {
 	return strings.NewReplacer(`\n`+boundary, `\n`, `\r`+boundary, `\r`, `\t`+boundary, `\t`).Replace(mask(marked))
 }
 
-func scrub(s string) string {
+func scrub(s string, isName func(string) bool, inURL func(string) string) string {
 	if strings.Contains(s, "://") {
-		s = urls().ReplaceAllStringFunc(s, scrubURL)
+		s = urls().ReplaceAllStringFunc(s, inURL)
 	}
 	if len(s) >= 16 {
 		s = tokenShapes().ReplaceAllString(s, Mask)
@@ -107,11 +112,11 @@ func scrub(s string) string {
 			s = listedPassword().ReplaceAllString(s, "${1}"+Mask+";")
 		}
 		s = headerLine().ReplaceAllString(s, "${1}"+Mask)
-		s = maskNamed(s, namedValue(), IsName)
+		s = maskNamed(s, namedValue(), isName)
 	}
 	if strings.ContainsAny(s, " \t") {
 		s = schemeValue().ReplaceAllStringFunc(s, scrubScheme)
-		s = maskNamed(s, flagValue(), IsName)
+		s = maskNamed(s, flagValue(), isName)
 	}
 	return s
 }
@@ -159,7 +164,9 @@ func isScheme(word string) bool {
 // URL masks user information and the values in the query and fragment of s, all of which is one URL or URI.
 func URL(s string) string { return Scrub(scrubURL(s)) }
 
-func scrubURL(url string) string {
+func scrubURL(url string) string { return maskURL(url, func(string) bool { return true }) }
+
+func maskURL(url string, hides func(parameter string) bool) string {
 	rest, scheme := url, ""
 	if at := strings.Index(url, "://"); at >= 0 && !strings.ContainsAny(url[:at], "?#") {
 		scheme, rest = url[:at+len("://")], url[at+len("://"):]
@@ -180,7 +187,7 @@ func scrubURL(url string) string {
 	}
 	pairs := strings.Split(rest[at:], "&")
 	for i, pair := range pairs {
-		if name, _, ok := strings.Cut(pair, "="); ok {
+		if name, _, ok := strings.Cut(pair, "="); ok && hides(strings.TrimLeft(name, "?#")) {
 			pairs[i] = name + "=" + Mask
 		}
 	}
@@ -201,14 +208,17 @@ var answerStart = lazy(`(?s)((?:inputResponses|\bcontent\\?["']?\s*[:=]\s*\{)).*
 
 // ScrubFragment is Scrub for text that may hold a broken or logged message. It also masks
 // requestState, and everything from where a form's answer could begin.
-func ScrubFragment(s string) string {
+func ScrubFragment(s string) string { return Scrub(HideAnswers(s)) }
+
+// HideAnswers is that part of ScrubFragment alone.
+func HideAnswers(s string) string {
 	if strings.Contains(s, "content") || strings.Contains(s, "inputResponses") {
 		s = answerStart().ReplaceAllString(s, "${1}"+Mask)
 	}
 	if strings.Contains(s, "requestState") {
 		s = maskNamed(s, namedValue(), func(name string) bool { return strings.HasSuffix(name, "requestState") })
 	}
-	return Scrub(s)
+	return s
 }
 
 var challengeSecret = lazy(`(?i)\b(nonce|opaque|\w*token)(\s*=\s*)("(?:[^"\\]|\\.)*"|[^\s,"]+)`)

@@ -21,25 +21,22 @@ func (s *Set) find(n int64) int {
 }
 
 // Add adds n and reports whether it was new.
-func (s *Set) Add(n int64) bool {
-	if s.Covers(n, n) {
+func (s *Set) Add(n int64) bool { return s.AddRange(n, n) }
+
+// AddRange adds the numbers from first to last, and reports whether any was new.
+func (s *Set) AddRange(first, last int64) bool {
+	if s.Covers(first, last) {
 		return false
 	}
-	i := s.find(n)
-	joinsLeft := i > 0 && s.ranges[i-1].Last == n-1
-	joinsRight := i < len(s.ranges) && s.ranges[i].First == n+1
-	switch {
-	case joinsLeft && joinsRight:
-		s.ranges[i-1].Last = s.ranges[i].Last
-		s.ranges = slices.Delete(s.ranges, i, i+1)
-	case joinsLeft:
-		s.ranges[i-1].Last = n
-	case joinsRight:
-		s.ranges[i].First = n
-	default:
-		s.ranges = slices.Insert(s.ranges, i, Range{n, n})
+	from := s.find(first - 1)
+	to := from
+	for ; to < len(s.ranges) && s.ranges[to].First <= last+1; to++ {
+		joined := s.ranges[to]
+		first, last = min(first, joined.First), max(last, joined.Last)
+		s.count -= joined.Last - joined.First + 1
 	}
-	s.count++
+	s.ranges = slices.Replace(s.ranges, from, to, Range{first, last})
+	s.count += last - first + 1
 	return true
 }
 

@@ -14,10 +14,10 @@ import (
 )
 
 // fileKeys are the settings that config.yaml may hold. Each is a flag's name, with _ for -.
-var fileKeys = []string{"collector", "hung_after", "max_frame_size", "loop_threshold", "loop_window", "loop_poll_gap", listKey}
+var fileKeys = append([]string{"collector", "hung_after", "max_frame_size", "loop_threshold", "loop_window", "loop_poll_gap", "redact"}, listKeys...)
 
-// listKey may hold a list, which its flag takes with commas.
-const listKey = "loop_exempt"
+// listKeys may hold a list, as their flags may be repeated.
+var listKeys = []string{"loop_exempt", "redact_key", "redact_path", "redact_pattern"}
 
 // envKeys may also come from MCPOTEL_*. A run's name in a file would merge every run for ever.
 var envKeys = append([]string{"run"}, fileKeys...)
@@ -29,25 +29,30 @@ func Apply(flags *pflag.FlagSet) error {
 	errs := []error{err}
 	for _, key := range envKeys {
 		flag := flags.Lookup(strings.ReplaceAll(key, "_", "-"))
-		if flag == nil || flag.Changed {
+		// A rule on the command line must not switch off those in the file.
+		if flag == nil || flag.Changed && !strings.HasPrefix(key, "redact_") {
 			continue
 		}
 		name := "MCPOTEL_" + strings.ToUpper(key)
-		s := setting{os.Getenv(name), name}
-		if s.value == "" {
-			s = file[key]
+		given := []setting{{[]string{os.Getenv(name)}, name}, file[key]}
+		if os.Getenv(name) != "" && !strings.HasPrefix(key, "redact_") {
+			given = given[:1]
 		}
-		if s.value == "" {
-			continue
-		}
-		if err := flag.Value.Set(s.value); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", s.source, err))
+		for _, s := range given {
+			for _, value := range slices.DeleteFunc(s.values, func(value string) bool { return value == "" }) {
+				if err := flag.Value.Set(value); err != nil {
+					errs = append(errs, fmt.Errorf("%s: %w", s.source, err))
+				}
+			}
 		}
 	}
 	return errors.Join(errs...)
 }
 
-type setting struct{ value, source string }
+type setting struct {
+	values []string
+	source string
+}
 
 func readFile() (map[string]setting, error) {
 	path, err := inHome("config.yaml")
@@ -83,12 +88,12 @@ func readFile() (map[string]setting, error) {
 			errs = append(errs, fmt.Errorf("%s is not a setting; there are %s", source, strings.Join(fileKeys, ", ")))
 		case twice:
 			errs = append(errs, fmt.Errorf("%s is set twice", source))
-		case key == listKey && value.Decode(&list) == nil:
-			found[key] = setting{strings.Join(list, ","), source}
+		case slices.Contains(listKeys, key) && value.Decode(&list) == nil:
+			found[key] = setting{list, source}
 		case value.Kind != yaml.ScalarNode:
 			errs = append(errs, fmt.Errorf("%s takes a single value", source))
 		case value.Tag != "!!null":
-			found[key] = setting{value.Value, source}
+			found[key] = setting{[]string{value.Value}, source}
 		}
 	}
 	return found, errors.Join(errs...)

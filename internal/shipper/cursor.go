@@ -69,3 +69,23 @@ func (s *Shipper) Waiting() []Cursor {
 	}
 	return waiting
 }
+
+// Cursors returns every cursor, by session.
+func Cursors() map[string][]Cursor {
+	dir, _ := settings.CursorsDir()
+	entries, _ := os.ReadDir(dir)
+	all := map[string][]Cursor{}
+	for _, entry := range entries {
+		if c, ok := loadCursor(entry.Name()); ok {
+			all[c.Session] = append(all[c.Session], c)
+		}
+	}
+	return all
+}
+
+// Remove deletes a cursor whose recording is gone.
+func (c Cursor) Remove() {
+	if dir, err := settings.CursorsDir(); err == nil {
+		_ = os.Remove(filepath.Join(dir, cursorName(c.Session, c.Collector))) // one that stays is passed over
+	}
+}

@@ -180,3 +180,11 @@ func Copy(from, to ptrace.Span, keys ...string) {
 		}
 	}
 }
+
+// Disown takes the end of a session out of its run, so that it only says how many frames were read and lost.
+func Disown(end ptrace.Span) {
+	end.Events().RemoveIf(func(ptrace.SpanEvent) bool { return true })
+	for _, key := range []string{attr.FindingRule, attr.RunID, attr.Metered} {
+		end.Attributes().Remove(key)
+	}
+}

@@ -130,7 +130,7 @@ func renderSpan(b *strings.Builder, indent string, resource pcommon.Map, span pt
 func renderAttributes(m pcommon.Map) string {
 	var b strings.Builder
 	for key, value := range m.All() {
-		if !slices.Contains(everywhere, key) && !attr.IsPayload(key) && !strings.HasPrefix(key, attr.Found) {
+		if !slices.Contains(everywhere, key) && !attr.IsPayload(key) && !attr.IsForStages(key) && !strings.HasPrefix(key, attr.Found) {
 			fmt.Fprintf(&b, " %s=%s", short(key), value.AsString())
 		}
 	}

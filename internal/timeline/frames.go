@@ -16,6 +16,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/mcp"
 	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/seqset"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
@@ -43,7 +44,7 @@ func (t *Timeline) AddFrames(batch []recording.Entry) {
 		if t.seen[e.Session.ID] == nil {
 			t.seen[e.Session.ID] = new(seqset.Set)
 		}
-		if e.Abandoned || e.IsFrame() && !t.seen[e.Session.ID].Add(e.Frame.Seq) || e.Frame.Kind == frame.Tick {
+		if e.Abandoned || e.IsFrame() && !t.seen[e.Session.ID].Add(e.Frame.Seq) || e.Frame.Kind == frame.Tick || e.Frame.Kind == frame.Omitted {
 			continue
 		}
 		s := t.session(e.Session.ID)
@@ -56,8 +57,11 @@ func (t *Timeline) AddFrames(batch []recording.Entry) {
 		} else if e.Frame.Kind == frame.Message {
 			t.describe(row, &e.Frame)
 		}
-		if e.Frame.Exchange != 0 {
-			t.describeHTTP(row, &e.Frame)
+		if f := e.Frame; f.Exchange != 0 {
+			if f.HTTP != nil {
+				t.options.Scrubber.Frame(&f, redact.BodyOf(batch[i:]))
+			}
+			t.describeHTTP(row, &f)
 		}
 		s.frames[e.Number], s.lastFrame = row, row.Time
 		t.rows = append(t.rows, row)
@@ -83,7 +87,7 @@ func (t *Timeline) describe(row *Row, f *frame.Frame) {
 	row.ID, row.Name = text.Name(strings.Join(ids, ",")), text.Name(strings.Join(names, ", "))
 	switch {
 	case strings.TrimSpace(f.Body) == "":
-		row.Kind, row.selected = kindBlank, true // no span is made of it
+		row.Kind = kindBlank
 	case len(line.Messages) == 0:
 		row.Kind = attr.KindNoise
 	case len(line.Messages) > 1:
@@ -129,8 +133,9 @@ func (t *Timeline) annotate(s *session, resource pcommon.Map, span ptrace.Span) 
 		return
 	}
 
-	for _, row := range []*Row{first, last} {
-		if row != nil {
+	half := spans.Str(m, attr.Half)
+	for i, row := range []*Row{first, last} {
+		if row != nil && half != []string{attr.HalfResponse, attr.HalfRequest}[i] {
 			row.selected, row.Client, row.Run, row.Trace = true, spans.Int(m, attr.Peer), spans.Str(m, attr.RunID), span.TraceID().String()
 		}
 	}

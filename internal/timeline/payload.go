@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/jsonscan"
-	"github.com/mcpotel/mcpotel/internal/secret"
 )
 
 // payload keeps a message or batch if payloads were asked for. Take scrubs it.
@@ -35,46 +34,29 @@ func (t *Timeline) loosePayload(s string) json.RawMessage {
 
 // scrub comes last, when the analysis has said which fields are secrets.
 func (t *Timeline) scrub(row *Row) {
-	payloads := []*json.RawMessage{&row.Request, &row.Response, &row.Message}
+	s := t.options.Scrubber
+	scrub := func(payload *json.RawMessage, path ...string) {
+		if *payload == nil {
+			return
+		}
+		if !row.transcribed {
+			path = nil
+		}
+		if raw := string(*payload); raw[0] == '{' || raw[0] == '[' {
+			*payload = json.RawMessage(s.Within(path, raw))
+		} else { // a text is scrubbed as the value of a member
+			*payload = json.RawMessage(gjson.Get(s.Message(`{"text":`+raw+`}`), "text").Raw)
+		}
+	}
+	scrub(&row.Request, "params", "arguments")
+	scrub(&row.Response, "result")
+	scrub(&row.Message)
 	for i := range row.Parts {
-		payloads = append(payloads, &row.Parts[i].Request, &row.Parts[i].Response)
+		scrub(&row.Parts[i].Request)
+		scrub(&row.Parts[i].Response)
 	}
-	for _, payload := range payloads {
-		if *payload != nil {
-			*payload = json.RawMessage(t.scrubbed(string(*payload)))
-		}
+	if row.Elicitation != nil {
+		scrub(&row.Elicitation.Answer)
 	}
-}
-
-func (t *Timeline) scrubbed(raw string) string {
-	root := gjson.Parse(raw)
-	return secret.ScrubJSON(raw, func(path []string) bool {
-		message := root
-		if len(path) > 0 && path[0] == "" { // in a batch, any content may be an answer
-			path, message = path[1:], gjson.Result{}
-		}
-		if len(path) == 2 && path[1] == "requestState" {
-			return !t.options.Answers
-		}
-		field, ok := answerField(path, message)
-		return ok && (!t.options.Answers || t.secrets[field] || secret.IsField(field))
-	})
-}
-
-// answerField reports whether path leads to what a user typed into a form.
-func answerField(path []string, message gjson.Result) (string, bool) {
-	var at string
-	switch {
-	case len(path) >= 2 && path[0] == "result" && path[1] == "content":
-		at, path = "result", path[2:]
-	case len(path) >= 4 && path[1] == "inputResponses" && path[3] == "content":
-		at, path = "params.inputResponses."+gjson.Escape(path[2]), path[4:]
-	default:
-		return "", false
-	}
-	if len(path) == 0 { // content that is no object is hidden whole
-		return "", message.Get(at+".action").Exists() && !message.Get(at+".content").IsObject()
-	}
-	// A tool's content is a list, and a model's answer has a role.
-	return path[0], len(path) == 1 && path[0] != "" && !message.Get(at+".role").Exists()
+	row.Text = s.Sentence(row.Text)
 }

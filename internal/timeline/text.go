@@ -36,6 +36,8 @@ type Printer struct {
 	Out    io.Writer
 	View   View
 	Colour bool
+	// Whole prints payloads of any length.
+	Whole bool
 
 	widths [3]int // of the server, the id and the name
 	day    string
@@ -198,7 +200,9 @@ func (p *Printer) details(b *strings.Builder, row *Row) {
 		p.detail(b, style, message)
 	}
 	payload := func(label string, raw json.RawMessage) {
-		if raw != nil {
+		if raw != nil && p.Whole {
+			p.detail(b, plain, label+string(raw))
+		} else if raw != nil {
 			p.detail(b, plain, label+text.Clip(string(raw), maxPayload))
 		}
 	}

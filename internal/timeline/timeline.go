@@ -12,6 +12,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/seqset"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
@@ -29,11 +30,13 @@ const (
 // Options choose what a timeline holds.
 type Options struct {
 	View View
-	// Payloads adds the messages. Answers leaves in what users typed, and requestState.
+	// Payloads adds the messages, and Answers what users typed to the ledger.
 	Payloads, Answers bool
+	// Scrubber is nil to show payloads as they are.
+	Scrubber *redact.Scrubber
 	// Live has rows taken as they come, so news about an open call gets a row of its own.
 	Live bool
-	// Narrowed says that the input holds frames of other runs too.
+	// Narrowed says that the input holds frames of other runs too, or those that a filter leaves out.
 	Narrowed bool
 }
 
@@ -44,9 +47,7 @@ type Timeline struct {
 	sessions map[string]*session
 	// latest is the row that has the last word on each finding.
 	latest map[string]*Row
-	// secrets are the names of the fields in which some form asked for a secret.
-	secrets map[string]bool
-	seen    map[string]*seqset.Set
+	seen   map[string]*seqset.Set
 }
 
 // dialogue is how far one client has come with a server.
@@ -71,7 +72,7 @@ type parts struct {
 
 // New returns an empty Timeline.
 func New(options Options) *Timeline {
-	return &Timeline{options: options, sessions: map[string]*session{}, latest: map[string]*Row{}, secrets: map[string]bool{}, seen: map[string]*seqset.Set{}}
+	return &Timeline{options: options, sessions: map[string]*session{}, latest: map[string]*Row{}, seen: map[string]*seqset.Set{}}
 }
 
 func (t *Timeline) session(id string) *session {
@@ -90,9 +91,7 @@ func (t *Timeline) AddSpans(td ptrace.Traces) {
 		if spans.Str(m, attr.Kind) == attr.KindRoot || spans.Str(m, attr.RunID) == "" {
 			continue
 		}
-		for _, name := range spans.Strings(m, attr.ElicitationSecrets) {
-			t.secrets[name] = true
-		}
+		t.options.Scrubber.NoteSecretFields(spans.Strings(m, attr.ElicitationSecrets))
 		s := t.session(spans.Str(resource, attr.Session))
 		if t.options.View == Frames && !isTranscribed(m) {
 			t.annotate(s, resource, span)
@@ -128,7 +127,7 @@ func (t *Timeline) Take() []*Row {
 		shareWithinExchanges(rows)
 	}
 	if t.options.View == Frames && t.options.Narrowed {
-		rows = slices.DeleteFunc(rows, func(r *Row) bool { return !r.selected && !r.transcribed })
+		rows = t.setAside(rows)
 	}
 	slices.SortStableFunc(rows, func(a, b *Row) int {
 		return cmp.Or(a.Time.Compare(b.Time), strings.Compare(a.Session, b.Session), cmp.Compare(a.First, b.First))
@@ -138,11 +137,32 @@ func (t *Timeline) Take() []*Row {
 		t.scrub(row)
 	}
 	for _, row := range rows {
-		if clear(t.session(row.Session).frames); row.Kind == attr.KindEnd {
+		if s := t.session(row.Session); s.frames[row.First] == row {
+			delete(s.frames, row.First)
+		}
+		if row.Kind == attr.KindEnd {
 			delete(t.sessions, row.Session)
 		}
 	}
 	return rows
+}
+
+// maxUndecided bounds the live frames that wait to be picked.
+const maxUndecided = 10_000
+
+// setAside returns the frames that are picked. When live, the rest may be once their calls end.
+func (t *Timeline) setAside(rows []*Row) (picked []*Row) {
+	for _, row := range rows {
+		if row.selected || row.transcribed {
+			picked = append(picked, row)
+		} else if t.options.Live {
+			t.rows = append(t.rows, row)
+		}
+	}
+	for ; len(t.rows) > maxUndecided; t.rows = t.rows[1:] {
+		delete(t.session(t.rows[0].Session).frames, t.rows[0].First)
+	}
+	return picked
 }
 
 func (s *session) dialogue(client int64) *dialogue {

@@ -41,6 +41,7 @@ type client struct {
 type token struct {
 	frame.Credential
 	peer     int64
+	client   string
 	accepted bool
 	// worked holds what it has been good for, and refused how often it has been turned away since.
 	worked  map[string]bool
@@ -57,8 +58,10 @@ type streak struct {
 type refusal struct {
 	finding.Finding
 	verdict
-	subject, fingerprint, holder string
-	peer, latestPeer             int64
+	subject, fingerprint, holder, client string
+	// scopes are those of the refused JWT.
+	scopes           []string
+	peer, latestPeer int64
 	// span is a child of the refused one, for news that comes without a span of its own.
 	span ptrace.Span
 }
@@ -85,7 +88,7 @@ func (c *client) tokenOf(x *exchange) *token {
 	if i := slices.IndexFunc(c.tokens, func(t *token) bool { return t.Fingerprint == x.fingerprint() }); i >= 0 {
 		return c.tokens[i]
 	}
-	t := &token{Credential: *x.credential, peer: x.peer(), worked: map[string]bool{}, refused: map[string]*streak{}}
+	t := &token{Credential: *x.credential, peer: x.peer(), client: x.str(attr.Client), worked: map[string]bool{}, refused: map[string]*streak{}}
 	c.tokens = append(c.tokens[max(0, len(c.tokens)+1-maxTokens):], t)
 	return t
 }
@@ -121,18 +124,21 @@ func (c *client) refuse(x *exchange) {
 	}
 	c.open = slices.DeleteFunc(c.open, func(earlier *refusal) bool { return earlier.ID == f.ID })
 	c.open = append(c.open[max(0, len(c.open)+1-maxRefusals):], &refusal{
-		Finding: *f, verdict: v, subject: x.subject(), fingerprint: x.fingerprint(), holder: x.holder(), peer: x.peer(), latestPeer: c.latestPeer, span: childOf(x.Span),
+		Finding: *f, verdict: v, subject: x.subject(), fingerprint: x.fingerprint(), holder: x.holder(), client: x.str(attr.Client), scopes: x.scopes(),
+		peer: x.peer(), latestPeer: c.latestPeer, span: childOf(x.Span),
 	})
 }
 
 // countRefusal returns nil where sending the same again is no fault.
 func (c *client) countRefusal(x *exchange, v verdict, arrived time.Time) *streak {
-	if x.credential == nil || v.rule == ruleNonce {
+	if x.credential == nil || v.rule == ruleNonce || v.rule == ruleLogin {
 		return nil
 	}
 	t, about := c.tokenOf(x), ""
 	if x.status == http.StatusForbidden { // it may still be good for other things
-		about = x.subject()
+		if about = x.attempt(); v.rule == ruleForbidden {
+			about += ids.Short(x.str(attr.ToolArguments))
+		}
 	}
 	s := t.refused[about]
 	if s == nil {
@@ -150,7 +156,7 @@ func (c *client) countRefusal(x *exchange, v verdict, arrived time.Time) *streak
 func (c *client) accept(x *exchange) {
 	t := c.tokenOf(x)
 	delete(t.refused, "")
-	delete(t.refused, x.subject())
+	delete(t.refused, x.attempt())
 	if len(t.worked) < maxSubjects {
 		t.worked[x.subject()] = true
 	}
@@ -171,12 +177,14 @@ func (c *client) accept(x *exchange) {
 }
 
 func (r *refusal) overcomeBy(x *exchange) bool {
-	sameClient := (x.peer() == r.peer || x.peer() > r.latestPeer) && (r.holder == "" || x.holder() == "" || r.holder == x.holder())
+	sameClient := (x.peer() == r.peer || x.peer() > r.latestPeer && x.mayBe(r.client)) && (r.holder == "" || x.holder() == "" || r.holder == x.holder())
 	if !sameClient || x.fingerprint() == r.fingerprint || x.EndTimestamp() < r.span.EndTimestamp() {
 		return false
 	}
-	jwt := x.claims()
-	return r.rule != ruleScope || x.subject() == r.subject || jwt != nil && len(r.needed) > 0 && len(lacking(r.needed, jwt.Scopes)) == 0
+	if scopes := x.scopes(); r.rule == ruleScope && scopes != nil && r.scopes != nil {
+		return len(lacking(scopes, r.scopes)) > 0 && (x.subject() == r.subject || len(r.needed) > 0 && len(lacking(r.needed, scopes)) == 0)
+	}
+	return r.rule != ruleScope || x.subject() == r.subject
 }
 
 // close warns of the requests for a login that none followed.
@@ -201,6 +209,6 @@ func childOf(refused ptrace.Span) ptrace.Span {
 	span.SetStartTimestamp(refused.EndTimestamp())
 	span.SetEndTimestamp(refused.EndTimestamp())
 	span.Attributes().PutStr(attr.Kind, attr.KindVerdict)
-	spans.Copy(refused, span, attr.RunID, attr.RunKey, attr.RunSource, attr.CallerTrace, attr.Client, attr.Peer, attr.FirstLine, attr.LastLine)
+	spans.Copy(refused, span, attr.RunID, attr.RunKey, attr.RunSource, attr.CallerTrace, attr.Client, attr.Peer, attr.FirstLine, attr.LastLine, attr.Excerpt)
 	return span
 }

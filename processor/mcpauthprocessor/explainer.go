@@ -2,6 +2,7 @@ package mcpauthprocessor
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -33,7 +34,8 @@ type session struct {
 	resource string
 }
 
-type clientKey struct{ address, agent, name string }
+// clientKey has no name, which an HTTP+SSE client gives only after its login.
+type clientKey struct{ address, agent string }
 
 func newExplainer(cfg *Config) (*explainer, error) {
 	sessions, err := simplelru.NewLRU[string, *session](cfg.MaxSessions, nil)
@@ -77,7 +79,7 @@ func (e *explainer) take(id string, span ptrace.Span, out ptrace.SpanSlice) {
 		s.clients, _ = simplelru.NewLRU[clientKey, *client](e.config.MaxClients, nil) // Validate checked the size
 		e.sessions.Add(strings.Clone(id), s)
 	}
-	key := clientKey{x.request.Address, x.request.Headers.Get("User-Agent"), x.str(attr.Client)}
+	key := clientKey{x.request.Address, x.request.Headers.Get("User-Agent")}
 	c, known := s.clients.Get(key)
 	if !known {
 		c = &client{session: s, threshold: e.config.RetryThreshold}
@@ -114,6 +116,11 @@ func (x *exchange) str(key string) string { return spans.Str(x.Attributes(), key
 func (x *exchange) peer() int64           { return spans.Int(x.Attributes(), attr.Peer) }
 func (x *exchange) start() time.Time      { return x.StartTimestamp().AsTime() }
 
+// mayBe reports whether the client could be the one that went by a name. Before its handshake, that is its user agent's.
+func (x *exchange) mayBe(name string) bool {
+	return name == x.str(attr.Client) || strings.HasPrefix(x.request.Headers.Get("User-Agent"), name)
+}
+
 // subject names what was asked for.
 func (x *exchange) subject() string {
 	if tool := x.str(attr.Tool); tool != "" {
@@ -138,6 +145,17 @@ func (x *exchange) claims() *frame.JWT {
 		return nil
 	}
 	return x.credential.JWT
+}
+
+// attempt is one client's try at one thing.
+func (x *exchange) attempt() string { return fmt.Sprint(x.peer(), x.subject()) }
+
+// scopes is nil where they are not known.
+func (x *exchange) scopes() []string {
+	if jwt := x.claims(); jwt != nil {
+		return jwt.Scopes
+	}
+	return nil
 }
 
 func (x *exchange) holder() string {

@@ -22,6 +22,7 @@ import (
 // tokens are the members of credentials, by the names that cases use. The time is 09:00.
 var tokens = map[string]string{
 	"read":    `"jwt":{"holder":"a","audience":["https://mcp.test"],"scopes":["read"],"expires":"2026-01-01T09:55:00Z"}`,
+	"reread":  `"jwt":{"holder":"a","scopes":["read"]}`,
 	"write":   `"jwt":{"holder":"a","scopes":["write"]}`,
 	"both":    `"jwt":{"holder":"a","scopes":["read","write"]}`,
 	"others":  `"jwt":{"holder":"b","scopes":["read","write"]}`,

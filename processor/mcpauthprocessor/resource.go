@@ -58,12 +58,11 @@ func (c *client) readMetadata(x *exchange) {
 
 	// Metadata at a path of its own is about that endpoint. The root's is about the target.
 	target := withoutQuery(x.str(attr.Target))
-	if u, err := url.Parse(target); err != nil || strings.Trim(u.Path, "/") == "" {
-		before, after, _ := strings.Cut(withoutQuery(x.request.URL), "/.well-known/oauth-protected-resource")
-		if r, err := url.Parse(resource); err == nil && after == "" {
-			after = r.Path // the target does not say which path the client uses
-		}
-		target = before + after
+	origin, path, _ := strings.Cut(withoutQuery(x.request.URL), "/.well-known/oauth-protected-resource")
+	if named, err := url.Parse(resource); strings.Trim(path, "/") != "" {
+		target = origin + path
+	} else if err == nil && strings.TrimSuffix(target, "/") == origin {
+		target = origin + named.Path // the target does not say which path the client uses
 	}
 	dialled := target
 	if proxy, err := url.Parse(x.request.Dialled); err == nil && proxy.Host != "" {

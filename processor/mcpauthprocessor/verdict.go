@@ -108,7 +108,7 @@ func (c *client) judge(x *exchange, r *response) verdict {
 		v = c.judgeScope(x, r)
 	case x.status == http.StatusForbidden && r.code != "invalid_token" && (r.oauth == nil || x.credential != nil):
 		v = c.judgeForbidden(x, r)
-	case x.credential == nil:
+	case x.credential == nil, x.credential.Name != "Authorization" && r.oauth != nil && r.code == "": // such as a project_key
 		v = judgeAnonymous(x, r)
 	default:
 		v = c.judgeCredential(x, r)
@@ -133,7 +133,7 @@ func judgeAnonymous(x *exchange, r *response) verdict {
 	if len(r.fields) == 0 {
 		return say(ruleMissing, "%s was sent without a credential and got a 401 without WWW-Authenticate, so a client cannot tell how to log in. Have the server send a Bearer challenge.", x.subject())
 	}
-	v := say(ruleLogin, "%s was sent without a credential, and the server asks for a login (%s)", x.subject(), text.Name(strings.Join(r.others, ", ")))
+	v := say(ruleLogin, "%s was sent without a token, and the server asks for a login (%s)", x.subject(), text.Name(strings.Join(r.others, ", ")))
 	v.overcome = "the server asked for a login, and the client then got in"
 	return v
 }

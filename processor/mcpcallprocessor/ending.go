@@ -34,7 +34,7 @@ func (s *session) close(ending string) {
 
 	span := s.note(attr.KindEnd, s.latest)
 	span.Attributes().PutStr(attr.Ending, ending)
-	span.Attributes().PutInt(attr.Frames, s.seen.Len())
+	span.Attributes().PutInt(attr.Frames, s.seen.Len()-s.omitted)
 	span.Attributes().PutInt(attr.LostFrames, s.seen.Missing())
 	if s.exit != nil && s.header.Target != "" {
 		span.Attributes().PutStr(attr.Line, "the shim stopped")

@@ -212,6 +212,7 @@ func (s *session) leaves(lines finding.Lines, to string) *finding.Finding {
 
 // describe adds the attributes of the transport and, for what the client sent, those of its request.
 func (x *exchange) describe(m pcommon.Map, fromClient bool) {
+	m.PutInt(attr.Exchange, x.number)
 	m.PutStr(attr.Transport, "tcp")
 	m.PutStr(attr.NetworkProtocol, "http")
 	spans.PutStr(m, attr.ServerAddress, text.Name(x.url.Hostname()))

@@ -11,17 +11,19 @@ import (
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
 // message is a JSON-RPC message with the facts of the line that carried it.
 type message struct {
 	*jsonrpc.Message
-	line    *jsonrpc.Line
-	at      moment
-	dir     frame.Direction
-	size    int64
-	refused string
+	line     *jsonrpc.Line
+	at       moment
+	dir      frame.Direction
+	size     int64
+	refused  string
+	exchange int64
 }
 
 // whole reports whether Raw is all of the message, and fit for later processors to parse.
@@ -42,9 +44,12 @@ func (s *session) message(f *frame.Frame, at moment) {
 	if len(messages) == 0 {
 		var piece bool
 		if line, piece = s.joiners[f.Dir].Add(f.Body); len(line.Messages) == 0 {
-			if piece {
+			switch {
+			case s.key.Holds(f.Body):
+				s.noise(f.Dir, secret.Mask, at)
+			case piece:
 				s.piece(f.Dir, f.Body, at)
-			} else {
+			default:
 				s.noise(f.Dir, f.Body, at)
 			}
 			return
@@ -73,7 +78,7 @@ func (s *session) message(f *frame.Frame, at moment) {
 func readable(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
 	messages := make([]message, 0, len(line.Messages))
 	for i := range line.Messages {
-		m := message{Message: &line.Messages[i], line: line, at: at, dir: f.Dir, size: f.WireSize(), refused: f.Refused}
+		m := message{Message: &line.Messages[i], line: line, at: at, dir: f.Dir, size: f.WireSize(), refused: f.Refused, exchange: f.Exchange}
 		// A request amid a server's noise is most likely its log of what it received.
 		if logged := line.Flaw == jsonrpc.Malformed || line.Flaw == jsonrpc.Noisy && line.Noise != bom; logged && f.Dir == frame.ToClient && m.Kind != jsonrpc.Response {
 			continue

@@ -41,9 +41,9 @@ type peer struct {
 	// caller is the place of the client's latest request, if that carried a trace context.
 	caller placement
 
-	// named says that client is the name from the protocol. holder is whose tokens it sends.
-	named  bool
-	holder string
+	// named says that client is the name from the protocol. holder is whose tokens it sends, and credential the latest.
+	named              bool
+	holder, credential string
 	// served says that the server has answered it, and greeting that its handshake is under way.
 	served, greeting bool
 	// mcpSession is the fingerprint of its session, and onStream says that replies come on an HTTP+SSE stream.
@@ -114,6 +114,13 @@ func (s *session) guessPeer(x *exchange, first *jsonrpc.Message) *peer {
 	if holder == "" {
 		keys = slices.Delete(keys, 1, 2)
 	}
+	if c := x.request.Credential(); c != nil {
+		keys = slices.Insert(keys, 0, []string{"credential", address, agent, c.Fingerprint})
+		// Clients that share a credential are still told apart by their connections.
+		if known := s.peers.get(keys[1]...); known != nil && known.credential == c.Fingerprint {
+			keys[0], keys[1] = keys[1], keys[0]
+		}
+	}
 	greets := method == mcp.Initialize || method == mcp.Discover
 	opensStream := x.request.Method == http.MethodGet && !x.isMetadata()
 
@@ -132,6 +139,9 @@ func (s *session) guessPeer(x *exchange, first *jsonrpc.Message) *peer {
 	}
 	if p == nil {
 		p = s.newPeer(x)
+	}
+	if c := x.request.Credential(); c != nil {
+		p.credential = c.Fingerprint
 	}
 	if name != "" {
 		p.client, p.named = name, true

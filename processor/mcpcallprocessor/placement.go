@@ -34,12 +34,22 @@ type placement struct {
 	confidence string
 	// during names that call.
 	during string
+	// inCall says that parent is a call of this session.
+	inCall bool
 	// hourEnds is when an hourly trace takes no more calls.
 	hourEnds time.Time
 }
 
 func (p placement) under(parent pcommon.SpanID) placement {
 	p.parent, p.confidence, p.during, p.host.ToolCall = parent, "", "", ""
+	p.inCall = false
+	return p
+}
+
+// within is the place of what happens during a call.
+func (c *call) within() placement {
+	p := c.place.under(c.spanID)
+	p.inCall = true
 	return p
 }
 
@@ -63,7 +73,7 @@ func (s *session) placeCall(c *call, meta gjson.Result) placement {
 	}
 	if caller.IsValid() {
 		p.trace, p.parent, p.state = pcommon.TraceID(caller.TraceID()), pcommon.SpanID(caller.SpanID()), caller.TraceState().String()
-		p.fromCaller, p.confidence = true, ""
+		p.fromCaller, p.confidence, p.inCall = true, "", false
 	}
 	if clientCall {
 		s.caller = p
@@ -74,7 +84,7 @@ func (s *session) placeCall(c *call, meta gjson.Result) placement {
 // placeDuringWork ties what a server says to the call that it is working on. Only a call's own stream makes that certain.
 func (s *session) placeDuringWork(c *call, otherwise placement) placement {
 	if own := c.exchange.onlyCall(); own != nil {
-		p := own.place.under(own.spanID)
+		p := own.within()
 		p.confidence, p.during = attr.Certain, own.subject()
 		return p
 	}
@@ -88,7 +98,7 @@ func (s *session) placeDuringWork(c *call, otherwise placement) placement {
 		}
 	}
 	if len(during) == 1 {
-		p := during[0].place.under(during[0].spanID)
+		p := during[0].within()
 		p.confidence, p.during = attr.Inferred, during[0].subject()
 		return p
 	}

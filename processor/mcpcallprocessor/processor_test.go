@@ -113,8 +113,9 @@ func TestToolCallFollowsTheConventions(t *testing.T) {
 		"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "read", "gen_ai.conversation.id": "t",
 		"gen_ai.tool.call.arguments": `{"a":1}`, "gen_ai.tool.call.result": `{"content":[]}`,
 		"mcpotel.kind": "call", "mcpotel.direction": "c2s", "mcpotel.outcome": "ok", "mcpotel.client.name": "node",
-		"mcpotel.run.id": "2e8d9279f4d03d3f", "mcpotel.run.key": "t", "mcpotel.run.source": "conversation", "mcpotel.trace.from_caller": true,
-		"mcpotel.line.first": int64(2), "mcpotel.line.last": int64(3),
+		"mcpotel.run.id": "2e8d9279f4d03d3f", "mcpotel.run.key": "t", "mcpotel.run.source": "conversation", "mcpotel.stage.frame": int64(2), "mcpotel.stage.reply_frame": int64(3),
+		"mcpotel.trace.from_caller": true,
+		"mcpotel.line.first":        int64(2), "mcpotel.line.last": int64(3),
 		"mcpotel.request.size": int64(len(request)), "mcpotel.response.size": int64(len(response)),
 		"mcpotel.payload.request": request, "mcpotel.payload.response": response,
 	}, span.Attributes().AsRaw())

@@ -90,6 +90,9 @@ func outcomeOf(c *call, m *message) string {
 
 func putResponse(span ptrace.Span, m *message) {
 	span.Attributes().PutInt(attr.ResponseSize, m.size)
+	if span.Attributes().PutInt(attr.ReplyFrame, m.at.seq); m.exchange != 0 {
+		span.Attributes().PutInt(attr.ReplyExchange, m.exchange)
+	}
 	if m.whole() {
 		span.Attributes().PutStr(attr.Response, m.Raw)
 	}

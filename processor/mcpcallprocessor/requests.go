@@ -121,7 +121,7 @@ func (s *session) notification(m *message) {
 		about = s.cancel(m)
 	}
 	if about != nil {
-		n.place = about.place.under(about.spanID)
+		n.place = about.within()
 		if n.version == "" {
 			n.version = about.version
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/run"
+	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/seqset"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
@@ -29,11 +30,13 @@ const (
 type history struct {
 	seen       seqset.Set // sequence numbers
 	unreadable seqset.Set // line numbers
+	// omitted counts the numbers that a filter accounted for.
+	omitted int64
 }
 
 func (h *history) has(e *recording.Entry) bool {
 	if e.IsFrame() {
-		return h.seen.Covers(e.Frame.Seq, e.Frame.Seq)
+		return h.seen.Covers(e.Frame.Seq, e.Frame.Last())
 	}
 	return !e.Abandoned && h.unreadable.Covers(e.Number, e.Number)
 }
@@ -76,6 +79,7 @@ type session struct {
 	doubtful *message
 	joiners  map[frame.Direction]*jsonrpc.Joiner
 	stderr   []string
+	key      secret.KeyBlock
 	tally    finding.Tally
 	evicted  int64
 
@@ -114,8 +118,11 @@ func (s *session) take(e *recording.Entry) {
 		return
 	}
 	f := &e.Frame
-	at := moment{seq: f.Seq, line: e.Number, time: f.Time}
-	if s.seen.Add(f.Seq); f.Seq > s.latest.seq {
+	at, known := moment{seq: f.Last(), line: e.Number, time: f.Time}, s.seen.Len()
+	if s.seen.AddRange(f.Seq, at.seq); f.Kind == frame.Omitted {
+		s.omitted += s.seen.Len() - known
+	}
+	if at.seq > s.latest.seq {
 		if f.Seq > s.latest.seq+1 && s.afterGap.seq == 0 {
 			s.afterGap = at
 		}
@@ -151,6 +158,9 @@ func (s *session) take(e *recording.Entry) {
 
 func (s *session) stderrLine(f *frame.Frame, at moment) {
 	line := text.Clip(f.Body, text.ExcerptSource)
+	if s.key.Holds(line) { // no later stage could tell
+		line = secret.Mask
+	}
 	span := s.note(attr.KindStderr, at)
 	span.Attributes().PutStr(attr.Line, line)
 	if strings.TrimSpace(line) == "" {

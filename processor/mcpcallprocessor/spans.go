@@ -29,12 +29,21 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	span.TraceState().FromRaw(p.state)
 	spans.SetTimes(span, from.time, to.time)
 	m := span.Attributes()
-	m.EnsureCapacity(24)
+	m.EnsureCapacity(28)
 	m.PutStr(attr.Kind, kind)
 	p.run.Put(m)
 	spans.PutStr(m, attr.Client, s.client)
 	m.PutInt(attr.FirstLine, from.line)
 	m.PutInt(attr.LastLine, to.line)
+	if kind != attr.KindEnd && kind != attr.KindTick && kind != attr.KindUnreadable {
+		m.PutInt(attr.FirstFrame, from.seq)
+	}
+	spans.PutTrue(m, attr.InCall, p.inCall)
+	if excerpt := s.header.Excerpt; excerpt != nil && excerpt.Warnings == nil {
+		m.PutBool(attr.Excerpt, true)
+	} else if excerpt != nil {
+		spans.PutStrings(m, attr.Excerpt, append([]string{""}, excerpt.Warnings...))
+	}
 	if s.number != 0 {
 		m.PutInt(attr.Peer, s.number)
 	}
@@ -75,7 +84,7 @@ func (s *session) attachToNote(span ptrace.Span, at moment, f *finding.Finding) 
 
 // newsSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
 func (s *session) newsSpan(c *call, kind, prefix string, from, to moment) ptrace.Span {
-	span := s.newSpan(kind, c.place.under(c.spanID), from, to)
+	span := s.newSpan(kind, c.within(), from, to)
 	span.SetName(prefix + c.name())
 	span.SetSpanID(s.spanID(c.at, kind))
 	m := span.Attributes()

@@ -157,10 +157,10 @@ func (e *elicitation) misfit(action string, content gjson.Result) string {
 	return text.Clip(strings.Join(faults, "; "), 400)
 }
 
-// validates is true also where the schema cannot be read. The validator's own error would quote the value.
+// validates is true also where the value is masked or the schema cannot be read. The validator's own error would quote the value.
 func validates(rawSchema string, value gjson.Result) bool {
 	var schema jsonschema.Schema
-	if json.Unmarshal([]byte(rawSchema), &schema) != nil {
+	if value.Str == secret.Mask || json.Unmarshal([]byte(rawSchema), &schema) != nil {
 		return true
 	}
 	resolved, err := schema.Resolve(nil)

@@ -19,6 +19,10 @@ func NewFactory() processor.Factory {
 func createDefaultConfig() component.Config { return &Config{} }
 
 func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
-	return processorhelper.NewTraces(ctx, set, cfg, next, cfg.(*Config).redact,
+	stage, err := cfg.(*Config).stage()
+	if err != nil {
+		return nil, err
+	}
+	return processorhelper.NewTraces(ctx, set, cfg, next, (&redactor{stage: stage}).redact,
 		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))
 }

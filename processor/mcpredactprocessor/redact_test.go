@@ -13,8 +13,14 @@ import (
 	"github.com/mcpotel/mcpotel/internal/testkit"
 )
 
+func apply(t *testing.T, cfg *Config, td ptrace.Traces) (ptrace.Traces, error) {
+	stage, err := cfg.stage()
+	require.NoError(t, err)
+	return (&redactor{stage: stage}).redact(t.Context(), td)
+}
+
 func redacted(t *testing.T, td ptrace.Traces) string {
-	out, err := new(Config).redact(t.Context(), td)
+	out, err := apply(t, new(Config), td)
 	require.NoError(t, err)
 	doc, err := new(ptrace.JSONMarshaler).MarshalTraces(out)
 	require.NoError(t, err)
@@ -52,7 +58,7 @@ func TestKeepsAnswersOnlyOnRequest(t *testing.T) {
 		m := batch.Add(spans.Source{}).Attributes()
 		m.PutStr(attr.Kind, attr.KindQuestion)
 		m.PutStr(attr.Answer, `{"n":2}`)
-		_, err := (&Config{Include: include}).redact(t.Context(), batch.Take())
+		_, err := apply(t, &Config{Include: include}, batch.Take())
 		require.NoError(t, err)
 		require.Empty(t, spans.Str(m, attr.Answer))
 		require.Equal(t, include != nil, spans.Str(m, attr.ElicitationAnswer) == `{"n":2}`)
@@ -67,6 +73,17 @@ func TestLeavesOtherSpansAlone(t *testing.T) {
 }
 
 func TestPassesOnNoEmptyBatch(t *testing.T) {
-	_, err := new(Config).redact(t.Context(), testkit.FrameSpans(t, "end"))
+	_, err := apply(t, new(Config), testkit.FrameSpans(t, "end"))
 	require.ErrorIs(t, err, processorhelper.ErrSkipProcessingData)
+}
+
+func TestScrubsFramesWithPayloads(t *testing.T) {
+	td, err := apply(t, &Config{Include: []string{"payloads"}, Keys: []string{"ssn"}, HideMachine: true},
+		testkit.FrameSpans(t, `start {"cwd":"/PRIVATE"}`+"\n"+`> {~"id":1,"method":"a","params":{"ssn":"PRIVATE","n":"kept"}}`))
+	require.NoError(t, err)
+	doc, err := new(ptrace.JSONMarshaler).MarshalTraces(td)
+	require.NoError(t, err)
+	require.NotContains(t, string(doc), "PRIVATE")
+	require.Contains(t, string(doc), "kept")
+	require.Error(t, (&Config{Paths: []string{"ssn"}}).Validate())
 }

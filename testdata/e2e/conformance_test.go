@@ -60,5 +60,10 @@ func TestTheConformanceSuiteCannotTellTheShimIsThere(t *testing.T) {
 		report, _ := exec.Command(mcpotel, "analyze", "--json", sessions).Output()
 		require.Greater(t, gjson.GetBytes(report, "totals.tool_calls").Int(), int64(40))
 		require.NotRegexp(t, `wire\.|capture\.|call\.orphan|call\.hung`, gjson.GetBytes(report, "findings.#.rule").Raw)
+		// The suite's clients are alike, so which of them made a retry is a guess.
+		for _, filter := range []string{"status:ok", "status:error", "(tool:*elicit* OR tool:*progress*)"} {
+			requireCleanExcerpts(t, sessions, filter+" NOT tool:*input_required*")
+		}
+		requireHAR(t, output(t, mcpotel, "export", "--format", "har", sessions))
 	}
 }

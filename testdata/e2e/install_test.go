@@ -36,7 +36,7 @@ func TestInstallsFromAGitURL(t *testing.T) {
 
 	sessions := testkit.Home(t)
 	c := startCollector(t, filepath.Join(bin, "otelcol-mcp"), "laptop.yaml", "")
-	require.Contains(t, output(t, filepath.Join(bin, "mcpotel"), "demo"), "1 run, 3 sessions")
+	require.Contains(t, output(t, filepath.Join(bin, "mcpotel"), "demo"), "1 run, 4 sessions")
 	for !strings.Contains(c.Line(), "tools/call order") {
 		continue
 	}

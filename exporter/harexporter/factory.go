@@ -1,0 +1,28 @@
+package harexporter
+
+import (
+	"context"
+	"time"
+
+	"go.opentelemetry.io/collector/component"
+	"go.opentelemetry.io/collector/exporter"
+	"go.opentelemetry.io/collector/exporter/exporterhelper"
+
+	"github.com/mcpotel/mcpotel/exporter/harexporter/internal/metadata"
+)
+
+// NewFactory returns the factory of the har exporter.
+func NewFactory() exporter.Factory {
+	return exporter.NewFactory(metadata.Type, createDefaultConfig, exporter.WithTraces(createTraces, metadata.TracesStability))
+}
+
+func createDefaultConfig() component.Config {
+	return &Config{IdleTimeout: 10 * time.Minute, MaxHeldBytes: 256 << 20}
+}
+
+func createTraces(ctx context.Context, set exporter.Settings, cfg component.Config) (exporter.Traces, error) {
+	e := newExporter(cfg.(*Config), set.Logger)
+	return exporterhelper.NewTraces(ctx, set, cfg, e.add,
+		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}),
+		exporterhelper.WithStart(e.start), exporterhelper.WithShutdown(e.shutdown))
+}

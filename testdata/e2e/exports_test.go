@@ -1,0 +1,104 @@
+package e2e
+
+import (
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/testkit"
+)
+
+func requireHAR(t *testing.T, doc string) {
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	paths, err := filepath.Glob("node_modules/har-schema/lib/*.json")
+	require.NoError(t, err)
+	for _, path := range paths {
+		part, err := jsonschema.UnmarshalJSON(strings.NewReader(testkit.Read(path)))
+		require.NoError(t, err)
+		require.NoError(t, compiler.AddResource(filepath.Base(path), part))
+	}
+	schema, err := compiler.Compile("har.json")
+	require.NoError(t, err)
+	value, err := jsonschema.UnmarshalJSON(strings.NewReader(doc))
+	require.NoError(t, err)
+	require.NoError(t, schema.Validate(value))
+}
+
+func TestTheCollectorWritesTheHARThatTheCLIDoes(t *testing.T) {
+	sessions := testkit.Home(t)
+	output(t, mcpotel, "demo")
+	const picked = "NOT method:tools/list"
+	c := startCollector(t, otelcol, testkit.Path("config/har.yaml"), "", "MCPOTEL_FILTER="+picked)
+	var files []string
+	testkit.Wait(t, "the HAR file", func() bool {
+		files, _ = filepath.Glob(filepath.Join(sessions, "..", "collector", "har", "*.har"))
+		return len(files) > 0
+	})
+	c.stop(t)
+
+	collected, exported := testkit.Read(files[0]), output(t, mcpotel, "export", "--format", "har", "--filter", picked)
+	requireHAR(t, collected)
+	requireHAR(t, exported)
+	require.Equal(t, gjson.Get(exported, "log.entries").Value(), gjson.Get(collected, "log.entries").Value())
+	require.Equal(t, int64(1), gjson.Get(collected, "log.pages.#").Int())
+	refused := gjson.Get(collected, "log.entries.#(response.status==403)")
+	require.Contains(t, refused.Get("request.postData.text").Str, "mushroom risotto")
+	require.Contains(t, refused.Get("comment").Str, "auth.scope")
+	require.Contains(t, refused.Get("request.headers").Raw, "Bearer [redacted]")
+	require.NotContains(t, collected, "tools/list")
+}
+
+// requireCleanExcerpts checks that parts of the recordings in dir reopen with the same calls, and no warning of a new kind.
+func requireCleanExcerpts(t *testing.T, dir string, filters ...string) {
+	analyze := func(args ...string) gjson.Result {
+		out, _ := exec.Command(mcpotel, append([]string{"analyze", "--json"}, args...)...).Output() // findings are exit status 1
+		return gjson.ParseBytes(out)
+	}
+	const warnings, counts = `findings.#(severity!="info")#.rule`, "[totals.tool_calls,totals.errors,totals.unanswered,totals.lost_frames]"
+	for _, filter := range filters {
+		path := filepath.Join(t.TempDir(), "part.jsonl")
+		output(t, mcpotel, "export", "--format", "jsonl", "--filter", filter, "-o", path, dir)
+		testkit.RequireSchema(t, testkit.Read(path))
+		reopened := analyze(path)
+		require.Positive(t, reopened.Get("totals.tool_calls").Int(), filter)
+		require.Equal(t, analyze("--filter", filter, dir).Get(counts).Raw, reopened.Get(counts).Raw, filter)
+		require.Subset(t, analyze(dir).Get(warnings).Value(), reopened.Get(warnings).Value(), filter)
+	}
+}
+
+func TestExcerptsOfTheDemoReopen(t *testing.T) {
+	sessions := testkit.Home(t)
+	output(t, mcpotel, "demo")
+	requireCleanExcerpts(t, sessions, "tool:order", "status:403", "status:cancelled", "risotto", "status:ok")
+	require.Contains(t, output(t, "sh", "-c", `"$0" export --format jsonl --filter tool:search | "$0" show -`, mcpotel), "loop.repeat")
+}
+
+func TestMetricsReachPrometheus(t *testing.T) {
+	testkit.Home(t)
+	output(t, mcpotel, "demo")
+	address := testkit.FreeAddress(t)
+	startCollector(t, otelcol, testkit.Path("config/prometheus.yaml"), "", "MCPOTEL_METRICS="+address, "MCPOTEL_METRICS_INTERVAL=200ms")
+	var page string
+	value := func(name, label string) string {
+		for line := range strings.Lines(page) {
+			if strings.HasPrefix(line, name+"{") && strings.Contains(line, label) {
+				return strings.Fields(line[strings.LastIndex(line, "}"):])[1]
+			}
+		}
+		return ""
+	}
+	testkit.Wait(t, "the metrics", func() bool {
+		page, _ = get("http://" + address + "/metrics")
+		return value("mcp_client_operation_duration_seconds_count", `gen_ai_tool_name="search"`) == "5" && value("mcpotel_findings_total", `"auth.scope"`) == "1"
+	})
+	require.Equal(t, "1", value("mcp_client_operation_duration_seconds_count", `gen_ai_tool_name="order"`), "its two rounds are one operation")
+	require.Equal(t, "2", value("mcpotel_findings_total", `"loop.repeat"`))
+	require.Contains(t, page, `le="300"`)
+	require.NotRegexp(t, `session_id|request_id|run_id|span_name|calls_total|recording_file`, page)
+}
