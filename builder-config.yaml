@@ -23,6 +23,8 @@ processors:
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcpauthprocessor
   - gomod: github.com/mcpotel/mcpotel v0.1.0
+    import: github.com/mcpotel/mcpotel/processor/mcplintprocessor
+  - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcploopprocessor
   - gomod: github.com/mcpotel/mcpotel v0.1.0
     import: github.com/mcpotel/mcpotel/processor/mcpfilterprocessor

@@ -18,6 +18,8 @@ processors:
     hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
   mcp_link:
   mcp_auth:
+  mcp_lint:
+    baseline: ${env:MCPOTEL_BASELINE:-}
   mcp_loop:
   mcp_filter:
     calls: "${env:MCPOTEL_FILTER:-}"
@@ -34,7 +36,7 @@ service:
   pipelines:
     traces:
       receivers: [mcp]
-      processors: [mcp_call, mcp_link, mcp_auth, mcp_loop, mcp_filter, mcp_redact]
+      processors: [mcp_call, mcp_link, mcp_auth, mcp_lint, mcp_loop, mcp_filter, mcp_redact]
       exporters: [har]
   telemetry:
     metrics:

@@ -18,6 +18,8 @@ processors:
     hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
   mcp_link:
   mcp_auth:
+  mcp_lint:
+    baseline: ${env:MCPOTEL_BASELINE:-}
   mcp_loop:
   mcp_redact:
 
@@ -44,7 +46,7 @@ service:
       exporters: [jsonl]
     traces/calls:
       receivers: [mcp]
-      processors: [mcp_call, mcp_link, mcp_auth, mcp_loop, mcp_redact]
+      processors: [mcp_call, mcp_link, mcp_auth, mcp_lint, mcp_loop, mcp_redact]
       exporters: [otlp_http/jaeger]
   telemetry:
     metrics:

@@ -19,6 +19,8 @@ processors:
     hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
   mcp_link:
   mcp_auth:
+  mcp_lint:
+    baseline: ${env:MCPOTEL_BASELINE:-}
   mcp_loop:
   mcp_redact:
 
@@ -38,7 +40,7 @@ service:
       exporters: [jsonl]
     traces/calls:
       receivers: [mcp]
-      processors: [mcp_call, mcp_link, mcp_auth, mcp_loop, mcp_redact]
+      processors: [mcp_call, mcp_link, mcp_auth, mcp_lint, mcp_loop, mcp_redact]
       exporters: [debug]
   telemetry:
     metrics:

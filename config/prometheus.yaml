@@ -18,6 +18,8 @@ processors:
     hung_after: ${env:MCPOTEL_HUNG_AFTER:-30s}
   mcp_link:
   mcp_auth:
+  mcp_lint:
+    baseline: ${env:MCPOTEL_BASELINE:-}
   mcp_loop:
   mcp_redact:
   # An operation stands for its rounds, and a subscription's duration is a lifetime.
@@ -81,7 +83,7 @@ service:
   pipelines:
     traces/calls:
       receivers: [mcp]
-      processors: [mcp_call, mcp_link, mcp_auth, mcp_loop, mcp_redact]
+      processors: [mcp_call, mcp_link, mcp_auth, mcp_lint, mcp_loop, mcp_redact]
       exporters: [forward]
     traces/operations:
       receivers: [forward]

@@ -103,7 +103,8 @@ func (w *web) stop() gjson.Result {
 	require.NoError(w.t, w.Process.Process.Signal(syscall.SIGTERM))
 	require.Equal(w.t, "exit status 0", w.Status())
 	testkit.RequireSchema(w.t, testkit.Read(w.out))
-	return gjson.Parse(mcpotel("analyze", "--json", w.out))
+	// These clients and servers are no more correct than each test needs.
+	return gjson.Parse(mcpotel("analyze", "--json", "--ignore-rule", "spec.*,auth.no_authorization_server,capture.empty", w.out))
 }
 
 func summary(report gjson.Result) string {

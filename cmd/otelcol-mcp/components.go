@@ -9,6 +9,7 @@ import (
 	mcpcallprocessor "github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	mcpfilterprocessor "github.com/mcpotel/mcpotel/processor/mcpfilterprocessor"
 	mcplinkprocessor "github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
+	mcplintprocessor "github.com/mcpotel/mcpotel/processor/mcplintprocessor"
 	mcploopprocessor "github.com/mcpotel/mcpotel/processor/mcploopprocessor"
 	mcpredactprocessor "github.com/mcpotel/mcpotel/processor/mcpredactprocessor"
 	mcpreceiver "github.com/mcpotel/mcpotel/receiver/mcpreceiver"
@@ -115,6 +116,7 @@ func components() (otelcol.Factories, error) {
 		mcpcallprocessor.NewFactory(),
 		mcplinkprocessor.NewFactory(),
 		mcpauthprocessor.NewFactory(),
+		mcplintprocessor.NewFactory(),
 		mcploopprocessor.NewFactory(),
 		mcpfilterprocessor.NewFactory(),
 		mcpredactprocessor.NewFactory(),
@@ -130,6 +132,7 @@ func components() (otelcol.Factories, error) {
 		mcpcallprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcplinkprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcpauthprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
+		mcplintprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcploopprocessor.NewFactory().Type():       "github.com/mcpotel/mcpotel v0.1.0",
 		mcpfilterprocessor.NewFactory().Type():     "github.com/mcpotel/mcpotel v0.1.0",
 		mcpredactprocessor.NewFactory().Type():     "github.com/mcpotel/mcpotel v0.1.0",

@@ -113,6 +113,16 @@ const (
 	InCall = stagePrefix + "in_call"
 	// Excerpt is on the spans of one. It lists the rules that warned of the whole, or is true if those are not known.
 	Excerpt = stagePrefix + "excerpt"
+	// These tell of the request that a notification names, or on whose stream it came.
+	AboutFrame   = stagePrefix + "about_frame"
+	AboutMethod  = stagePrefix + "about_method"
+	AboutRequest = stagePrefix + "about_request"
+	// OnStream says that the client uses HTTP+SSE.
+	OnStream = stagePrefix + "on_stream"
+	// ReplyAstray says that the reply came on a GET stream that resumed nothing.
+	ReplyAstray = stagePrefix + "reply_astray"
+	// EventReused says that the message's event had the id of an earlier one, and was no replay.
+	EventReused = stagePrefix + "event_reused"
 	// Half is the one frame of a call that a filter picked.
 	Half         = stagePrefix + "half"
 	HalfRequest  = "request"

@@ -14,9 +14,11 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/filter"
+	"github.com/mcpotel/mcpotel/internal/gate"
 	"github.com/mcpotel/mcpotel/internal/input"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/redact"
+	"github.com/mcpotel/mcpotel/internal/settings"
 )
 
 // analysis is the flags that every command which reads an INPUT has, and what they do.
@@ -26,6 +28,7 @@ type analysis struct {
 	filters []string
 	expr    *filter.Expr
 	rules   redact.Rules
+	gate    gate.Gate
 	// payloads puts them on spans, and exact turns scrubbing off.
 	payloads, exact bool
 }
@@ -81,12 +84,13 @@ func (a *analysis) flags(cmd *cobra.Command) {
 	countFlag(cmd, &a.Loops.Threshold, 2, "loop-threshold", "how many times make a loop")
 	countFlag(cmd, &a.Loops.Window, 1, "loop-window", "how many calls back a repeat is looked for")
 	durationFlag(cmd, &a.Loops.PollGap, "loop-poll-gap", "a repeat after this long a pause is polling")
-	flags.Var(&value{kind: "TOOL", set: func(s string) error {
-		for name := range strings.SplitSeq(s, ",") {
-			a.Loops.ExemptTools = append(a.Loops.ExemptTools, strings.TrimSpace(name))
+	toolsFlag(cmd, &a.Loops.ExemptTools, "loop-exempt", "never call these tools a loop")
+	flags.Var(&value{kind: "FILE", set: func(s string) error {
+		if a.Baseline = settings.ExpandTilde(s); s == "" { // as from a variable that is not set
+			return errors.New("the file's name is empty")
 		}
-		return a.Loops.Validate()
-	}}, "loop-exempt", "never call these tools a loop: TOOL or SERVER/TOOL, with * and commas")
+		return nil
+	}}, "baseline", "report the tools that differ from this file, which mcpotel baseline wrote")
 	redactFlags(cmd, &a.rules)
 	cmd.PreRunE = func(*cobra.Command, []string) error { return a.parseFilters() }
 }
@@ -119,6 +123,11 @@ func (a *analysis) resolve(args []string) (*input.Selection, error) {
 		return selection, nil
 	}
 	return selection, err
+}
+
+// sources are the files that no output may replace.
+func (a *analysis) sources(selection *input.Selection) []string {
+	return append(selection.Paths(), a.Baseline)
 }
 
 // input reads the selection once or, when live, until the user interrupts.

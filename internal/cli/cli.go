@@ -50,11 +50,12 @@ func Main() int {
 		},
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%s; see `%s --help`", secret.Scrub(err.Error()), cmd.CommandPath())
+		said := secret.Scrub(err.Error()) + "; see"
+		return fmt.Errorf("%s `%s --help`", strings.Replace(said, "?; see", "? See", 1), cmd.CommandPath())
 	})
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
-	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), exportCommand(), sendCommand(), pruneCommand(), demoServerCommand())
+	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(), exportCommand(), sendCommand(), pruneCommand(), demoServerCommand())
 
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {

@@ -45,7 +45,7 @@ analyses what they recorded. It needs no network, model or collector.`,
 			if err != nil {
 				return err
 			}
-			r, err := a.report(selection)
+			r, err := a.report(selection, "", nil)
 			if err != nil {
 				return err
 			}

@@ -80,7 +80,7 @@ func (e *export) export(args []string) error {
 		"jsonl": e.recording, "har": e.archive, "json": e.timeline, "text": e.timeline, "otlp": e.spans,
 		"wire": func(w io.Writer, selection *input.Selection) error { return exportWire(w, selection, e.direction) },
 	}[e.format]
-	err = writeOutput(e.out, selection, func(w io.Writer) error { return write(w, selection) })
+	err = writeOutput(e.out, e.sources(selection), func(w io.Writer) error { return write(w, selection) })
 	if err == nil && e.format != "wire" && !e.exact {
 		note("%s Read it before you share it; --no-redact keeps everything.", e.comment())
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,12 +71,38 @@ func jsonFlag(cmd *cobra.Command, format *string) {
 	})
 }
 
+// listFlag may be repeated, and takes several values with commas.
+func listFlag(cmd *cobra.Command, name, kind, usage string, add func(string) error) {
+	cmd.Flags().Var(&value{kind: kind, set: func(s string) error {
+		items := slices.DeleteFunc(strings.Split(s, ","), func(item string) bool { return strings.TrimSpace(item) == "" })
+		if len(items) == 0 {
+			return errors.New("the value is empty")
+		}
+		for _, item := range items {
+			if err := add(strings.TrimSpace(item)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}}, name, usage)
+}
+
+func toolsFlag(cmd *cobra.Command, to *[]string, name, usage string) {
+	listFlag(cmd, name, "TOOL", usage+": TOOL or SERVER/TOOL, with * and commas", func(tool string) error {
+		*to = append(*to, tool)
+		if _, err := path.Match(tool, ""); err != nil {
+			return fmt.Errorf("%q: %w", tool, err)
+		}
+		return nil
+	})
+}
+
 func outFlag(cmd *cobra.Command, to *string) {
 	cmd.Flags().StringVarP(to, "out", "o", "", "write to this `FILE` instead of standard output")
 }
 
 func durationFlag(cmd *cobra.Command, to *time.Duration, name, usage string) {
-	cmd.Flags().Var(&value{kind: "DURATION", shown: to.String(), set: func(s string) error {
+	cmd.Flags().Var(&value{kind: "DURATION", shown: strings.TrimPrefix(to.String(), "0s"), set: func(s string) error {
 		d, err := time.ParseDuration(s)
 		if err != nil || d <= 0 {
 			return fmt.Errorf("%q is not a duration such as 30s or 2m", s)

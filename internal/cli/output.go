@@ -18,14 +18,14 @@ import (
 const nothingMatches = "nothing matches the filter"
 
 // writeOutput writes to stdout, or to a file that appears whole and is none of the inputs.
-func writeOutput(path string, from *input.Selection, fill func(io.Writer) error) error {
+func writeOutput(path string, inputs []string, fill func(io.Writer) error) error {
 	out := os.Stdout
 	if path != "" && path != "-" {
 		info, err := os.Stat(path)
 		if err != nil {
 			return atomicfile.Write(path, fill)
 		}
-		if isInput(info, from) {
+		if isInput(info, inputs) {
 			return fmt.Errorf("%s is an input; write to another file", path)
 		}
 		if target, err := filepath.EvalSymlinks(path); err == nil && info.Mode().IsRegular() {
@@ -43,8 +43,8 @@ func writeOutput(path string, from *input.Selection, fill func(io.Writer) error)
 	return w.Flush()
 }
 
-func isInput(out os.FileInfo, from *input.Selection) bool {
-	for _, path := range from.Paths() {
+func isInput(out os.FileInfo, inputs []string) bool {
+	for _, path := range inputs {
 		info, err := os.Stat(path)
 		if path == input.Stdin {
 			info, err = os.Stdin.Stat()

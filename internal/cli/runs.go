@@ -44,7 +44,7 @@ With no INPUT it lists everything in the home.`,
 				return err
 			}
 			runs := index.Summaries()
-			return writeOutput(out, selection, func(w io.Writer) error {
+			return writeOutput(out, a.sources(selection), func(w io.Writer) error {
 				switch {
 				case format == "json":
 					return writeJSON(w, struct {

@@ -90,7 +90,7 @@ func (s *show) run(args []string) error {
 		note("following; press Ctrl-C to stop")
 		return s.print(in, os.Stdout, func() {})
 	}
-	return writeOutput(s.out, selection, func(w io.Writer) error {
+	return writeOutput(s.out, s.analysis.sources(selection), func(w io.Writer) error {
 		if s.format == "json" {
 			announce(selection)
 		} else if selection.Latest != nil {

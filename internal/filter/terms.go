@@ -9,12 +9,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/dustin/go-humanize"
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/pattern"
 )
 
 // Values of kind.
@@ -77,10 +77,10 @@ func (p *parser) term(t token) (term, error) {
 		return term{}, p.fail(p.tokens[0].at, "write the comparison without spaces, as in duration>2s")
 	case split <= 0, !known && (strings.HasPrefix(t.text[split:], "://") || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_-") != ""):
 		return term{t, rises, freeText(t.text)}, nil
-	case !known && t.text[split] != ':' && distance(name, nearest(name, names)) > 2:
+	case !known && t.text[split] != ':' && pattern.Distance(name, pattern.Nearest(name, names)) > 2:
 		return term{t, rises, freeText(t.text)}, nil
 	case !known:
-		return term{}, p.fail(t.at, "%q is not a term; did you mean %s? To search for that text, put it in quotes", name, example(nearest(name, names)))
+		return term{}, p.fail(t.at, "%q is not a term; did you mean %s? To search for that text, put it in quotes", name, example(pattern.Nearest(name, names)))
 	}
 	valueAt, value := min(t.at+split+1, len(p.source)), t.text[split+1:]
 	for valueAt < len(p.source) && p.source[valueAt]&0xc0 == 0x80 {
@@ -101,25 +101,13 @@ func example(name string) string {
 	return cmp.Or(map[string]string{"duration": "duration>2s", "size": "size>1MB", "args": "args.PATH:VALUE"}[name], name+":")
 }
 
-// distance is none where the choice starts with the word, or the reverse.
-func distance(word, choice string) int {
-	if len(word) > 1 && (strings.HasPrefix(choice, word) || strings.HasPrefix(word, choice)) {
-		return 0
-	}
-	return levenshtein.ComputeDistance(word, choice)
-}
-
-func nearest(word string, choices []string) string {
-	return slices.MinFunc(choices, func(a, b string) int { return cmp.Compare(distance(word, a), distance(word, b)) })
-}
-
 func (p *parser) field(t token, name, path, value string, valueAt int) (term, error) {
-	matches := glob(value, true)
+	matches := pattern.Glob(value, true)
 	oneOf := func(choices []string) error {
 		if value = strings.ToLower(value); slices.Contains(choices, value) {
 			return nil
 		}
-		return p.fail(valueAt, "%q is no %s; did you mean %s:%s? There are %s", value, name, name, nearest(value, choices), strings.Join(choices, ", "))
+		return p.fail(valueAt, "%q is no %s; did you mean %s:%s? There are %s", value, name, name, pattern.Nearest(value, choices), strings.Join(choices, ", "))
 	}
 	switch name {
 	case "tool":
@@ -129,7 +117,7 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 	case "server":
 		return term{t, 0, func(s *subject) bool { return matches(s.server) }}, nil
 	case "run":
-		starts := glob(value+"*", true)
+		starts := pattern.Glob(value+"*", true)
 		return term{t, 0, func(s *subject) bool {
 			return len(value) >= 4 && starts(s.runID) || matches(s.runID) || matches(s.runKey)
 		}}, nil
@@ -138,9 +126,9 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 	case "task":
 		return term{t, rises | outcome, func(s *subject) bool { return slices.ContainsFunc(s.tasks, matches) }}, nil
 	case "finding":
-		family := glob(strings.TrimSuffix(value, ".")+".*", true)
+		matches = pattern.Rule(value)
 		return term{t, rises | outcome | alarm | afterthought, func(s *subject) bool {
-			return slices.ContainsFunc(s.rules, matches) || slices.ContainsFunc(s.rules, family)
+			return slices.ContainsFunc(s.rules, matches)
 		}}, nil
 	case "dir":
 		return term{t, own, func(s *subject) bool { return s.dir == value }}, oneOf([]string{string(frame.ToServer), string(frame.ToClient)})
@@ -154,7 +142,7 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 		return term{t, 0, argument(path, value)}, nil
 	}
 	if status := strings.ReplaceAll(strings.ToLower(value), "x", "*"); status[0:min(1, len(status))] >= "1" && status[0] <= '5' && len(status) <= 3 && strings.Trim(status, "0123456789*") == "" {
-		matches = glob(status, true)
+		matches = pattern.Glob(status, true)
 		return term{t, rises | outcome, func(s *subject) bool { return s.httpStatus != 0 && matches(strconv.FormatInt(s.httpStatus, 10)) }}, nil
 	}
 	err := oneOf(statuses)
@@ -199,35 +187,13 @@ func (p *parser) comparison(t token, name, rest string, valueAt int) (term, erro
 	return term{t, outcome, func(s *subject) bool { return s.size > 0 && slices.Contains(orders, cmp.Compare(uint64(s.size), n)) }}, nil
 }
 
-// glob ignores case. Nothing matches the empty string.
-func glob(pattern string, whole bool) func(string) bool {
-	pieces := strings.Split(strings.ToLower(pattern), "*")
-	return func(s string) bool {
-		rest, found := strings.ToLower(s), s != ""
-		for i, piece := range pieces {
-			switch first, last := whole && i == 0, whole && i == len(pieces)-1; {
-			case !found:
-			case first && last:
-				found = rest == piece
-			case first:
-				rest, found = strings.CutPrefix(rest, piece)
-			case last:
-				found = strings.HasSuffix(rest, piece)
-			default:
-				_, rest, found = strings.Cut(rest, piece)
-			}
-		}
-		return found
-	}
-}
-
 // freeText also looks for the words as JSON spells them.
 func freeText(words string) func(*subject) bool {
 	var quoted strings.Builder
 	enc := json.NewEncoder(&quoted)
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(words) // a string always encodes
-	plain, inJSON := glob(words, false), glob(quoted.String()[1:quoted.Len()-len("\"\n")], false)
+	plain, inJSON := pattern.Glob(words, false), pattern.Glob(quoted.String()[1:quoted.Len()-len("\"\n")], false)
 	return func(s *subject) bool {
 		return slices.ContainsFunc(s.texts, func(text string) bool {
 			return plain(text) || strings.Contains(text, `\`) && (inJSON(text) || plain(unescaped(text)))
@@ -247,7 +213,7 @@ func argument(path, value string) func(*subject) bool {
 	for _, step := range strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
 		steps = append(steps, gjson.Escape(step))
 	}
-	matches := glob(value, true)
+	matches := pattern.Glob(value, true)
 	return func(s *subject) bool {
 		found := gjson.Get(s.arguments, strings.Join(steps, "."))
 		fits := func(v gjson.Result) bool {

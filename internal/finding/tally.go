@@ -15,27 +15,6 @@ const (
 	namedUnreadable = 20
 )
 
-// Rule is one kind of finding.
-type Rule struct {
-	ID       string
-	Severity Severity
-}
-
-// The rules that more than one component raises.
-var (
-	ToolError  = Rule{"call.error", Info}
-	CallError  = Rule{"call.error", Warn}
-	Unanswered = Rule{"call.unanswered", Warn}
-	Evicted    = Rule{"capture.evicted", Warn}
-	Partial    = Rule{"capture.partial", Info}
-)
-
-// Once makes a finding that stands alone. Its ID derives from subject alone,
-// so that later news about the same subject replaces it, under whatever rule.
-func (r Rule) Once(subject, tool string, at Lines, message string) *Finding {
-	return &Finding{ID: ids.Short(subject), Rule: r.ID, Severity: r.Severity, Tool: tool, Count: 1, Lines: at, Message: message}
-}
-
 // Tally turns the repeats of a fault into one finding that grows.
 type Tally struct {
 	// Scope keeps the IDs apart from those of other tallies.
@@ -44,13 +23,13 @@ type Tally struct {
 }
 
 type group struct {
-	rule Rule
-	key  string
+	rule, key string
+	severity  Severity
 }
 
 // Add counts an occurrence in the group of rule and key. The caller words the Message.
 func (t *Tally) Add(rule Rule, key, tool string, at Lines, sample string) *Finding {
-	g := group{rule, key}
+	g := group{rule.ID, key, rule.Severity}
 	f := t.groups[g]
 	if f == nil {
 		f = rule.Once(ids.Short(t.Scope, rule.ID, string(rule.Severity), key, strconv.FormatInt(at.First, 10)), tool, at, "")
@@ -91,7 +70,7 @@ func (t *Tally) Unreadable(n int64, at Lines, why string) *Finding {
 	if n < namedUnreadable {
 		group = strconv.FormatInt(at.First, 10)
 	}
-	return t.Say(Rule{"capture.unreadable", Info}, group, "", at, "", func() string {
+	return t.Say(unreadable, group, "", at, "", func() string {
 		return "a line of the file cannot be read and was skipped: " + text.Excerpt(why)
 	})
 }

@@ -15,8 +15,8 @@ import (
 )
 
 var (
-	ruleUndelivered = finding.Rule{ID: "call.undelivered", Severity: finding.Warn}
-	ruleUnrecorded  = finding.Rule{ID: "capture.unrecorded", Severity: finding.Info}
+	ruleUndelivered = finding.Define("call.undelivered", finding.Warn, "The model made an MCP call that never reached the server, which was being recorded.")
+	ruleUnrecorded  = finding.Define("capture.unrecorded", finding.Info, "A transcript has calls to a server that was not being recorded.")
 )
 
 // session is what a recording can vouch for.

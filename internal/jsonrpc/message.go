@@ -75,6 +75,8 @@ type Message struct {
 	Method  string
 
 	Params, Result, Error gjson.Result
+	// NullError says that "error" is there, and null.
+	NullError bool
 	// Broken says that Raw is not valid JSON, so that only the id can be trusted.
 	Broken bool
 }
@@ -110,7 +112,7 @@ func (m *Message) readMembers(raw string) (foreign bool) {
 		case "result":
 			m.Result = value
 		case "error":
-			if value.Type != gjson.Null {
+			if m.NullError = value.Type == gjson.Null; !m.NullError {
 				m.Error = value
 			}
 		default:

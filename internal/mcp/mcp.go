@@ -7,12 +7,28 @@ import (
 	"github.com/tidwall/gjson"
 )
 
+// The revisions of the protocol. They sort as text.
+const (
+	Rev2411 = "2024-11-05"
+	Rev2503 = "2025-03-26"
+	Rev2506 = "2025-06-18"
+	Rev2511 = "2025-11-25"
+	// Modern is the first without a handshake.
+	Modern = "2026-07-28"
+)
+
+// IsRevision reports whether a version is one of those above.
+func IsRevision(version string) bool {
+	return version == Modern || version == Rev2511 || version == Rev2506 || version == Rev2503 || version == Rev2411
+}
+
 // Methods.
 const (
 	Initialize   = "initialize"
 	Discover     = "server/discover"
 	Ping         = "ping"
 	Listen       = "subscriptions/listen"
+	ListTools    = "tools/list"
 	CallTool     = "tools/call"
 	GetPrompt    = "prompts/get"
 	ReadResource = "resources/read"
@@ -29,11 +45,17 @@ const (
 	TaskStatus          = "notifications/tasks/status"
 	TaskNews            = "notifications/tasks"
 	Cancelled           = "notifications/cancelled"
+	Log                 = "notifications/message"
+	ToolsChanged        = "notifications/tools/list_changed"
+	Subscribed          = "notifications/subscriptions/acknowledged"
 	Progress            = "notifications/progress"
 )
 
 // Error codes that analysis treats apart.
 const (
+	CodeUnknownMethod       = "-32601"
+	CodeHeaderMismatch      = "-32020"
+	CodeMissingCapability   = "-32021"
 	CodeInvalidParams       = "-32602"
 	CodeUnsupportedVersion  = "-32022"
 	CodeElicitationRequired = "-32042"
@@ -46,7 +68,11 @@ const (
 	MetaClientInfo         = metaPrefix + "clientInfo"
 	MetaClientCapabilities = metaPrefix + "clientCapabilities"
 	MetaServerInfo         = metaPrefix + "serverInfo"
-	MetaRelatedTask        = metaPrefix + "related-task"
+	MetaLogLevel           = metaPrefix + "logLevel"
+	MetaSubscriptionID     = metaPrefix + "subscriptionId"
+	// TasksExtension is a key of a capability's extensions.
+	TasksExtension  = metaPrefix + "tasks"
+	MetaRelatedTask = metaPrefix + "related-task"
 )
 
 // IsWork reports whether method does something for the agent, as against connecting, listing and upkeep.

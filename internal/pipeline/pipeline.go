@@ -16,12 +16,15 @@ import (
 	"github.com/mcpotel/mcpotel/processor/mcpauthprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcplinkprocessor"
+	"github.com/mcpotel/mcpotel/processor/mcplintprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcploopprocessor"
 )
 
 // Options choose and tune the stages.
 type Options struct {
 	HungAfter time.Duration
+	// Baseline is the file of trusted tool definitions, or "".
+	Baseline string
 	// Loops is nil for the defaults.
 	Loops *mcploopprocessor.Config
 	// Live keeps the wall-clock timers. Without them the spans depend on the input alone.
@@ -108,6 +111,11 @@ func runFrames(in Input, opts Options, next func(ptrace.Traces) error) error {
 	c := newChain(next)
 	if in.Join != nil {
 		c.prependFunc(in.Join.Wire)
+	}
+	if lint := mcplintprocessor.NewFactory(); !opts.AccessOnly {
+		cfg := lint.CreateDefaultConfig().(*mcplintprocessor.Config)
+		cfg.Baseline = opts.Baseline
+		c.prepend(lint, cfg)
 	}
 	auth, link := mcpauthprocessor.NewFactory(), mcplinkprocessor.NewFactory()
 	if c.prepend(auth, auth.CreateDefaultConfig()); !opts.AccessOnly {

@@ -31,10 +31,9 @@ func (r *Report) writeFindings(w io.Writer, findings []finding.Finding, perRule 
 			hidden++
 			continue
 		}
-		about := strings.TrimSuffix(f.Server+": "+f.Tool, ": ")
-		fmt.Fprintf(w, "[%s] %s\n", strings.ToUpper(string(f.Severity)), text.Inert(fmt.Sprintf("%s (%s) %s:%s", f.Rule, about, shortPath(f.File), lineRange(f.Lines))))
+		fmt.Fprintln(w, Heading(&f))
 		details := []string{f.Message}
-		if r.isLong() {
+		if r.isLong() && f.Run != "" {
 			details = []string{strings.TrimPrefix(projects[f.Run]+", ", ", ") + f.Time.Local().Format(time.DateTime) + ", run " + f.Run, f.Message}
 		}
 		for _, line := range append(details, evidence(&f)...) {
@@ -45,6 +44,22 @@ func (r *Report) writeFindings(w io.Writer, findings []finding.Finding, perRule 
 		fmt.Fprintf(w, "and %d more of the same rules; --json lists all\n", hidden)
 	}
 }
+
+// Heading says how bad a finding is, its rule, and where to look.
+func Heading(f *finding.Finding) string {
+	return "[" + strings.ToUpper(string(f.Severity)) + "] " + heading(f)
+}
+
+func heading(f *finding.Finding) string {
+	about := strings.TrimPrefix(strings.TrimSuffix(f.Server+": "+f.Tool, ": "), ": ")
+	if about != "" {
+		about = " (" + about + ")"
+	}
+	return text.Inert(f.Rule + about + " " + Place(f.File, f.Lines))
+}
+
+// Place names lines of a file.
+func Place(file string, lines finding.Lines) string { return shortPath(file) + ":" + lineRange(lines) }
 
 func evidence(f *finding.Finding) (lines []string) {
 	for _, s := range f.Samples {

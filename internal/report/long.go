@@ -35,6 +35,7 @@ func (r *Report) writeLong(w io.Writer) {
 	}
 	r.writeDays(w)
 	r.writeTools(w)
+	r.Context.write(w)
 	if n < len(r.Findings) {
 		r.writeFindings(w, r.Findings[n:], maxInfosPerRule)
 	}
@@ -72,7 +73,7 @@ func (r *Report) days() []*day {
 }
 
 func (r *Report) writeDays(w io.Writer) {
-	days, table := r.days(), newTable(w)
+	days, table := r.days(), NewTable(w)
 	tokens := func(n int64) string {
 		if n == 0 {
 			return "-"

@@ -12,10 +12,12 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/gate"
 	"github.com/mcpotel/mcpotel/internal/ladder"
 	"github.com/mcpotel/mcpotel/internal/redact"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/toolset"
 )
 
 // Version is the version of the JSON form. Members may be added within it.
@@ -25,10 +27,16 @@ const Version = 1
 type Report struct {
 	Version  int               `json:"version"`
 	Totals   Totals            `json:"totals"`
+	Capture  Capture           `json:"capture"`
+	Gate     Verdict           `json:"gate"`
 	Runs     []run.Summary     `json:"runs"`
 	Tools    []Tool            `json:"tools"`
+	Context  Cost              `json:"context"`
 	Auth     []*ladder.Step    `json:"auth"`
 	Findings []finding.Finding `json:"findings"`
+
+	// Listings are the tools of each server.
+	Listings map[string]*toolset.Listing `json:"-"`
 }
 
 // Totals count the whole input.
@@ -59,6 +67,7 @@ type Tool struct {
 	Latency *Latency `json:"latency_ms"`
 
 	durations []time.Duration
+	cost      ResultCost
 }
 
 // Latency is in milliseconds. Percentiles are by nearest rank.
@@ -73,6 +82,9 @@ type Builder struct {
 	// Scrubber is for what Observe takes.
 	Scrubber *redact.Scrubber
 
+	shape    gate.Shape
+	holes    holes
+	catalog  toolset.Catalog
 	totals   Totals
 	runs     run.Index
 	ladder   ladder.Ladder
@@ -88,16 +100,24 @@ type sessionTotals struct {
 	live, transcript bool
 }
 
-// NewBuilder returns an empty Builder.
-func NewBuilder() *Builder {
-	return &Builder{sessions: map[string]sessionTotals{}, tools: map[[2]string]*Tool{}, findings: map[string]finding.Finding{}, latest: map[string]finding.Finding{}}
+// NewBuilder returns an empty Builder. Findings that are about no line point at file.
+func NewBuilder(g *gate.Gate, file string) *Builder {
+	return &Builder{
+		shape: gate.Shape{Gate: g, File: file}, runs: run.Index{Ignores: g.Ignores}, holes: holes{},
+		sessions: map[string]sessionTotals{}, tools: map[[2]string]*Tool{}, findings: map[string]finding.Finding{}, latest: map[string]finding.Finding{},
+	}
 }
 
 // Observe takes the spans ahead of a filter, so that a finding is reported as the whole analysis left it.
 func (b *Builder) Observe(td ptrace.Traces) {
+	b.shape.Observe(td)
 	for resource, span := range spans.All(td) {
+		if spans.Str(span.Attributes(), attr.Kind) == attr.KindEnd {
+			b.holes.addEnd(span.Attributes())
+		}
 		for f := range finding.On(resource, span) {
 			b.latest[f.ID] = f
+			b.holes.addRule(f.Rule)
 		}
 	}
 }
@@ -106,6 +126,8 @@ func (b *Builder) Observe(td ptrace.Traces) {
 func (b *Builder) Add(td ptrace.Traces) error {
 	b.runs.Add(td)
 	b.ladder.Add(td)
+	b.catalog.Add(td)
+	b.shape.Add(td)
 	for resource, span := range spans.All(td) {
 		m := span.Attributes()
 		switch kind := spans.Str(m, attr.Kind); {
@@ -146,6 +168,7 @@ func (b *Builder) addToolCall(server string, span ptrace.Span) {
 		b.tools[key] = t
 	}
 	t.Add(span)
+	t.cost.add(m)
 	if spans.Str(m, attr.Outcome) == attr.Cancelled {
 		b.totals.Cancelled++
 	}
@@ -179,7 +202,19 @@ func (b *Builder) Report() *Report {
 	slices.SortFunc(r.Tools, func(a, b Tool) int {
 		return cmp.Or(cmp.Compare(b.Calls, a.Calls), strings.Compare(a.Server, b.Server), strings.Compare(a.Tool, b.Tool))
 	})
-	r.Findings = []finding.Finding{}
+	r.Listings = b.catalog.Servers()
+	r.Context = costOf(r.Listings, r.Tools)
+	var end time.Time
+	for _, s := range r.Runs {
+		if s.End.After(end) {
+			end = s.End
+		}
+	}
+	r.Findings = append([]finding.Finding{}, b.shape.Findings(end)...)
+	for _, f := range r.Findings {
+		b.holes.addRule(f.Rule)
+	}
+	r.Capture = b.holes.capture()
 	for id, f := range b.findings {
 		if last, ok := b.latest[id]; ok && (last.Rule != f.Rule || last.Severity != f.Severity || last.Count != f.Count) {
 			last.Samples, last.Message = f.Samples, b.Scrubber.Sentence(last.Message)
@@ -189,8 +224,9 @@ func (b *Builder) Report() *Report {
 	}
 	slices.SortFunc(r.Findings, func(a, b finding.Finding) int {
 		return cmp.Or(cmp.Compare(b.Severity.Rank(), a.Severity.Rank()), compareWaste(b.Wasted, a.Wasted), strings.Compare(a.File, b.File),
-			cmp.Compare(a.First, b.First), strings.Compare(a.Rule, b.Rule), strings.Compare(a.ID, b.ID))
+			cmp.Compare(a.First, b.First), strings.Compare(a.Rule, b.Rule), strings.Compare(a.Message, b.Message), strings.Compare(a.ID, b.ID))
 	})
+	r.judge(b.shape.Gate)
 	return r
 }
 
@@ -209,9 +245,4 @@ func latency(durations []time.Duration) *Latency {
 		return spans.Millis(durations[(len(durations)*p+99)/100-1])
 	}
 	return &Latency{percentile(50), percentile(95), percentile(100)}
-}
-
-// Fails reports whether any finding is a warning or worse.
-func (r *Report) Fails() bool {
-	return len(r.Findings) > 0 && r.Findings[0].Severity.Rank() >= finding.Warn.Rank()
 }

@@ -13,7 +13,7 @@ import (
 
 // WriteRuns writes a table of runs, or of traces. idHeading says which.
 func WriteRuns(w io.Writer, idHeading string, runs []run.Summary) error {
-	table := newTable(w)
+	table := NewTable(w)
 	fmt.Fprintln(table, idHeading+"\tKEY\tCLIENT\tSERVERS\tSTART\tDURATION\tCALLS\tERRORS\tFINDINGS")
 	for _, r := range runs {
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\n", r.ID, text.Inert(r.Source+": "+text.Clip(r.Key, 40)), text.Inert(r.Client),

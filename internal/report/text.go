@@ -54,13 +54,18 @@ func (r *Report) WriteText(out io.Writer) error {
 	if r.Totals.Transcripts > 0 {
 		fmt.Fprintln(w, tokenSentence(r.Totals.Tokens))
 	}
+	if !r.Capture.Complete {
+		fmt.Fprintln(w, r.Capture.Sentence())
+	}
 	if r.isLong() {
 		r.writeLong(w)
 	} else {
 		r.writeTools(w)
+		r.Context.write(w)
 		r.writeLadder(w)
 		r.writeFindings(w, r.Findings, maxFindingsPerRule)
 	}
+	r.writeVerdict(w)
 	return w.Flush()
 }
 
@@ -102,13 +107,14 @@ func tokenSentence(t *run.Tokens) string {
 		humanize.Comma(t.Input), humanize.Comma(t.Output), humanize.Comma(t.CacheRead), humanize.Comma(t.CacheWrite))
 }
 
-func newTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
+// NewTable aligns what is written to it at its tabs.
+func NewTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 func (r *Report) writeTools(w io.Writer) {
 	if len(r.Tools) == 0 {
 		return
 	}
-	table := newTable(w)
+	table := NewTable(w)
 	fmt.Fprintln(table, "\nSERVER\tTOOL\tCALLS\tERRORS\tP50\tP95\tMAX")
 	for _, t := range r.Tools[:min(len(r.Tools), maxTools)] {
 		times := "-\t-\t-"

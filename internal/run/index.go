@@ -28,6 +28,11 @@ func IsToolCall(span ptrace.Span) bool {
 	return spans.Str(span.Attributes(), attr.Operation) == attr.ExecuteTool
 }
 
+// WorkTime is how long a call took, but for its wait for the user.
+func WorkTime(span ptrace.Span) time.Duration {
+	return max(0, spans.Duration(span)-time.Duration(spans.Float(span.Attributes(), attr.UserTime)*float64(time.Millisecond)))
+}
+
 // Add counts the span of a tool call. One that is still open counts as unanswered once it hangs.
 func (c *Counts) Add(span ptrace.Span) {
 	c.Calls++
@@ -76,8 +81,10 @@ type Index struct {
 	// ByTrace groups by trace instead of by run.
 	ByTrace bool
 	// All keeps the traces that hold only a handshake.
-	All    bool
-	groups map[string]*Summary
+	All bool
+	// Ignores, if set, picks the rules whose findings are not counted.
+	Ignores func(rule string) bool
+	groups  map[string]*Summary
 }
 
 // Add takes a batch of spans.
@@ -94,7 +101,7 @@ func (x *Index) Add(td ptrace.Traces) {
 			}
 			id = span.TraceID().String()
 		}
-		x.group(id, span).add(resource, span, kind)
+		x.group(id, span).add(resource, span, kind, x.Ignores)
 	}
 }
 
@@ -114,7 +121,7 @@ func (x *Index) group(id string, first ptrace.Span) *Summary {
 	return s
 }
 
-func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
+func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string, ignores func(string) bool) {
 	m, source := span.Attributes(), spans.SourceOf(resource)
 	if _, known := s.Files[source.Session]; !known {
 		s.Files[source.Session] = source.File
@@ -150,7 +157,9 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string) {
 		s.Add(span)
 	}
 	for f := range finding.On(resource, span) {
-		s.findings[f.ID] = true
+		if s.findings[f.ID] = true; ignores != nil && ignores(f.Rule) {
+			delete(s.findings, f.ID)
+		}
 		s.used = s.used || f.Rule == finding.CallError.ID || spans.Str(m, attr.Outcome) == attr.Error // a probe that the server died of, or refused
 	}
 }

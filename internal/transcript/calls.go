@@ -19,8 +19,8 @@ import (
 )
 
 var (
-	ruleRunning = finding.Rule{ID: finding.Unanswered.ID, Severity: finding.Info}
-	ruleOrphan  = finding.Rule{ID: "call.orphan", Severity: finding.Info}
+	ruleRunning = finding.Define("call.unanswered", finding.Info, "A transcript ends with the call open, so it may be running or awaiting approval.")
+	ruleOrphan  = finding.Define("call.orphan", finding.Info, "A result in a transcript names no call, which is common there.")
 )
 
 // call is a tool call that the model made.

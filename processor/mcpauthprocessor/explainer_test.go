@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/gate"
 	"github.com/mcpotel/mcpotel/internal/pipeline"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/report"
@@ -68,14 +69,16 @@ func script(t *testing.T, text string) string {
 }
 
 func TestVerdicts(t *testing.T) {
+	g := new(gate.Gate)
+	require.NoError(t, g.Ignore("capture.empty"))
 	const path = "testdata/verdicts.txtar"
 	archive, err := txtar.ParseFile(path)
 	require.NoError(t, err)
 	for i, file := range archive.Files {
 		given, want, _ := strings.Cut(string(file.Data), "\n\n")
-		entries, builder := testkit.Entries(t, testkit.Recording(t, script(t, given))), report.NewBuilder()
+		entries, builder := testkit.Entries(t, testkit.Recording(t, script(t, given))), report.NewBuilder(g, "")
 		in := pipeline.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
-		require.NoError(t, pipeline.Run(in, pipeline.Options{}, builder.Add))
+		require.NoError(t, pipeline.Run(in, pipeline.Options{AccessOnly: true}, builder.Add))
 		got := ""
 		for _, f := range slices.SortedStableFunc(slices.Values(builder.Report().Findings), func(a, b finding.Finding) int { return cmp.Compare(a.First, b.First) }) {
 			got += f.Line() + "\n"

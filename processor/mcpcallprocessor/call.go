@@ -46,6 +46,9 @@ type call struct {
 	// backfilled says that later frames came first, so whatever ended the call may have been missed.
 	backfilled bool
 
+	// wantsLogs says that the request names a log level.
+	wantsLogs bool
+
 	token       jsonrpc.ID
 	progress    int64
 	events      []event

@@ -36,6 +36,8 @@ type exchange struct {
 	carried, greets bool
 	// resumable says that an event had an id, so that the reply may come on another stream.
 	resumable bool
+	// eventReused says that the event being read has the id of an earlier one.
+	eventReused bool
 	// isStream says that it is the stream of an HTTP+SSE session.
 	isStream bool
 	// body is what came in place of a reply.
@@ -44,6 +46,8 @@ type exchange struct {
 }
 
 func (x *exchange) isMetadata() bool { return strings.Contains(x.url.Path, "/.well-known/") }
+
+func (x *exchange) resumes() bool { return x.request.Headers.Get("Last-Event-Id") != "" }
 
 func (x *exchange) status() int {
 	if x == nil || x.response == nil {
@@ -139,7 +143,8 @@ func (s *session) httpMessage(x *exchange, f *frame.Frame, at moment) {
 	}
 	s.peer = s.peerOf(x, messages[0].Message)
 	x.carried, x.resumable = x.carried || f.Dir == frame.ToServer, x.resumable || f.EventID != ""
-	if s.isReplay(x, f.EventID) {
+	defer func() { x.eventReused = false }()
+	if x.eventReused = s.repeats(f.EventID); x.eventReused && x.resumes() {
 		return
 	}
 	for i := range messages {
@@ -166,13 +171,6 @@ func (s *session) carry(c *call) {
 		return
 	}
 	x.calls = append(x.calls, c)
-	// Without a session id, the other request may be another client's.
-	if other := s.calls.find(c.dir, c.id, c.at.seq); other != nil && other.isOpen() && other.id == c.id && other.exchange.status() < 300 && s.mcpSession != "" && c.flaw == nil {
-		reused := *s.tally.Say(ruleIDReused, s.run.ID, c.tool(), finding.Lines{First: other.at.line, Last: c.at.line}, "", func() string {
-			return fmt.Sprintf("%s has the id of %s, which is still open in the same MCP session; give each request its own", c.subjectWithID(), other.subject())
-		})
-		c.flaw = &reused
-	}
 }
 
 // replied returns the call in this exchange that m answers. That settles it where ids are reused or missing.

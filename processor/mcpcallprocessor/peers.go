@@ -37,6 +37,8 @@ type peer struct {
 	client string
 	// version is the revision that initialize settled on.
 	version string
+	// claimed is the revision of its latest request that named one. A probe does not count.
+	claimed string
 	calls   callTable
 	// caller is the place of the client's latest request, if that carried a trace context.
 	caller placement
@@ -194,8 +196,8 @@ func (s *session) eachPeer(do func()) {
 	do()
 }
 
-// isReplay reports whether a resumed stream repeats an event that has passed before.
-func (p *peer) isReplay(x *exchange, eventID string) bool {
+// repeats reports whether an event with this id has passed before.
+func (p *peer) repeats(eventID string) bool {
 	if eventID == "" {
 		return false
 	}
@@ -204,5 +206,5 @@ func (p *peer) isReplay(x *exchange, eventID string) bool {
 	}
 	seen := p.events.Contains(eventID)
 	p.events.Add(strings.Clone(eventID), struct{}{})
-	return seen && x.request.Headers.Get("Last-Event-Id") != ""
+	return seen
 }

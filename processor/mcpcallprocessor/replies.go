@@ -3,6 +3,7 @@ package mcpcallprocessor
 import (
 	"cmp"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/mcp"
 	"github.com/mcpotel/mcpotel/internal/secret"
+	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
@@ -62,6 +64,9 @@ func (s *session) answer(c *call, m *message) {
 	}
 
 	putResponse(span, m)
+	if x := s.exchange; x != nil && x.request.Method == http.MethodGet {
+		spans.PutTrue(span.Attributes(), attr.ReplyAstray, !x.resumes() && !x.isStream)
+	}
 	if f := s.flawFinding(m, c); f != nil {
 		f.Attach(span)
 	}

@@ -2,6 +2,7 @@ package mcpcallprocessor
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -50,9 +51,15 @@ func (s *session) newCall(m *message) *call {
 	if meta.Exists() {
 		c.token = jsonrpc.IDOf(meta.Get("progressToken"))
 		if version := meta.Get(mcp.MetaProtocolVersion).Str; version != "" {
-			c.version = text.Name(version)
+			if c.version = text.Name(version); c.method != mcp.Discover && c.dir == frame.ToServer {
+				s.claimed = c.version
+			}
 		}
+		c.wantsLogs = meta.Get(mcp.MetaLogLevel).Exists()
 		s.meetClient(meta.Get(mcp.MetaClientInfo))
+	}
+	if c.version == "" && c.dir == frame.ToClient {
+		c.version = s.claimed
 	}
 	if m.whole() {
 		c.request, c.arguments = m.Raw, arguments.Raw
@@ -71,6 +78,7 @@ func (s *session) meetClient(info gjson.Result) {
 func (s *session) request(m *message) {
 	if m.Method == mcp.Initialize {
 		s.endProbes(m.at)
+		s.claimed = ""
 	}
 	c := s.newCall(m)
 	if s.calls.age.Len() >= s.config.MaxOpenCalls {
@@ -126,7 +134,38 @@ func (s *session) notification(m *message) {
 			n.version = about.version
 		}
 	}
-	s.callSpan(n, kind, n.at)
+	attrs := s.callSpan(n, kind, n.at).Attributes()
+	if about == nil && m.dir == frame.ToClient && kind != attr.KindProgress && n.method != mcp.Cancelled {
+		about = s.cause(m)
+	}
+	if about != nil {
+		attrs.PutInt(attr.AboutFrame, about.at.seq)
+		attrs.PutStr(attr.AboutMethod, about.method)
+		spans.PutStr(attrs, attr.AboutRequest, about.request)
+	}
+}
+
+// cause finds the request that asked for a server's notification.
+func (s *session) cause(m *message) *call {
+	if x := s.exchange; x != nil {
+		if len(x.calls) == 1 {
+			return x.calls[0]
+		}
+		return nil
+	}
+	if m.Method != mcp.Log {
+		return s.calls.find(frame.ToServer, jsonrpc.IDOf(m.Params.Get("_meta."+mcp.MetaSubscriptionID)), m.at.seq)
+	}
+	// On stdio, any request with a level may be the source, and what was cancelled may still be at work.
+	for e := s.calls.age.Front(); e != nil && s.claimed != ""; e = e.Next() {
+		if c := e.Value.(*call); c.wantsLogs {
+			return c
+		}
+	}
+	if i := slices.IndexFunc(s.calls.cancelled, func(c *call) bool { return c.wantsLogs }); i >= 0 {
+		return s.calls.cancelled[i]
+	}
+	return nil
 }
 
 func (s *session) progress(m *message) *call {

@@ -47,6 +47,8 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	if s.number != 0 {
 		m.PutInt(attr.Peer, s.number)
 	}
+	spans.PutTrue(m, attr.OnStream, s.onStream)
+	spans.PutTrue(m, attr.EventReused, s.exchange != nil && s.exchange.eventReused)
 	spans.PutTrue(m, attr.CallerTrace, p.fromCaller)
 	spans.PutTrue(m, attr.Partial, s.partial())
 	if !attr.Internal(kind) {

@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/canon"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/ids"
@@ -52,7 +53,7 @@ func (s *session) ask(op *operation, c *call, key, method string, params gjson.R
 		return
 	}
 	q := readQuestion(method, params)
-	q.key, q.digest, q.span = strings.Clone(key), ids.Short(method, digest(canonical(params))), ptrace.NewSpan()
+	q.key, q.digest, q.span = strings.Clone(key), ids.Short(method, digest(canon.Value(params))), ptrace.NewSpan()
 	op.asked++
 	op.questions = append(op.questions, q)
 

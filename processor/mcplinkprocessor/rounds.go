@@ -2,7 +2,6 @@ package mcplinkprocessor
 
 import (
 	"encoding/json"
-	"strconv"
 	"strings"
 	"time"
 
@@ -10,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/canon"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/ids"
 	"github.com/mcpotel/mcpotel/internal/mcp"
@@ -65,38 +65,14 @@ func fingerprint(c *call) string {
 	params := map[string]any{"arguments": map[string]any{}}
 	for key, value := range c.params().All() {
 		if key.Str != "_meta" && key.Str != "inputResponses" && key.Str != "requestState" && value.Type != gjson.Null {
-			params[key.Str] = canonical(value)
+			params[key.Str] = canon.Value(value)
 		}
 	}
 	return ids.Short(c.method, digest(params))
 }
 
-// canonical drops the order of members and the spelling of numbers, but no digit of a large integer.
-func canonical(v gjson.Result) any {
-	switch {
-	case v.IsObject():
-		members := map[string]any{}
-		for key, value := range v.All() {
-			members[key.Str] = canonical(value)
-		}
-		return members
-	case v.IsArray():
-		elements := []any{}
-		for value := range v.Values() {
-			elements = append(elements, canonical(value))
-		}
-		return elements
-	case v.Type == gjson.Number && strings.ContainsAny(v.Raw, ".eE") && len(v.Raw) < 100 && v.Num > -1e21 && v.Num < 1e21:
-		return json.Number(strconv.FormatFloat(v.Num, 'f', -1, 64))
-	case v.Type == gjson.Number:
-		return json.Number(v.Raw)
-	default:
-		return v.Value()
-	}
-}
-
 func digest(v any) string {
-	data, _ := json.Marshal(v) // what canonical makes of valid JSON always encodes
+	data, _ := json.Marshal(v) // what canon makes of valid JSON always encodes
 	return ids.Short(string(data))
 }
 

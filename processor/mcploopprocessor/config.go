@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"time"
+
+	"github.com/mcpotel/mcpotel/internal/pattern"
 )
 
 // Config holds the settings of mcp_loop. The README explains each.
@@ -35,22 +38,14 @@ func (c *Config) Validate() error {
 	case c.Window < 1 || c.MaxCycle < 1 || c.MaxAgents < 1 || c.PollGap <= 0:
 		return errors.New("window, max_cycle, poll_gap and max_agents must be positive")
 	}
-	for _, pattern := range c.ExemptTools {
-		if _, err := path.Match(pattern, ""); err != nil {
-			return fmt.Errorf("exempt_tools: %q: %w", pattern, err)
+	for _, p := range c.ExemptTools {
+		if _, err := path.Match(p, ""); err != nil {
+			return fmt.Errorf("exempt_tools: %q: %w", p, err)
 		}
 	}
 	return nil
 }
 
 func (c *Config) exempts(server, tool string) bool {
-	for _, pattern := range c.ExemptTools {
-		// The last form is how hosts name an MCP tool.
-		for _, name := range []string{tool, server + "/" + tool, "mcp__" + server + "__" + tool} {
-			if matches, _ := path.Match(pattern, name); matches {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.ExemptTools, func(p string) bool { return pattern.Tool(p, server, tool) })
 }

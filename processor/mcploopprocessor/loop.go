@@ -12,13 +12,12 @@ import (
 	"github.com/mcpotel/mcpotel/internal/text"
 )
 
-// docs/loops.md explains each rule.
 var (
-	ruleRepeat  = finding.Rule{ID: "loop.repeat", Severity: finding.Warn}
-	ruleNear    = finding.Rule{ID: "loop.near", Severity: finding.Warn}
-	ruleCycle   = finding.Rule{ID: "loop.cycle", Severity: finding.Warn}
-	ruleError   = finding.Rule{ID: "loop.error", Severity: finding.Warn}
-	rulePolling = finding.Rule{ID: "loop.polling", Severity: finding.Info}
+	ruleRepeat  = finding.Define("loop.repeat", finding.Warn, "The same call gave the same result again and again.")
+	ruleNear    = finding.Define("loop.near", finding.Warn, "Nearly the same call, or the same one coming back, brought nothing new.")
+	ruleCycle   = finding.Define("loop.cycle", finding.Warn, "Two to five calls went round with unchanged results.")
+	ruleError   = finding.Define("loop.error", finding.Warn, "The same failure came again and again.")
+	rulePolling = finding.Define("loop.polling", finding.Info, "The agent kept asking, with pauses, and nothing changed.")
 )
 
 const (

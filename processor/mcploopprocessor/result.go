@@ -23,16 +23,16 @@ type result struct {
 	unfinished bool
 }
 
-func pattern(expr string) func() *regexp.Regexp {
+func lazily(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }
 
 var (
-	saysMissing    = pattern(`(?i)not found|no such|(?:does not|doesn't) exist|ENOENT|\b404\b|\bno \w+(?: \w+)? found|\bno (?:match|result)`)
-	saysDone       = pattern(`(?i)^\W*(?:\w+\W+)?(?:ok|done|true|null|success\w*|0)?\W*$|no (?:output|content)|\b(?:success\w*|updated|modified|saved|written|applied|affected)\b`)
-	saysUnfinished = pattern(`(?i)\b(?:pending|running|queued|processing|in[ _]progress|not ready|wait(?:ing)?)\b`)
-	exitsWithOne   = pattern(`(?i)exit code:? 1\b`)
-	exitStatus     = pattern(`^Exit code:? -?\d+\s*`)
+	saysMissing    = lazily(`(?i)not found|no such|(?:does not|doesn't) exist|ENOENT|\b404\b|\bno \w+(?: \w+)? found|\bno (?:match|result)`)
+	saysDone       = lazily(`(?i)^\W*(?:\w+\W+)?(?:ok|done|true|null|success\w*|0)?\W*$|no (?:output|content)|\b(?:success\w*|updated|modified|saved|written|applied|affected)\b`)
+	saysUnfinished = lazily(`(?i)\b(?:pending|running|queued|processing|in[ _]progress|not ready|wait(?:ing)?)\b`)
+	exitsWithOne   = lazily(`(?i)exit code:? 1\b`)
+	exitStatus     = lazily(`^Exit code:? -?\d+\s*`)
 )
 
 // readResult also returns the text to quote.

@@ -39,12 +39,10 @@ func playTypeScript(t *testing.T, p plan) string {
 	return output(t, "node", "client.js", string(arg))
 }
 
-func playGo(t *testing.T, p plan) (results string) {
+func playGo(t *testing.T, p plan) string {
 	client := mcp.NewClient(&mcp.Implementation{Name: "go-agent", Version: "1.0.0"}, &mcp.ClientOptions{
-		Capabilities: &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}}},
-		CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) { //nolint:staticcheck // still on the wire
-			return &mcp.CreateMessageResult{Role: "assistant", Model: "scripted", Content: &mcp.TextContent{Text: "a reply"}}, nil //nolint:staticcheck // as above
-		},
+		Capabilities:         &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}}},
+		CreateMessageHandler: scriptedModel, //nolint:staticcheck // still on the wire
 		ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			time.Sleep(time.Duration(p.ThinkMs) * time.Millisecond)
 			if req.Params.Mode == "url" {
@@ -61,7 +59,12 @@ func playGo(t *testing.T, p plan) (results string) {
 	require.NoError(t, err)
 	_, err = session.ListTools(t.Context(), nil)
 	require.NoError(t, err)
-	for _, c := range p.Calls {
+	defer session.Close() // it reports the signal with which it ends a server that lingers
+	return callTools(t, session, p.Calls)
+}
+
+func callTools(t *testing.T, session *mcp.ClientSession, calls []call) (results string) {
+	for _, c := range calls {
 		params := &mcp.CallToolParams{Name: c.Name, Arguments: c.Arguments}
 		params.SetProgressToken(c.Name)
 		result, err := session.CallTool(t.Context(), params)
@@ -70,6 +73,10 @@ func playGo(t *testing.T, p plan) (results string) {
 		require.NoError(t, err)
 		results += string(line) + "\n"
 	}
-	_ = session.Close() // it reports the signal with which it ends a server that lingers
 	return results
+}
+
+//nolint:staticcheck // sampling is still on the wire
+func scriptedModel(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
+	return &mcp.CreateMessageResult{Role: "assistant", Model: "scripted", Content: &mcp.TextContent{Text: "a reply"}}, nil
 }

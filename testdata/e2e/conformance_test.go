@@ -36,14 +36,8 @@ func conformance(t *testing.T, url string) (checks []string) {
 }
 
 func TestTheConformanceSuiteCannotTellTheShimIsThere(t *testing.T) {
-	server := filepath.Join(t.TempDir(), "server")
-	output(t, "go", "build", "-o", server, "github.com/modelcontextprotocol/go-sdk/conformance/everything-server")
-	start := func(flag string) string {
-		address := testkit.FreeAddress(t)
-		testkit.Start(t, exec.Command(server, "-http", address, flag))
-		testkit.Wait(t, "the server", func() bool { body, _ := get("http://" + address); return body != "" })
-		return "http://" + address + "/mcp"
-	}
+	server := goServer(t)
+	start := func(flag string) string { return serve(t, server, "-http", "ADDRESS", flag) + "/mcp" }
 	for _, flag := range []string{"-stateless=true", "-stateless=false"} {
 		sessions := testkit.Home(t)
 		alone := conformance(t, start(flag))

@@ -1,6 +1,9 @@
-// A server on the official TypeScript SDK, for both eras. Its tools ask the user for a delivery slot.
+// A server on the official TypeScript SDK, for both eras. Its orders ask the user for a delivery slot. With PORT, it serves HTTP.
+import { createServer } from "node:http";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import { McpServer, acceptedContent, inputRequired } from "@modelcontextprotocol/server";
+import { McpServer, acceptedContent, createMcpHandler, fromJsonSchema, inputRequired } from "@modelcontextprotocol/server";
 import { InMemoryTaskStore, TasksExtension } from "@modelcontextprotocol/server/ext/tasks";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 
@@ -12,7 +15,7 @@ const inputRequests = {
   }),
 };
 
-serveStdio(() => {
+function newServer() {
   const store = new InMemoryTaskStore();
   const tasks = new TasksExtension(store, { defaultPollIntervalMs: 20 });
   const server = new McpServer({ name: "ts-shop", version: "1.0.0" }, { extensions: [tasks] });
@@ -22,6 +25,10 @@ serveStdio(() => {
     const answer = acceptedContent(ctx.mcpReq.inputResponses, "delivery");
     return answer ? { content: [{ type: "text", text: "ordered" }] } : inputRequired({ inputRequests });
   });
+
+  const inputSchema = fromJsonSchema({ type: "object", properties: { item: { type: "string", "x-mcp-header": "Item" } } });
+  const outputSchema = fromJsonSchema({ type: "object", required: ["cents"], properties: { cents: { type: "integer" } } });
+  server.registerTool("price", { inputSchema, outputSchema }, async () => ({ content: [], structuredContent: { cents: 250 } }));
 
   server.registerTool("order_later", {}, async (ctx) => {
     const created = await tasks.create(ctx);
@@ -33,4 +40,18 @@ serveStdio(() => {
     return created;
   });
   return server;
-});
+}
+
+if (!process.env.PORT) {
+  serveStdio(newServer);
+} else {
+  const handler = createMcpHandler(newServer);
+  createServer(async (req, res) => {
+    const gone = new AbortController();
+    res.on("close", () => gone.abort());
+    const body = req.method === "POST" ? await buffer(req) : undefined;
+    const response = await handler.fetch(new Request(`http://${req.headers.host}${req.url}`, { method: req.method, headers: req.headers, body, signal: gone.signal }));
+    res.writeHead(response.status, Object.fromEntries(response.headers)).flushHeaders();
+    await pipeline(response.body ?? [], res).catch(() => {}); // the client may leave a stream
+  }).listen(process.env.PORT, "127.0.0.1");
+}

@@ -1,0 +1,104 @@
+package mcplintprocessor
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/toolset"
+)
+
+var (
+	ruleChanged    = finding.Define("tool.changed", finding.Warn, "A field of a tool's definition differs from the baseline, or from earlier in the run.")
+	ruleAdded      = finding.Define("tool.added", finding.Warn, "A tool is not in the baseline. Without one, a tool that appears during a run is `info`.")
+	ruleRemoved    = finding.Define("tool.removed", finding.Warn, "A tool of the baseline is not in a whole list. One that is listed at another time in the run is `info`.")
+	ruleNoBaseline = finding.Define("tool.no_baseline", finding.Warn, "A server lists tools, and the baseline has no entry with its label.")
+	ruleUnchecked  = finding.Define("tool.unchecked", finding.Info, "Tools were called and never listed, so nothing could be compared with the baseline.")
+)
+
+// offerKey has the command, since two servers of a run may share a label.
+type offerKey struct{ run, label, command string }
+
+// offer is what one server has listed to one run, over all its sessions.
+type offer struct {
+	id    string
+	tools map[string]toolKey
+	// whole is the last whole list, and missed the trusted tools that no list has had.
+	whole, missed toolset.Names
+}
+
+func (c *call) offer() *offer {
+	key := offerKey{c.str(attr.RunID), c.source.Service, c.command}
+	o, known := c.offers.Get(key)
+	if !known {
+		o = &offer{id: ids.Short(key.run, key.label, key.command), tools: map[string]toolKey{}, missed: toolset.Names{}}
+		c.offers.Add(key, o)
+	}
+	return o
+}
+
+// tell raises a finding that a later one with the same subject replaces.
+func (c *call) tell(o *offer, rule finding.Rule, name, subject string, lines finding.Lines, message string, samples ...finding.Sample) {
+	f := rule.Once(o.id+"\x00"+name+"\x00"+subject, name, cmp.Or(lines, finding.LinesOf(c.span)), message)
+	f.Samples = samples
+	f.Attach(c.span)
+}
+
+func (c *call) checkDrift(o *offer, name string, key toolKey, t *tool) {
+	earlier, seen := o.tools[name]
+	if earlier == key || !seen && len(o.tools) == maxListed {
+		return
+	}
+	o.tools[name] = key
+	here := finding.LinesOf(c.span)
+	trusted, hasEntry := c.baseline[c.source.Service]
+	switch before := c.tools.get(earlier); {
+	case seen && before != nil:
+		c.tellChanges(o, name, before.Definition, t.Definition, "changed during the run")
+	case trusted[name] != nil:
+		if c.tellChanges(o, name, trusted[name], t.Definition, "differs from the baseline"); o.missed[name] {
+			c.tell(o, ruleRemoved.Mild(), name, "removed", here, name+" of the baseline was missing from a list, and listed later in the run")
+		}
+	case seen:
+	case hasEntry:
+		c.tell(o, ruleAdded, name, "added", here, name+" is not in the baseline; if you trust it, save the baseline again")
+	case c.baseline != nil && len(o.tools) == 1:
+		c.tell(o, ruleNoBaseline, "", "", here, fmt.Sprintf("the baseline has no server labelled %s, so its tools are not checked; add it with `mcpotel baseline`, or give the shim the --label that the baseline has", c.source.Service))
+	case o.whole != nil && c.sawAll(ruleAdded):
+		c.report(fault{rule: ruleAdded.Mild(), about: name}, "%s appeared during the run", name)
+	}
+}
+
+func (c *call) tellChanges(o *offer, name string, before, after toolset.Definition, how string) {
+	for _, change := range toolset.Compare(before, after) {
+		lines, message := finding.LinesOf(c.span), fmt.Sprintf("the %s of %s %s", change.Field, name, how)
+		if where := change.Where(); where != change.Field {
+			message += ", in " + where
+		}
+		c.tell(o, ruleChanged, name, change.Field+how, lines, message,
+			finding.Sample{Of: "was", Text: change.Before, Lines: lines}, finding.Sample{Of: "now", Text: change.After, Lines: lines})
+	}
+}
+
+func (c *call) checkRemoved(o *offer, whole toolset.Names, lines finding.Lines) {
+	for _, name := range toolset.Sorted(c.baseline[c.source.Service]) {
+		if _, seen := o.tools[name]; !seen && !o.missed[name] && len(o.tools) < maxListed {
+			o.missed[name] = true
+			c.tell(o, ruleRemoved, name, "removed", lines, name+" is in the baseline, and the server no longer lists it")
+		}
+	}
+	for _, name := range toolset.Sorted(o.whole) {
+		if !whole[name] && c.sawAll(ruleRemoved) {
+			c.report(fault{rule: ruleRemoved.Mild(), about: name, lines: lines}, "%s was no longer listed, later in the run", name)
+		}
+	}
+	o.whole = whole
+}
+
+func (c *call) closeDrift() {
+	if c.baseline != nil && c.called && !c.listed {
+		c.say(ruleUnchecked, "no whole tools/list was recorded, so the server's tools were not compared with the baseline")
+	}
+}

@@ -1,0 +1,131 @@
+package mcplintprocessor
+
+import (
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/finding"
+	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/schema"
+	"github.com/mcpotel/mcpotel/internal/secret"
+	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/toolset"
+)
+
+var (
+	ruleOutput    = finding.DefineFor(mcp.Rev2506, "", "tool.output_mismatch", finding.Warn, "A tool has an `outputSchema`, and its result has no `structuredContent` that fits it.")
+	ruleDuplicate = finding.Define("tool.duplicate", finding.Info, "A page lists two tools with the same name.")
+)
+
+// maxListed bounds the tools that are remembered of one server.
+const maxListed = 10_000
+
+type listing struct {
+	pager toolset.Pager
+	// current holds the definitions that the client was last given, and inspected those whose flaws were told.
+	current   map[string]edition
+	inspected map[string]toolKey
+	// These are of the last page, for a list that is judged only at the end.
+	lastOffer *offer
+	lastLines finding.Lines
+}
+
+// edition is a definition, and the frame that brought it.
+type edition struct {
+	key   toolKey
+	frame int64
+}
+
+// definition returns the called tool's, or nil if it is not known to be the one that the call went by.
+func (c *call) definition() *tool {
+	if e, listed := c.current[c.tool]; listed && c.method == mcp.CallTool && e.frame < c.int(attr.FirstFrame) {
+		return c.tools.get(e.key)
+	}
+	return nil
+}
+
+func (c *call) checkTools() {
+	switch c.method {
+	case mcp.ToolsChanged:
+		c.current = nil
+	case mcp.ListTools:
+		c.checkList()
+	case mcp.CallTool:
+		c.called = true
+		c.checkOutput()
+	}
+}
+
+func (c *call) checkList() {
+	page, whole := c.pager.Take(c.request.Params, c.response.Result)
+	if page == nil && whole == nil {
+		return
+	}
+	if c.listed = true; c.current == nil {
+		c.current = map[string]edition{}
+	}
+	if c.inspected == nil {
+		c.inspected = map[string]toolKey{}
+	}
+	o, onPage := c.offer(), toolset.Names{}
+	for _, listed := range page {
+		if onPage[listed.Name] {
+			c.say(ruleDuplicate, "the server listed %s twice, and clients differ in which they keep", listed.Name)
+			delete(c.current, listed.Name)
+			continue
+		}
+		onPage[listed.Name] = true
+		key, t := c.tools.add(listed)
+		if c.inspected[listed.Name] != key {
+			c.reportFlaws(listed.Name, t)
+		}
+		if len(c.inspected) < maxListed {
+			if c.inspected[listed.Name] = key; c.current[listed.Name].key != key {
+				c.current[listed.Name] = edition{key, c.int(attr.ReplyFrame)}
+			}
+		}
+		c.checkDrift(o, listed.Name, key, t)
+	}
+	if c.lastOffer, c.lastLines = o, finding.LinesOf(c.span); whole != nil {
+		c.checkRemoved(o, whole, c.lastLines)
+	}
+}
+
+func (c *call) closeListing() {
+	if whole := c.pager.Unfollowed(); whole != nil && c.lastOffer != nil {
+		c.checkRemoved(c.lastOffer, whole, c.lastLines)
+	}
+}
+
+func (c *call) reportFlaws(name string, t *tool) {
+	for _, f := range t.flaws {
+		if f.rule.ID == ruleHeaderAnnotation.ID && !c.overHTTP {
+			f.rule = f.rule.Mild()
+		}
+		c.report(fault{rule: f.rule, key: f.kind, about: name}, "%s %s", name, f.predicate)
+	}
+}
+
+func (c *call) checkOutput() {
+	t := c.definition()
+	if t == nil || t.Definition["outputSchema"] == nil || c.str(attr.Outcome) != attr.OK || c.isError.Type == gjson.True || !c.response.Result.IsObject() ||
+		c.resultType.Exists() && c.resultType.Str != "complete" || !c.under(ruleOutput) || !c.sawAll(ruleOutput) {
+		return
+	}
+	f := fault{rule: ruleOutput, tool: c.tool}
+	if !c.structured.Exists() {
+		c.report(f, "%s has an outputSchema but returned no structuredContent, which SDK clients treat as a failure", c.tool)
+		return
+	}
+	if !t.compiled {
+		t.output, t.compiled = schema.Compile(t.Definition["outputSchema"]), true
+	}
+	if strings.Contains(c.structured.Raw, secret.MaskStart) {
+		return
+	}
+	if how := t.output.Fault(c.structured.Raw); how != "" {
+		c.report(f, "%s returned structuredContent that does not fit its outputSchema: %s", c.tool, text.Name(how))
+	}
+}
