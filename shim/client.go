@@ -12,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpproxy"
 
 	"github.com/mcpotel/mcpotel/internal/localca"
+	"github.com/mcpotel/mcpotel/internal/loopback"
 )
 
 // setting is a variable for a client's environment.
@@ -60,7 +61,7 @@ func warnOfBypass(targets []*target) {
 // printSettings writes to stdout what a shell can read.
 func (p *forward) printSettings() {
 	for _, t := range p.targets {
-		say("recording %s, as an HTTPS proxy on %s (experimental)", t.shown, dialable(p.address))
+		say("recording %s, as an HTTPS proxy on %s (experimental)", t.shown, loopback.Dialable(p.address))
 	}
 	say("start the client with these settings:")
 	for _, s := range p.settings {

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/localca"
+	"github.com/mcpotel/mcpotel/internal/loopback"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -47,7 +48,7 @@ func newForward(targets []*target, address net.Addr) (*forward, error) {
 		targets: targets, address: address, opened: make(chan net.Conn), closed: make(chan struct{}),
 		tls: &tls.Config{Certificates: []tls.Certificate{ca.Leaf}, NextProtos: []string{"h2", "http/1.1"}},
 	}
-	if p.settings, err = clientSettings(dialable(address), ca); err != nil {
+	if p.settings, err = clientSettings(loopback.Dialable(address), ca); err != nil {
 		return nil, err
 	}
 	warnOfBypass(targets)

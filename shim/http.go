@@ -1,7 +1,6 @@
 package shim
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/loopback"
 	"github.com/mcpotel/mcpotel/internal/process"
 )
 
@@ -30,6 +30,9 @@ type HTTPOptions struct {
 	TargetCA string
 	// Listen is a host and port.
 	Listen string
+	// Listener, if set, is used instead, and not announced. Stop, if set, ends the shim when it is closed, and signals do not.
+	Listener net.Listener
+	Stop     <-chan struct{}
 	// AllowHosts are the names that a reverse proxy accepts in Host and Origin, besides loopback.
 	AllowHosts []string
 	// HTTPSProxy makes the shim a forward proxy. Exec is then a client to start with the right settings.
@@ -45,9 +48,11 @@ func HTTP(opts HTTPOptions) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	listener, err := listen(opts.Listen)
-	if err != nil {
-		return 0, err
+	listener := opts.Listener
+	if listener == nil {
+		if listener, err = loopback.Listen(opts.Listen, defaultListen); err != nil {
+			return 0, err
+		}
 	}
 	defer listener.Close()
 	signals := catchSignals()
@@ -55,9 +60,9 @@ func HTTP(opts HTTPOptions) (int, error) {
 	var handler http.Handler = &reverse{target: targets[0], allowed: opts.AllowHosts}
 	var client *server
 	header := frame.Header{Transport: frame.OverHTTP}
-	if !opts.HTTPSProxy {
-		say("recording %s; point the client at http://%s%s", targets[0].shown, dialable(listener.Addr()), targets[0].shownPath())
-	} else {
+	if !opts.HTTPSProxy && opts.Listener == nil {
+		say("recording %s; point the client at http://%s%s", targets[0].shown, loopback.Dialable(listener.Addr()), targets[0].shownPath())
+	} else if opts.HTTPSProxy {
 		proxy, err := newForward(targets, listener.Addr())
 		if err != nil {
 			return 0, err
@@ -73,7 +78,7 @@ func HTTP(opts HTTPOptions) (int, error) {
 			header.Client = process.Child(client.cmd.Process.Pid)
 		}
 	}
-	if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
+	if loopback.IsOpen(listener.Addr()) && opts.Listener == nil {
 		warn(fmt.Errorf("anyone who can reach %s can send requests through this shim", listener.Addr()))
 	}
 
@@ -84,9 +89,12 @@ func HTTP(opts HTTPOptions) (int, error) {
 	front := newServer(handler)
 	go func() { _ = front.Serve(listener) }() // it ends when it is closed
 	exit := new(frame.Exit)
-	if client != nil {
+	switch {
+	case client != nil:
 		exit.Code = client.wait(signals).Code
-	} else {
+	case opts.Stop != nil:
+		<-opts.Stop
+	default:
 		exit.Received = signalName(awaitStop(signals))
 	}
 
@@ -101,31 +109,6 @@ func HTTP(opts HTTPOptions) (int, error) {
 	ending.Wait()
 	_ = front.Close()
 	return exit.Code, nil
-}
-
-func listen(address string) (net.Listener, error) {
-	host, port, err := net.SplitHostPort(cmp.Or(address, defaultListen))
-	if err != nil {
-		host, port = "", address // a port alone
-	}
-	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
-	switch {
-	case err == nil:
-		return listener, nil
-	case address == "":
-		return net.Listen("tcp", "127.0.0.1:0")
-	default:
-		return nil, fmt.Errorf("cannot listen on %s: %w", address, cmp.Or(errors.Unwrap(err), err))
-	}
-}
-
-// dialable is an address at which a client on this machine reaches a listener.
-func dialable(addr net.Addr) string {
-	tcp := *addr.(*net.TCPAddr)
-	if tcp.IP.IsUnspecified() {
-		tcp.IP = net.IPv4(127, 0, 0, 1)
-	}
-	return tcp.String()
 }
 
 type connectionKey struct{}

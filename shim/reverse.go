@@ -2,14 +2,10 @@ package shim
 
 import (
 	"fmt"
-	"net"
 	"net/http"
-	"net/url"
-	"slices"
-	"strings"
 	"sync"
 
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/loopback"
 )
 
 // reverse serves a client that dials the shim in place of the server.
@@ -35,23 +31,5 @@ func (p *reverse) admit(req *http.Request) error {
 	if req.Method == http.MethodConnect {
 		return fmt.Errorf("this shim is a reverse proxy; to serve as HTTPS_PROXY, start it with --https-proxy")
 	}
-	// A page cannot rebind an address, so any will do as the Host.
-	if host := (&url.URL{Host: req.Host}).Hostname(); net.ParseIP(host) == nil && !p.accepts(host) {
-		return fmt.Errorf("refused a request for the host %[1]q; --allow-host %[1]q accepts it", text.Inert(text.Name(host)))
-	}
-	for _, origin := range req.Header["Origin"] {
-		host := origin
-		if u, err := url.Parse(origin); err == nil && u.Host != "" {
-			host = u.Hostname()
-		}
-		if !p.accepts(host) {
-			return fmt.Errorf("refused a request from a page on %[1]q; --allow-host %[1]q accepts it", text.Inert(text.Name(host)))
-		}
-	}
-	return nil
-}
-
-func (p *reverse) accepts(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback() ||
-		slices.ContainsFunc(p.allowed, func(name string) bool { return strings.EqualFold((&url.URL{Host: name}).Hostname(), host) })
+	return loopback.Admit(req, p.allowed)
 }

@@ -111,6 +111,8 @@ const (
 	ReplyExchange = stagePrefix + "reply_exchange"
 	// InCall says that the span's parent is a call of the same session.
 	InCall = stagePrefix + "in_call"
+	// CallFrame is the first frame of that call.
+	CallFrame = stagePrefix + "call_frame"
 	// Excerpt is on the spans of one. It lists the rules that warned of the whole, or is true if those are not known.
 	Excerpt = stagePrefix + "excerpt"
 	// These tell of the request that a notification names, or on whose stream it came.

@@ -76,7 +76,7 @@ func (a *analysis) options(purpose redact.Purpose) pipeline.Options {
 func (a *analysis) flags(cmd *cobra.Command) {
 	a.HungAfter, a.Loops = pipeline.DefaultHungAfter(), pipeline.DefaultLoops()
 	flags := cmd.Flags()
-	flags.StringArrayVar(&a.filters, "filter", nil, "keep only what this `EXPRESSION` picks, such as 'tool:search status:error'")
+	a.filterFlags(cmd)
 	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
 	sinceFlag(cmd, &a.scope.Since)
 	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
@@ -91,6 +91,11 @@ func (a *analysis) flags(cmd *cobra.Command) {
 		}
 		return nil
 	}}, "baseline", "report the tools that differ from this file, which mcpotel baseline wrote")
+}
+
+// filterFlags are those that pick calls, and say what to scrub of them.
+func (a *analysis) filterFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&a.filters, "filter", nil, "keep only what this `EXPRESSION` picks, such as 'tool:search status:error'")
 	redactFlags(cmd, &a.rules)
 	cmd.PreRunE = func(*cobra.Command, []string) error { return a.parseFilters() }
 }

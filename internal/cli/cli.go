@@ -55,7 +55,8 @@ func Main() int {
 	})
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
-	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(), exportCommand(), sendCommand(), pruneCommand(), demoServerCommand())
+	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(),
+		exportCommand(), sendCommand(), mockCommand(), callCommand(), resendCommand(), pruneCommand(), demoServerCommand())
 
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {

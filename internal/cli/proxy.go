@@ -15,7 +15,7 @@ import (
 func proxyCommand() *cobra.Command {
 	opts := shim.HTTPOptions{Watch: printVerdicts}
 	var exec bool
-	var rules redact.Rules
+	var settle func()
 	cmd := &cobra.Command{
 		Use:   "proxy [flags] (-- COMMAND... | --target URL)",
 		Short: "Stand in front of an MCP server and record its traffic",
@@ -34,8 +34,7 @@ An OAuth login needs the client to keep the server's own URL. For that, add
   mcpotel proxy --target https://mcp.example.com/mcp --https-proxy --exec -- claude`,
 		RunE: func(cmd *cobra.Command, command []string) error {
 			opts.Out, opts.TargetCA = settings.ExpandTilde(opts.Out), settings.ExpandTilde(opts.TargetCA)
-			opts.RedactKeys, opts.RedactPaths, opts.RedactPatterns = rules.Keys, rules.Paths, rules.Patterns
-			opts.Redact = opts.Redact || slices.ContainsFunc([]string{"redact-key", "redact-path", "redact-pattern"}, cmd.Flags().Changed)
+			settle()
 			if len(opts.Targets) == 0 {
 				return proxyStdio(cmd, command, opts.Options)
 			}
@@ -59,9 +58,7 @@ An OAuth login needs the client to keep the server's own URL. For that, add
 	flags.StringVar(&opts.Label, "label", "", "the server's `NAME` in reports and traces (default: from the command or URL)")
 	flags.StringVar(&opts.Run, "run", "", "put the session in the run with this `ID`")
 	collectorFlag(cmd, &opts.Collector)
-	maxFrameSizeFlag(cmd, &opts.MaxFrameSize)
-	flags.BoolVar(&opts.Redact, "redact", false, "scrub secrets and answers to forms before anything reaches the disk")
-	redactFlags(cmd, &rules)
+	settle = recordingFlags(cmd, &opts.Options)
 	flags.StringArrayVar(&opts.Targets, "target", nil, "the `URL` of an HTTP server's MCP endpoint; --https-proxy takes several")
 	flags.StringVar(&opts.TargetCA, "target-ca", "", "also trust the authorities in this PEM `FILE` for the target")
 	flags.StringVar(&opts.Listen, "listen", "", "the `ADDR` to listen on (default 127.0.0.1:4321, or a free port)")
@@ -69,6 +66,25 @@ An OAuth login needs the client to keep the server's own URL. For that, add
 	flags.BoolVar(&opts.HTTPSProxy, "https-proxy", false, "be the client's HTTPS_PROXY, so that it keeps the real URL (experimental)")
 	flags.BoolVar(&exec, "exec", false, "with --https-proxy, start COMMAND as the client, and end when it does")
 	return cmd
+}
+
+// recordingFlags say how much of a frame reaches the disk. settle puts them into opts, once they are read.
+func recordingFlags(cmd *cobra.Command, opts *shim.Options) (settle func()) {
+	var rules redact.Rules
+	maxFrameSizeFlag(cmd, &opts.MaxFrameSize)
+	cmd.Flags().BoolVar(&opts.Redact, "redact", false, "scrub secrets and answers to forms before anything reaches the disk")
+	redactFlags(cmd, &rules)
+	return func() {
+		opts.RedactKeys, opts.RedactPaths, opts.RedactPatterns = rules.Keys, rules.Paths, rules.Patterns
+		opts.Redact = opts.Redact || slices.ContainsFunc([]string{"redact-key", "redact-path", "redact-pattern"}, cmd.Flags().Changed)
+	}
+}
+
+// applyRecordingSettings has a shim within another command record as `proxy` would.
+func applyRecordingSettings(opts *shim.Options) error {
+	cmd := new(cobra.Command)
+	defer recordingFlags(cmd, opts)()
+	return settings.Apply(cmd.Flags())
 }
 
 func proxyStdio(cmd *cobra.Command, command []string, opts shim.Options) error {

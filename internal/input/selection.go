@@ -154,6 +154,9 @@ func (s *Selection) Paths() []string {
 	return paths
 }
 
+// Folders lists those that were named.
+func (s *Selection) Folders() []string { return s.folders }
+
 // Narrowed reports whether the files may hold more than was selected.
 func (s *Selection) Narrowed() bool { return len(s.wanted) > 0 }
 

@@ -80,3 +80,11 @@ func ReadJSON(body string) Line {
 	}
 	return line
 }
+
+// OneLine is safe for JSON, in which a line break can only be space.
+func OneLine(raw string) string {
+	if !strings.ContainsAny(raw, "\r\n") {
+		return raw
+	}
+	return strings.NewReplacer("\r", "", "\n", "").Replace(raw)
+}

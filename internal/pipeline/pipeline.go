@@ -121,6 +121,19 @@ func runFrames(in Input, opts Options, next func(ptrace.Traces) error) error {
 	if c.prepend(auth, auth.CreateDefaultConfig()); !opts.AccessOnly {
 		c.prepend(link, link.CreateDefaultConfig())
 	}
+	return c.pair(in, opts)
+}
+
+// Calls only pairs the frames of in.
+func Calls(in Input, sink func(ptrace.Traces) error) error {
+	c := newChain(sink)
+	if in.Narrow != nil {
+		c.prependFunc(in.Narrow)
+	}
+	return c.pair(in, Options{})
+}
+
+func (c *chain) pair(in Input, opts Options) error {
 	c.prepend(mcpcallprocessor.NewFactory(), callConfig(opts))
 	return c.run(func() error {
 		return in.Frames(func(batch []recording.Entry) error {

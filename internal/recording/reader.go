@@ -58,6 +58,8 @@ type Entry struct {
 	// Line and Frame are set for a frame.
 	Line  string
 	Frame frame.Frame
+	// From and To are the bytes of the file that hold the line. They are 0 unless the file is plain text in our format.
+	From, To int64
 	// Unreadable says what is wrong with the line.
 	Unreadable string
 	// Abandoned says that nothing more will come of this session.
@@ -81,6 +83,7 @@ type Reader struct {
 	capture  peer.Capture
 	open     map[string]*Session
 	current  *Session
+	from     int64   // where the line being read begins
 	homeless []Entry // unreadable lines that came before any session
 }
 
@@ -117,6 +120,7 @@ func (r *Reader) Position() Position {
 func (r *Reader) next(limit int) ([]Entry, error) {
 	var batch []Entry
 	for from := r.lines.Offset; len(batch) == 0 || len(batch) < limit && r.lines.Offset-from < int64(limit)*entryBytes; {
+		r.from = r.lines.Offset
 		line, err := r.readLine()
 		if errors.Is(err, io.EOF) {
 			return r.atEnd(batch)
@@ -184,7 +188,11 @@ func (r *Reader) add(batch []Entry, read peer.Line) ([]Entry, error) {
 	if f.Kind == frame.End {
 		delete(r.open, s.ID)
 	}
-	batch = append(batch, Entry{Session: s, Number: read.Number, Line: line, Frame: f})
+	entry := Entry{Session: s, Number: read.Number, Line: line, Frame: f}
+	if r.capture == nil && r.lines.Verbatim {
+		entry.From, entry.To = r.from, r.lines.Offset
+	}
+	batch = append(batch, entry)
 	for _, e := range r.homeless {
 		e.Session = s
 		batch = append(batch, e)

@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"encoding/base64"
 	"net"
 	"reflect"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/ids"
 	"github.com/mcpotel/mcpotel/internal/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/mirror"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/secret"
 )
@@ -114,7 +114,7 @@ func (s *Scrubber) head(h frame.HTTP, message string) frame.HTTP {
 			scrubbed = s.Message(message)
 		}
 		for i, value := range values {
-			switch said := unwrapHeader(value); {
+			switch said, _ := mirror.Unwrap(value); {
 			case !mirrored && name != "Mcp-Name":
 				values[i] = s.Sentence(value)
 			// Without its message, nothing says which argument a header repeats.
@@ -129,14 +129,4 @@ func (s *Scrubber) head(h frame.HTTP, message string) frame.HTTP {
 		h.Address = "client-" + ids.Short(h.Address)[:3] // enough to tell clients apart, and too little to find one
 	}
 	return h
-}
-
-// unwrapHeader decodes the form in which a mirrored header carries what HTTP cannot.
-func unwrapHeader(value string) string {
-	if inner, ok := strings.CutPrefix(value, "=?base64?"); ok {
-		if decoded, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(inner, "?=")); err == nil {
-			return string(decoded)
-		}
-	}
-	return value
 }

@@ -30,6 +30,7 @@ var Epoch = time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC)
 //	> text           from the client; a text in double quotes is a Go string
 //	< text           from the server
 //	cut N text       from the server, of which only N bytes at each end were recorded
+//	redacted text    from the server, and marked as scrubbed
 //	! text           stderr
 //	wait 5s          time passes
 //	tick 5s          time passes, and the shim ticks
@@ -93,6 +94,10 @@ func (s *scripted) do(verb, rest string) {
 		require.NoError(s.t, err)
 		f := s.message(frame.ToClient, rest)
 		f.Cut, f.Size, f.Body, f.Tail, f.Embedded = true, int64(len(f.Body)), f.Body[:n], f.Body[len(f.Body)-n:], false
+		s.add(f)
+	case "redacted":
+		f := s.message(frame.ToClient, rest)
+		f.Redacted = true
 		s.add(f)
 	case "!":
 		s.add(frame.Frame{Kind: frame.Stderr, Body: rest, EOL: "\n"})

@@ -41,6 +41,8 @@ type Reader struct {
 	Head string
 	// Growing says that the writer may add more. An unfinished line then waits for its rest.
 	Growing bool
+	// Verbatim says that the text is the bytes of a file, so that its offsets are the file's.
+	Verbatim bool
 	// Position is the place after the last line that was read.
 	Position
 
@@ -75,11 +77,17 @@ func Plain(src io.Reader, name string, from Position) *Reader {
 	return &Reader{Name: name, Position: from, in: bufio.NewReaderSize(src, HeadSize)}
 }
 
+// Typed reads lines as they come, without looking ahead, from a person or a program that waits for each answer.
+func Typed(src io.Reader, name string) *Reader {
+	return Plain(transform.NewReader(src, unicode.BOMOverride(transform.Nop)), name, Position{})
+}
+
 func (r *Reader) start(src io.Reader) (err error) {
 	var plain bool
 	if r.in, plain, err = decode(src); err != nil {
 		return err
 	}
+	r.Verbatim = plain && src != io.Reader(os.Stdin)
 	switch seeker, canSeek := src.(io.Seeker); {
 	case r.Offset == 0:
 		head, err := r.in.Peek(HeadSize)

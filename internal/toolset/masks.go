@@ -1,10 +1,10 @@
 package toolset
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/mcpotel/mcpotel/internal/jsondiff"
 	"github.com/mcpotel/mcpotel/internal/secret"
 )
 
@@ -16,7 +16,7 @@ func lengthOf(s string) string { return lengthMark + strconv.Itoa(len(s)) + "]" 
 
 // Scrubbed returns the definition with its texts made fit to commit.
 func (d Definition) Scrubbed(scrub func(string) string) Definition {
-	return mapLeaves(map[string]any(d), func(leaf any) any {
+	return jsondiff.MapLeaves(map[string]any(d), func(leaf any) any {
 		if s, ok := leaf.(string); ok {
 			if scrubbed := scrub(s); scrubbed != s {
 				return scrubbed + lengthOf(s)
@@ -27,25 +27,17 @@ func (d Definition) Scrubbed(scrub func(string) string) Definition {
 }
 
 // sameText allows for either side having been scrubbed.
-func sameText(before, after string) bool {
+func sameText(before string, other any) bool {
+	after, isText := other.(string)
 	masked, _, measured := strings.Cut(before, lengthMark)
 	switch {
-	case before == after:
-		return true
-	case measured && strings.HasSuffix(before, lengthOf(after)) && covers(masked, after):
+	case !isText:
+		return false
+	case measured && strings.HasSuffix(before, lengthOf(after)) && secret.Covers(masked, after):
 		return true
 	case strings.Contains(after, secret.Mask):
-		return covers(after, masked)
+		return secret.Covers(after, masked)
 	default:
 		return strings.Contains(before, secret.Mask) && before == secret.ScrubPayload(after)
 	}
-}
-
-// covers reports whether masked is text with some parts masked.
-func covers(masked, text string) bool {
-	if len(masked) > 64<<10 || strings.Count(masked, secret.Mask) > 64 {
-		return masked == text
-	}
-	pattern, err := regexp.Compile(`(?s)^` + strings.ReplaceAll(regexp.QuoteMeta(masked), regexp.QuoteMeta(secret.Mask), ".+") + "$")
-	return err == nil && pattern.MatchString(text)
 }

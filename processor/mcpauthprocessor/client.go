@@ -86,6 +86,7 @@ func (c *client) take(x *exchange) {
 
 func (c *client) tokenOf(x *exchange) *token {
 	if i := slices.IndexFunc(c.tokens, func(t *token) bool { return t.Fingerprint == x.fingerprint() }); i >= 0 {
+		c.tokens[i].peer, c.tokens[i].client = x.peer(), x.str(attr.Client) // clients may share one
 		return c.tokens[i]
 	}
 	t := &token{Credential: *x.credential, peer: x.peer(), client: x.str(attr.Client), worked: map[string]bool{}, refused: map[string]*streak{}}

@@ -36,6 +36,8 @@ type placement struct {
 	during string
 	// inCall says that parent is a call of this session.
 	inCall bool
+	// callFrame is that call's first.
+	callFrame int64
 	// hourEnds is when an hourly trace takes no more calls.
 	hourEnds time.Time
 }
@@ -49,7 +51,7 @@ func (p placement) under(parent pcommon.SpanID) placement {
 // within is the place of what happens during a call.
 func (c *call) within() placement {
 	p := c.place.under(c.spanID)
-	p.inCall = true
+	p.inCall, p.callFrame = true, c.at.seq
 	return p
 }
 

@@ -38,7 +38,10 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	if kind != attr.KindEnd && kind != attr.KindTick && kind != attr.KindUnreadable {
 		m.PutInt(attr.FirstFrame, from.seq)
 	}
-	spans.PutTrue(m, attr.InCall, p.inCall)
+	if p.inCall {
+		m.PutBool(attr.InCall, true)
+		m.PutInt(attr.CallFrame, p.callFrame)
+	}
 	if excerpt := s.header.Excerpt; excerpt != nil && excerpt.Warnings == nil {
 		m.PutBool(attr.Excerpt, true)
 	} else if excerpt != nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/mirror"
 	"github.com/mcpotel/mcpotel/internal/schema"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -13,7 +14,7 @@ import (
 var (
 	ruleInputSchema  = finding.Define("tool.input_schema", finding.Warn, "A tool's `inputSchema` lacks `\"type\": \"object\"`, or has a malformed `type`, `properties` or `required`.")
 	ruleOutputSchema = finding.DefineFor(mcp.Rev2506, mcp.Rev2511, "tool.output_schema", finding.Warn, "A tool's `outputSchema` lacks `\"type\": \"object\"`.")
-	rulePortability  = finding.Define("tool.portability", finding.Info, "A tool is valid, but some clients or models refuse it: an odd or long name, a union at the root of its input, a `$ref`, a list of types, a boolean for a schema, or an array without `items`.")
+	rulePortability  = finding.Define("tool.portability", finding.Info, "A tool is valid, but some clients or models refuse it: an odd or long name, a union at the root of its input, `oneOf`, `allOf`, `not` or `if` anywhere in it, a `$ref`, a choice of types, a boolean for a schema, or an array without `items`.")
 )
 
 var jsonTypes = []any{"object", "array", "string", "number", "integer", "boolean", "null"}
@@ -51,7 +52,7 @@ func (t *tool) inspect(name string, decoded schema.Object) {
 	}
 	schema.Walk(input, t.inspectPart)
 	var fault string
-	if t.mirrors, fault = readMirrors(input); fault != "" {
+	if t.mirrors, fault = mirror.Marked(input); fault != "" {
 		t.flawed(ruleHeaderAnnotation, "", "is dropped by HTTP clients, because its x-mcp-header "+fault)
 	}
 }
@@ -72,10 +73,17 @@ func (t *tool) inspectPart(s any, path []string) {
 		}
 	}
 	kinds, isList := part["type"].([]any)
-	if isList {
-		note(rulePortability, "types", "a list of types", refused)
-	} else if kind, has := part["type"]; has {
+	if kind, has := part["type"]; has && !isList {
 		kinds = []any{kind}
+	}
+	// One type or null is how the official SDKs write any optional value.
+	if len(kinds) > 2 || len(kinds) == 2 && !slices.Contains(kinds, "null") {
+		note(rulePortability, "types", "a choice of types", refused)
+	}
+	for _, keyword := range []string{"oneOf", "allOf", "not", "if"} {
+		if part[keyword] != nil && (len(path) > 0 || !strings.HasSuffix(keyword, "Of")) {
+			note(rulePortability, "logic", `"`+keyword+`"`, ", which some model providers refuse")
+		}
 	}
 	for _, kind := range kinds {
 		if name, _ := kind.(string); !slices.Contains(jsonTypes, any(name)) {

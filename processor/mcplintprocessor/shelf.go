@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/mcpotel/mcpotel/internal/mirror"
 	"github.com/mcpotel/mcpotel/internal/schema"
 	"github.com/mcpotel/mcpotel/internal/toolset"
 )
@@ -20,7 +21,7 @@ type tool struct {
 	// repeatable says that calling it twice does no harm, and hinted that its annotations say either way.
 	repeatable, hinted bool
 	taskSupport        string
-	mirrors            []mirror
+	mirrors            []mirror.Param
 	flaws              []flaw
 	// output is compiled when it is first needed.
 	output   *schema.Validator

@@ -1,0 +1,138 @@
+package e2e
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/testkit"
+)
+
+// onMocks takes a tour of the recording's mock on each transport, and requires the same results, no miss and no warning.
+func onMocks(t *testing.T, tr tour, recording, want string) {
+	seen := filepath.Join(t.TempDir(), "seen") + "/"
+	tr.URL, tr.Command = "", []string{mcpotel, "mock", recording, "--out", seen}
+	require.Equal(t, want, tr.take(t), "on stdio")
+
+	mock, url := testkit.StartMock(t, mcpotel, recording, "--out", seen)
+	tr.URL = url
+	for range 2 {
+		require.Equal(t, want, tr.take(t), "on HTTP")
+	}
+	require.NoError(t, mock.Process.Signal(os.Interrupt))
+	require.Equal(t, "exit status 0", mock.Status())
+	output(t, mcpotel, "analyze", seen)
+}
+
+func TestClientsCannotTellServerEverythingFromItsMock(t *testing.T) {
+	for transport, origin := range map[string]string{"stdio": "", "HTTP": serve(t, everything, "streamableHttp")} {
+		t.Run("recorded on "+transport, func(t *testing.T) {
+			// One host's recording must serve the others. This client uses the most of the server.
+			recording := testkit.Home(t)
+			tr := tour{Client: "ts2", Command: shim(everything), Calls: everythingCalls()}
+			tr.through(t, origin, "/mcp")
+			for _, tr.Client = range []string{"go", "ts1", "ts2"} {
+				tr.Command = []string{everything}
+				onMocks(t, tr, recording, tr.take(t))
+			}
+		})
+	}
+}
+
+func TestRoundsFromTheCollectorsCopyReplayWithTheServerGone(t *testing.T) {
+	sessions := testkit.Home(t)
+	c := startCollector(t, otelcol, testkit.Path("config/laptop.yaml"), "")
+	tr := tour{Client: "go", Command: shim("node", "server.js"), Calls: named("order"), Answer: map[string]any{"slot": "noon"}}
+	want := tr.take(t)
+	require.Contains(t, want, "ordered")
+	c.requireCopies(t, sessions)
+	require.NoError(t, os.RemoveAll(sessions))
+	require.Contains(t, output(t, mcpotel, "show", c.recordings), "2 rounds")
+	onMocks(t, tr, c.recordings, want)
+
+	// Scrubbed, it takes any answer.
+	scrubbed := filepath.Join(t.TempDir(), "shop.jsonl")
+	output(t, mcpotel, "export", "--format", "jsonl", "-o", scrubbed, c.recordings)
+	require.NotContains(t, testkit.Read(scrubbed), "noon")
+	tr.Client, tr.Answer = "ts2", map[string]any{"slot": "evening"}
+	tr.Command = []string{"node", "server.js"}
+	onMocks(t, tr, scrubbed, tr.take(t))
+}
+
+func TestTheInspectorListsAndCallsToolsOnTheMock(t *testing.T) {
+	recording := testkit.Home(t)
+	t.Setenv("HOME", t.TempDir())
+	tour{Client: "go", Command: shim(everything), Calls: everythingCalls()}.take(t)
+	_, url := testkit.StartMock(t, mcpotel, recording)
+	for _, server := range [][]string{{mcpotel, "mock", recording}, {url}} {
+		inspect := func(args ...string) gjson.Result {
+			return gjson.Parse(output(t, append(append([]string{"node_modules/.bin/mcp-inspector", "--cli"}, server...), args...)...))
+		}
+		require.True(t, inspect("--method", "tools/list").Get(`tools.#(name=="echo")`).Exists())
+		require.Equal(t, "Echo: héllo", inspect("--method", "tools/call", "--tool-name", "echo", "--tool-arg", "message=héllo").Get("content.0.text").Str)
+	}
+}
+
+func TestCallAndResendSpeakEveryTransport(t *testing.T) {
+	const token = "a-token-that-must-not-be-recorded"
+	t.Setenv("TOKEN", token)
+	echo := []string{"tools/call", "echo", "message=42"}
+	for name, c := range map[string]struct {
+		url     string
+		request []string
+		want    string
+	}{
+		"sessions":  {serve(t, everything, "streamableHttp") + "/mcp", echo, "Echo: 42"},
+		"HTTP+SSE":  {serve(t, everything, "sse") + "/sse", echo, "Echo: 42"},
+		"a mirror":  {serve(t, "node", "server.js") + "/mcp", []string{"tools/call", "price", "item=thé"}, `"cents":250`},
+		"rounds":    {serve(t, "node", "server.js") + "/mcp", []string{"tools/call", "order", "--answer", "slot=noon"}, "ordered"},
+		"a request": {serve(t, everything, "streamableHttp") + "/mcp", []string{"tools/call", "trigger-elicitation-request", "--answer", "decline"}, "declined"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			sessions := testkit.Home(t)
+			require.Contains(t, output(t, append([]string{mcpotel, "call", "--target", c.url, "--bearer-env", "TOKEN", "-H", "X-Api-Key: " + token}, c.request...)...), c.want)
+			recorded := strings.Join(testkit.ReadAll(sessions), "")
+			require.Contains(t, recorded, `"scheme":"Bearer"`)
+			require.NotContains(t, recorded, token)
+			output(t, mcpotel, "analyze", sessions)
+			require.Contains(t, output(t, mcpotel, "resend", "--yes", "--target", c.url), " 0 different, 0 skipped")
+		})
+	}
+	// Both designs of tasks, with their questions.
+	testkit.Home(t)
+	output(t, append([]string{"node", "legacy-client.js"}, shim(everything)...)...)
+	require.Contains(t, output(t, mcpotel, "resend", "--yes", "--filter", "tool:simulate-research-query", "--", everything), "1 the same")
+	testkit.Home(t)
+	playTypeScript(t, plan{Command: shim("node", "server.js"), Calls: named("order_later"), Probe: true, AsTasks: true, Answer: map[string]any{"slot": "noon"}})
+	require.Contains(t, output(t, mcpotel, "resend", "--yes", "--", "node", "server.js"), "2 the same")
+}
+
+// TestTheTutorial runs its shell blocks. Each line of the text block after one must be in what that printed.
+func TestTheTutorial(t *testing.T) {
+	testkit.Home(t)
+	modules, dir := testkit.Path("testdata/e2e/node_modules"), t.TempDir()
+	require.NoError(t, os.Symlink(modules, filepath.Join(dir, "node_modules"))) // so that npx finds the server without a network
+	blocks := regexp.MustCompile("(?s)```(sh|text)\n(.*?)```").FindAllStringSubmatch(testkit.Read(testkit.Path("docs/tutorial.md")), -1)
+	require.Greater(t, len(blocks), 8)
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	var printed string
+	for _, block := range blocks {
+		if block[1] == "text" {
+			for line := range strings.Lines(block[2]) {
+				require.Regexp(t, strings.ReplaceAll(regexp.QuoteMeta(squeeze(line)), "…", ".*"), squeeze(printed))
+			}
+			continue
+		}
+		cmd := exec.Command("sh", "-ec", block[2])
+		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(mcpotel)+":"+os.Getenv("PATH"), "npm_config_offline=true")
+		out, err := cmd.CombinedOutput()
+		require.NoError(t, err, "%s\n%s", block[2], out)
+		printed = string(out)
+	}
+}
