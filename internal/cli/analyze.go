@@ -42,6 +42,9 @@ names; if the run has not the shape that was asked for; or if it has no traffic.
 			if err != nil {
 				return err
 			}
+			if a.expr != nil && len(r.Runs) == 0 {
+				note(nothingMatches)
+			}
 			if format != "text" {
 				announce(selection)
 			}

@@ -97,6 +97,9 @@ func trust(saved toolset.Baseline, servers map[string]*toolset.Listing, scrubber
 		if !l.Whole() {
 			return nil, fmt.Errorf("the input lacks pages of the tools of %s; record a client that lists them all, or leave it out with --filter 'NOT server:%[1]s'", label)
 		}
+		if l.Mixed() {
+			return nil, fmt.Errorf("different servers have the label %s; record each with a --label of its own", label)
+		}
 		tools := l.First()
 		if before, known := saved[label]; known {
 			for _, drift := range toolset.Drifts(label, before, tools) {
@@ -104,7 +107,7 @@ func trust(saved toolset.Baseline, servers map[string]*toolset.Listing, scrubber
 			}
 		}
 		for _, name := range toolset.Sorted(tools) {
-			if tools[name] = tools[name].Scrubbed(scrubber.Text); l.Changed[name] != "" {
+			if tools[name] = tools[name].Scrubbed(scrubber.Text, scrubber.IsKey); l.Changed[name] != "" {
 				news = append(news, fmt.Sprintf("%s: %s changed during the run; its first definition is the one saved", label, name))
 			}
 		}

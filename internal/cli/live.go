@@ -180,7 +180,9 @@ func startShim(listener net.Listener, opts shim.HTTPOptions) (stop func(), err e
 	}
 	return func() {
 		close(stopping)
-		<-ended
+		if err := <-ended; err != nil {
+			warn(err)
+		}
 	}, nil
 }
 

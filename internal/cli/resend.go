@@ -58,7 +58,7 @@ it, or with --yes.`,
 			return r.run()
 		},
 	}
-	r.live.flags(cmd)
+	r.flags(cmd)
 	r.analysis.filterFlags(cmd)
 	serverFlag(cmd, &r.server)
 	cmd.Flags().BoolVarP(&r.yes, "yes", "y", false, "also call the tools that are not marked read-only")

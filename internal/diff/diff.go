@@ -20,6 +20,10 @@ type Limits struct {
 	Least  time.Duration
 }
 
+func (l Limits) slower(was, is time.Duration) bool {
+	return is-was >= l.Least && float64(is) >= l.Factor*float64(was)
+}
+
 // Diff is the result of `mcpotel diff`.
 type Diff struct {
 	Version     int             `json:"version"`
@@ -90,8 +94,8 @@ func Compare(before, after *Side, limits Limits) *Diff {
 		d.Saved.Tokens = new(d.Before.Tokens.Total() - d.After.Tokens.Total())
 	}
 	d.pairServers(labels(before.Report), labels(after.Report))
-	d.compareTools(before.Report.Listings, after.Report.Listings)
-	d.compareOutcomes(before, after)
+	d.compareTools(before.Report.Listings, after.Report.Listings, labels(after.Report))
+	d.compareOutcomes(before, after, limits)
 	d.compareTimes(before, after, limits)
 	d.compareFindings(before.Report.Findings, after.Report.Findings)
 	return d
@@ -123,10 +127,13 @@ func (d *Diff) pairServers(before, after []string) {
 
 func (d *Diff) label(before string) string { return cmp.Or(d.renamed[before], before) }
 
-func (d *Diff) compareTools(before, after map[string]*toolset.Listing) {
+func (d *Diff) compareTools(before, after map[string]*toolset.Listing, present []string) {
 	unmatched := maps.Clone(after)
 	for _, label := range toolset.Sorted(before) {
 		was, is := before[label], after[d.label(label)]
+		if len(present) > 0 && !slices.Contains(present, d.label(label)) {
+			is = toolset.None()
+		}
 		if delete(unmatched, d.label(label)); is == nil {
 			d.Notes = append(d.Notes, "The tools of "+label+" are not compared: the later run has no list of them.")
 			continue
@@ -148,11 +155,12 @@ func (d *Diff) compareTools(before, after map[string]*toolset.Listing) {
 	}
 }
 
-func (d *Diff) compareOutcomes(before, after *Side) {
+func (d *Diff) compareOutcomes(before, after *Side, limits Limits) {
 	for key, was := range before.calls {
 		key.server = d.label(key.server)
 		if is := after.calls[key]; is != nil && is.outcome() != was.outcome() {
-			worse := is.health() < was.health()
+			// A timeout shows as a cancellation. One that came quickly was the client's own choice.
+			worse := is.health() < was.health() && (is.failures > is.cancelled || limits.slower(median(was.times), is.waited))
 			if d.Outcomes = append(d.Outcomes, Outcome{key.server, key.name, cmp.Or(is.arguments, was.arguments), was.outcome(), is.outcome(), worse, is.Place}); worse {
 				d.Regressions++
 			}
@@ -197,7 +205,7 @@ func (d *Diff) compareTimes(before, after *Side, limits Limits) {
 			}
 		}
 		// Some transcripts have no times.
-		if was, is := median(sides[0]), median(sides[1]); was > 0 && is-was >= limits.Least && float64(is) >= limits.Factor*float64(was) {
+		if was, is := median(sides[0]), median(sides[1]); was > 0 && limits.slower(was, is) {
 			d.Slowdowns = append(d.Slowdowns, Slowdown{key.server, key.name, spans.Millis(was), spans.Millis(is)})
 			d.Regressions++
 		}
@@ -223,6 +231,8 @@ func (d *Diff) compareFindings(before, after []finding.Finding) {
 		// One loop can show in several ways.
 		if family, _, _ := strings.Cut(f.Rule, "."); family == "loop" {
 			id.rule = family
+		} else if slices.Contains([]string{"tool.input_schema", "tool.output_schema", "tool.portability", "tool.header_annotation"}, f.Rule) {
+			id.tool = "" // it names only the first of those with the flaw
 		}
 		return id
 	}

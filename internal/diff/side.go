@@ -38,6 +38,9 @@ type attempts struct {
 	// times are those of the ones that succeeded.
 	times    []time.Duration
 	failures int
+	// cancelled counts those among the failures, and waited is the longest of them.
+	cancelled int
+	waited    time.Duration
 	// failure is how the last of those ended, and arguments an excerpt that is kept only for it.
 	failure, arguments string
 	Place
@@ -55,8 +58,8 @@ func (s *Side) Add(td ptrace.Traces) {
 		m := span.Attributes()
 		kind, outcome := spans.Str(m, attr.Kind), spans.Str(m, attr.Outcome)
 		isWork := run.IsToolCall(span) || (kind == attr.KindCall || kind == attr.KindOperation) && mcp.IsWork(spans.Str(m, attr.Method))
-		// The rest is cut off by the recording, or is the client's own doing.
-		judged := outcome == attr.OK || outcome == attr.Error || outcome == attr.Unanswered || spans.Bool(m, attr.Hung)
+		// The rest is cut off by the recording.
+		judged := outcome == attr.OK || outcome == attr.Error || outcome == attr.Unanswered || outcome == attr.Cancelled || spans.Bool(m, attr.Hung)
 		if !isWork || !judged || mcp.IsRefusal(spans.Int(m, attr.HTTPStatus)) && spans.Bool(m, attr.Found+"auth.login") {
 			continue
 		}
@@ -77,10 +80,13 @@ func (s *Side) Add(td ptrace.Traces) {
 			a.times = append(a.times, run.WorkTime(span))
 			continue
 		}
+		if outcome == attr.Cancelled {
+			a.cancelled, a.waited = a.cancelled+1, max(a.waited, run.WorkTime(span))
+		}
 		a.failures, a.failure, a.Place = a.failures+1, outcome, here
 		if cause := spans.Str(m, attr.ErrorType); outcome == attr.Error && cause != "" {
 			a.failure += " (" + cause + ")"
-		} else if outcome != attr.Unanswered {
+		} else if outcome == attr.Pending {
 			a.failure = attr.KindHung
 		}
 		if a.arguments == "" {

@@ -36,6 +36,9 @@ func subjectOf(resource pcommon.Map, span ptrace.Span) *subject {
 	}
 	for f := range finding.On(resource, span) {
 		s.rules, s.warned = append(s.rules, f.Rule), s.warned || f.Severity != finding.Info
+		if f.Rule == "tool.changed" || f.Rule == "tool.added" || f.Rule == "tool.removed" {
+			s.drifted = append(s.drifted, f.Tool)
+		}
 		if f.Rule == "wire.damaged" || f.Rule == "wire.noise" {
 			s.kinds = append(s.kinds, kindInvalid)
 		}

@@ -28,6 +28,8 @@ const (
 
 // subject is what terms are asked about: a span, or a frame. What it lacks matches nothing.
 type subject struct {
+	// drifted are the tools that a list was found to have changed.
+	drifted                       []string
 	tool, method, server, id, dir string
 	runID, runKey                 string
 	tasks, kinds, rules, texts    []string
@@ -111,7 +113,7 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 	}
 	switch name {
 	case "tool":
-		return term{t, 0, func(s *subject) bool { return matches(s.tool) }}, nil
+		return term{t, 0, func(s *subject) bool { return matches(s.tool) || slices.ContainsFunc(s.drifted, matches) }}, nil
 	case "method":
 		return term{t, rises, func(s *subject) bool { return matches(s.method) }}, nil
 	case "server":

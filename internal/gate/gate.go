@@ -45,7 +45,8 @@ func (g *Gate) FailOn(what string) error {
 // Ignore adds a pattern of rules to leave out.
 func (g *Gate) Ignore(rules string) error {
 	matches, err := rulePattern(strings.ToLower(rules))
-	g.ignores = append(g.ignores, matches)
+	// A pattern must not switch an assertion off by the way.
+	g.ignores = append(g.ignores, func(rule string) bool { return matches(rule) && (!slices.Contains(assertions, rule) || rule == rules) })
 	return err
 }
 

@@ -51,10 +51,10 @@ func Rule(pattern string) func(string) bool {
 	return func(id string) bool { return one(id) || family(id) }
 }
 
-// Tool matches TOOL, SERVER/TOOL, or the name that hosts give an MCP tool, as path.Match does.
+// Tool matches TOOL, SERVER/TOOL, or the name that hosts give an MCP tool, as path.Match does, but that * also matches a slash.
 func Tool(pattern, server, tool string) bool {
 	return slices.ContainsFunc([]string{tool, server + "/" + tool, "mcp__" + server + "__" + tool}, func(name string) bool {
-		matches, _ := path.Match(pattern, name)
+		matches, _ := path.Match(strings.ReplaceAll(pattern, "/", "\x00"), strings.ReplaceAll(name, "/", "\x00"))
 		return matches || pattern == name
 	})
 }

@@ -125,7 +125,8 @@ func (w *walker) walk(v gjson.Result, path []step, secretName bool) {
 		w.replace(v, quotedMask)
 	case len(path) > 0 && w.picked != nil && w.picked[pointer(path)]:
 		w.hide(v)
-	case strings.HasSuffix(name, "Schema") && v.IsObject() && (v.Get("type").Exists() || v.Get("properties").Exists()):
+	case strings.HasSuffix(name, "Schema") && isSchema(path):
+		w.walkSchema(v, path)
 	case len(path) > 1 && w.isUserKey(name), len(path) == 1 && w.isUserKey(name) && !w.message.Get("jsonrpc").Exists(),
 		isAnswer && (w.secretFields[field] || secret.IsField(field)):
 		w.hide(v)
@@ -158,6 +159,9 @@ func (w *walker) walkChildren(v gjson.Result, path []step, secretName bool, name
 	allSecret := secretName && secret.IsField(strings.TrimSuffix(name, "s"))
 	for key, child := range v.All() {
 		isSecret := allSecret || secret.IsKey(key.Str) || key.Str == "value" && (secretName || secret.IsKey(v.Get("name").Str) || secret.IsKey(v.Get("key").Str))
+		if secret.HasToken(key.Str) {
+			w.replace(key, splice(key, secret.Tokens(key.Str)))
+		}
 		w.walk(child, append(path, step{name: key.Str}), isSecret)
 	}
 }
@@ -173,8 +177,8 @@ func (w *walker) walkString(v gjson.Result, path []step) {
 		scrubbed = w.document(v.Str, w.nested+1)
 	case len(path) == 1 && w.message.Get("jsonrpc").Exists(): // the envelope pairs a call
 		return
-	case len(path) > 2 && path[0].name == "result" && path[1].name == "tools": // definitions speak of secrets, but hold none
-		scrubbed = w.Sentence(secret.Tokens(v.Str))
+	case isName(path), len(path) > 2 && path[0].name == "result" && path[1].name == "tools":
+		scrubbed = w.byRules(secret.Prose(v.Str))
 	default:
 		scrubbed = w.Text(v.Str)
 	}

@@ -29,6 +29,8 @@ func TestMessages(t *testing.T) {
 		`{"echo":"you said «hunter22»","password":"«hunter22»"}`,
 		`{"jsonrpc":"2.0","id":"ACME-1","result":{"tools":[{"description":"Pass api_key: your key","inputSchema":{"type":"object","properties":{"password":{"default":"x"},"tax_id":{}}}}]}}`,
 		`[{"jsonrpc":"2.0","result":{"action":"accept","content":{"slot":"«noon»"}}},{"jsonrpc":"2.0","result":{"content":[{"text":"noon"}]}}]`,
+		`{"jsonrpc":"2.0","result":{"tools":[{"inputSchema":{"default":"pg://«u:p»@db","examples":["«` + token + `»"]}}]}}`,
+		`{"jsonrpc":"2.0","params":{"name":"drop_hunter22","arguments":{"inputSchema":{"type":"pg","password":"«hunter22»"},"«` + token + `»":1}}}`,
 		`no JSON: tax_id=«12» password: «x»`,
 	} {
 		want := marked

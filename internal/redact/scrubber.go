@@ -79,6 +79,11 @@ func plain(key string) string {
 	return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key))
 }
 
+// IsKey reports whether a member of this name holds a secret.
+func (s *Scrubber) IsKey(name string) bool {
+	return secret.IsKey(name) || s != nil && s.isUserKey(name)
+}
+
 func (s *Scrubber) isUserKey(name string) bool { return len(s.keys) > 0 && s.keys[plain(name)] }
 
 // NoteSecretFields keeps the answers in these fields hidden, even with KeepAnswers.
@@ -116,6 +121,11 @@ func (s *Scrubber) Sentence(text string) string {
 	for _, known := range s.learned {
 		text = strings.ReplaceAll(text, known, secret.Mask)
 	}
+	return s.byRules(text)
+}
+
+// byRules applies the user's own.
+func (s *Scrubber) byRules(text string) string {
 	if len(s.keys) > 0 {
 		text = secret.MaskNamed(text, s.isUserKey)
 	}

@@ -5,6 +5,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/secret"
 )
 
 const dialect = "https://json-schema.org/draft/2020-12/schema"
@@ -27,7 +29,8 @@ func Normal(s any) any {
 		switch list, isList := value.([]any); {
 		case keyword == "type" && len(list) == 1:
 			object[keyword] = list[0]
-		case isList && (keyword == "type" || keyword == "required" || keyword == "enum"):
+		// A list that was scrubbed after it was sorted must keep its order.
+		case isList && (keyword == "type" || keyword == "required" || keyword == "enum") && !slices.ContainsFunc(list, isMasked):
 			object[keyword] = sorted(list)
 		case (keyword == "additionalProperties" || keyword == "items") && reflect.DeepEqual(value, Object{}):
 			object[keyword] = true
@@ -37,6 +40,11 @@ func Normal(s any) any {
 		}
 	}
 	return object
+}
+
+func isMasked(v any) bool {
+	s, _ := v.(string)
+	return strings.Contains(s, secret.Mask)
 }
 
 func sorted(list []any) []any {

@@ -31,6 +31,11 @@ func TestFaults(t *testing.T) {
 		{`{"pattern":"^(?!a)"}`, `"a"`, ""},
 		// What was left out must not turn into a fault where it is negated.
 		{`{"oneOf":[{"multipleOf":2},{"multipleOf":3}]}`, `2`, ""},
+		{`{"oneOf":[{"format":"date"},{"format":"date-time"}]}`, `"2026-01-01"`, ""},
+		{`{"required":["v"],"properties":{"w":{"oneOf":[{"multipleOf":2},{"$ref":"#"}]}}}`, `{}`, `it lacks "v"`},
+		{`{"allOf":[{"additionalProperties":true}],"unevaluatedProperties":false}`, `{"a":1}`, ""},
+		{`{"uniqueItems":true}`, `[1790000000000000001,1790000000000000002]`, ""},
+		{`{"pattern":"^(a{1000}){1}b{1000}$","patternProperties":{"a{1000}b{1000}":{}},"additionalProperties":false}`, `{"a":"b"}`, ""},
 		{`{"not":{"$ref":"other.json"}}`, `2`, ""},
 	} {
 		assert.Equal(t, c[2], compile(t, c[0]).Fault(c[1]), c[0])

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/url"
 	"regexp"
+	"regexp/syntax"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,8 @@ import (
 const (
 	// A schema is unrolled to this many nodes, this depth and this much text. What lies beyond accepts anything.
 	maxNodes, maxDepth, maxText = 2000, 40, 1 << 20
+	// maxSteps bounds one pattern.
+	maxSteps = 1000
 	// maxWork bounds a value's bytes, times the ways in which the schema looks at them.
 	maxWork = 4 << 20
 )
@@ -31,8 +34,8 @@ type unroller struct {
 	root              Object
 	draft7            bool
 	nodes, text, ways int
-	// loosened says that a constraint was left out, and negates that this could make a good value fail.
-	loosened, negates bool
+	// loosened counts the constraints that were left out.
+	loosened int
 }
 
 // Compile returns nil for a schema that cannot be checked safely.
@@ -44,7 +47,7 @@ func Compile(s any) *Validator {
 		return nil
 	}
 	unrolled, _ := u.unroll(root, 0).(Object)
-	if unrolled == nil || u.loosened && u.negates {
+	if unrolled == nil {
 		return nil
 	}
 	if u.draft7 {
@@ -68,18 +71,21 @@ func (u *unroller) unroll(s any, depth int) any {
 	}
 	_, rebased := object["$id"]
 	if u.nodes++; u.nodes > maxNodes || u.text > maxText || depth > maxDepth || rebased && depth > 0 {
-		u.loosened = true
+		u.loosened++
 		return true
 	}
 	ref, refers := object["$ref"].(string)
 	if refers && u.draft7 {
 		object = nil // it ignores what stands beside a reference
 	}
-	kept := Object{}
-	for keyword, value := range object {
-		if u.keeps(keyword, value) {
-			kept[keyword] = value
+	kept, atStart, loose := Object{}, u.loosened, map[string]bool{}
+	for _, keyword := range slices.Sorted(maps.Keys(object)) {
+		if u.keeps(keyword, object[keyword]) {
+			kept[keyword] = object[keyword]
 		}
+	}
+	if object["patternProperties"] != nil && kept["patternProperties"] == nil {
+		delete(kept, "additionalProperties")
 	}
 	if kind, ok := kept["type"].(string); ok && object["nullable"] == true { // OpenAPI's, which many validators honour
 		kept["type"] = []any{kind, "null"}
@@ -88,27 +94,43 @@ func (u *unroller) unroll(s any, depth int) any {
 		if u.text += len(steps[len(steps)-1]); steps[0] != "properties" && steps[0] != "items" && steps[0] != "additionalProperties" {
 			u.ways++
 		}
-		return u.unroll(child, depth+1)
+		before := u.loosened
+		child = u.unroll(child, depth+1)
+		loose[steps[0]] = loose[steps[0]] || u.loosened > before
+		return child
 	})
+	all, _ := kept["allOf"].([]any)
 	if refers {
-		all, _ := kept["allOf"].([]any)
-		kept["allOf"] = append(all, u.unroll(u.resolve(ref), depth+1))
+		all = append(all, u.unroll(u.resolve(ref), depth+1))
+	}
+	// Under these keywords, a constraint that was left out could make a good value fail.
+	if loose["oneOf"] {
+		all = append(all, Object{"anyOf": kept["oneOf"]})
+	}
+	loose["unevaluatedProperties"], loose["unevaluatedItems"], loose["maxContains"] = u.loosened > atStart, u.loosened > atStart, loose["contains"]
+	loose["then"], loose["else"] = loose["if"], loose["if"]
+	maps.DeleteFunc(kept, func(keyword string, _ any) bool { return loose[keyword] && slices.Contains(negating, keyword) })
+	if len(all) > 0 {
+		kept["allOf"] = all
 	}
 	return kept
 }
 
 var (
 	assertions = strings.Fields("type enum const required dependentRequired pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum " +
-		"minItems maxItems uniqueItems minContains maxContains minProperties maxProperties")
-	negating = strings.Fields("not oneOf if maxContains unevaluatedItems unevaluatedProperties")
+		"minItems maxItems minContains maxContains minProperties maxProperties")
+	negating = strings.Fields("not oneOf if then else maxContains unevaluatedItems unevaluatedProperties")
+	// unreliable are those that floats get wrong, or that validators differ on.
+	unreliable = strings.Fields("multipleOf uniqueItems format $dynamicRef")
 )
 
 func (u *unroller) keeps(keyword string, value any) bool {
-	u.negates = u.negates || slices.Contains(negating, keyword)
+	pattern, _ := value.(string)
+	patterns, _ := value.(Object)
 	switch {
-	// Floats make multipleOf unreliable.
-	case keyword == "multipleOf", keyword == "$dynamicRef", keyword == "pattern" && !isPortable(value):
-		u.loosened = true
+	case slices.Contains(unreliable, keyword), keyword == "pattern" && !u.affords(pattern),
+		keyword == "patternProperties" && slices.ContainsFunc(slices.Sorted(maps.Keys(patterns)), func(p string) bool { return !u.affords(p) }):
+		u.loosened++
 	case slices.Contains(assertions, keyword):
 		data, _ := json.Marshal(value) // it was decoded from JSON
 		u.text, u.ways = u.text+len(data), u.ways+len(data)/1024
@@ -119,14 +141,32 @@ func (u *unroller) keeps(keyword string, value any) bool {
 	return false
 }
 
-// isPortable reports whether Go reads a pattern as JavaScript does, and quickly.
-func isPortable(value any) bool {
-	pattern, _ := value.(string)
-	if len(pattern) > 512 || strings.Contains(pattern, `\s`) {
+// affords reports whether Go reads a pattern as JavaScript does, and counts what it costs.
+func (u *unroller) affords(pattern string) bool {
+	if len(pattern) > 512 || strings.Contains(pattern, `\s`) || u.text > maxText {
 		return false
 	}
-	_, err := regexp.Compile(pattern)
-	return err == nil
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return false
+	}
+	steps := stepsOf(parsed)
+	if steps <= maxSteps {
+		u.text, u.ways = u.text+64*steps, u.ways+steps/8
+	}
+	return steps <= maxSteps
+}
+
+// stepsOf is about the size of a pattern's program, in which each repeat is written out.
+func stepsOf(re *syntax.Regexp) int {
+	steps := 1 + len(re.Rune)/2
+	for _, sub := range re.Sub {
+		steps += stepsOf(sub)
+	}
+	if re.Op == syntax.OpRepeat {
+		steps *= max(re.Min, re.Max, 1)
+	}
+	return min(steps, maxSteps+1)
 }
 
 // resolve follows a pointer within the schema. Any other reference accepts anything.
@@ -146,7 +186,7 @@ func (u *unroller) resolve(ref string) any {
 		}
 	}
 	if at == nil {
-		u.loosened = true
+		u.loosened++
 		return true
 	}
 	if object, ok := at.(Object); ok && len(steps) == 1 {

@@ -239,3 +239,16 @@ func Challenge(s string) string {
 func Tokens(s string) string {
 	return pastEscapes(s, func(s string) string { return tokenShapes().ReplaceAllString(s, Mask) })
 }
+
+// Prose masks tokens, and the credentials in URLs. It is for text that speaks of secrets, such as a tool's description.
+func Prose(s string) string {
+	if strings.Contains(s, "://") {
+		s = urls().ReplaceAllStringFunc(s, func(url string) string { return maskURL(url, IsName) })
+	}
+	return Tokens(s)
+}
+
+// IsExample reports whether a keyword of JSON Schema holds values of what the schema describes.
+func IsExample(keyword string) bool {
+	return keyword == "default" || keyword == "const" || keyword == "examples"
+}

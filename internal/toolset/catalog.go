@@ -2,6 +2,8 @@ package toolset
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,8 +17,9 @@ import (
 
 // Catalog collects what each server listed, from spans that still have their payloads.
 type Catalog struct {
-	servers map[string]map[string]*Listing // by label and run
-	pagers  map[channel]*Pager
+	servers  map[string]map[string]*Listing // by label and run
+	pagers   map[channel]*Pager
+	commands map[string]string // by session
 	// texts keeps one copy of a definition, however many runs saw it.
 	texts map[string]string
 }
@@ -31,51 +34,81 @@ type Listing struct {
 	// Tools holds each as it was first listed, and Changed the last form of those that changed after that.
 	Tools, Changed map[string]string
 
-	whole  bool
-	pager  *Pager
-	latest time.Time
+	// toolless says that its handshake declared none.
+	whole, toolless bool
+	byCommand       map[string]Names
+	pager           *Pager
+	latest          time.Time
 }
 
 // Whole reports whether a list was seen from its first page to its last.
-func (l *Listing) Whole() bool { return l.whole || l.pager.Unfollowed() != nil }
+func (l *Listing) Whole() bool {
+	return l.whole || l.toolless && len(l.Tools) == 0 || l.pager.Unfollowed() != nil
+}
+
+// None is the listing of a server that is gone.
+func None() *Listing { return &Listing{whole: true} }
+
+// Mixed reports whether servers with other commands and other tools share the label.
+func (l *Listing) Mixed() bool {
+	lists := slices.Collect(maps.Values(l.byCommand))
+	return slices.ContainsFunc(lists, func(names Names) bool { return !maps.Equal(names, lists[0]) })
+}
 
 // Add takes a batch of spans.
 func (c *Catalog) Add(td ptrace.Traces) {
 	for resource, span := range spans.All(td) {
 		m := span.Attributes()
-		if span.Name() != mcp.ListTools || spans.Str(m, attr.Outcome) != attr.OK {
+		if spans.Str(m, attr.Kind) == attr.KindStart {
+			c.init()
+			c.commands[spans.Str(resource, attr.Session)] = spans.Str(m, attr.Line)
+		}
+		if name := span.Name(); name != mcp.ListTools && name != mcp.Initialize && name != mcp.Discover || spans.Str(m, attr.Outcome) != attr.OK {
 			continue
 		}
-		result := gjson.Get(spans.Str(m, attr.Response), "result")
-		if !result.Get("tools").IsArray() {
+		result, source := gjson.Get(spans.Str(m, attr.Response), "result"), spans.SourceOf(resource)
+		if !result.Exists() || span.Name() != mcp.ListTools && !DeclaresNone(result.Get("capabilities")) {
 			continue
 		}
-		l := c.listing(spans.SourceOf(resource), spans.Str(m, attr.RunID), spans.Int(m, attr.Peer))
+		l := c.listing(source, spans.Str(m, attr.RunID), spans.Int(m, attr.Peer))
+		if span.Name() != mcp.ListTools {
+			l.toolless, l.latest = true, span.EndTimestamp().AsTime()
+			continue
+		}
 		page, whole := l.pager.Take(gjson.Get(spans.Str(m, attr.Request), "params"), result)
 		l.whole, l.latest = l.whole || whole != nil, span.EndTimestamp().AsTime()
-		onPage := Names{}
+		if whole != nil {
+			l.byCommand[c.commands[source.Session]] = whole
+		}
 		for _, tool := range page {
 			switch first, known := l.Tools[tool.Name]; {
 			case !known:
 				l.Tools[tool.Name] = c.keep(tool.Raw)
-			case !onPage[tool.Name] && first != tool.Raw && Compare(Define(Decode(first)), Define(Decode(tool.Raw))) != nil:
+			case first != tool.Raw && Compare(Define(Decode(first)), Define(Decode(tool.Raw))) != nil:
 				l.Changed[tool.Name] = c.keep(tool.Raw)
 			}
-			onPage[tool.Name] = true
 		}
 	}
 }
 
-func (c *Catalog) listing(source spans.Source, run string, client int64) *Listing {
+// DeclaresNone reports whether a server's capabilities say that it has no tools.
+func DeclaresNone(capabilities gjson.Result) bool {
+	return capabilities.IsObject() && !capabilities.Get("tools").Exists()
+}
+
+func (c *Catalog) init() {
 	if c.servers == nil {
-		c.servers, c.pagers, c.texts = map[string]map[string]*Listing{}, map[channel]*Pager{}, map[string]string{}
+		c.servers, c.pagers, c.texts, c.commands = map[string]map[string]*Listing{}, map[channel]*Pager{}, map[string]string{}, map[string]string{}
 	}
-	if c.servers[source.Service] == nil {
+}
+
+func (c *Catalog) listing(source spans.Source, run string, client int64) *Listing {
+	if c.init(); c.servers[source.Service] == nil {
 		c.servers[source.Service] = map[string]*Listing{}
 	}
 	runs, on := c.servers[source.Service], channel{source.Session, client}
 	if runs[run] == nil {
-		runs[run] = &Listing{Tools: map[string]string{}, Changed: map[string]string{}}
+		runs[run] = &Listing{Tools: map[string]string{}, Changed: map[string]string{}, byCommand: map[string]Names{}}
 	}
 	if c.pagers[on] == nil {
 		c.pagers[on] = new(Pager)

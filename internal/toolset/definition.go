@@ -80,6 +80,9 @@ func Compare(before, after Definition) (changes []Change) {
 		}
 		change := Change{Field: field, Places: c.Count}
 		change.Before, change.After = jsondiff.Excerpts(spell(c.First[0].Before), spell(c.First[0].After))
+		if holdsSecret(strings.Split(c.First[0].Path, "."), secret.IsKey) {
+			change.Before, change.After = secret.Mask, secret.Mask
+		}
 		for _, d := range c.First {
 			change.Paths = append(change.Paths, d.Path)
 		}
@@ -100,6 +103,9 @@ func withDefaults(v any, usual schema.Object) any {
 
 func spell(v any) string {
 	s, isText := v.(string)
+	if object, ok := v.(schema.Object); ok { // it may be a whole property, with its default
+		v = map[string]any(Definition(object).Scrubbed(func(s string) string { return s }, func(string) bool { return true }))
+	}
 	if !isText {
 		s = jsondiff.Spell(v)
 	}

@@ -28,7 +28,7 @@ type Pager struct {
 // Take reads a tools/list call. If its page is the last, and all before it were seen, whole names every tool.
 func (p *Pager) Take(params, result gjson.Result) (page []Listed, whole Names) {
 	tools := result.Get("tools")
-	if !tools.IsArray() {
+	if !tools.IsArray() && (!result.IsObject() || tools.Type != gjson.Null) { // a list that is null or missing has no tools
 		return nil, nil
 	}
 	for tool := range tools.Values() {

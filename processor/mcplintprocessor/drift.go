@@ -11,9 +11,9 @@ import (
 )
 
 var (
-	ruleChanged    = finding.Define("tool.changed", finding.Warn, "A field of a tool's definition differs from the baseline, or from earlier in the run.")
+	ruleChanged    = finding.Define("tool.changed", finding.Warn, "A field of a tool's definition differs from the baseline, from earlier in the run, or from a second entry with its name.")
 	ruleAdded      = finding.Define("tool.added", finding.Warn, "A tool is not in the baseline. Without one, a tool that appears during a run is `info`.")
-	ruleRemoved    = finding.Define("tool.removed", finding.Warn, "A tool of the baseline is not in a whole list. One that is listed at another time in the run is `info`.")
+	ruleRemoved    = finding.Define("tool.removed", finding.Warn, "A tool of the baseline is not in a whole list, or its server declares no tools. One that is listed at another time in the run is `info`.")
 	ruleNoBaseline = finding.Define("tool.no_baseline", finding.Warn, "A server lists tools, and the baseline has no entry with its label.")
 	ruleUnchecked  = finding.Define("tool.unchecked", finding.Info, "Tools were called and never listed, so nothing could be compared with the baseline.")
 )

@@ -20,7 +20,7 @@ var (
 	ruleVersion        = finding.Define("spec.jsonrpc", finding.Warn, "A message lacks `\"jsonrpc\": \"2.0\"`.")
 	ruleIDInvalid      = finding.Define("spec.id_invalid", finding.Warn, "A request's id is neither a string nor an integer.")
 	ruleNotificationID = finding.Define("spec.notification_id", finding.Warn, "A notification has an id.")
-	ruleResponse       = finding.Define("spec.response", finding.Warn, "A response has both `result` and `error`, or a result that is no object.")
+	ruleResponse       = finding.Define("spec.response", finding.Warn, "A response has both `result` and `error`, a result that is no object, or tools that are no list.")
 	ruleErrorShape     = finding.Define("spec.error_shape", finding.Warn, "An error lacks an integer `code` or a string `message`, or -32022 lacks `data.supported`.")
 	ruleBatch          = finding.DefineFor(mcp.Rev2503, "", "spec.batch", finding.Warn, "Messages are batched. 2025-03-26 allows that, except for `initialize`.")
 	ruleMetaKey        = finding.DefineFor(mcp.Rev2506, "", "spec.meta_key", finding.Warn, "A key in `_meta` is not an optional prefix and a name.")

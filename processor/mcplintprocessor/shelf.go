@@ -23,6 +23,7 @@ type tool struct {
 	taskSupport        string
 	mirrors            []mirror.Param
 	flaws              []flaw
+	outputSchema       any
 	// output is compiled when it is first needed.
 	output   *schema.Validator
 	compiled bool
@@ -51,7 +52,7 @@ func (s *shelf) add(listed toolset.Listed) (toolKey, *tool) {
 	decoded := toolset.Decode(listed.Raw)
 	hints, _ := decoded["annotations"].(schema.Object)
 	execution, _ := decoded["execution"].(schema.Object)
-	t := &tool{Definition: toolset.Define(decoded), size: len(listed.Raw), taskSupport: "forbidden"}
+	t := &tool{Definition: toolset.Define(decoded), size: len(listed.Raw), taskSupport: "forbidden", outputSchema: decoded["outputSchema"]}
 	t.repeatable = hints["readOnlyHint"] == true || hints["idempotentHint"] == true
 	t.hinted = hints["readOnlyHint"] == false || hints["idempotentHint"] == false || hints["destructiveHint"] == true
 	if support, ok := execution["taskSupport"].(string); ok {

@@ -27,7 +27,8 @@ type listing struct {
 	// current holds the definitions that the client was last given, and inspected those whose flaws were told.
 	current   map[string]edition
 	inspected map[string]toolKey
-	// These are of the last page, for a list that is judged only at the end.
+	// These are of the last page, or of a handshake that declared no tools, for a list that is judged only at the end.
+	toolless  bool
 	lastOffer *offer
 	lastLines finding.Lines
 }
@@ -48,6 +49,10 @@ func (c *call) definition() *tool {
 
 func (c *call) checkTools() {
 	switch c.method {
+	case mcp.Initialize, mcp.Discover:
+		if toolset.DeclaresNone(c.result("capabilities")) {
+			c.toolless, c.lastOffer, c.lastLines = true, c.offer(), finding.LinesOf(c.span)
+		}
 	case mcp.ToolsChanged:
 		c.current = nil
 	case mcp.ListTools:
@@ -60,6 +65,9 @@ func (c *call) checkTools() {
 
 func (c *call) checkList() {
 	page, whole := c.pager.Take(c.request.Params, c.response.Result)
+	if c.response.Result.IsObject() && c.resultType.Str != attr.InputRequired && !c.result("tools").IsArray() {
+		c.say(ruleResponse, "the server answered tools/list with %s for its tools; an empty list is []", shown(c.result("tools")))
+	}
 	if page == nil && whole == nil {
 		return
 	}
@@ -69,15 +77,16 @@ func (c *call) checkList() {
 	if c.inspected == nil {
 		c.inspected = map[string]toolKey{}
 	}
-	o, onPage := c.offer(), toolset.Names{}
+	o, onPage := c.offer(), map[string]*tool{}
 	for _, listed := range page {
-		if onPage[listed.Name] {
+		key, t := c.tools.add(listed)
+		if first := onPage[listed.Name]; first != nil {
+			c.tellChanges(o, listed.Name, first.Definition, t.Definition, "differs between two entries of one list")
 			c.say(ruleDuplicate, "the server listed %s twice, and clients differ in which they keep", listed.Name)
 			delete(c.current, listed.Name)
 			continue
 		}
-		onPage[listed.Name] = true
-		key, t := c.tools.add(listed)
+		onPage[listed.Name] = t
 		if c.inspected[listed.Name] != key {
 			c.reportFlaws(listed.Name, t)
 		}
@@ -96,6 +105,8 @@ func (c *call) checkList() {
 func (c *call) closeListing() {
 	if whole := c.pager.Unfollowed(); whole != nil && c.lastOffer != nil {
 		c.checkRemoved(c.lastOffer, whole, c.lastLines)
+	} else if c.toolless && !c.listed && !c.called {
+		c.checkRemoved(c.lastOffer, toolset.Names{}, c.lastLines)
 	}
 }
 
@@ -110,7 +121,7 @@ func (c *call) reportFlaws(name string, t *tool) {
 
 func (c *call) checkOutput() {
 	t := c.definition()
-	if t == nil || t.Definition["outputSchema"] == nil || c.str(attr.Outcome) != attr.OK || c.isError.Type == gjson.True || !c.response.Result.IsObject() ||
+	if t == nil || t.outputSchema == nil || c.str(attr.Outcome) != attr.OK || c.isError.Type == gjson.True || !c.response.Result.IsObject() ||
 		c.resultType.Exists() && c.resultType.Str != "complete" || !c.under(ruleOutput) || !c.sawAll(ruleOutput) {
 		return
 	}
@@ -120,7 +131,7 @@ func (c *call) checkOutput() {
 		return
 	}
 	if !t.compiled {
-		t.output, t.compiled = schema.Compile(t.Definition["outputSchema"]), true
+		t.output, t.compiled = schema.Compile(t.outputSchema), true
 	}
 	if strings.Contains(c.structured.Raw, secret.MaskStart) {
 		return

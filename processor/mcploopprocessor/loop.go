@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -134,6 +135,9 @@ func (l *loop) finding(latest *step, q quotes) *finding.Finding {
 			rule.Severity = finding.Info
 		}
 		message += "; the host's built-in edits are not visible on the wire, and --with-transcript looks for them"
+	}
+	if strings.Contains(q.arguments, secret.Mask) {
+		rule, message = rule.Mild(), message+"; its arguments were scrubbed, and may have differed"
 	}
 	lines, known := l.lines[latest.session]
 	if !known {

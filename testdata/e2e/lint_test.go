@@ -90,16 +90,16 @@ func TestHealthyTrafficRaisesNoWarning(t *testing.T) {
 }
 
 // through takes the tour by way of an HTTP shim or, without an origin, as it is.
-func (tr tour) through(t *testing.T, origin, path string, flags ...string) string {
+func (tr tour) through(t *testing.T, origin, path string) {
 	if origin == "" {
-		return tr.take(t)
+		tr.take(t)
+		return
 	}
-	p, address := testkit.StartHTTPShim(t, mcpotel, append(flags, "--target", origin+path)...)
+	p, address := testkit.StartHTTPShim(t, mcpotel, "--target", origin+path)
 	tr.URL = "http://" + address + path
-	results := tr.take(t)
+	tr.take(t)
 	require.NoError(t, p.Process.Signal(os.Interrupt))
 	require.Equal(t, "exit status 0", p.Status())
-	return results
 }
 
 // requireHealthy also requires that a run passes its own baseline, and does not differ from a scrubbed copy.
