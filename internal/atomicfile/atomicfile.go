@@ -17,6 +17,16 @@ func Write(path string, fill func(io.Writer) error) error {
 	return write(path, fill, func(tmp string) error { return os.Rename(tmp, path) })
 }
 
+// WriteLike is Write for a file that keeps the mode and owner of the one that it replaces.
+func WriteLike(path string, like fs.FileInfo, fill func(io.Writer) error) error {
+	return write(path, fill, func(tmp string) error {
+		if copyOwner(tmp, like); os.Chmod(tmp, like.Mode().Perm()) != nil {
+			return fmt.Errorf("%s: its mode cannot be kept", path)
+		}
+		return os.Rename(tmp, path)
+	})
+}
+
 // WriteNew is Write for a file that must replace none. It takes the first of path, NAME-2.EXT, NAME-3.EXT and so on that is free.
 func WriteNew(path string, fill func(io.Writer) error) error {
 	return write(path, fill, func(tmp string) error {

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/version"
 )
 
 // Exit statuses, besides 0 and a wrapped server's own.
@@ -33,12 +34,16 @@ or its unique prefix. With none, it is the latest run.`
 // Main runs the command in os.Args and returns its exit status.
 func Main() int {
 	root := &cobra.Command{
-		Use:           "mcpotel",
-		Short:         "Record what agents and their MCP servers say to each other, and see what went wrong",
+		Use:     "mcpotel",
+		Short:   "Record what agents and their MCP servers say to each other, and see what went wrong",
+		Version: version.String(),
+		Example: `  mcpotel demo        # see what it does
+  mcpotel wrap --all  # record your own agent's servers
+  mcpotel ui          # look at its runs`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Name() == "help" {
+			if cmd.Name() == "help" || strings.Contains(cmd.CommandPath(), "complet") {
 				return nil
 			}
 			err := settings.Apply(cmd.Flags())
@@ -55,7 +60,7 @@ func Main() int {
 	})
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
-	root.AddCommand(demoCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(),
+	root.AddCommand(demoCommand(), wrapCommand(), unwrapCommand(), doctorCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(),
 		exportCommand(), sendCommand(), mockCommand(), callCommand(), resendCommand(), pruneCommand(), demoServerCommand())
 
 	err := root.Execute()

@@ -28,6 +28,7 @@ type resender struct {
 	analysis       analysis
 	sender         resend.Sender
 	server, format string
+	sessions       []*resend.Session
 	yes            bool
 }
 
@@ -83,10 +84,11 @@ func (r *resender) plan(selection *input.Selection) error {
 	if err := pipeline.Run(in, opts, r.sender.Add); err != nil {
 		return err
 	}
+	r.sessions = r.sender.Settle()
 	switch err := picker.Check(); {
 	case err != nil:
 		return err
-	case r.sender.Settle() > 0:
+	case len(r.sessions) > 0:
 		r.shim.Label = cmp.Or(r.shim.Label, picker.Label)
 		return nil
 	case r.analysis.expr != nil:
@@ -96,12 +98,11 @@ func (r *resender) plan(selection *input.Selection) error {
 	}
 }
 
-func (r *resender) run() error {
-	s := &r.sender
-	s.Scrubber, s.Otherwise = r.analysis.scrubber(), r.user.Answer
-	r.Capabilities, r.Answer = cmp.Or(s.Capabilities, callCapabilities), s.Answer
-	if r.PreferLegacy = s.Revision < mcp.Modern; r.PreferLegacy {
-		r.Legacy = s.Revision
+// replay sends one recorded session in a live one. The first also settles which tools may be called.
+func (r *resender) replay(session *resend.Session, tell func(*resend.Result)) error {
+	r.Capabilities, r.PreferLegacy, r.Legacy = cmp.Or(session.Capabilities, callCapabilities), session.Revision < mcp.Modern, ""
+	if r.PreferLegacy {
+		r.Legacy = session.Revision
 	}
 	ctx, c, disconnect, err := r.connect()
 	if err != nil {
@@ -111,27 +112,40 @@ func (r *resender) run() error {
 	if err := c.Greet(ctx); err != nil {
 		return err
 	}
-	if !r.yes {
-		if s.Withheld, err = r.confirm(s.Unsafe(func() map[string]gjson.Result { return c.Tools(ctx) })); err != nil {
+	if !r.yes && session == r.sessions[0] {
+		if r.sender.Withheld, err = r.confirm(r.sender.Unsafe(func() map[string]gjson.Result { return c.Tools(ctx) })); err != nil {
 			return err
 		}
 	}
+	if r.sender.Run(ctx, c, session, tell); ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	return nil
+}
+
+func (r *resender) run() (err error) {
+	r.sender.Scrubber, r.sender.Otherwise, r.Answer = r.analysis.scrubber(), r.user.Answer, r.sender.Answer
 	results, counts := []*resend.Result{}, map[string]int{}
-	s.Run(ctx, c, func(result *resend.Result) {
-		if counts[result.Verdict]++; r.format == "json" {
-			results = append(results, result)
-		} else {
-			printResult(os.Stdout, result)
+	for _, session := range r.sessions {
+		err := r.replay(session, func(result *resend.Result) {
+			if counts[result.Verdict]++; r.format == "json" {
+				results = append(results, result)
+			} else {
+				printResult(os.Stdout, result)
+			}
+		})
+		if err != nil {
+			return err
 		}
-	})
+	}
 	if r.format == "json" {
 		err = writeJSON(os.Stdout, map[string]any{"version": report.Version, "calls": results, "same": counts[resend.Same], "differ": counts[resend.Differs], "skipped": counts[resend.Skipped]})
 	} else {
 		_, err = fmt.Printf("\n%d the same, %d different, %d skipped\n", counts[resend.Same], counts[resend.Differs], counts[resend.Skipped])
 	}
 	switch {
-	case err != nil || ctx.Err() != nil:
-		return cmp.Or(err, errors.New("interrupted"))
+	case err != nil:
+		return err
 	case counts[resend.Differs] > 0:
 		return exitFindings
 	case counts[resend.Same] == 0:

@@ -30,9 +30,17 @@ type pipe struct {
 
 // Command dials a server on stdio. Its stderr is this process's.
 func Command(command []string) Dialer {
+	return Process(func() *exec.Cmd {
+		cmd := exec.Command(command[0], command[1:]...)
+		cmd.Stderr = os.Stderr
+		return cmd
+	})
+}
+
+// Process dials a server on stdio that command prepares, as often as it is needed.
+func Process(command func() *exec.Cmd) Dialer {
 	return func(deliver func(arrival)) (transport, error) {
-		p := &pipe{cmd: exec.Command(command[0], command[1:]...), lines: make(chan string, 64), exited: make(chan struct{})}
-		p.cmd.Stderr = os.Stderr
+		p := &pipe{cmd: command(), lines: make(chan string, 64), exited: make(chan struct{})}
 		in, inErr := p.cmd.StdinPipe()
 		out, outErr := p.cmd.StdoutPipe()
 		if err := errors.Join(inErr, outErr, p.cmd.Start()); err != nil {

@@ -171,11 +171,23 @@ func (w *web) post(ctx context.Context, out *outgoing) error {
 	case !mcp.IsRefusal(status) && (isRequest || status < 300) && strings.Contains(body, `"jsonrpc"`) && deliverAll(w.deliver, body, out):
 		return nil
 	case status >= 300:
-		return &Refusal{status, strings.Join(resp.Header.Values("Www-Authenticate"), ", "), body}
+		return &Refusal{status, w.hide(strings.Join(resp.Header.Values("Www-Authenticate"), ", ")), w.hide(body)}
 	case isRequest && status != http.StatusAccepted:
-		return fmt.Errorf("HTTP %d held no answer: %s", status, text.Excerpt(body))
+		return fmt.Errorf("HTTP %d held no answer: %s", status, text.Excerpt(w.hide(body)))
 	}
 	return nil
+}
+
+// hide masks the user's headers where a server says them back.
+func (w *web) hide(said string) string {
+	for _, values := range w.headers {
+		for word := range strings.FieldsSeq(strings.Join(values, " ")) {
+			if len(word) >= 6 && word != "Bearer" {
+				said = strings.ReplaceAll(said, word, secret.Mask)
+			}
+		}
+	}
+	return said
 }
 
 func isStream(resp *http.Response) bool {

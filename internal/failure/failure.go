@@ -4,7 +4,10 @@ package failure
 import (
 	"cmp"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -97,4 +100,18 @@ func (c Call) ReportWithSample(link, cause, sample string) {
 		f.Message = fmt.Sprintf("%s failed %d times, the last %s %s", subject, f.Count, link, cause)
 	}
 	f.Attach(c.Span)
+}
+
+var errorLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[\w.]*(?:Error|Exception)\b|(?i:panic|fatal|error)\b)`)
+})
+
+// LastWords prefers the line that names the error to the stack trace or version banner after it.
+func LastWords(stderr []string) string {
+	for _, line := range slices.Backward(stderr) {
+		if errorLine().MatchString(line) {
+			return line
+		}
+	}
+	return stderr[len(stderr)-1]
 }

@@ -148,8 +148,7 @@ func Excerpts(before, after string) (string, string) {
 		}
 		before, after = "…"+strings.ToValidUTF8(before[from:], ""), "…"+strings.ToValidUTF8(after[from:], "")
 	}
-	squeeze := func(s string) string { return text.Clip(strings.Join(strings.Fields(text.Clip(s, 4096)), " "), 300) }
-	return squeeze(before), squeeze(after)
+	return text.Clip(before, 300), text.Clip(after, 300)
 }
 
 // Path is steps into a value. A step of * is every member or element.

@@ -3,6 +3,7 @@ package mcp
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/tidwall/gjson"
 )
@@ -110,4 +111,23 @@ func IsHandshake(method string) bool {
 // TaskID is the id of the task that a result is about, in either design, or "".
 func TaskID(result gjson.Result) string {
 	return cmp.Or(result.Get("taskId").Str, result.Get("task.taskId").Str)
+}
+
+// IsCacheable reports whether, from 2026-07-28, a method's result has cache hints.
+func IsCacheable(method string) bool {
+	return slices.Contains([]string{Discover, ListTools, "prompts/list", "resources/list", "resources/templates/list", ReadResource}, method)
+}
+
+var filters = map[string]string{
+	ToolsChanged: "toolsListChanged", "notifications/prompts/list_changed": "promptsListChanged", TaskNews: "taskIds",
+	"notifications/resources/list_changed": "resourcesListChanged", "notifications/resources/updated": "resourceSubscriptions",
+}
+
+// FilterOf is the member of a subscription that asks for a notification, or "".
+func FilterOf(method string) string { return filters[method] }
+
+// Asks reports whether the params of a subscription turn that member on.
+func Asks(params gjson.Result, filter string) bool {
+	asked := params.Get("notifications." + gjson.Escape(filter))
+	return asked.Type == gjson.True || asked.Get("0").Exists()
 }

@@ -34,6 +34,8 @@ type play struct {
 	started   time.Time
 	// wantedLogs says that the recorded request named a log level.
 	wantedLogs bool
+	// token is the recorded request's.
+	token jsonrpc.ID
 }
 
 func (p *play) id() string     { return gjson.Get(p.live.Raw, "id").Raw }
@@ -100,8 +102,8 @@ func (p *play) noteRequest(take *tape.Take) (end func()) {
 	p.wantedLogs = meta.Get(mcp.MetaLogLevel).Exists()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if token := jsonrpc.IDOf(meta.Get("progressToken")); token != "" {
-		p.tokens[token] = strings.Clone(p.meta.Get("progressToken").Raw)
+	if p.token = jsonrpc.IDOf(meta.Get("progressToken")); p.token != "" {
+		p.tokens[p.token] = strings.Clone(p.meta.Get("progressToken").Raw)
 	}
 	if p.live.Method != mcp.Listen {
 		return func() {}
@@ -141,7 +143,7 @@ func (p *play) conclude(take *tape.Take, more *tape.More) bool {
 		return true
 	case ending == tape.Hung && more.Exit == nil, ending == tape.Answered && p.live.Method == mcp.Listen && !p.opts.Realtime:
 		return p.wait(forever)
-	case ending == tape.Late:
+	case ending == tape.Late && p.live.Method != mcp.Discover:
 		if p.wait(take.Took); p.ctx.Err() != nil {
 			return false
 		}
@@ -179,6 +181,12 @@ func (p *play) answer(take *tape.Take, status int) {
 	raw := set(reply.Raw, "id", p.id())
 	if path := "result._meta." + mcp.MetaSubscriptionID; p.live.Method == mcp.Listen && gjson.Get(raw, path).Exists() {
 		raw = set(raw, path, p.id())
+	}
+	if p.isModern() && !take.Modern && reply.Result.IsObject() && !reply.Result.Get("resultType").Exists() {
+		p.opts.Note("adding what %s requires to %s, which is of an earlier revision", mcp.Modern, where)
+		if raw = set(raw, "result.resultType", `"complete"`); mcp.IsCacheable(p.live.Method) {
+			raw = set(set(raw, "result.ttlMs", "0"), "result.cacheScope", `"private"`)
+		}
 	}
 	if status == 0 {
 		status = statusOf(&reply.Message, p.isModern() && p.live.Method != mcp.Discover)
@@ -225,13 +233,16 @@ func (p *play) emit(e *tape.Event, send func(string), during bool) {
 	}
 	switch subscription := "params._meta." + mcp.MetaSubscriptionID; {
 	case m.Method == mcp.Progress:
+		if jsonrpc.IDOf(m.Params.Get("progressToken")) == p.token { // equal calls may be playing the same take
+			token = p.meta.Get("progressToken").Raw
+		}
 		if token != "" {
 			send(set(m.Raw, "params.progressToken", token))
 		}
 	case m.Method == mcp.Log && p.wantedLogs && !p.meta.Get(mcp.MetaLogLevel).Exists():
 	case e.Listen == nil && listen == nil && !gjson.Get(m.Raw, subscription).Exists():
 		send(m.Raw)
-	case listen == nil:
+	case listen == nil, mcp.FilterOf(m.Method) != "" && !mcp.Asks(listen.live.Params, mcp.FilterOf(m.Method)):
 	case m.Method == mcp.Cancelled:
 		listen.out.send(set(m.Raw, "params.requestId", listen.id()))
 	default:

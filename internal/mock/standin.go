@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/jsondiff"
 	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/tape"
 )
 
 // standIn answers the handshakes and upkeep in which hosts differ, and reports whether the request was one.
@@ -33,6 +34,10 @@ func (p *play) standIn() bool {
 		p.opts.Note("the recording has no initialize, so the answer to it is made up")
 		result(fmt.Sprintf(`"protocolVersion":%q,"capabilities":%s,"serverInfo":%s`, version, capabilities, info))
 	case method == mcp.Listen:
+		if take := p.overlapping(); take != nil {
+			p.run(take)
+			break
+		}
 		defer p.begin()()
 		p.out.send(`{"jsonrpc":"2.0","method":"` + mcp.Subscribed + `","params":{"_meta":{"io.modelcontextprotocol/subscriptionId":` + p.id() + `},"notifications":{}}}`)
 		p.wait(forever)
@@ -44,6 +49,19 @@ func (p *play) standIn() bool {
 		return false
 	}
 	return true
+}
+
+// overlapping returns a recorded subscription that asked for something that the live one does.
+func (p *play) overlapping() *tape.Take {
+	for _, take := range p.samples[subject{method: mcp.Listen}] {
+		recorded, _ := p.Read(take.Request) // one that cannot be read asks for nothing
+		for filter := range recorded.Params.Get("notifications").All() {
+			if mcp.Asks(recorded.Params, filter.Str) && mcp.Asks(p.live.Params, filter.Str) {
+				return take
+			}
+		}
+	}
+	return nil
 }
 
 // declineProbe answers as a server of an earlier revision would, so that the client falls back at once.

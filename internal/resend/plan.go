@@ -24,13 +24,32 @@ import (
 
 // Plan is the recorded operations to send again, and what the recorded client said and answered.
 type Plan struct {
-	// Revision and Capabilities are the recorded client's, or "".
-	Revision, Capabilities string
-
-	steps []*step
+	sessions map[channel]*Session
+	steps    []*step
 	// answers holds those of each operation. The zero id has those that belong to none.
 	answers map[pcommon.SpanID][]answer
 	tasks   map[pcommon.SpanID]string
+}
+
+type channel struct {
+	session string
+	client  int64
+}
+
+// Session is one recorded client's dealings with the server. Each gets a live one of its own, since a server may keep state.
+type Session struct {
+	// Revision and Capabilities are the client's, or "".
+	Revision, Capabilities string
+
+	steps []*step
+}
+
+func (p *Plan) session(resource, m pcommon.Map) *Session {
+	on := channel{spans.Str(resource, attr.Session), spans.Int(m, attr.Peer)}
+	if p.sessions[on] == nil {
+		p.sessions[on] = new(Session)
+	}
+	return p.sessions[on]
 }
 
 // step is one operation: a call with its rounds and polls.
@@ -42,7 +61,8 @@ type step struct {
 	name, tool         string
 	method, params     string
 	response           string
-	outcome            string
+	outcome, cause     string
+	session            *Session
 	status             int64
 	isTask, taskKilled bool
 }
@@ -55,9 +75,9 @@ type answer struct {
 // Observe takes the spans ahead of a filter.
 func (p *Plan) Observe(td ptrace.Traces) {
 	if p.answers == nil {
-		p.answers, p.tasks = map[pcommon.SpanID][]answer{}, map[pcommon.SpanID]string{}
+		p.answers, p.tasks, p.sessions = map[pcommon.SpanID][]answer{}, map[pcommon.SpanID]string{}, map[channel]*Session{}
 	}
-	for _, span := range spans.All(td) {
+	for resource, span := range spans.All(td) {
 		m := span.Attributes()
 		method, request, parent := spans.Str(m, attr.Method), spans.Str(m, attr.Request), span.ParentSpanID()
 		result := func() gjson.Result { return gjson.Get(spans.Str(m, attr.Response), "result") }
@@ -75,10 +95,10 @@ func (p *Plan) Observe(td ptrace.Traces) {
 				p.tasks[parent] = strings.Clone(mcp.TaskID(result()))
 			}
 		}
-		if p.Capabilities == "" && method != mcp.Discover && spans.Str(m, attr.Direction) == string(frame.ToServer) {
+		if s := p.session(resource, m); s.Capabilities == "" && method != mcp.Discover && spans.Str(m, attr.Direction) == string(frame.ToServer) {
 			params := gjson.Get(request, "params")
 			if declared := cmp.Or(params.Get("_meta."+mcp.MetaClientCapabilities).Raw, params.Get("capabilities").Raw); declared != "" {
-				p.Capabilities, p.Revision = strings.Clone(declared), cmp.Or(spans.Str(m, attr.ProtocolVersion), mcp.Rev2511)
+				s.Capabilities, s.Revision = strings.Clone(declared), cmp.Or(spans.Str(m, attr.ProtocolVersion), mcp.Rev2511)
 			}
 		}
 	}
@@ -107,6 +127,7 @@ func (p *Plan) Add(td ptrace.Traces) error {
 			id: span.SpanID(), at: span.StartTimestamp().AsTime(), file: spans.Str(resource, attr.File), lines: finding.LinesOf(span),
 			name: span.Name(), tool: spans.Str(m, attr.Tool), method: method, response: strings.Clone(spans.Str(m, attr.Response)),
 			outcome: spans.Str(m, attr.Outcome), status: spans.Int(m, attr.HTTPStatus), isTask: spans.Str(m, attr.TaskDigest) != "",
+			cause: spans.Str(m, attr.ErrorType), session: p.session(resource, m),
 		}
 		s.taskKilled = s.isTask && s.outcome == attr.Cancelled
 		if request := spans.Str(m, attr.Request); request == "" {
@@ -133,8 +154,8 @@ func ownParams(params gjson.Result) string {
 	return strings.Clone(raw)
 }
 
-// Settle puts the steps in order, and returns how many there are. A request that was turned away and sent again counts once.
-func (p *Plan) Settle() int {
+// Settle puts the steps in order, and returns their sessions. A request that was turned away and sent again counts once.
+func (p *Plan) Settle() (sessions []*Session) {
 	slices.SortStableFunc(p.steps, func(a, b *step) int { return a.at.Compare(b.at) })
 	type request struct {
 		method string
@@ -150,7 +171,12 @@ func (p *Plan) Settle() int {
 		later[r] = true
 	}
 	p.steps = slices.DeleteFunc(p.steps, func(s *step) bool { return s == nil })
-	return len(p.steps)
+	for _, s := range p.steps {
+		if s.session.steps = append(s.session.steps, s); len(s.session.steps) == 1 {
+			sessions = append(sessions, s.session)
+		}
+	}
+	return sessions
 }
 
 // answerFor takes the recorded answer that fits a live question best, or returns "".

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/client"
+	"github.com/mcpotel/mcpotel/internal/failure"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/jsondiff"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
@@ -89,10 +91,12 @@ func (p *Plan) Unsafe(tools func() map[string]gjson.Result) (names []string) {
 	return names
 }
 
-// Run sends the operations one after another, and tells of each.
-func (s *Sender) Run(ctx context.Context, c *client.Client, tell func(*Result)) {
-	s.carried = map[[2]string]string{}
-	for _, step := range s.steps {
+// Run sends the operations of a session one after another, and tells of each.
+func (s *Sender) Run(ctx context.Context, c *client.Client, session *Session, tell func(*Result)) {
+	if s.carried == nil {
+		s.carried = map[[2]string]string{}
+	}
+	for _, step := range session.steps {
 		r := &Result{Name: step.name, Verdict: Skipped, File: step.file, Lines: step.lines}
 		params := s.carry(step)
 		switch {
@@ -143,9 +147,8 @@ func (s *Sender) send(ctx context.Context, c *client.Client, params string, r *R
 		}
 	}
 	was := jsonrpc.Parse(step.response)
-	refusal, refused := errors.AsType[*client.Refusal](err)
 	switch {
-	case was.Raw == "" && err != nil && (refused && int64(refusal.Status) == step.status || !refused && step.status < 400 && step.outcome != attr.OK):
+	case was.Raw == "" && err != nil && step.failedAlike(err, c.Gone() != nil):
 		r.Reason = "as then: " + s.Scrubber.Text(err.Error())
 	case err != nil:
 		r.Verdict, r.Reason = Differs, s.Scrubber.Text(err.Error())
@@ -162,6 +165,21 @@ func (s *Sender) send(ctx context.Context, c *client.Client, params string, r *R
 			s.carried[[2]string{step.method, before.Str}] = after.Str
 		}
 		s.compare(essence(&was, step.isTask), essence(is, live.Task != ""), r)
+	}
+}
+
+// failedAlike reports whether a call that had no answer then has none for the same reason.
+func (s *step) failedAlike(err error, serverGone bool) bool {
+	refusal, refused := errors.AsType[*client.Refusal](err)
+	switch {
+	case s.cause == failure.ConnectionLost || s.cause == failure.Unreachable:
+		return !errors.Is(err, client.ErrTimeout) && (!refused || refusal.Status == http.StatusBadGateway)
+	case refused || s.status >= 400:
+		return refused && int64(refusal.Status) == s.status
+	case s.cause == failure.ServerExit:
+		return serverGone
+	default:
+		return s.outcome != attr.OK && !serverGone
 	}
 }
 

@@ -13,12 +13,17 @@ func Home() (string, error) {
 	if home := os.Getenv("MCPOTEL_HOME"); home != "" {
 		return filepath.Abs(ExpandTilde(home))
 	}
-	home := userHome()
-	if home == "" {
+	if userHome() == "" {
 		return "", errors.New("this user has no home folder; set MCPOTEL_HOME")
 	}
-	return filepath.Join(home, ".local", "state", "mcpotel"), nil
+	return DefaultHome(), nil
 }
+
+// DefaultHome is the home of a shim whose host has stripped the environment.
+func DefaultHome() string { return filepath.Join(userHome(), ".local", "state", "mcpotel") }
+
+// BackupsDir is where wrap keeps the configs that it replaces.
+func BackupsDir() (string, error) { return inHome("backups") }
 
 // SessionsDir is where recordings go by default.
 func SessionsDir() (string, error) { return inHome("sessions") }

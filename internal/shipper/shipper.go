@@ -129,6 +129,26 @@ func (s *Shipper) replace(ctx context.Context, e recording.Entry, err error) err
 func (s *Shipper) post(ctx context.Context, entries []recording.Entry) error {
 	s.transport.status = 0
 	err := s.exporter.ExportSpans(ctx, s.maker.make(entries))
+	return s.explain(err)
+}
+
+// Probe reports whether the collector would take frames, by sending none.
+func (s *Shipper) Probe(ctx context.Context) error {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.Collector+framespan.Path, http.NoBody)
+	if err != nil {
+		return err
+	}
+	req.Header.Set("Content-Type", "application/x-protobuf")
+	resp, err := s.transport.client().Do(req)
+	if err == nil {
+		if _ = resp.Body.Close(); resp.StatusCode != http.StatusOK {
+			err = errors.New(resp.Status)
+		}
+	}
+	return s.explain(err)
+}
+
+func (s *Shipper) explain(err error) error {
 	if err == nil {
 		return nil
 	}

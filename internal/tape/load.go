@@ -188,6 +188,9 @@ func (l *loader) addTake(s *session, span ptrace.Span, isRequest bool) (err erro
 		take.Ending, take.more().Status = Refused, http.StatusBadGateway
 	case spans.Int(m, attr.HTTPStatus) >= http.StatusBadRequest:
 		take.Ending = Refused
+	case outcome == attr.Unanswered && spans.Int(m, attr.HTTPStatus) == http.StatusOK && !strings.Contains(spans.Str(m, attr.HTTPResponse), "text/event-stream"):
+		take.Ending = NotWhole // such as a login page
+		l.Cut++
 	case outcome == attr.Cancelled:
 		s.cancelled[first] = take
 	}
@@ -243,7 +246,7 @@ func (l *loader) addEvent(s *session, span ptrace.Span, isRequest bool) (err err
 }
 
 func (l *loader) end(s *session, m pcommon.Map) {
-	if spans.Str(m, attr.ErrorType) == failure.ServerExit && s.channels[0] != 0 {
+	if spans.Str(m, attr.ErrorType) == failure.ServerExit && s.channels[0] != 0 && !s.exit.InputClosed {
 		l.exits[s.channels[0]] = &Exit{s.exit.Code, s.stderr, false}
 	}
 	clear(s.lines)

@@ -3,10 +3,8 @@ package mcpcallprocessor
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -139,7 +137,7 @@ func (s *session) exitStory() string {
 	if len(s.stderr) == 0 {
 		return exitStatus(s.exit)
 	}
-	return exitStatus(s.exit) + `; stderr: "` + text.Excerpt(lastWords(s.stderr)) + `"`
+	return exitStatus(s.exit) + `; stderr: "` + text.Excerpt(failure.LastWords(s.stderr)) + `"`
 }
 
 func exitStatus(e *frame.Exit) string {
@@ -159,20 +157,6 @@ func closing(e *frame.Exit) string {
 		steps = append(steps, "the client sent "+text.Name(e.Received))
 	}
 	return strings.Join(append(steps, cmp.Or(text.Excerpt(e.Error), exitStatus(e))), "; ")
-}
-
-var errorLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:[\w.]*(?:Error|Exception)\b|(?i:panic|fatal|error)\b)`)
-})
-
-// lastWords prefers the line that names the error to the stack trace or version banner after it.
-func lastWords(stderr []string) string {
-	for _, line := range slices.Backward(stderr) {
-		if errorLine().MatchString(line) {
-			return line
-		}
-	}
-	return stderr[len(stderr)-1]
 }
 
 func (s *session) reportGaps(say func(finding.Rule, finding.Lines, string)) {

@@ -32,8 +32,7 @@ var (
 )
 
 var (
-	cacheable = []string{mcp.Discover, mcp.ListTools, "prompts/list", "resources/list", "resources/templates/list", mcp.ReadResource}
-	gone      = []string{mcp.Ping, "logging/setLevel", "resources/subscribe", "resources/unsubscribe", "notifications/roots/list_changed", mcp.TaskResult, "tasks/list"}
+	gone = []string{mcp.Ping, "logging/setLevel", "resources/subscribe", "resources/unsubscribe", "notifications/roots/list_changed", mcp.TaskResult, "tasks/list"}
 )
 
 // revisions is what a client's dealings in 2026-07-28 are judged by.
@@ -116,7 +115,7 @@ func (c *call) checkModernResult(versioned bool) {
 		}
 	}
 	// Some SDK releases call a round with only a state complete.
-	if c.resultType.Str == "complete" && slices.Contains(cacheable, c.method) && c.str(attr.Outcome) != attr.InputRequired {
+	if c.resultType.Str == "complete" && mcp.IsCacheable(c.method) && c.str(attr.Outcome) != attr.InputRequired {
 		c.checkCacheHints()
 		if contents := c.result("contents"); c.method == mcp.ReadResource && contents.IsArray() && !contents.Get("0").Exists() {
 			c.say(ruleEmptyContents, "resources/read returned no contents; if the resource does not exist, refuse it with -32602")

@@ -1,8 +1,6 @@
 package mcplintprocessor
 
 import (
-	"github.com/tidwall/gjson"
-
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
@@ -13,12 +11,6 @@ var (
 	ruleSubscription = modernRule("spec.subscription", finding.Warn, "A subscription does not start with its acknowledgement, or a notification lacks its `subscriptionId` or was not asked for.")
 	ruleLogUnasked   = modernRule("spec.log_unasked", finding.Warn, "The server sent a log message, and no request that it could belong to has a `logLevel`.")
 )
-
-// filters are the members of a subscription that ask for each notification.
-var filters = map[string]string{
-	mcp.ToolsChanged: "toolsListChanged", "notifications/prompts/list_changed": "promptsListChanged", mcp.TaskNews: "taskIds",
-	"notifications/resources/list_changed": "resourcesListChanged", "notifications/resources/updated": "resourceSubscriptions",
-}
 
 type streams struct {
 	// opened holds the frames of the subscriptions that have had a message, and ended the ids of those that are over.
@@ -48,7 +40,7 @@ func (c *call) checkStreams() {
 		if unasked && c.sawAll(ruleLogUnasked) {
 			c.say(ruleLogUnasked, "the server sent notifications/message, though no request asked for it with io.modelcontextprotocol/logLevel")
 		}
-	case filters[c.method] != "" || c.method == mcp.Subscribed:
+	case mcp.FilterOf(c.method) != "" || c.method == mcp.Subscribed:
 		c.checkSubscription(&about)
 	}
 }
@@ -72,8 +64,8 @@ func (c *call) checkSubscription(about *jsonrpc.Message) {
 			c.say(ruleSubscription, "the server sent %s ahead of notifications/subscriptions/acknowledged", c.method)
 		}
 	}
-	if filter := filters[c.method]; filter != "" {
-		if asked := about.Params.Get("notifications." + filter); asked.Type != gjson.True && !asked.Get("0").Exists() {
+	if filter := mcp.FilterOf(c.method); filter != "" {
+		if !mcp.Asks(about.Params, filter) {
 			c.report(fault{rule: ruleSubscription, key: filter}, "the server sent %s, though the subscription does not ask for %s", c.method, filter)
 		}
 	}
