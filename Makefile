@@ -19,7 +19,8 @@ race:
 e2e: build bin/jaeger testdata/e2e/node_modules
 	$(WITH_NODE) go test -count=1 -timeout 30m ./testdata/e2e
 
-lint: bin/golangci-lint
+lint: bin/golangci-lint testdata/e2e/node_modules
+	$(WITH_NODE) testdata/e2e/node_modules/.bin/tsc --checkJs -p internal/viewer/web
 	go vet $(PACKAGES)
 	bin/golangci-lint run $(PACKAGES)
 	for os in darwin windows; do GOOS=$$os bin/golangci-lint run ./shim/... ./internal/process/... ./internal/recording/... || exit 1; done

@@ -125,6 +125,8 @@ const (
 	ReplyAstray = stagePrefix + "reply_astray"
 	// EventReused says that the message's event had the id of an earlier one, and was no replay.
 	EventReused = stagePrefix + "event_reused"
+	// LoopCalls lists the spans that went by before their loop was known.
+	LoopCalls = stagePrefix + "loop_calls"
 	// Half is the one frame of a call that a filter picked.
 	Half         = stagePrefix + "half"
 	HalfRequest  = "request"

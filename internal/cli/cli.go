@@ -60,7 +60,7 @@ func Main() int {
 	})
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
-	root.AddCommand(demoCommand(), wrapCommand(), unwrapCommand(), doctorCommand(), proxyCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(),
+	root.AddCommand(demoCommand(), wrapCommand(), unwrapCommand(), doctorCommand(), proxyCommand(), uiCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(),
 		exportCommand(), sendCommand(), mockCommand(), callCommand(), resendCommand(), pruneCommand(), demoServerCommand())
 
 	err := root.Execute()

@@ -53,7 +53,11 @@ analyses what they recorded. It needs no network, model or collector.`,
 			if err := r.WriteText(os.Stdout); err != nil {
 				return err
 			}
-			fmt.Fprintf(os.Stderr, "\nRead it call by call:  mcpotel show %s\nSee it in Jaeger:      mcpotel send --otlp http://127.0.0.1:4318 %[1]s\n",
+			fmt.Fprintf(os.Stderr, `
+Read it call by call:  mcpotel show %s
+Send it to Jaeger:     mcpotel send --otlp http://127.0.0.1:4318 %[1]s
+Open it in a browser:  mcpotel ui %[1]s
+`,
 				fmt.Sprint("--hung-after ", demo.HungAfter, " ", run))
 			return nil
 		},

@@ -19,6 +19,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/report"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/timeline"
+	"github.com/mcpotel/mcpotel/internal/viewer"
 )
 
 type export struct {
@@ -33,6 +34,7 @@ func exportCommand() *cobra.Command {
 		Short: "Write a run, or a part of it, to keep or to share",
 		Long: `Export writes its input in another form:
 
+  html   the viewer with the run in it, as one file to attach to a bug report
   jsonl  a recording, which every command reads
   har    HAR 1.2, for a browser's network panel
   json   what show prints, with the messages, as one document
@@ -45,11 +47,12 @@ this machine's details.
 
 ` + inputHelp,
 		Example: `  mcpotel export --format jsonl --filter 'status:error' -o errors.jsonl
+  mcpotel export --format html -o run.html
   mcpotel export --format har -o run.har
   mcpotel export --format wire --direction s2c session.jsonl`,
 		RunE: func(_ *cobra.Command, args []string) error { return e.export(args) },
 	}
-	choiceFlag(cmd, &e.format, "format", "the form of the output", "jsonl", "har", "json", "text", "otlp", "wire")
+	choiceFlag(cmd, &e.format, "format", "the form of the output", "html", "jsonl", "har", "json", "text", "otlp", "wire")
 	jsonFlag(cmd, &e.format)
 	choiceFlag(cmd, &e.direction, "direction", "the stream that --format wire prints", string(frame.ToServer), string(frame.ToClient), string(frame.Stderr))
 	e.includeFlag(cmd, spansInclude, "payloads", "answers")
@@ -62,7 +65,7 @@ this machine's details.
 func (e *export) export(args []string) error {
 	switch {
 	case e.format == "":
-		return errors.New("export needs --format jsonl, har, json, text, otlp or wire")
+		return errors.New("export needs --format html, jsonl, har, json, text, otlp or wire")
 	case e.format == "wire" && e.direction == "":
 		return errors.New("--format wire needs --direction c2s, s2c or stderr")
 	case e.format == "wire" && e.expr != nil:
@@ -76,13 +79,24 @@ func (e *export) export(args []string) error {
 	}
 	announce(selection)
 	defer nameDamage(selection)()
-	write := map[string]func(io.Writer, *input.Selection) error{
-		"jsonl": e.recording, "har": e.archive, "json": e.timeline, "text": e.timeline, "otlp": e.spans,
-		"wire": func(w io.Writer, selection *input.Selection) error { return exportWire(w, selection, e.direction) },
-	}[e.format]
-	err = writeOutput(e.out, e.sources(selection), func(w io.Writer) error { return write(w, selection) })
+	err = writeOutput(e.out, e.sources(selection), func(w io.Writer) error { return e.write(w, selection) })
 	if err == nil && e.format != "wire" && !e.exact {
 		note("%s Read it before you share it; --no-redact keeps everything.", e.comment())
+	}
+	return err
+}
+
+func (e *export) write(w io.Writer, selection *input.Selection) error {
+	return map[string]func(io.Writer, *input.Selection) error{
+		"html": e.page, "jsonl": e.recording, "har": e.archive, "json": e.timeline, "text": e.timeline, "otlp": e.spans,
+		"wire": func(w io.Writer, selection *input.Selection) error { return exportWire(w, selection, e.direction) },
+	}[e.format](w, selection)
+}
+
+func (e *export) page(w io.Writer, selection *input.Selection) error {
+	err := viewer.WriteFile(w, e.library(func() (*input.Selection, error) { return selection, selection.Hold() }), e.comment())
+	if errors.Is(err, viewer.ErrEmpty) && e.expr != nil {
+		return errors.New(nothingMatches)
 	}
 	return err
 }

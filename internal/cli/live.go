@@ -2,11 +2,13 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 	"os/signal"
 	"strings"
@@ -20,6 +22,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/client"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/label"
 	"github.com/mcpotel/mcpotel/internal/mcp"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/text"
@@ -89,14 +92,26 @@ func (l *live) httpHeaders() (http.Header, error) {
 	return headers, nil
 }
 
+// name is the server's label.
+func (l *live) name() string {
+	if target, err := url.Parse(l.target); l.target != "" && err == nil {
+		return cmp.Or(l.shim.Label, label.OfURL(target))
+	}
+	cwd, _ := os.Getwd() // without it the label is only less telling
+	return cmp.Or(l.shim.Label, label.Of(l.command, cwd))
+}
+
+// prepare sets Dial, and starts the shim of an HTTP server.
+func (l *live) prepare() (stopShim func(), err error) {
+	if l.target != "" {
+		return l.dialTarget()
+	}
+	return func() {}, l.dialCommand()
+}
+
 // connect starts the shim, and the server if it has a command. The context ends when the user interrupts.
 func (l *live) connect() (ctx context.Context, c *client.Client, disconnect func(), err error) {
-	stopShim := func() {}
-	if l.target != "" {
-		stopShim, err = l.dialTarget()
-	} else {
-		err = l.dialCommand()
-	}
+	stopShim, err := l.prepare()
 	if err != nil {
 		return nil, nil, nil, err
 	}

@@ -140,6 +140,20 @@ func (c *Client) Request(method, params string) string {
 	return raw + "}"
 }
 
+// OwnParams leaves out what was the recorded client's, or its trace's.
+func OwnParams(params gjson.Result) string {
+	raw := params.Raw
+	for key := range params.Get("_meta").All() {
+		if strings.HasPrefix(key.Str, "io.modelcontextprotocol/") || slices.Contains([]string{"traceparent", "tracestate", "baggage"}, key.Str) {
+			raw, _ = sjson.Delete(raw, "_meta."+gjson.Escape(key.Str)) // it fails only for an empty path
+		}
+	}
+	if meta := gjson.Get(raw, "_meta"); meta.Exists() && len(meta.Map()) == 0 {
+		raw, _ = sjson.Delete(raw, "_meta")
+	}
+	return strings.Clone(raw)
+}
+
 func set(raw, path, value string) string {
 	if changed, err := sjson.SetRaw(raw, path, value); err == nil {
 		return changed

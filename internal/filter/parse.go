@@ -76,6 +76,8 @@ func Parse(source string) (*Expr, error) {
 	return p.Expr, nil
 }
 
+func (e *Expr) String() string { return e.source }
+
 func (e *Expr) fail(at int, format string, args ...any) error {
 	return &Error{e.source, at, fmt.Sprintf(format, args...)}
 }

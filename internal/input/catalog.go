@@ -155,6 +155,7 @@ func (s *Selection) addID(id string) error {
 	if err != nil {
 		return err
 	}
+	s.watched = []string{c.dir}
 	matches, err := s.findID(c, id)
 	switch {
 	case err != nil:

@@ -116,8 +116,8 @@ func (s *Selection) Frames(use func([]recording.Entry) error) error {
 	return s.checkFolders("recordings")
 }
 
-// Rehearse analyses the recordings without a word of their faults, which the reading that follows will tell.
-func (s *Selection) Rehearse(analyse func(pipeline.Input) error) error {
+// Hold keeps standard input and pipes in memory, so that the selection can be read again.
+func (s *Selection) Hold() error {
 	for _, f := range s.files {
 		if f.stream != nil && f.text == nil {
 			text, err := f.stream.Rest()
@@ -126,6 +126,14 @@ func (s *Selection) Rehearse(analyse func(pipeline.Input) error) error {
 			}
 			f.text = &text
 		}
+	}
+	return nil
+}
+
+// Rehearse analyses the recordings without a word of their faults, which the reading that follows will tell.
+func (s *Selection) Rehearse(analyse func(pipeline.Input) error) error {
+	if err := s.Hold(); err != nil {
+		return err
 	}
 	warn, damaged := s.Warn, s.Damaged
 	s.Warn, s.Damaged = func(error) {}, nil

@@ -51,6 +51,8 @@ type Selection struct {
 	files   []*file
 	byPath  map[string]*file
 	folders []string
+	// watched are the folders that were taken without being named.
+	watched []string
 	// wanted holds the run and trace ids to keep of a session. A session that is not in it is kept whole.
 	wanted map[string][]string
 	// setup holds the runs of which only the handshakes and upkeep are kept.
@@ -70,7 +72,7 @@ func Nothing(warn func(error)) *Selection {
 func Everything(scope Scope, warn func(error)) (*Selection, error) {
 	dir, err := settings.SessionsDir()
 	s := Nothing(warn)
-	s.scope = scope
+	s.scope, s.watched = scope, []string{dir}
 	files, _ := textfile.List(dir) // no folder is no recordings
 	s.addFound(files)
 	return s, err

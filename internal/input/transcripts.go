@@ -99,6 +99,7 @@ func (s *Selection) addTranscripts(ids []string) error {
 		}
 		s.adopt(files)
 	}
+	s.watched = transcript.Folders()
 	if s.byID = len(ids) > 0; s.byID {
 		return nil
 	}

@@ -92,6 +92,14 @@ func (s *Scrubber) header(h frame.Header) frame.Header {
 	return h
 }
 
+// File is a recording's path or, where this machine is hidden, its name.
+func (s *Scrubber) File(path string) string {
+	if s == nil || !s.rules.Machine {
+		return path
+	}
+	return withoutFolder("/" + path)
+}
+
 // withoutFolder keeps only the last part of an absolute path, on whichever system it was written.
 func withoutFolder(word string) string {
 	flag, path, isFlag := strings.Cut(word, "=")

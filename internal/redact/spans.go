@@ -57,8 +57,8 @@ func (st *Stage) Apply(td ptrace.Traces) {
 	for _, rs := range td.ResourceSpans().All() {
 		m := rs.Resource().Attributes()
 		m.Remove(attr.SessionStart)
-		if file := spans.Str(m, attr.File); file != "" && st.hidesMachine() {
-			m.PutStr(attr.File, withoutFolder("/"+file))
+		if st.hidesMachine() {
+			spans.PutStr(m, attr.File, st.Scrubber.File(spans.Str(m, attr.File)))
 		}
 	}
 	framespan.Encode(frames).ResourceSpans().MoveAndAppendTo(td.ResourceSpans())

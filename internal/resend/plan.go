@@ -133,25 +133,11 @@ func (p *Plan) Add(td ptrace.Traces) error {
 		if request := spans.Str(m, attr.Request); request == "" {
 			s.params = secret.Mask // it was cut
 		} else {
-			s.params = ownParams(jsonrpc.Parse(request).Params)
+			s.params = client.OwnParams(jsonrpc.Parse(request).Params)
 		}
 		p.steps = append(p.steps, s)
 	}
 	return nil
-}
-
-// ownParams leaves out what was the recorded client's, or its trace's.
-func ownParams(params gjson.Result) string {
-	raw := params.Raw
-	for key := range params.Get("_meta").All() {
-		if strings.HasPrefix(key.Str, "io.modelcontextprotocol/") || slices.Contains([]string{"traceparent", "tracestate", "baggage"}, key.Str) {
-			raw, _ = sjson.Delete(raw, "_meta."+gjson.Escape(key.Str)) // it fails only for an empty path
-		}
-	}
-	if meta := gjson.Get(raw, "_meta"); meta.Exists() && len(meta.Map()) == 0 {
-		raw, _ = sjson.Delete(raw, "_meta")
-	}
-	return strings.Clone(raw)
 }
 
 // Settle puts the steps in order, and returns their sessions. A request that was turned away and sent again counts once.

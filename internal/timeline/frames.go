@@ -49,7 +49,7 @@ func (t *Timeline) AddFrames(batch []recording.Entry) {
 		}
 		s := t.session(e.Session.ID)
 		row := &Row{
-			Time: e.Frame.Time, Server: text.Name(e.Session.Start.Header.Label), Session: e.Session.ID, File: e.Session.File,
+			isFrame: true, Time: e.Frame.Time, Server: text.Name(e.Session.Start.Header.Label), Session: e.Session.ID, File: t.options.Scrubber.File(e.Session.File),
 			Lines: finding.Lines{First: e.Number, Last: e.Number}, Kind: text.Name(string(e.Frame.Kind)), Direction: string(e.Frame.Dir), HTTPExchange: e.Frame.Exchange,
 		}
 		if !e.IsFrame() {
@@ -137,6 +137,7 @@ func (t *Timeline) annotate(s *session, resource pcommon.Map, span ptrace.Span) 
 	for i, row := range []*Row{first, last} {
 		if row != nil && half != []string{attr.HalfResponse, attr.HalfRequest}[i] {
 			row.selected, row.Client, row.Run, row.Trace = true, spans.Int(m, attr.Peer), spans.Str(m, attr.RunID), span.TraceID().String()
+			row.Span, row.Half = span.SpanID(), []string{attr.HalfRequest, attr.HalfResponse}[i]
 		}
 	}
 	if strings.HasPrefix(last.Kind, httpPrefix) {

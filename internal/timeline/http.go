@@ -53,6 +53,7 @@ func shareWithinExchanges(rows []*Row) {
 	for _, row := range rows {
 		if other := known[key{row.Session, row.HTTPExchange}]; other != nil && !row.selected {
 			row.selected, row.Client, row.Run, row.Trace = true, other.Client, other.Run, other.Trace
+			row.Span = other.Span
 		}
 	}
 }

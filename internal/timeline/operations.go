@@ -52,6 +52,9 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 		if exchange.Request != nil && kind != attr.KindIdlePoll {
 			above().exchanges = append(above().exchanges, exchange)
 		}
+		if t.options.Steps {
+			above().steps = append(append(above().steps, below.steps...), t.step(resource, span))
+		}
 		return
 	}
 
@@ -69,9 +72,17 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	if t.options.View == Operations {
 		row.Declared = slices.Concat(declared(request, row.method), declared(response, row.method))
 	}
-	row.Exchange, row.Parts = exchange, below.exchanges
+	row.Exchange, row.Parts, row.Steps = exchange, below.exchanges, below.steps
 	t.give(row, findings)
 	t.rows = append(t.rows, row)
+}
+
+func (t *Timeline) step(resource pcommon.Map, span ptrace.Span) *Row {
+	row := spanRow(resource, span)
+	if row.Duration = new(spans.Millis(spans.Duration(span))); row.Kind == attr.KindQuestion && spans.Str(span.Attributes(), attr.ElicitationMode) != "" {
+		row.Elicitation = t.readElicitation(span.Attributes())
+	}
+	return row
 }
 
 func callName(m pcommon.Map) string {
@@ -81,7 +92,7 @@ func callName(m pcommon.Map) string {
 func spanRow(resource pcommon.Map, span ptrace.Span) *Row {
 	m, source := span.Attributes(), spans.SourceOf(resource)
 	row := &Row{
-		Time: span.StartTimestamp().AsTime(), Server: source.Service, Session: source.Session, File: source.File, Lines: finding.LinesOf(span),
+		Span: span.SpanID(), Time: span.StartTimestamp().AsTime(), Server: source.Service, Session: source.Session, File: source.File, Lines: finding.LinesOf(span),
 		Client: spans.Int(m, attr.Peer), Run: spans.Str(m, attr.RunID), Trace: span.TraceID().String(), Kind: spans.Str(m, attr.Kind),
 		Direction: spans.Str(m, attr.Direction), ID: spans.Str(m, attr.RequestID), Name: span.Name(), method: spans.Str(m, attr.Method),
 		Text: text.Excerpt(spans.Str(m, attr.Line)), Rounds: spans.Int(m, attr.Rounds), Confidence: spans.Str(m, attr.Confidence),

@@ -55,6 +55,9 @@ func (t *Timeline) scrub(row *Row) {
 		scrub(&row.Parts[i].Request)
 		scrub(&row.Parts[i].Response)
 	}
+	for _, step := range row.Steps {
+		t.scrub(step)
+	}
 	if row.Elicitation != nil {
 		scrub(&row.Elicitation.Answer)
 	}

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"go.opentelemetry.io/collector/pdata/pcommon"
+
 	"github.com/mcpotel/mcpotel/internal/finding"
 )
 
@@ -62,13 +64,23 @@ type Row struct {
 	// Message is the payload of a frame.
 	Message json.RawMessage `json:"message,omitempty"`
 
+	// Span is the one that the row was made from or, for a frame, that was made from it. Half says which frame of a call.
+	Span pcommon.SpanID `json:"-"`
+	Half string         `json:"-"`
+	// Steps are the rounds, questions and polls of an operation, if Options.Steps asked for them.
+	Steps []*Row `json:"-"`
+
 	// method is what decides the phase.
 	method string
 	// transcribed says that the row is from a transcript, which has no phases.
 	transcribed bool
+	isFrame     bool
 	// selected says that a span of the selected run was made from this frame.
 	selected bool
 }
+
+// IsFrame reports whether the row stands for one line of a recording.
+func (r *Row) IsFrame() bool { return r.isFrame }
 
 // Exchange is the payloads of one call.
 type Exchange struct {

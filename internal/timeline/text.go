@@ -59,7 +59,7 @@ func (p *Printer) cell(style, s string, width int) string {
 // Print writes rows.
 func (p *Printer) Print(rows []*Row) error {
 	for _, row := range rows {
-		for i, s := range []string{row.Server, row.ID, row.what()} {
+		for i, s := range []string{row.Server, row.ID, row.What()} {
 			limit, least := []int{24, 8, 44}[i], []int{6, 2, 24}[i]
 			p.widths[i] = max(p.widths[i], least, min(limit, utf8.RuneCountInString(s)))
 		}
@@ -129,12 +129,13 @@ func (p *Printer) line(b *strings.Builder, row *Row) {
 		if row.Duration != nil {
 			duration = text.Millis(*row.Duration)
 		}
-		line += p.cell(plain, row.what(), p.widths[2]) + p.cell(statusStyle(row.Status), row.Status, p.statusWidth()) + p.cell(plain, duration, 6) + p.paint(dim, row.remarks())
+		line += p.cell(plain, row.What(), p.widths[2]) + p.cell(statusStyle(row.Status), row.Status, p.statusWidth()) + p.cell(plain, duration, 6) + p.paint(dim, row.Remarks())
 	}
 	b.WriteString(strings.TrimRight(line, " ") + "\n")
 }
 
-func (r *Row) what() string {
+// What names the row.
+func (r *Row) What() string {
 	if r.Kind == kindResponse {
 		return strings.TrimSuffix("reply to "+r.Name, " to ")
 	}
@@ -152,7 +153,8 @@ func statusStyle(status string) string {
 	}
 }
 
-func (r *Row) remarks() string {
+// Remarks are what the columns leave unsaid.
+func (r *Row) Remarks() string {
 	var parts []string
 	add := func(applies bool, remark string) {
 		if applies {

@@ -32,6 +32,8 @@ type Options struct {
 	View View
 	// Payloads adds the messages, and Answers what users typed to the ledger.
 	Payloads, Answers bool
+	// Steps gives each operation a row for each of its parts.
+	Steps bool
 	// Scrubber is nil to show payloads as they are.
 	Scrubber *redact.Scrubber
 	// Live has rows taken as they come, so news about an open call gets a row of its own.
@@ -68,6 +70,7 @@ type session struct {
 type parts struct {
 	findings  []finding.Finding
 	exchanges []Exchange
+	steps     []*Row
 }
 
 // New returns an empty Timeline.

@@ -51,6 +51,7 @@ func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, er
 		s, quotes := c.step(d.config)
 		if a.take(s); s.loop != nil {
 			s.loop.finding(s, quotes).Attach(c.Span)
+			spans.PutStrings(c.Attributes(), attr.LoopCalls, s.loop.takeEarlier(s))
 		}
 	}
 	return td, nil

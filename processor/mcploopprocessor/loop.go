@@ -34,6 +34,8 @@ type loop struct {
 	threshold int
 	tools     []string
 	lines     map[digest]finding.Lines
+	// untold are the spans that have joined since the last finding.
+	untold []string
 
 	calls, repeats, paced, failures, streak int
 	// hurried counts the repeats that left no time for an edit.
@@ -88,7 +90,7 @@ func (s *step) name(among []*step) string {
 
 func (l *loop) add(s *step) {
 	s.loop = l
-	l.calls++
+	l.calls, l.untold = l.calls+1, append(l.untold, s.span.String())
 	l.streak = max(l.streak, s.streak)
 	l.variedCalls = l.variedCalls || s != l.first && !s.sameCall(l.first)
 	l.variedResults = l.variedResults || !s.sameResult(l.first)
@@ -124,6 +126,13 @@ func (l *loop) addWaste(s *step) {
 		l.wastedTokens += s.tokens
 	}
 	l.lastResponse = s.response
+}
+
+// takeEarlier returns the spans that joined along with latest.
+func (l *loop) takeEarlier(latest *step) []string {
+	earlier := slices.DeleteFunc(l.untold, func(id string) bool { return id == latest.span.String() })
+	l.untold = nil
+	return earlier
 }
 
 // finding tells of the loop as it stands after its latest step.

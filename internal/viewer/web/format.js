@@ -1,0 +1,48 @@
+// Numbers and times, as a reader wants them.
+
+/** @param {number} ms */
+function duration(ms) {
+  if (ms < 1) return Math.round(ms * 1000) + ' µs';
+  if (ms < 999.5) return ms.toFixed(ms < 10 ? 1 : 0) + ' ms';
+  if (ms < 59950) return (ms / 1000).toFixed(ms < 1e4 ? 2 : 1) + ' s';
+  const seconds = Math.round(ms / 1000), minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m ${seconds % 60}s` : `${Math.floor(minutes / 60)}h ${minutes % 60}m`;
+}
+
+/** @param {number} bytes */
+function size(bytes) {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10)), scaled = bytes / 1024 ** power;
+  return scaled.toFixed(power && scaled < 10 ? 1 : 0) + ' ' + ['B', 'KiB', 'MiB', 'GiB'][power];
+}
+
+/** @param {number} n */
+function number(n) {
+  return n.toLocaleString('en');
+}
+
+/**
+ * @param {number} n
+ * @param {string} noun
+ */
+function count(n, noun) {
+  return `${number(n)} ${noun}${n === 1 ? '' : 's'}`;
+}
+
+/**
+ * The time of day, to the millisecond.
+ * @param {string} time
+ */
+function clock(time, laterBy = 0) {
+  const date = new Date(Date.parse(time) + laterBy);
+  return date.toTimeString().slice(0, 8) + '.' + String(date.getMilliseconds()).padStart(3, '0');
+}
+
+/** @param {string} time */
+function dateAndTime(time) {
+  return new Date(time).toLocaleString(undefined, {dateStyle: 'medium', timeStyle: 'medium'});
+}
+
+/** @param {Run} run */
+function lengthOf(run) {
+  return duration(Date.parse(run.end) - Date.parse(run.start));
+}
