@@ -3,8 +3,10 @@ export CGO_ENABLED := 0
 PACKAGES := ./... ./testdata/e2e
 WITH_NODE := PATH="$(CURDIR)/bin/node/bin:$$PATH"
 TOOL := go tool -modfile=tools/go.mod
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test race e2e lint cross generate check-generated tidy
+.PHONY: build test race e2e lint dist cross generate check-generated tidy
 
 build:
 	go build -o bin/ ./cmd/...
@@ -25,10 +27,11 @@ lint: bin/golangci-lint testdata/e2e/node_modules
 	bin/golangci-lint run $(PACKAGES)
 	for os in darwin windows; do GOOS=$$os bin/golangci-lint run ./shim/... ./internal/process/... ./internal/recording/... || exit 1; done
 
+dist:
+	tools/dist.sh $(VERSION) $(TARGETS)
+
 cross:
-	for target in linux/amd64 darwin/arm64 windows/amd64; do \
-		GOOS=$${target%/*} GOARCH=$${target#*/} go build -o bin/$$target/ ./cmd/... || exit 1; \
-	done
+	$(MAKE) dist TARGETS="linux/amd64 darwin/arm64 windows/amd64"
 
 generate:
 	go generate ./...

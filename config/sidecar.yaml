@@ -1,5 +1,5 @@
-# For a container beside an agent. Give both the same MCPOTEL_HOME on a shared volume,
-# and the same user. The shims then need no flags, and a killed one loses nothing.
+# For a container beside an agent, with the same user and a shared volume. The shims record
+# with --out /var/lib/mcpotel/sessions/, and a killed one loses nothing. See docs/sidecar.md.
 
 extensions:
   file_storage:
@@ -26,6 +26,8 @@ processors:
     baseline: ${env:MCPOTEL_BASELINE:-}
   mcp_loop:
   mcp_redact:
+    # The queue below dies with the pod, so it gets this long to empty on SIGTERM.
+    linger: ${env:MCPOTEL_LINGER:-5s}
 
 exporters:
   jsonl:

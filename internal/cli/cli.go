@@ -63,6 +63,13 @@ func Main() int {
 	root.AddCommand(demoCommand(), wrapCommand(), unwrapCommand(), doctorCommand(), proxyCommand(), uiCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(),
 		exportCommand(), sendCommand(), mockCommand(), callCommand(), resendCommand(), pruneCommand(), demoServerCommand())
 
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.Example = `  source <(mcpotel completion bash)
+  mcpotel completion zsh > "${fpath[1]}/_mcpotel"
+  mcpotel completion fish > ~/.config/fish/completions/mcpotel.fish`
+	}
+
 	err := root.Execute()
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)

@@ -199,3 +199,19 @@ func TestShowFollowsATranscript(t *testing.T) {
 	require.Equal(t, "exit status 0", show.Status())
 	require.NotContains(t, show.Errors(), "s.jsonl")
 }
+
+func TestEveryCommandHasExamples(t *testing.T) {
+	help := func(args ...string) string {
+		out, err := exec.Command("mcpotel", append(args, "--help")...).Output()
+		require.NoError(t, err)
+		return string(out)
+	}
+	_, commands, _ := strings.Cut(help(), "Available Commands:\n")
+	commands, _, _ = strings.Cut(commands, "\n\n")
+	require.Contains(t, commands, "proxy")
+	for line := range strings.Lines(commands) {
+		if name := strings.Fields(line)[0]; name != "help" {
+			require.Regexp(t, `Examples:\n.*mcpotel `+name, help(name))
+		}
+	}
+}

@@ -1,8 +1,10 @@
 package mcpredactprocessor
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/mcpotel/mcpotel/internal/redact"
 )
@@ -17,6 +19,8 @@ type Config struct {
 	Patterns []string `mapstructure:"patterns"`
 	// HideMachine scrubs folders, pids and addresses too.
 	HideMachine bool `mapstructure:"hide_machine"`
+	// Linger is how long after the last span a shutdown goes on to the exporters.
+	Linger time.Duration `mapstructure:"linger"`
 
 	_ struct{} // keeps literals keyed, so that settings can be added
 }
@@ -32,6 +36,9 @@ func (c *Config) Validate() error {
 		if what != includeAnswers && what != includePayloads {
 			return fmt.Errorf("include takes %q and %q, not %q", includePayloads, includeAnswers, what)
 		}
+	}
+	if c.Linger < 0 {
+		return errors.New("linger cannot be negative")
 	}
 	_, err := c.stage()
 	return err

@@ -23,6 +23,7 @@ func createTraces(ctx context.Context, set processor.Settings, cfg component.Con
 	if err != nil {
 		return nil, err
 	}
-	return processorhelper.NewTraces(ctx, set, cfg, next, (&redactor{stage: stage}).redact,
+	r := &redactor{stage: stage, linger: cfg.(*Config).Linger}
+	return processorhelper.NewTraces(ctx, set, cfg, next, r.redact, processorhelper.WithShutdown(r.shutdown),
 		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))
 }

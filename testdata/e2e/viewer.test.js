@@ -127,7 +127,7 @@ test('the demo, served', async t => {
 
   await filter(page, 'tol:search');
   await see(page, '#filter-error', 'did you mean tool:');
-  await filter(page, 'args.text:truffle OR duration>1.2s', 5);
+  await filter(page, 'args.text:truffle OR status:403', 5);
   await filter(page, 'tool:search NOT args.text:truffle', 1);
   assert.deepEqual(JSON.parse(await exported(page, 'HAR')).log.entries.map(entry => entry._mcpotel.tool), ['search']);
   const file = await exported(page, 'This viewer, as one file');
