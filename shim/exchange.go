@@ -9,12 +9,16 @@ import (
 	"net/url"
 	"strings"
 	"sync"
+	"time"
 	"unsafe"
 
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
+
+// flushInterval lets a short body leave with its head. Streams and bodies of unknown length are flushed at once.
+const flushInterval = time.Millisecond
 
 // content is what an exchange is about, which decides how much of it is recorded.
 type content int
@@ -59,7 +63,7 @@ func (t *target) relay(w http.ResponseWriter, req *http.Request, upstream, asked
 	defer x.close() // a broken stream is passed on by a panic
 
 	proxy := httputil.ReverseProxy{
-		Transport: t.transport, FlushInterval: -1, BufferPool: buffers, ErrorLog: silent, Rewrite: x.rewrite, ErrorHandler: x.fail,
+		Transport: t.transport, FlushInterval: flushInterval, BufferPool: buffers, ErrorLog: silent, Rewrite: x.rewrite, ErrorHandler: x.fail,
 		ModifyResponse: func(resp *http.Response) error {
 			// net/http would add these where the server sent none.
 			for _, name := range []string{"Content-Type", "Date"} {

@@ -3,6 +3,7 @@
 package shim_test
 
 import (
+	"context"
 	"io"
 	"net"
 	"net/http"
@@ -48,7 +49,7 @@ func (c *collector) start(t *testing.T) *collector {
 		}
 		var entries []recording.Entry
 		var lines string
-		assert.NoError(t, framespan.Decode(td, func(e *recording.Entry) { entries, lines = append(entries, *e), lines+e.Line }))
+		assert.NoError(t, framespan.Decode(context.Background(), td, func(e *recording.Entry) { entries, lines = append(entries, *e), lines+e.Line }))
 		if c.refuse != nil {
 			if status := c.refuse(lines); status != 0 {
 				w.WriteHeader(status)

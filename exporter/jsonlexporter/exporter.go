@@ -39,13 +39,13 @@ func newExporter(cfg *Config, logger *zap.Logger) (*jsonlExporter, error) {
 	return e, errors.Join(knownErr, openErr)
 }
 
-func (e *jsonlExporter) write(_ context.Context, td ptrace.Traces) error {
+func (e *jsonlExporter) write(ctx context.Context, td ptrace.Traces) error {
 	type group struct {
 		session *recording.Session
 		lines   []line
 	}
 	var groups []group
-	err := framespan.Decode(td, func(entry *recording.Entry) {
+	err := framespan.Decode(ctx, td, func(entry *recording.Entry) {
 		if !entry.IsFrame() {
 			return
 		}

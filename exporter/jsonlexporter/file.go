@@ -42,7 +42,11 @@ func (f *sessionFile) append(lines []line) error {
 	if err := f.ensureOpen(); err != nil {
 		return err
 	}
-	var buf []byte
+	size := 0
+	for _, l := range lines {
+		size += len(l.text) + 1
+	}
+	buf := make([]byte, 0, size)
 	for _, l := range lines {
 		if f.note(l) {
 			buf = append(append(buf, l.text...), '\n')

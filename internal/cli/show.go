@@ -132,6 +132,7 @@ func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 		}
 		return flush()
 	}
+	opts.InStep = s.frames
 	frames, transcripts := in.Frames, in.Transcripts
 	in.Frames = func(use func([]recording.Entry) error) error {
 		return frames(func(batch []recording.Entry) error {

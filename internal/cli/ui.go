@@ -28,7 +28,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/viewer"
 )
 
-const usualUIAddress = "127.0.0.1:4321"
+const usualUIAddress = "127.0.0.1:4322"
 
 type ui struct {
 	analysis analysis

@@ -48,8 +48,8 @@ func Parse(line string) (Frame, error) {
 
 	f := Frame{EOL: "\n"}
 	var hasBody, hasVersion bool
-	for key, value := range gjson.Parse(line).All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(line) {
+		switch key {
 		case "version":
 			hasVersion = true
 		case "session":

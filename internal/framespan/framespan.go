@@ -2,6 +2,7 @@
 package framespan
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
@@ -125,15 +126,23 @@ func put(m pcommon.Map, attributes []attribute.KeyValue) {
 // Is reports whether span is a frame span.
 func Is(span ptrace.Span) bool { return span.Name() == Name }
 
+type parsedKey struct{}
+
+// WithParsed offers Decode the entries that some frame spans were made from, to spare it parsing their lines again.
+func WithParsed(ctx context.Context, entries []recording.Entry) context.Context {
+	return context.WithValue(ctx, parsedKey{}, entries)
+}
+
 // Decode hands each frame span's entry to use, which must not keep the pointer.
 // It passes over other spans, and returns what was wrong with the first malformed one.
-func Decode(td ptrace.Traces, use func(*recording.Entry)) error {
+func Decode(ctx context.Context, td ptrace.Traces, use func(*recording.Entry)) error {
 	var (
 		first   error
 		from    pcommon.Map
 		session *recording.Session
 		e       recording.Entry
 	)
+	parsed, _ := ctx.Value(parsedKey{}).([]recording.Entry)
 	for resource, span := range spans.All(td) {
 		if !Is(span) {
 			continue
@@ -144,8 +153,9 @@ func Decode(td ptrace.Traces, use func(*recording.Entry)) error {
 			session, err = recording.NewSession(spans.Str(from, attr.Session), spans.Str(from, attr.File), spans.Str(from, attr.SessionStart))
 		}
 		if err == nil {
-			err = decode(&e, session, span.Attributes())
+			err = decode(&e, session, span.Attributes(), parsed)
 		}
+		parsed = parsed[min(1, len(parsed)):]
 		if err == nil {
 			use(&e)
 		} else if first == nil {
@@ -155,7 +165,7 @@ func Decode(td ptrace.Traces, use func(*recording.Entry)) error {
 	return first
 }
 
-func decode(e *recording.Entry, session *recording.Session, m pcommon.Map) (err error) {
+func decode(e *recording.Entry, session *recording.Session, m pcommon.Map, parsed []recording.Entry) (err error) {
 	*e = recording.Entry{Session: session, Number: spans.Int(m, attr.FirstLine), Line: spans.Str(m, attr.FrameLine)}
 	if !e.IsFrame() {
 		e.Unreadable, e.Abandoned = spans.Str(m, attr.FrameUnreadable), spans.Bool(m, attr.FrameAbandoned)
@@ -164,7 +174,13 @@ func decode(e *recording.Entry, session *recording.Session, m pcommon.Map) (err 
 		}
 		return nil
 	}
-	if e.Frame, err = frame.Parse(e.Line); err == nil && e.Frame.Session != session.ID {
+	// A processor on the way may have changed the line, or removed others.
+	if len(parsed) > 0 && parsed[0].Line == e.Line {
+		e.Frame = parsed[0].Frame
+	} else {
+		e.Frame, err = frame.Parse(e.Line)
+	}
+	if err == nil && e.Frame.Session != session.ID {
 		return errors.New("the frame is not this session's")
 	}
 	return err
@@ -173,7 +189,7 @@ func decode(e *recording.Entry, session *recording.Session, m pcommon.Map) (err 
 // Collect returns the entries of the frame spans in td. editStart changes each session's start, wherever that is told.
 func Collect(td ptrace.Traces, editStart func(*frame.Frame)) (entries []recording.Entry) {
 	var edited *recording.Session
-	_ = Decode(td, func(e *recording.Entry) { // mcp_call and jsonl warn of a malformed one
+	_ = Decode(context.Background(), td, func(e *recording.Entry) { // mcp_call and jsonl warn of a malformed one
 		if s := e.Session; s != edited && s.StartLine != "" {
 			editStart(&s.Start)
 			edited, s.StartLine = s, string(frame.Append(nil, &s.Start))

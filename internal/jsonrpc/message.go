@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/jsonscan"
 )
 
 // Kind is the role of a message.
@@ -96,8 +98,8 @@ func Parse(raw string) Message {
 }
 
 func (m *Message) readMembers(raw string) (foreign bool) {
-	for key, value := range gjson.Parse(raw).All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(raw) {
+		switch key {
 		case "jsonrpc":
 			m.Version = value
 		case "id":

@@ -4,11 +4,7 @@
 // recording format needs to know: depth, raw CRs and lone surrogates.
 package jsonscan
 
-import (
-	"encoding/binary"
-	"math/bits"
-	"unsafe"
-)
+import "unsafe"
 
 type state uint8
 
@@ -103,51 +99,6 @@ func (c *Checker) read(p []byte, until state) (i int) {
 			i = c.stringBody(p, i)
 		case c.step(p[i]):
 			i++
-		}
-	}
-	return i
-}
-
-const (
-	ones  = 0x0101010101010101
-	highs = 0x8080808080808080
-)
-
-var shortEscape = [256]bool{'"': true, '\\': true, '/': true, 'b': true, 'f': true, 'n': true, 'r': true, 't': true}
-
-// stringBody skips string content eight bytes at a time: large messages are mostly strings.
-func (c *Checker) stringBody(p []byte, i int) int {
-	for i < len(p) {
-		if len(p)-i >= 8 {
-			w := binary.LittleEndian.Uint64(p[i:])
-			c.highBits |= w
-			special := ((w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) &^ w & highs
-			if special == 0 {
-				i += 8
-				continue
-			}
-			i += bits.TrailingZeros64(special) / 8
-		}
-		b := p[i]
-		i++
-		switch {
-		case b == '\\':
-			if i == len(p) || !shortEscape[p[i]] {
-				c.state = inEscape
-				return i
-			}
-			i++
-		case b == '"':
-			c.state = afterValue
-			if c.isKey {
-				c.state = atColon
-			}
-			return i
-		case b < ' ':
-			c.state = failed
-			return i
-		default:
-			c.highBits |= uint64(b)
 		}
 	}
 	return i

@@ -20,7 +20,7 @@ import (
 // chain is a row of processors. It is built from its end.
 type chain struct {
 	head   consumer.Traces
-	stages []processor.Traces
+	stages []interface{ Shutdown(context.Context) error }
 	err    error
 	// failed keeps what the stages flush after a failure from the sink.
 	failed atomic.Bool
@@ -44,6 +44,13 @@ func (c *chain) prependFunc(edit func(ptrace.Traces)) {
 		edit(td)
 		return next.ConsumeTraces(ctx, td)
 	})
+}
+
+func (c *chain) prependHop() {
+	next := c.head
+	h := newHop(func(td ptrace.Traces) error { return next.ConsumeTraces(context.Background(), td) })
+	c.head, _ = consumer.NewTraces(func(_ context.Context, td ptrace.Traces) error { return h.send(td) })
+	c.stages = append(c.stages, h)
 }
 
 func (c *chain) prepend(factory processor.Factory, cfg component.Config) {

@@ -2,6 +2,7 @@
 package pipeline
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -29,6 +30,8 @@ type Options struct {
 	Loops *mcploopprocessor.Config
 	// Live keeps the wall-clock timers. Without them the spans depend on the input alone.
 	Live bool
+	// InStep has the sink see a batch before the next is read, for a caller that also looks at the frames. Live implies it.
+	InStep bool
 	// AccessOnly leaves out the stages that say nothing about refusals.
 	AccessOnly bool
 	// Filter and Redact are what mcp_filter and mcp_redact run. Either may be nil.
@@ -95,6 +98,13 @@ func Run(in Input, opts Options, sink func(ptrace.Traces) error) error {
 	return calls.run(func() error {
 		frames := func() error { return runFrames(in, opts, calls.consume) }
 		transcripts := func() error { return runTranscripts(in, calls.consume) }
+		if !opts.Live && !opts.InStep {
+			transcripts = func() error {
+				h := newHop(calls.consume)
+				err := runTranscripts(in, h.send)
+				return cmp.Or(h.Shutdown(context.Background()), err)
+			}
+		}
 		if opts.Live {
 			done := make(chan error)
 			go func() { done <- transcripts() }()
@@ -121,6 +131,9 @@ func runFrames(in Input, opts Options, next func(ptrace.Traces) error) error {
 	if c.prepend(auth, auth.CreateDefaultConfig()); !opts.AccessOnly {
 		c.prepend(link, link.CreateDefaultConfig())
 	}
+	if !opts.Live && !opts.InStep {
+		c.prependHop()
+	}
 	return c.pair(in, opts)
 }
 
@@ -137,7 +150,7 @@ func (c *chain) pair(in Input, opts Options) error {
 	c.prepend(mcpcallprocessor.NewFactory(), callConfig(opts))
 	return c.run(func() error {
 		return in.Frames(func(batch []recording.Entry) error {
-			return c.head.ConsumeTraces(context.Background(), framespan.Encode(batch))
+			return c.head.ConsumeTraces(framespan.WithParsed(context.Background(), batch), framespan.Encode(batch))
 		})
 	})
 }

@@ -117,7 +117,7 @@ func (m *merge) flush() error {
 		}
 	}
 	due := m.due
-	m.out, m.bytes, m.due = nil, 0, nil
+	m.out, m.bytes, m.due = make([]Entry, 0, len(m.out)), 0, nil
 	for _, tell := range due {
 		if err := tell(); err != nil {
 			return err

@@ -80,11 +80,12 @@ type Position struct {
 type Reader struct {
 	lines *textfile.Reader
 	// capture is set for another recorder's file.
-	capture  peer.Capture
-	open     map[string]*Session
-	current  *Session
-	from     int64   // where the line being read begins
-	homeless []Entry // unreadable lines that came before any session
+	capture   peer.Capture
+	open      map[string]*Session
+	current   *Session
+	from      int64   // where the line being read begins
+	lastBatch int     // how long that was, as a guess at the next
+	homeless  []Entry // unreadable lines that came before any session
 }
 
 func newReader(lines *textfile.Reader, from Position) *Reader {
@@ -118,7 +119,8 @@ func (r *Reader) Position() Position {
 
 // next returns up to about limit entries, or io.EOF if there are none.
 func (r *Reader) next(limit int) ([]Entry, error) {
-	var batch []Entry
+	batch := make([]Entry, 0, min(limit, r.lastBatch))
+	defer func() { r.lastBatch = len(batch) }()
 	for from := r.lines.Offset; len(batch) == 0 || len(batch) < limit && r.lines.Offset-from < int64(limit)*entryBytes; {
 		r.from = r.lines.Offset
 		line, err := r.readLine()

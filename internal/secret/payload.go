@@ -48,15 +48,30 @@ func ScrubPayload(s string) string {
 	})
 }
 
-// hints are in every secret that Scrub can find, or next to it.
+// One of hints, or an @, is in every secret that Scrub can find, or next to it.
 var hints = strings.Fields("key token secret pass pwd pat auth bearer basic dpop cookie credential jwt dsn card cvv cvc otp phrase " +
-	":// @ eyj ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ ntn_ sbp_ lin_api whsec_ k_live k_test sk- xox xapp- tvly- pplx- akia asia aiza ya29.")
+	":// eyj ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ ntn_ sbp_ lin_api whsec_ k_live k_test sk- xox xapp- tvly- pplx- akia asia aiza ya29.")
 
 // mayHoldSecret spares most of a large text the patterns, which are slow.
 func mayHoldSecret(s string) bool {
 	s = strings.ToLower(s)
-	return slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(s, hint) })
+	starts := hintStarts()
+	for i := 0; i+1 < len(s); i++ {
+		if starts[s[i]&0x7f][s[i+1]&0x7f] && slices.ContainsFunc(hints, func(hint string) bool { return hint[0] == s[i] && strings.HasPrefix(s[i:], hint) }) {
+			return true
+		}
+	}
+	return strings.Contains(s, "@")
 }
+
+// hintStarts marks the first two bytes of each.
+var hintStarts = sync.OnceValue(func() *[128][128]bool {
+	var starts [128][128]bool
+	for _, hint := range hints {
+		starts[hint[0]][hint[1]] = true
+	}
+	return &starts
+})
 
 // MaskNamed masks the value of each NAME=value or "NAME": value whose name hides picks.
 func MaskNamed(s string, hides func(name string) bool) string {

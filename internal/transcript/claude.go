@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/failure"
+	"github.com/mcpotel/mcpotel/internal/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -35,8 +36,8 @@ type claudeLine struct {
 }
 
 func readClaudeLine(line gjson.Result) (l claudeLine) {
-	for key, value := range line.All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(line.Raw) {
+		switch key {
 		case "type":
 			l.kind = value.Str
 		case "subtype":
@@ -150,7 +151,7 @@ func (c *claude) launchOf(prompt string) place {
 func (c *claude) takeUser(a *agent, l *claudeLine) {
 	content, answers := l.message.Get("content"), false
 	if content.IsArray() {
-		for _, block := range content.All() {
+		for block := range jsonscan.Elements(content.Raw) {
 			if c.takeResult(block, l) {
 				answers = true
 			}
@@ -183,8 +184,8 @@ func (c *claude) takeResult(block gjson.Result, l *claudeLine) bool {
 	var kind, id string
 	var content gjson.Result
 	failed := false
-	for key, value := range block.All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(block.Raw) {
+		switch key {
 		case "type":
 			kind = value.Str
 		case "tool_use_id":
@@ -228,8 +229,8 @@ func withoutReminders(s string) string {
 func (c *claude) takeAssistant(a *agent, l *claudeLine) {
 	var id, model string
 	var content, usage gjson.Result
-	for key, value := range l.message.All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(l.message.Raw) {
+		switch key {
 		case "id":
 			id = value.Str
 		case "model":
@@ -259,7 +260,7 @@ func (c *claude) takeAssistant(a *agent, l *claudeLine) {
 		resp.tokens = spent
 	}
 	if content.IsArray() {
-		for _, block := range content.All() {
+		for block := range jsonscan.Elements(content.Raw) {
 			c.takeCall(a, resp, block)
 		}
 	}

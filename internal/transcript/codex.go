@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpotel/mcpotel/internal/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -48,8 +49,8 @@ func newRollout(r *Reader) *rollout {
 func (c *rollout) take(line gjson.Result) {
 	var kind string
 	var payload gjson.Result
-	for key, value := range line.All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(line.Raw) {
+		switch key {
 		case "timestamp":
 			c.setTime(value)
 		case "type":

@@ -86,7 +86,7 @@ func (a *analysed) noteFindings(td ptrace.Traces) {
 }
 
 func readFrames(selection *input.Selection, opts pipeline.Options) ([]*timeline.Row, error) {
-	if opts.Filter != nil {
+	if opts.InStep = true; opts.Filter != nil {
 		opts.Filter.ByFrame = true
 	}
 	t, in := timeline.New(timelineOptions(opts.Redact, timeline.Frames)), selection.Input()

@@ -87,7 +87,7 @@ func (p *callProcessor) Shutdown(ctx context.Context) error {
 func (p *callProcessor) ConsumeTraces(ctx context.Context, td ptrace.Traces) error {
 	return p.emit(ctx, func() {
 		now, frames := time.Now(), 0
-		if err := framespan.Decode(td, func(e *recording.Entry) { frames++; p.take(e, now) }); err != nil {
+		if err := framespan.Decode(ctx, td, func(e *recording.Entry) { frames++; p.take(e, now) }); err != nil {
 			p.logger.Warn("Dropped a malformed frame span", zap.Error(err))
 		}
 		if frames < td.SpanCount() {

@@ -14,6 +14,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/mcp"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/text"
@@ -80,8 +81,8 @@ func (cl *client) read(span ptrace.Span, kind string) *call {
 			c.arguments = value
 		}
 	}
-	for key, value := range c.response.Result.All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(c.response.Result.Raw) {
+		switch key {
 		case "resultType":
 			c.resultType = value
 		case "_meta":

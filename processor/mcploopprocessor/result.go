@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/jsonscan"
 )
 
 // A longer result says something, whatever its words.
@@ -67,8 +69,8 @@ func unwrap(raw string) (said, rest string) {
 	}
 	var content, structured, result, rpcError gjson.Result
 	isReply := false
-	for key, value := range gjson.Parse(raw).All() {
-		switch key.Str {
+	for key, value := range jsonscan.Members(raw) {
+		switch key {
 		case "jsonrpc":
 			isReply = true
 		case "result":
@@ -92,8 +94,8 @@ func unwrap(raw string) (said, rest string) {
 		return raw, ""
 	}
 	var texts, others []string
-	for _, block := range content.All() {
-		if text := block.Get("text"); text.Type == gjson.String {
+	for block := range jsonscan.Elements(content.Raw) {
+		if text := jsonscan.Member(block.Raw, "text"); text.Type == gjson.String {
 			texts = append(texts, text.Str)
 		} else {
 			others = append(others, block.Raw)

@@ -51,7 +51,7 @@ func steadyDigest(s string) digest {
 		volatile := false
 		switch tokens++; {
 		case !digits && !assigned:
-		case len(between) <= 5 && isVolatileKey(previous) && isValue(between, digits, previous) && !isMeasure(s[i:]):
+		case len(between) <= 5 && isValue(between, digits, previous) && isVolatileKey(previous) && !isMeasure(s[i:]):
 			i += clockLength(s[i:])
 			volatile = true
 		case !digits:
@@ -102,7 +102,7 @@ func isValue(between string, digits bool, key string) bool {
 	if key == "node" { // as in (node:4001)
 		return between == ":" && digits
 	}
-	return strings.Trim(between, ` :="'\#`) == "" && (digits || strings.EqualFold(key, "nonce"))
+	return (digits || len(key) == len("nonce") && strings.EqualFold(key, "nonce")) && strings.Trim(between, ` :="'\#`) == ""
 }
 
 func isCountdown(key string) bool {

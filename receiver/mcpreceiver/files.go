@@ -23,7 +23,7 @@ func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) err
 	follower := &recording.Follower{
 		Once: !r.config.Follow,
 		Use: func(batch []recording.Entry) error {
-			return r.consume(context.Background(), "jsonl", framespan.Encode(batch))
+			return r.consume(framespan.WithParsed(context.Background(), batch), "jsonl", framespan.Encode(batch))
 		},
 		Warn: func(err error) { r.settings.Logger.Warn("Cannot read a recording", zap.Error(err)) },
 		Load: r.marks.Load,

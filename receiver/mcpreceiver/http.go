@@ -122,19 +122,19 @@ func (h *handler) receive(req *http.Request, enc encoding) (int, error) {
 		return http.StatusBadRequest, fmt.Errorf("not an OTLP trace request: %w", err)
 	}
 
-	frames := 0
-	err = framespan.Decode(td, func(*recording.Entry) { frames++ })
+	frames := make([]recording.Entry, 0, td.SpanCount())
+	err = framespan.Decode(req.Context(), td, func(e *recording.Entry) { frames = append(frames, *e) })
 	switch _, newer := errors.AsType[*frame.VersionError](err); {
 	case newer:
 		return http.StatusNotImplemented, err
 	case err != nil:
 		return http.StatusBadRequest, err
-	case frames < td.SpanCount():
+	case len(frames) < td.SpanCount():
 		return http.StatusBadRequest, errors.New("the request holds spans that are not frames; send those to an otlp receiver")
-	case frames == 0:
+	case len(frames) == 0:
 		return http.StatusOK, nil
 	}
-	if err := h.consume(req.Context(), enc.name, td); err != nil {
+	if err := h.consume(framespan.WithParsed(req.Context(), frames), enc.name, td); err != nil {
 		return http.StatusServiceUnavailable, err
 	}
 	return http.StatusOK, nil

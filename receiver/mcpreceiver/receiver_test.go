@@ -48,7 +48,7 @@ func start(t *testing.T, settings map[string]any, next consumer.Traces, extensio
 func received(t *testing.T, sink *consumertest.TracesSink) string {
 	var b strings.Builder
 	for _, td := range sink.AllTraces() {
-		require.NoError(t, framespan.Decode(td, func(e *recording.Entry) {
+		require.NoError(t, framespan.Decode(context.Background(), td, func(e *recording.Entry) {
 			if e.IsFrame() {
 				b.WriteString(e.Line + "\n")
 			}
