@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/secret"
 	"github.com/mcpotel/mcpotel/internal/text"
@@ -118,7 +120,16 @@ func (k *secrets) remove(s string, complaint bool) (string, bool) {
 	return s, found
 }
 
+// scrubbedAddresses spares each request the patterns, since a client asks for the same few.
+var scrubbedAddresses, _ = lru.New[string, string](32) // fails only for a size below 1
+
 func (k *secrets) address(u *url.URL) string {
-	shown, _ := k.remove(secret.Address(u.String()), false)
+	whole := u.String()
+	shown, known := scrubbedAddresses.Get(whole)
+	if !known {
+		shown = secret.Address(whole)
+		scrubbedAddresses.Add(whole, shown)
+	}
+	shown, _ = k.remove(shown, false)
 	return text.Clip(shown, maxHeaderValue)
 }

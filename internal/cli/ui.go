@@ -84,6 +84,9 @@ func (u *ui) serve(args []string) error {
 	if a.expr != nil {
 		fragment.Set("q", a.expr.String())
 	}
+	if len(args) > 0 || a.expr != nil {
+		fragment.Set("run", "latest")
+	}
 	a.expr = nil
 	server := &viewer.Server{Library: a.library(u.selector(args)), Export: u.export}
 	if len(u.live.command) > 0 || u.live.target != "" {
@@ -92,9 +95,6 @@ func (u *ui) serve(args []string) error {
 			return err
 		}
 		defer hangUp()
-	}
-	if len(args) > 0 {
-		fragment.Set("run", "latest")
 	}
 	return server.Serve(ctx, listener, func(address string) {
 		fmt.Println(strings.TrimSuffix(address+"#"+fragment.Encode(), "#"))

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -39,7 +40,7 @@ type Options struct {
 	Timeout time.Duration
 	// Answer returns the result for a question as JSON, or "" if it has none.
 	Answer func(Question) string
-	// Heard gets the server's notifications.
+	// Heard, if set, gets the server's notifications.
 	Heard func(*jsonrpc.Message)
 }
 
@@ -79,6 +80,8 @@ type Client struct {
 	stop     chan struct{}
 	// gone is why the server can no longer be reached.
 	gone error
+	// ended is set as soon as that is so, even while no request is open.
+	ended *atomic.Bool
 
 	// revision is "" until a handshake has settled it.
 	revision string
@@ -97,8 +100,12 @@ func Dial(opts Options) (*Client, error) {
 
 func (c *Client) dial() (err error) {
 	arrivals, stop := make(chan arrival, 1<<14), make(chan struct{})
-	c.arrivals, c.stop, c.gone = arrivals, stop, nil
+	ended := new(atomic.Bool)
+	c.arrivals, c.stop, c.gone, c.ended = arrivals, stop, nil, ended
 	c.wire, err = c.opts.Dial(func(a arrival) {
+		if a.err != nil && a.of == nil {
+			ended.Store(true)
+		}
 		select {
 		case arrivals <- a:
 		case <-stop:
@@ -118,6 +125,9 @@ func (c *Client) Close() {
 
 // Gone is why nothing more can be sent, or nil.
 func (c *Client) Gone() error { return c.gone }
+
+// Ended reports whether the server has gone, whether or not a request has met with that.
+func (c *Client) Ended() bool { return c.wire == nil || c.ended.Load() }
 
 func (c *Client) isModern() bool { return c.revision >= mcp.Modern }
 
@@ -223,7 +233,10 @@ func (c *Client) exchange(ctx context.Context, raw string, patience time.Duratio
 			c.respond(ctx, m)
 			silence.Reset(patience)
 		default:
-			if c.opts.Heard(m); m.Method == mcp.Progress {
+			if c.opts.Heard != nil {
+				c.opts.Heard(m)
+			}
+			if m.Method == mcp.Progress {
 				silence.Reset(patience)
 			}
 		}

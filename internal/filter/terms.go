@@ -69,6 +69,9 @@ var (
 	kinds    = []string{kindRequest, kindResponse, kindNotify, kindStderr, kindInvalid}
 )
 
+// Statuses are the words that status: takes.
+func Statuses() []string { return slices.Clone(statuses) }
+
 func (p *parser) term(t token) (term, error) {
 	split := strings.IndexAny(t.text[:t.plain], ":<>=")
 	name, path, _ := strings.Cut(t.text[:max(split, 0)], ".")

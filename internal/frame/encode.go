@@ -31,7 +31,11 @@ func (e *Encoder) Append(dst []byte, f *Frame) []byte {
 	dst = append(append(dst, `"session":"`...), f.Session...)
 	dst = strconv.AppendInt(append(dst, `","seq":`...), f.Seq, 10)
 	dst = append(append(dst, `,"time":"`...), e.formatted...)
-	dst = appendString(append(dst, `","kind":`...), string(f.Kind))
+	if f.Kind == Message {
+		dst = append(dst, `","kind":"`+Message+`"`...)
+	} else {
+		dst = appendString(append(dst, `","kind":`...), string(f.Kind))
+	}
 	if f.Refused != "" {
 		dst = appendString(append(dst, `,"refused":`...), f.Refused)
 	}

@@ -48,7 +48,7 @@ func (s *Selection) IsHeld() bool {
 // with is a selection of some files, narrowed as s is.
 func (s *Selection) with(files []*file) *Selection {
 	part := Nothing(s.Warn)
-	part.scope, part.Damaged, part.wanted, part.setup = s.scope, s.Damaged, maps.Clone(s.wanted), maps.Clone(s.setup)
+	part.scope, part.Damaged, part.exclusive, part.wanted, part.setup = s.scope, s.Damaged, s.exclusive, maps.Clone(s.wanted), maps.Clone(s.setup)
 	for _, f := range files {
 		own := *f
 		part.adopt([]*file{&own})
@@ -80,14 +80,35 @@ func (s *Selection) Split() (parts []*Selection) {
 	return parts
 }
 
+// behind picks the transcripts at some paths, and those whose history they may repeat.
+func (s *Selection) behind(paths []string) map[string]bool {
+	all, needed := s.transcripts(), map[string]bool{}
+	var add func(*file)
+	add = func(f *file) {
+		needed[f.path] = true
+		for _, other := range all {
+			if !needed[other.path] && f.transcript.MayRepeat(*other.transcript) {
+				add(other)
+			}
+		}
+	}
+	for _, f := range all {
+		if slices.Contains(paths, f.path) {
+			add(f)
+		}
+	}
+	return needed
+}
+
 // Only narrows the selection to a run that an analysis found in these of its parts.
 func (s *Selection) Only(summary run.Summary, parts []*Selection) *Selection {
 	only := s.with(nil)
-	only.Damaged = nil // that analysis has named it
-	named := slices.Collect(maps.Values(summary.Files))
+	only.Warn, only.Damaged = func(error) {}, nil // that analysis has told of the faults
+	only.exclusive = !s.scope.WithTranscript
 	for _, part := range parts {
+		needed := part.behind(slices.Collect(maps.Values(summary.Files)))
 		for _, f := range part.with(part.files).files {
-			if f.transcript != nil && f.stream == nil && !slices.Contains(named, f.path) {
+			if f.transcript != nil && f.stream == nil && !needed[f.path] {
 				continue
 			}
 			picked := f.sessions

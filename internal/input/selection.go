@@ -55,6 +55,8 @@ type Selection struct {
 	watched []string
 	// wanted holds the run and trace ids to keep of a session. A session that is not in it is kept whole.
 	wanted map[string][]string
+	// exclusive keeps nothing of such a session instead.
+	exclusive bool
 	// setup holds the runs of which only the handshakes and upkeep are kept.
 	setup map[string]bool
 	roots map[pcommon.TraceID]bool
@@ -174,6 +176,9 @@ func (s *Selection) narrow(td ptrace.Traces) {
 			return !s.roots[span.TraceID()]
 		}
 		wanted, narrowed := s.wanted[spans.Str(resource, attr.Session)]
+		if !narrowed && s.exclusive {
+			return true
+		}
 		id := spans.Str(m, attr.RunID)
 		kept := slices.Contains(wanted, id) || slices.Contains(wanted, span.TraceID().String()) || s.setup[id] && run.IsSetup(span)
 		if narrowed && !kept {

@@ -96,7 +96,10 @@ func (c *Checker) read(p []byte, until state) (i int) {
 	for i < len(p) && c.state < until {
 		switch {
 		case c.state == inString:
-			i = c.stringBody(p, i)
+			i = c.strings(p, i)
+		case c.state <= afterValue:
+			c.structure(p[i])
+			i++
 		case c.step(p[i]):
 			i++
 		}
@@ -104,10 +107,26 @@ func (c *Checker) read(p []byte, until state) (i int) {
 	return i
 }
 
+// strings reads a string, and those that follow it after only a colon or a comma, which is most of a short message.
+func (c *Checker) strings(p []byte, i int) int {
+	for i = c.stringBody(p, i); i+1 < len(p) && p[i+1] == '"'; i = c.stringBody(p, i+2) {
+		switch {
+		case c.state == atColon && p[i] == ':':
+			c.isKey = false
+		case c.state == afterValue && p[i] == ',':
+			c.isKey = c.closers[len(c.closers)-1] == '}'
+		default:
+			return i
+		}
+		c.state = inString
+	}
+	return i
+}
+
 // step reads b, or changes state and returns false to have b read again.
 func (c *Checker) step(b byte) bool {
 	switch {
-	case c.state <= afterValue || c.state == complete:
+	case c.state == complete:
 		c.structure(b)
 		return true
 	case c.state <= afterHighSurrogate:

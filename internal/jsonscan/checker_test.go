@@ -2,10 +2,12 @@ package jsonscan
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 )
 
 func TestReportsWhatReadersChokeOn(t *testing.T) {
@@ -27,6 +29,42 @@ func TestPrefix(t *testing.T) {
 	require.Zero(t, Prefix(`x{}`))
 }
 
+// longStrings put each kind of byte at each place in a block.
+func longStrings() (seeds []string) {
+	for pad := range 90 {
+		for _, middle := range []string{`\n`, `\\`, `\\\"`, `\\\\"`, `\/`, `\u00e9`, `\ud800`, `\x`, "\t", "é", `","b":"`} {
+			seeds = append(seeds, `{"a":"`+strings.Repeat("x", pad)+middle+strings.Repeat(`y\t`, 40)+`"}`)
+		}
+	}
+	return seeds
+}
+
+// FuzzMembers compares with gjson. What is not valid must only not crash.
+func FuzzMembers(f *testing.F) {
+	for _, seed := range append(longStrings(), `{}`, `[]`, ` { "a" : [1, {"b":"]"}] , "\u0061":-1e3,"c":null } `, `[1 , "a",[[]],true]`, `{"a":1,"b":"cut`, `{"a":}`) {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, input string) {
+		var got, want []any
+		for name, value := range Members(input) {
+			got = append(got, name, value)
+		}
+		elements := slices.Collect(Elements(input))
+		if !json.Valid([]byte(input)) {
+			return
+		}
+		switch root := gjson.Parse(input); {
+		case root.IsObject():
+			for name, value := range root.All() {
+				want = append(want, name.Str, value)
+			}
+			require.Equal(t, want, got)
+		case root.IsArray():
+			require.True(t, slices.EqualFunc(root.Array(), elements, func(a, b gjson.Result) bool { return a.Raw == b.Raw && a.Str == b.Str }))
+		}
+	})
+}
+
 // FuzzChecker compares with encoding/json, wherever the input is split.
 func FuzzChecker(f *testing.F) {
 	for _, seed := range []string{
@@ -36,6 +74,9 @@ func FuzzChecker(f *testing.F) {
 		for split := range len(seed) + 1 {
 			f.Add(seed, uint(split))
 		}
+	}
+	for _, seed := range longStrings() {
+		f.Add(seed, uint(len(seed)/3))
 	}
 	f.Fuzz(func(t *testing.T, input string, split uint) {
 		var c Checker

@@ -78,7 +78,7 @@ func (s *Scrubber) line(f *frame.Frame) string {
 }
 
 func (s *Scrubber) header(h frame.Header) frame.Header {
-	h.Scrubbed = true
+	h.Scrubbed, h.Label, h.Run = true, s.Label(h.Label), s.Label(h.Run)
 	h.Command, h.Target, h.Cwd = slices.Clone(h.Command), s.Sentence(h.Target), s.Sentence(h.Cwd)
 	for i, word := range h.Command {
 		if s.rules.Machine {
@@ -97,7 +97,7 @@ func (s *Scrubber) File(path string) string {
 	if s == nil || !s.rules.Machine {
 		return path
 	}
-	return withoutFolder("/" + path)
+	return s.Name(withoutFolder("/" + path))
 }
 
 // withoutFolder keeps only the last part of an absolute path, on whichever system it was written.

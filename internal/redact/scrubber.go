@@ -18,6 +18,7 @@ import (
 const (
 	// A value that was hidden once is hidden wherever it comes again, if it is too long to be chance.
 	maxLearned, minLearned = 64, 6
+	maxNames               = 4096
 )
 
 // Rules add to the built-in ones.
@@ -39,6 +40,7 @@ type Scrubber struct {
 	home     *regexp.Regexp
 
 	learned []string
+	names   map[string]string
 	// secretFields are those in which a form has asked for a secret.
 	secretFields map[string]bool
 	// inKey holds the sessions whose stderr is in the middle of a private key.
@@ -47,7 +49,7 @@ type Scrubber struct {
 
 // New fails for a path or pattern that does not parse.
 func New(rules Rules) (*Scrubber, error) {
-	s := &Scrubber{rules: rules, keys: map[string]bool{}, secretFields: map[string]bool{}, inKey: map[string]secret.KeyBlock{}}
+	s := &Scrubber{rules: rules, keys: map[string]bool{}, names: map[string]string{}, secretFields: map[string]bool{}, inKey: map[string]secret.KeyBlock{}}
 	for _, key := range rules.Keys {
 		s.keys[plain(key)] = true
 	}
@@ -122,6 +124,31 @@ func (s *Scrubber) Sentence(text string) string {
 		text = strings.ReplaceAll(text, known, secret.Mask)
 	}
 	return s.byRules(text)
+}
+
+// Name scrubs what a peer or the user has named. The same few come again and again.
+func (s *Scrubber) Name(name string) string {
+	if s == nil || name == "" {
+		return name
+	}
+	scrubbed, known := s.names[name]
+	if !known {
+		if len(s.names) == maxNames {
+			clear(s.names)
+		}
+		name = strings.Clone(name)
+		scrubbed = s.byRules(secret.Prose(name))
+		s.names[name] = scrubbed
+	}
+	return scrubbed
+}
+
+// Label is Name for a server's label or a run's key. Those group things, so they are changed only in what leaves this machine.
+func (s *Scrubber) Label(label string) string {
+	if s == nil || !s.rules.Machine {
+		return label
+	}
+	return s.Name(label)
 }
 
 // byRules applies the user's own.

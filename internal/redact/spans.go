@@ -40,7 +40,7 @@ type Stage struct {
 
 // sentences are the attributes, of spans and events, that can quote the wire.
 var sentences = map[string]bool{
-	attr.FindingMessage: true, attr.ResourceURI: true, attr.ElicitationMessage: true, attr.ElicitationURL: true, attr.ElicitationAnswer: true, attr.AuthChallenge: true,
+	attr.ResourceURI: true, attr.ElicitationMessage: true, attr.ElicitationURL: true, attr.ElicitationAnswer: true, attr.AuthChallenge: true,
 }
 
 // Apply changes td in place.
@@ -58,6 +58,7 @@ func (st *Stage) Apply(td ptrace.Traces) {
 		m := rs.Resource().Attributes()
 		m.Remove(attr.SessionStart)
 		if st.hidesMachine() {
+			spans.PutStr(m, attr.ServiceName, st.Scrubber.Label(spans.Str(m, attr.ServiceName)))
 			spans.PutStr(m, attr.File, st.Scrubber.File(spans.Str(m, attr.File)))
 		}
 	}
@@ -90,6 +91,7 @@ func (st *Stage) apply(span ptrace.Span, ours bool) {
 			m.PutStr(attr.ElicitationAnswer, s.Message(answer))
 		}
 		st.payloads(m, failed || span.Events().Len() > 0, edit)
+		span.SetName(s.Name(span.Name()))
 		span.Status().SetMessage(s.Sentence(span.Status().Message()))
 		st.words(m, edit)
 	}
@@ -125,8 +127,12 @@ func (st *Stage) apply(span ptrace.Span, ours bool) {
 func (st *Stage) words(m pcommon.Map, edit func(pcommon.Value, func(string) string)) {
 	for key, value := range m.All() {
 		switch {
+		case key == attr.FindingMessage: // it names tools and servers
+			edit(value, func(message string) string { return st.Scrubber.Sentence(st.Scrubber.Name(message)) })
 		case sentences[key]:
 			edit(value, st.Scrubber.Sentence)
+		case key == attr.Client, key == attr.Tool, key == attr.Prompt, key == attr.Method, key == attr.FindingTool, key == attr.QuestionFor:
+			edit(value, st.Scrubber.Name)
 		case !st.hidesMachine():
 		case key == attr.Project:
 			value.SetStr(withoutFolder(value.Str()))
@@ -135,6 +141,8 @@ func (st *Stage) words(m pcommon.Map, edit func(pcommon.Value, func(string) stri
 			value.SetStr(name)
 		case key == attr.RunKey && spans.Str(m, attr.RunSource) == run.HTTPClient:
 			value.SetStr("client " + value.Str()[strings.LastIndex(value.Str(), " ")+1:])
+		case key == attr.RunKey, key == attr.Servers:
+			edit(value, st.Scrubber.Label)
 		}
 	}
 }

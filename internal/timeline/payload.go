@@ -61,5 +61,12 @@ func (t *Timeline) scrub(row *Row) {
 	if row.Elicitation != nil {
 		scrub(&row.Elicitation.Answer)
 	}
-	row.Text = s.Sentence(row.Text)
+	row.Text, row.Name, row.Server = s.Sentence(row.Text), s.Name(row.Name), s.Label(row.Server)
+	for i := range row.Declared {
+		d := &row.Declared[i]
+		d.Name, d.Version = s.Name(d.Name), s.Name(d.Version)
+		for j, capability := range d.Capabilities {
+			d.Capabilities[j] = s.Name(capability)
+		}
+	}
 }

@@ -79,6 +79,9 @@ type Row struct {
 	selected bool
 }
 
+// Method is that of the row's request or notification, or "".
+func (r *Row) Method() string { return r.method }
+
 // IsFrame reports whether the row stands for one line of a recording.
 func (r *Row) IsFrame() bool { return r.isFrame }
 

@@ -22,6 +22,8 @@ type Identity struct {
 	Conversation string
 	// Parent is the conversation that started this one as a subagent.
 	Parent string
+	// ForkOf is the one whose history it repeats, where the transcript says so.
+	ForkOf string
 	Start  time.Time
 }
 
@@ -61,7 +63,7 @@ func isBareHeader(line gjson.Result) bool {
 func codexIdentity(meta gjson.Result) Identity {
 	return Identity{
 		Agent: codex, Conversation: meta.Get("id").Str, Parent: meta.Get("source.subagent.thread_spawn.parent_thread_id").Str,
-		Start: timeOf(meta.Get("timestamp")),
+		ForkOf: meta.Get("forked_from_id").Str, Start: timeOf(meta.Get("timestamp")),
 	}
 }
 
@@ -72,6 +74,11 @@ func timeOf(value gjson.Result) time.Time {
 		return time.Time{}
 	}
 	return at
+}
+
+// MayRepeat reports whether a transcript can hold a copy of another's history. Claude Code's copies keep their times.
+func (id Identity) MayRepeat(other Identity) bool {
+	return id.ForkOf != "" && id.ForkOf == other.Conversation || id.Agent == claudeCode && other.Agent == claudeCode && !id.Start.IsZero() && id.Start.Equal(other.Start)
 }
 
 // Order puts a transcript after those that it may continue or have been started by.

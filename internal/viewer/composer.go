@@ -50,7 +50,7 @@ func (c *Composer) Dial(options client.Options) (err error) {
 	return err
 }
 
-// Close gives up the open request, and ends the session.
+// Close gives up the open request, and ends the session. A further request starts another.
 func (c *Composer) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -95,7 +95,7 @@ func (c *Composer) send(ctx context.Context, raw string) (news, error) {
 
 // revive starts a server again that has exited.
 func (c *Composer) revive() (err error) {
-	if c.client.Gone() != nil {
+	if c.client.Ended() {
 		c.client.Close()
 		c.client, err = client.Dial(c.options)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/ladder"
 	"github.com/mcpotel/mcpotel/internal/mcp"
 	"github.com/mcpotel/mcpotel/internal/report"
+	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/spans"
 	"github.com/mcpotel/mcpotel/internal/timeline"
 )
@@ -117,12 +118,14 @@ func (a *analysed) owners() map[string]int {
 }
 
 func (a *analysed) document() *document {
-	shown := *a.entry
+	// The entry's own names are not scrubbed.
+	shown := entry{Summary: run.Summary{ID: a.entry.ID, Servers: []string{}}, Live: a.entry.Live, Stamp: a.entry.Stamp}
 	for _, scrubbed := range a.report.Runs {
 		if scrubbed.ID == shown.ID {
-			shown.Key, shown.Project, shown.Tokens, shown.Counts = scrubbed.Key, scrubbed.Project, scrubbed.Tokens, scrubbed.Counts
+			shown.Summary = scrubbed
 		}
 	}
+	shown.Start, shown.End = a.entry.Start, a.entry.End
 	shown.Findings = len(a.report.Findings)
 	d := &document{Run: &shown, Totals: a.report.Totals, Capture: a.report.Capture, Tools: a.tools,
 		Findings: []placed{}, Calls: make([]row, len(a.calls)), Peers: []peer{}, Questions: []question{}, Auth: []rung{}}

@@ -5,13 +5,11 @@ import (
 	"embed"
 	"encoding/base64"
 	"encoding/json"
-	"errors"
 	"io"
 	"io/fs"
 	"slices"
 	"strings"
 
-	"github.com/mcpotel/mcpotel/internal/timeline"
 	"github.com/mcpotel/mcpotel/internal/version"
 )
 
@@ -25,51 +23,6 @@ type bootstrap struct {
 	Runs     []saved   `json:"runs,omitempty"`
 	// Comment says what was scrubbed.
 	Comment string `json:"comment,omitempty"`
-}
-
-// saved is all that a server would have said of one run.
-type saved struct {
-	Document *document                    `json:"document"`
-	Frames   []row                        `json:"frames"`
-	Details  map[string]map[string]detail `json:"details"`
-}
-
-// ErrEmpty says that there is no run to write.
-var ErrEmpty = errors.New("there is no run to write")
-
-// WriteFile writes the viewer with every run of the library in it.
-func WriteFile(w io.Writer, l *Library, comment string) error {
-	entries, err := l.list()
-	if err != nil {
-		return err
-	}
-	page := bootstrap{Comment: comment}
-	for _, e := range entries {
-		a, err := l.run(e.ID, e.Stamp)
-		if err != nil {
-			return err
-		}
-		if len(a.calls) == 0 {
-			continue
-		}
-		s := saved{Document: a.document(), Details: map[string]map[string]detail{}}
-		s.Document.Run.Live = false
-		if s.Frames, err = a.transcript(); err != nil {
-			return err
-		}
-		frames, _ := a.frames() // transcript has read them
-		for view, rows := range map[string][]*timeline.Row{callsView: a.calls, framesView: frames} {
-			s.Details[view] = map[string]detail{}
-			for _, r := range rows {
-				s.Details[view][keyOf(view, r)] = detailOf(r)
-			}
-		}
-		page.Runs = append(page.Runs, s)
-	}
-	if len(page.Runs) == 0 {
-		return ErrEmpty
-	}
-	return writePage(w, page)
 }
 
 // joined is the files of web that match, in order of name but for main.js, which starts the rest.

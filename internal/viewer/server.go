@@ -65,6 +65,7 @@ func (s *Server) handler() http.Handler {
 	mux.HandleFunc("GET /api/runs/{run}/export", s.export)
 	if s.Composer != nil {
 		mux.Handle("POST /api/send", posted(s.Composer.send))
+		mux.HandleFunc("POST /api/close", func(http.ResponseWriter, *http.Request) { s.Composer.Close() })
 		mux.Handle("POST /api/answer", posted(s.Composer.answer))
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {

@@ -23,6 +23,7 @@ type tool struct {
 func toolsOf(r *report.Report, scrubber *redact.Scrubber) []tool {
 	byName := map[[2]string]*tool{}
 	find := func(server, name string) *tool {
+		name = scrubber.Name(name)
 		key := [2]string{server, name}
 		if byName[key] == nil {
 			byName[key] = &tool{Tool: report.Tool{Server: server, Tool: name}}

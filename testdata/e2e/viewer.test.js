@@ -95,6 +95,11 @@ async function tourDemo(page) {
   const width = async selector => (await page.locator(selector).first().boundingBox()).width;
   assert.ok(await width('.row .bar.user') > await width('.row .bar.thread') / 4, 'the wait for the user is plain to see');
 
+  for (const [expression, rows] of [['status:4xx', 1], ['method:elicitation/*', 1], ["tool:'search'", 5], ['finding:loop', 2], ['"tool \\"check_stock"', 1], ['status:warn', 6]]) {
+    await filter(page, 'server:none', 0);
+    await filter(page, expression, rows);
+  }
+
   await page.keyboard.press('3');
   await see(page, '.card', /recipes.*tools\(listChanged\).*search5/);
   await page.click('summary:has-text("find_missing")');
@@ -112,8 +117,10 @@ test('the demo, served', async t => {
   user.run('demo');
   const page = await user.open(await user.ui('--hung-after', '1s'));
   await see(page, '.runs .row', /dinner-agent.*calendarpantryrecipesshop/);
+  await filter(page, 'dinner');
   await page.keyboard.press('j');
   await page.keyboard.press('Enter');
+  await see(page, '#shown', /^\d+ rows/);
   await tourDemo(page);
 
   await page.click('#link');
@@ -137,7 +144,7 @@ test('the demo, served', async t => {
 test('the demo, as a file', async t => {
   const user = newUser(t), file = join(user.home, 'run.html');
   user.run('demo');
-  user.run('export', '--format', 'html', '-o', file);
+  user.run('export', '--format', 'html', '--hung-after', '1s', '-o', file);
   assert.ok(!readFileSync(file, 'utf8').includes(user.home) && !readFileSync(file, 'utf8').includes(binary));
   const page = await user.open('file://' + file);
   await tourDemo(page);
@@ -185,6 +192,18 @@ test('requests are sent by hand, and again', async t => {
   await see(page, '.row', /compare_prices.*cancelled/);
   const wire = user.run('export', '--format', 'wire', '--direction', 'c2s');
   assert.ok(wire.includes('"saffron"') && wire.includes('\n{"jsonrpc":"2.0", "id":"by hand","method":"tools/list"}\n'), wire);
+});
+
+test('the composer outlasts notifications and a server that ends', async t => {
+  const user = newUser(t), page = await user.open(await user.ui('--', 'node', resolve('node_modules/@modelcontextprotocol/server-everything/dist/index.js')));
+  for (const message of ['first', 'second']) {
+    await page.fill('#request', JSON.stringify({method: 'tools/call', params: {name: 'echo', arguments: {message}}}));
+    await page.press('#request', 'Control+Enter');
+    await see(page, '#result', 'Echo: ' + message);
+    await page.click('text=New session');
+    await see(page, '#result', 'has ended');
+  }
+  assert.equal(JSON.parse(user.run('analyze', '--json', '--fail-on', 'none')).totals.sessions, 2);
 });
 
 test('markup stays text, and secrets stay out', async t => {

@@ -40,7 +40,7 @@ class Composer {
     const starts = ['tools/list', 'resources/list', 'prompts/list', 'ping'].map(method => button(method, () => this.edit(JSON.stringify({method})), 'quiet'));
     this.element = h('div', 'panel', h('article', 'card',
       h('header', '', h('h2', '', 'Send to ', live.server), starts, this.recorded), this.editor, this.caution,
-      h('div', 'actions', button('Send', () => this.send(), 'primary'),
+      h('div', 'actions', button('Send', () => this.send(), 'primary'), set(button('New session', () => this.close()), {title: 'For a server that was rebuilt or restarted'}),
         h('span', 'dim', h('kbd', '', 'Ctrl'), ' ', h('kbd', '', 'Enter'), ' Whole JSON-RPC goes as it is written. A method with its params is given an id.'))), this.result);
   }
 
@@ -59,6 +59,13 @@ class Composer {
 
   check() {
     this.caution.hidden = !this.editor.value.includes('[redacted');
+  }
+
+  async close() {
+    this.waiting?.abort();
+    this.waiting = undefined;
+    const problem = await ask(apiURL('close'), {method: 'POST'}).then(() => '', (/** @type {Error} */ error) => error.message);
+    fill(this.result, h('article', 'card', problem || 'The session has ended. The next request starts a new one.'));
   }
 
   send() {

@@ -80,13 +80,15 @@ function startControls() {
   const keys = {
     'j': () => stepRow(1), 'ArrowDown': () => stepRow(1), 'k': () => stepRow(-1), 'ArrowUp': () => stepRow(-1), 'Home': () => stepRow(-Infinity), 'End': () => stepRow(Infinity),
     'n': () => stepFinding(1), 'p': () => stepFinding(-1), '/': () => filter.select(), 't': toggleTheme, '?': () => help.showModal(),
-    'e': () => byID('resend')?.click(), 'g': () => byID('home').click(), 'Escape': () => go({row: '', finding: ''}),
+    'e': () => byID('detail').hidden || byID('resend')?.click(), 'g': () => byID('home').click(), 'Escape': () => go({row: '', finding: ''}),
   };
   addEventListener('keydown', event => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey || help.open) return;
     if (target.matches('input, textarea')) return event.key === 'Escape' && target.blur();
-    if (event.key === 'Enter' && !state.route.run && state.route.row && !target.matches('a, button, summary')) return go({run: state.route.row, row: ''});
+    if (event.key === 'Enter' && !state.route.run && state.route.row && !target.matches('a, button, summary')) return openRun(state.route.row);
+    if (event.key === 'Escape' && byID('export').hasAttribute('open')) return byID('export').removeAttribute('open');
+    if (byID('run').hidden && /^[1-6npe]$/.test(event.key)) return;
     if (/^[1-6]$/.test(event.key)) return /** @type {HTMLElement | undefined} */ (byID('tabs').children[Number(event.key) - 1])?.click();
     // Without a list, those keys scroll.
     if (!keys[event.key] || !currentList() && /^(Arrow|Home|End)/.test(event.key)) return;

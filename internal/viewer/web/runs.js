@@ -1,5 +1,10 @@
 // The list of runs.
 
+/** @param {string} run */
+function openRun(run) {
+  go({run, view: 'calls', row: '', finding: '', q: ''});
+}
+
 class RunList {
   constructor() {
     /** @type {List<{key: string, run: Run}>} */
@@ -11,7 +16,7 @@ class RunList {
       h('span', 'right', number(run.calls)),
       h('span', 'right', run.errors ? h('span', 'status bad', number(run.errors)) : h('span', 'dim', '–')),
       h('span', 'right', run.findings ? h('span', 'badge warn', number(run.findings)) : h('span', 'dim', '–')),
-    )), item => go({run: item.key, row: ''}));
+    )), item => openRun(item.key));
     this.element = h('div', 'table runs',
       h('div', 'head', ['Started', 'Agent', 'Servers'].map(name => h('span', '', name)), ['Took', 'Calls', 'Failed', 'Findings'].map(name => h('span', 'right', name))), this.list.element);
     this.nothing = empty('Nothing is recorded yet', 'Try ', h('code', '', 'mcpotel demo'), ', or record your own agent with ', h('code', '', 'mcpotel wrap --all'),

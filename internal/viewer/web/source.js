@@ -49,32 +49,28 @@ function savedSource(saved) {
 }
 
 /**
- * The filter language needs the spans, which a file has not. This is the part of it that rows can answer.
+ * The filter language needs the spans, which a file has not. It has the language's answers to the simple terms instead.
  * @param {Saved} saved
  * @param {string} view
  * @param {string} filter
  */
-function matchSaved({document: doc, frames, details}, view, filter) {
-  const findings = findingsByCall(doc);
-  /** @type {Record<string, (row: Row) => (string | undefined)[]>} */
-  const fields = {
-    tool: row => [row.id || row.dir ? row.name?.match(/^tools\/call (.*)/s)?.[1] : row.name],
-    method: row => [row.name?.split(' ')[0]],
-    server: row => [row.server],
-    id: row => [row.id],
-    status: row => [row.status, {error: 'err', unanswered: 'pending', abandoned: 'pending'}[row.status ?? ''], findings.get(row.key)?.some(f => f.severity !== 'info') ? 'warn' : ''],
-    finding: row => (findings.get(row.key) ?? []).flatMap(f => [f.rule, f.rule.split('.')[0]]),
-  };
-  const tests = (filter.match(/(?:"[^"]*"|\S)+/g) ?? []).map(term => {
-    const [, field, value] = term.match(/^(?:([a-z.]+):(?!\/\/))?(.*)$/is) ?? [];
-    const values = field && Object.hasOwn(fields, field.toLowerCase()) && fields[field.toLowerCase()];
-    if (field ? !values : /^(OR|NOT|AND|\(.*|(duration|size)[<>].*)$/i.test(term)) {
-      throw new Error(`A file cannot filter by ${term}. It has words and ${Object.keys(fields).join(':, ')}:. mcpotel ui has the rest.`);
+function matchSaved({document: doc, frames, details, answers}, view, filter) {
+  const tests = (filter.match(/(?:"(?:\\.|[^"\\])*"|'[^']*'|\S)+/g) ?? []).map(term => {
+    const [, name, written] = term.match(/^(?:([a-z_-][\w.-]*):(?!\/\/))?(.*)$/is) ?? [], field = name?.toLowerCase();
+    const value = written.replace(/^(["'])(.*)\1$/s, '$2').replace(/\\(["\\])/g, '$1');
+    const glob = (/** @type {string} */ text) => text.replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*');
+    if (field ? !Object.hasOwn(answers, field) : /^(OR|NOT|AND|[()].*|(duration|size)[<>].*)$/i.test(term)) {
+      throw new Error(`A file cannot filter by ${term}. It has words and ${Object.keys(answers).join(':, ')}:. mcpotel ui has the rest.`);
     }
-    const glob = value.replaceAll('"', '').replace(/[.+?^${}()|[\]\\]/g, '\\$&').replace(/\*+/g, '.*');
-    const pattern = new RegExp(values ? `^${glob}$` : glob, 'is');
-    const texts = values || (/** @param {Row} row */ row => [row.name, row.text, ...(details.calls[row.key].messages ?? []).map(m => m.text)]);
-    return (/** @type {Row} */ row) => texts(row).some(text => text && pattern.test(text));
+    if (!field) {
+      const words = new RegExp(`${glob(value)}|${glob(JSON.stringify(value).slice(1, -1))}`, 'is');
+      return (/** @type {Row} */ row) => [row.name, row.text, ...(details.calls[row.key].messages ?? []).map(m => m.text)].some(text => text && words.test(text));
+    }
+    const pattern = new RegExp(`^${glob(field === 'status' ? value.replace(/(?<=^\d.?)x/gi, '*') : value)}${field === 'finding' ? '(\\..*)?' : ''}$`, 'is');
+    const values = Object.keys(answers[field]).filter(known => pattern.test(known));
+    if (field === 'status' && !values.length && !/^\d/.test(value)) throw new Error(`${value} is no status. There are ${Object.keys(answers.status).join(', ')}.`);
+    const keys = new Set(values.flatMap(known => answers[field][known]));
+    return (/** @type {Row} */ row) => keys.has(row.key);
   });
   const calls = new Set(doc.calls.filter(row => tests.every(test => test(row))).map(row => row.key));
   return view === 'calls' ? [...calls] : frames.filter(row => calls.has(row.call ?? '')).map(row => row.key);

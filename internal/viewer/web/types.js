@@ -21,7 +21,8 @@
  * @typedef {{label: string, text: string, size: number, cut?: boolean}} Message
  * @typedef {{place: string, trace?: string, declared?: string[], messages?: Message[], draft?: string}} Detail
  * @typedef {{question?: string, replies?: Message[], failed: boolean, error?: string}} News
- * @typedef {{document: RunDocument, frames: Row[], details: Record<string, Record<string, Detail>>}} Saved
+ * @typedef {{document: RunDocument, frames: Row[], details: Record<string, Record<string, Detail>>,
+ *   answers: Record<string, Record<string, string[]>>}} Saved
  * @typedef {{version: string, composer?: {server: string, run: string}, runs?: Saved[], comment?: string}} Bootstrap
  */
 
