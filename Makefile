@@ -6,7 +6,7 @@ TOOL := go tool -modfile=tools/go.mod
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test race e2e lint bench dist cross generate check-generated tidy
+.PHONY: build test race e2e lint fuzz bench dist cross generate check-generated tidy
 
 build:
 	go build -o bin/ ./cmd/...
@@ -26,6 +26,9 @@ lint: bin/golangci-lint testdata/e2e/node_modules
 	go vet $(PACKAGES)
 	bin/golangci-lint run $(PACKAGES)
 	for os in darwin windows; do GOOS=$$os bin/golangci-lint run ./shim/... ./internal/process/... ./internal/recording/... || exit 1; done
+
+fuzz:
+	tools/fuzz.sh $(or $(TIME),2m)
 
 # BENCH picks suites, as in BENCH="-rounds 3 shim analyze". It needs jq, and 5 GB in the temporary folder.
 bench: build

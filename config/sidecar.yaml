@@ -56,4 +56,10 @@ service:
       exporters: [otlp_http]
   telemetry:
     metrics:
-      level: none
+      level: ${env:MCPOTEL_TELEMETRY:-none}
+      readers:
+        - pull:
+            exporter:
+              prometheus:
+                host: ${env:MCPOTEL_TELEMETRY_HOST:-127.0.0.1}
+                port: ${env:MCPOTEL_TELEMETRY_PORT:-8888}

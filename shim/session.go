@@ -95,7 +95,11 @@ func openSession(header *frame.Header, opts Options) *session {
 		warn(fmt.Errorf("frames are being lost, but traffic goes on: %w", err))
 	})
 	if opts.Collector != "" {
-		if s.tail, err = shipper.StartTail(opts.Collector, id, s.file, start, s.writer.Grew(), warn); err != nil {
+		ship, err := shipper.New(opts.Collector, shipper.Access{CA: opts.CollectorCA, TokenFile: opts.CollectorTokenFile}, warn)
+		if err == nil {
+			s.tail, err = ship.StartTail(shipper.Session{ID: id, Writer: s.writer, File: s.file, Offset: start, Discard: opts.DiscardShipped})
+		}
+		if err != nil {
 			warn(fmt.Errorf("not shipping frames: %w", err))
 		}
 	}
@@ -109,8 +113,7 @@ func (s *session) close(exit *frame.Exit, signals <-chan os.Signal) {
 		if err := s.tail.Stop(); err != nil {
 			warn(err)
 		}
-	}
-	if s.file != nil {
+	} else if s.file != nil {
 		_ = s.file.Close()
 	}
 }

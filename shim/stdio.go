@@ -25,6 +25,10 @@ type Options struct {
 	Run string
 	// Collector is the URL of an mcp receiver to ship frames to.
 	Collector string
+	// CollectorCA is a PEM file of further authorities to trust for it, and CollectorTokenFile holds a bearer token.
+	CollectorCA, CollectorTokenFile string
+	// DiscardShipped removes from the recording what the collector has acknowledged.
+	DiscardShipped bool
 	// MaxFrameSize is how many bytes of a frame are recorded.
 	MaxFrameSize int
 	// Redact scrubs each frame before it is recorded, by the built-in rules and these member names, JSONPaths and regular expressions.

@@ -3,7 +3,6 @@ package shim
 import (
 	"cmp"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -21,6 +20,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/credential"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/label"
+	"github.com/mcpotel/mcpotel/internal/localca"
 	"github.com/mcpotel/mcpotel/internal/secret"
 )
 
@@ -81,19 +81,9 @@ func newTransport(authorities string) (*http.Transport, error) {
 	t.DisableCompression, t.MaxIdleConns, t.MaxIdleConnsPerHost = true, 0, 256
 	// Many servers close an idle connection after 5 s, and a request that crosses that would fail.
 	t.IdleConnTimeout = 4 * time.Second
-	if authorities == "" {
-		return t, nil
-	}
-	pem, err := os.ReadFile(authorities)
+	roots, err := localca.Trusting(authorities)
 	if err != nil {
 		return nil, fmt.Errorf("--target-ca: %w", err)
-	}
-	roots, err := x509.SystemCertPool()
-	if err != nil {
-		roots = x509.NewCertPool()
-	}
-	if !roots.AppendCertsFromPEM([]byte(strings.TrimPrefix(string(pem), "\ufeff"))) {
-		return nil, fmt.Errorf("--target-ca: %s holds no PEM certificate", authorities)
 	}
 	t.TLSClientConfig = &tls.Config{RootCAs: roots}
 	return t, nil

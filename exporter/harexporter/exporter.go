@@ -17,6 +17,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/atomicfile"
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/har"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
@@ -24,6 +25,7 @@ import (
 type harExporter struct {
 	config *Config
 	logger *zap.Logger
+	meter  *meter.Meter
 	stop   context.CancelFunc
 	timer  sync.WaitGroup
 
@@ -122,11 +124,14 @@ func (e *harExporter) write(by time.Time) error {
 			if t.warned = true; !full {
 				return false
 			}
+			e.meter.Dropped(meter.Traces, 1)
 		}
+		e.meter.Evicted(meter.Traces, t.due.After(by))
 		e.bytes -= t.Bytes
 		delete(e.traces, t.id)
 		return true
 	})
+	e.meter.Held(meter.Bytes, e.bytes)
 	return errors.Join(errs...)
 }
 

@@ -11,6 +11,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/settings"
 )
@@ -21,6 +22,7 @@ const rememberedFiles = 50_000
 type jsonlExporter struct {
 	directory string
 	logger    *zap.Logger
+	meter     *meter.Meter
 
 	mu    sync.Mutex
 	known *simplelru.LRU[string, *sessionFile]
@@ -45,8 +47,9 @@ func (e *jsonlExporter) write(ctx context.Context, td ptrace.Traces) error {
 		lines   []line
 	}
 	var groups []group
+	sound := 0
 	err := framespan.Decode(ctx, td, func(entry *recording.Entry) {
-		if !entry.IsFrame() {
+		if sound++; !entry.IsFrame() {
 			return
 		}
 		if len(groups) == 0 || groups[len(groups)-1].session != entry.Session {
@@ -56,6 +59,7 @@ func (e *jsonlExporter) write(ctx context.Context, td ptrace.Traces) error {
 		g.lines = append(g.lines, lineOf(entry))
 	})
 	if err != nil {
+		e.meter.Dropped(meter.Malformed, framespan.Count(td)-sound)
 		e.logger.Warn("Dropped a malformed frame span", zap.Error(err))
 	}
 
@@ -65,6 +69,7 @@ func (e *jsonlExporter) write(ctx context.Context, td ptrace.Traces) error {
 	for _, g := range groups {
 		errs = append(errs, e.writeSession(g.session, g.lines))
 	}
+	e.meter.Held(meter.Files, e.open.Len())
 	return errors.Join(errs...)
 }
 
@@ -75,7 +80,7 @@ func (e *jsonlExporter) writeSession(s *recording.Session, lines []line) error {
 		f = &sessionFile{path: path}
 		e.known.Add(path, f)
 	}
-	e.open.Add(path, f)
+	e.meter.Evicted(meter.Files, e.open.Add(path, f))
 	// A file that starts in the middle of a session still says what session that is.
 	if s.StartLine != "" {
 		lines = append([]line{{seq: s.Start.Seq, last: s.Start.Seq, text: s.StartLine}}, lines...)

@@ -61,6 +61,7 @@ It exits 1 if it finds a problem.`,
 	}
 	where.add(cmd)
 	collectorFlag(cmd, &d.Collector)
+	accessFlags(cmd, &d.Access.CA, &d.Access.TokenFile)
 	durationFlag(cmd, &d.Patience, "timeout", "how long a server may take to start")
 	cmd.Flags().BoolVar(&noStart, "no-start", false, "start no server")
 	formatFlags(cmd, &format)

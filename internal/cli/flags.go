@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/redact"
+	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/shipper"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -42,6 +43,18 @@ func urlFlag(cmd *cobra.Command, to *string, name, usage string) {
 
 func collectorFlag(cmd *cobra.Command, to *string) {
 	urlFlag(cmd, to, "collector", "ship frames, with their payloads, to the mcp receiver at this URL, such as http://127.0.0.1:4319")
+}
+
+// accessFlags are for a collector that is on another machine.
+func accessFlags(cmd *cobra.Command, ca, tokenFile *string) {
+	file := func(to *string) *value {
+		return &value{kind: "FILE", set: func(s string) error {
+			*to = settings.ExpandTilde(s)
+			return nil
+		}}
+	}
+	cmd.Flags().Var(file(ca), "collector-ca", "also trust the authorities in this PEM file for the collector")
+	cmd.Flags().Var(file(tokenFile), "collector-token-file", "send the collector the bearer token in this file")
 }
 
 func choiceFlag(cmd *cobra.Command, to *string, name, usage string, choices ...string) {

@@ -34,7 +34,9 @@ An OAuth login needs the client to keep the server's own URL. For that, add
   mcpotel proxy --target https://mcp.example.com/mcp --https-proxy --exec -- claude`,
 		RunE: func(cmd *cobra.Command, command []string) error {
 			opts.Out, opts.TargetCA = settings.ExpandTilde(opts.Out), settings.ExpandTilde(opts.TargetCA)
-			settle()
+			if settle(); opts.Collector == "" && cmd.Flags().Changed("discard-shipped") && opts.DiscardShipped {
+				note("without a collector nothing is shipped, so nothing is discarded")
+			}
 			if len(opts.Targets) == 0 {
 				return proxyStdio(cmd, command, opts.Options)
 			}
@@ -68,9 +70,11 @@ An OAuth login needs the client to keep the server's own URL. For that, add
 	return cmd
 }
 
-// recordingFlags say how much of a frame reaches the disk. settle puts them into opts, once they are read.
+// recordingFlags say how much of a frame reaches the disk, and how it leaves. settle puts them into opts, once they are read.
 func recordingFlags(cmd *cobra.Command, opts *shim.Options) (settle func()) {
 	var rules redact.Rules
+	accessFlags(cmd, &opts.CollectorCA, &opts.CollectorTokenFile)
+	cmd.Flags().BoolVar(&opts.DiscardShipped, "discard-shipped", false, "remove from the recording what the collector has acknowledged")
 	maxFrameSizeFlag(cmd, &opts.MaxFrameSize)
 	cmd.Flags().BoolVar(&opts.Redact, "redact", false, "scrub secrets and answers to forms before anything reaches the disk")
 	redactFlags(cmd, &rules)

@@ -24,6 +24,7 @@ func sendCommand() *cobra.Command {
 		a                  analysis
 		collector, backend string
 		patience           time.Duration
+		access             shipper.Access
 	)
 	cmd := &cobra.Command{
 		Use:   "send (--collector URL | --otlp URL [--follow]) [INPUT...]",
@@ -51,7 +52,7 @@ without payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 			case toCollector && (a.scope.Transcripts || a.scope.WithTranscript):
 				return errors.New("transcripts go with --otlp; a collector reads them with its agent_transcript receiver")
 			case backend == "" && collector != "" && !a.Live && a.expr == nil && !a.scope.Transcripts && !a.scope.WithTranscript:
-				return sendFrames(collector, args, &a, patience)
+				return sendFrames(collector, access, args, &a, patience)
 			case backend != "" || ambient:
 				return sendSpans(backend, args, &a, patience)
 			default:
@@ -60,6 +61,7 @@ without payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 		},
 	}
 	collectorFlag(cmd, &collector)
+	accessFlags(cmd, &access.CA, &access.TokenFile)
 	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
 	cmd.Flags().BoolVarP(&a.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
 	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
@@ -68,8 +70,8 @@ without payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 	return cmd
 }
 
-func sendFrames(collector string, args []string, a *analysis, patience time.Duration) error {
-	s, err := shipper.New(collector, warn)
+func sendFrames(collector string, access shipper.Access, args []string, a *analysis, patience time.Duration) error {
+	s, err := shipper.New(collector, access, warn)
 	if err != nil {
 		return err
 	}

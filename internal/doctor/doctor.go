@@ -41,6 +41,7 @@ type Doctor struct {
 	// Faults are those of the configs and settings that could not be read.
 	Faults    []error
 	Collector string
+	Access    shipper.Access
 	// Patience is how long a server may take to start. Without any, none is started.
 	Patience time.Duration
 	Tell     func(Check)
@@ -60,14 +61,17 @@ func (d *Doctor) Run(ctx context.Context) {
 	for _, fault := range d.Faults {
 		d.say(Problem, "config", "%v", fault)
 	}
-	collectors, wrapped, plain := map[string]bool{d.Collector: true}, 0, 0
+	collectors, wrapped, plain := map[string]shipper.Access{d.Collector: d.Access}, 0, 0
 	for _, c := range d.Configs {
 		if c.HasBOM() && c.Host.ID == "claude-desktop" {
 			d.say(Problem, c.Host.Name, "%s starts with a byte order mark, at which the host drops its servers; save it without one", c.Path)
 		}
 		for _, s := range c.Servers {
 			if shim, _ := s.Shim(); len(shim) > 0 {
-				wrapped, collectors[s.Flag("--collector")] = wrapped+1, true
+				wrapped++
+				collectors[cmp.Or(s.Flag("--collector"), d.Collector)] = shipper.Access{
+					CA: cmp.Or(s.Flag("--collector-ca"), d.Access.CA), TokenFile: cmp.Or(s.Flag("--collector-token-file"), d.Access.TokenFile),
+				}
 				d.checkServer(ctx, c, s)
 			} else if plain++; s.URL == "" && !s.Off {
 				d.say(Note, c.Host.Name+": "+s.Name, "it is not wrapped, so it is not recorded")
@@ -81,7 +85,7 @@ func (d *Doctor) Run(ctx context.Context) {
 	}
 	for _, collector := range slices.Sorted(maps.Keys(collectors)) {
 		if collector != "" {
-			d.checkCollector(ctx, collector)
+			d.checkCollector(ctx, collector, collectors[collector])
 		}
 	}
 	d.checkBacklog()
@@ -118,10 +122,10 @@ func tryWriting(dir string) error {
 	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
 }
 
-func (d *Doctor) checkCollector(ctx context.Context, address string) {
+func (d *Doctor) checkCollector(ctx context.Context, address string, access shipper.Access) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	s, err := shipper.New(address, func(error) {})
+	s, err := shipper.New(address, access, func(error) {})
 	if err == nil {
 		err = s.Probe(ctx)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
 
@@ -30,6 +31,8 @@ type Calls struct {
 	ByFrame bool
 	// MaxHeld bounds the spans that wait. Past it, the oldest call is judged by what is known.
 	MaxHeld int
+	// Meter may be nil.
+	Meter *meter.Meter
 
 	expr                            *Expr
 	own, rising, alarms, afterwards bits
@@ -82,6 +85,7 @@ func (c *Calls) Narrow(td ptrace.Traces) {
 		}
 		return kind != ""
 	})
+	c.Meter.Held(meter.Spans, c.held)
 	c.out.Take().ResourceSpans().MoveAndAppendTo(td.ResourceSpans())
 }
 
@@ -113,6 +117,7 @@ func (c *Calls) take(m *member) {
 	}
 	for c.held > c.MaxHeld {
 		id, oldest, _ := c.waiting.GetOldest()
+		c.Meter.Evicted(meter.Calls, true)
 		c.release(id, oldest)
 	}
 }

@@ -26,6 +26,8 @@ const (
 	Name = "mcpotel.frame"
 	// Path is where a receiver takes frame spans. A stock OTLP endpoint refuses it.
 	Path = "/mcpotel/v1/frames"
+	// RoutingHeader holds the RoutingKey of all the frames in a request, for a load balancer to hash.
+	RoutingHeader = "Mcpotel-Routing-Key"
 )
 
 // Resource describes a session, so that a collector can join it at any frame.
@@ -53,6 +55,9 @@ func Attributes(e *recording.Entry) [2]attribute.KeyValue {
 func TraceID(s *recording.Session) [16]byte {
 	return ids.Trace(Name, run.OfSession(s.ID, s.Start.Header).ID)
 }
+
+// RoutingKey is the TraceID in hex.
+func RoutingKey(s *recording.Session) string { return pcommon.TraceID(TraceID(s)).String() }
 
 // SpanID is the id of an entry's span.
 func SpanID(e *recording.Entry) [8]byte {
@@ -125,6 +130,16 @@ func put(m pcommon.Map, attributes []attribute.KeyValue) {
 
 // Is reports whether span is a frame span.
 func Is(span ptrace.Span) bool { return span.Name() == Name }
+
+// Count is how many frame spans td has, sound or not.
+func Count(td ptrace.Traces) (n int) {
+	for _, span := range spans.All(td) {
+		if Is(span) {
+			n++
+		}
+	}
+	return n
+}
 
 type parsedKey struct{}
 

@@ -81,6 +81,17 @@ func (w *Writer) End(exit *frame.Exit) {
 	w.ticker.Stop()
 }
 
+// Move has later frames written to out, if prepare succeeds. None is written while that runs.
+func (w *Writer) Move(out io.Writer, prepare func() error) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	err := prepare()
+	if err == nil {
+		w.out = out
+	}
+	return err
+}
+
 // Grew signals that frames were written since it was last received from.
 func (w *Writer) Grew() <-chan struct{} { return w.grew }
 

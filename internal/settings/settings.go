@@ -14,7 +14,8 @@ import (
 )
 
 // fileKeys are the settings that config.yaml may hold. Each is a flag's name, with _ for -.
-var fileKeys = append([]string{"collector", "hung_after", "max_frame_size", "loop_threshold", "loop_window", "loop_poll_gap", "redact"}, listKeys...)
+var fileKeys = append([]string{"collector", "collector_ca", "collector_token_file", "discard_shipped",
+	"hung_after", "max_frame_size", "loop_threshold", "loop_window", "loop_poll_gap", "redact"}, listKeys...)
 
 // listKeys may hold a list, as their flags may be repeated.
 var listKeys = []string{"loop_exempt", "redact_key", "redact_path", "redact_pattern"}

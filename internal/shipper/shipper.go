@@ -49,11 +49,17 @@ func ParseURL(address string) (*url.URL, error) {
 	return u, nil
 }
 
+// Access is what a collector may ask of its senders.
+type Access struct {
+	// CA is a PEM file of further authorities to trust. TokenFile holds a bearer token.
+	CA, TokenFile string
+}
+
 // New returns a Shipper. warn hears of the first frame that is replaced by a stub.
 //
 // It removes OTEL_* from this process's environment. Those variables belong to
 // the wrapped server, and the SDK has no switch to ignore them.
-func New(collector string, warn func(error)) (*Shipper, error) {
+func New(collector string, access Access, warn func(error)) (*Shipper, error) {
 	u, err := ParseURL(collector)
 	if err != nil {
 		return nil, err
@@ -63,7 +69,10 @@ func New(collector string, warn func(error)) (*Shipper, error) {
 			_ = os.Unsetenv(name)
 		}
 	}
-	s := &Shipper{transport: newTransport(u.User), warn: warn}
+	s := &Shipper{warn: warn}
+	if s.transport, err = newTransport(u.User, access); err != nil {
+		return nil, err
+	}
 	u.User, u.Path = nil, strings.TrimSuffix(u.Path, framespan.Path)
 	s.Collector = u.String()
 	s.exporter, err = otlptracehttp.New(context.Background(),
@@ -76,6 +85,30 @@ func New(collector string, warn func(error)) (*Shipper, error) {
 
 // Send makes one attempt to deliver entries. After an error, all of them must be sent again.
 func (s *Shipper) Send(ctx context.Context, entries []recording.Entry) error {
+	// A request has one routing key.
+	var keys []string
+	routes, keyOf := map[string][]recording.Entry{}, map[*recording.Session]string{}
+	for _, e := range entries {
+		key, known := keyOf[e.Session]
+		if !known {
+			key = framespan.RoutingKey(e.Session)
+			keyOf[e.Session] = key
+		}
+		if routes[key] == nil {
+			keys = append(keys, key)
+		}
+		routes[key] = append(routes[key], e)
+	}
+	for _, s.transport.route = range keys {
+		if err := s.send(ctx, routes[s.transport.route]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// send halves a request that is refused, to find the frame at fault.
+func (s *Shipper) send(ctx context.Context, entries []recording.Entry) error {
 	err := s.post(ctx, entries)
 	if s.refusal() == "" {
 		return err
@@ -84,10 +117,10 @@ func (s *Shipper) Send(ctx context.Context, entries []recording.Entry) error {
 	if half == 0 {
 		return s.replace(ctx, entries[0], err)
 	}
-	if err := s.Send(ctx, entries[:half]); err != nil {
+	if err := s.send(ctx, entries[:half]); err != nil {
 		return err
 	}
-	return s.Send(ctx, entries[half:])
+	return s.send(ctx, entries[half:])
 }
 
 // refusal says why the last request was refused, if that could be for what it held.
@@ -158,6 +191,8 @@ func (s *Shipper) explain(err error) error {
 	switch status := s.transport.status; status {
 	case http.StatusNotFound, http.StatusMethodNotAllowed:
 		return fmt.Errorf("%s is not an mcp receiver (HTTP %d); --collector takes otelcol-mcp's port 4319, and a plain OTLP backend is for `mcpotel send --otlp`", s.Collector, status)
+	case http.StatusUnauthorized:
+		return fmt.Errorf("the collector at %s answered 401 Unauthorized; --collector-token-file gives it a token", s.Collector)
 	case 0, http.StatusOK:
 		return fmt.Errorf("the collector at %s did not take every frame: %s", s.Collector, text.Inert(text.Excerpt(err.Error())))
 	default:

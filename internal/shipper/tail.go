@@ -30,6 +30,12 @@ type Tail struct {
 	cursor  Cursor
 	saved   time.Time
 
+	writer               *recording.Writer
+	file                 *os.File
+	discard, removeAtEnd bool
+	// latest is the time of the last acknowledged frame.
+	latest time.Time
+
 	finishing, finished context.Context
 	finish, stop        context.CancelFunc
 	done                chan struct{}
@@ -37,21 +43,31 @@ type Tail struct {
 	warnOnce            sync.Once
 }
 
-// StartTail ships the session that starts at offset in file. grew says when there is more to read.
-// warn hears of the first failure.
-func StartTail(collector, session string, file *os.File, offset int64, grew <-chan struct{}, warn func(error)) (*Tail, error) {
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", file.Name())
+// Session is a live one, in its recording.
+type Session struct {
+	ID     string
+	Writer *recording.Writer
+	// File is where it starts, at Offset. A Tail takes over closing it.
+	File   *os.File
+	Offset int64
+	// Discard removes from the file what the collector has acknowledged.
+	Discard bool
+}
+
+// StartTail ships a session. The Shipper's warn hears of the first failure.
+func (s *Shipper) StartTail(live Session) (*Tail, error) {
+	if info, err := live.File.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", live.File.Name())
 	}
-	path, err := filepath.Abs(file.Name())
+	path, err := filepath.Abs(live.File.Name())
 	if err != nil {
 		return nil, err
 	}
-	s, err := New(collector, warn)
-	if err != nil {
-		return nil, err
+	t := &Tail{shipper: s, cursor: Cursor{Session: live.ID, File: path, Collector: s.Collector}, done: make(chan struct{}), warn: s.warn, writer: live.Writer, file: live.File}
+	if t.discard = live.Discard && live.Offset == 0; live.Discard && !t.discard {
+		s.warn(fmt.Errorf("shipped frames are kept, since %s holds earlier sessions too", path))
 	}
-	t := &Tail{shipper: s, cursor: Cursor{Session: session, File: path, Collector: s.Collector}, done: make(chan struct{}), warn: warn}
+	t.removeAtEnd = t.discard
 	t.finished, t.stop = context.WithCancel(context.Background())
 	t.finishing, t.finish = context.WithCancel(t.finished)
 	// The cursor exists before any traffic, so that `mcpotel send` finds a shim that was killed at once.
@@ -59,10 +75,8 @@ func StartTail(collector, session string, file *os.File, offset int64, grew <-ch
 
 	go func() {
 		defer close(t.done)
-		from := recording.Position{Position: textfile.Position{Offset: offset, Line: countLines(io.NewSectionReader(file, 0, offset))}}
-		r := recording.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset), path, from)
-		r.SetGrowing(true)
-		if err := t.follow(r, grew); err != nil && !errors.Is(err, context.Canceled) {
+		from := recording.Position{Position: textfile.Position{Offset: live.Offset, Line: countLines(io.NewSectionReader(live.File, 0, live.Offset))}}
+		if err := t.follow(t.reader(from)); err != nil && !errors.Is(err, context.Canceled) {
 			t.failed(err)
 		}
 		t.saveCursor()
@@ -70,13 +84,20 @@ func StartTail(collector, session string, file *os.File, offset int64, grew <-ch
 	return t, nil
 }
 
-func (t *Tail) follow(r *recording.Reader, grew <-chan struct{}) error {
+func (t *Tail) reader(from recording.Position) *recording.Reader {
+	r := recording.NewReader(io.NewSectionReader(t.file, from.Offset, math.MaxInt64-from.Offset), t.cursor.File, from)
+	r.SetGrowing(true)
+	return r
+}
+
+func (t *Tail) follow(r *recording.Reader) error {
 	for {
 		if err := r.Each(t.ship); err != nil {
 			return err
 		}
+		r = t.trim(r)
 		select {
-		case <-grew:
+		case <-t.writer.Grew():
 		case <-t.finishing.Done():
 		}
 		select {
@@ -100,6 +121,9 @@ func (t *Tail) ship(batch []recording.Entry) error {
 		return err
 	}
 	t.cursor.advance(batch)
+	if last := batch[len(batch)-1]; last.IsFrame() {
+		t.latest = last.Frame.Time
+	}
 	if time.Since(t.saved) > time.Second {
 		t.saveCursor()
 	}
@@ -122,10 +146,15 @@ func (t *Tail) Finish() <-chan struct{} {
 	return t.done
 }
 
-// Stop ends shipping, and says what to do if frames are left.
+// Stop ends shipping and closes the file. It says what to do if frames are left.
 func (t *Tail) Stop() error {
 	t.stop()
-	if <-t.done; t.cursor.Done {
+	<-t.done
+	_ = t.file.Close()
+	if t.cursor.Done && t.removeAtEnd {
+		t.cursor.Remove()
+		return os.Remove(t.cursor.File)
+	} else if t.cursor.Done {
 		return nil
 	}
 	address := t.shipper.Collector

@@ -2,6 +2,9 @@ package shipper
 
 import (
 	"bytes"
+	"crypto/tls"
+	"errors"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -9,29 +12,52 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/net/http/httpguts"
 	"google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/localca"
 	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/textfile"
 )
 
 // transport notes how the last request was answered, which the SDK's errors do not tell.
 type transport struct {
-	base   http.RoundTripper
-	user   *url.Userinfo
+	base      http.RoundTripper
+	user      *url.Userinfo
+	tokenFile string
+	// route is the routing key of the next request.
+	route  string
 	status int
 	reason string
 }
 
 // newTransport uses no proxy: frames go only to the collector that was named.
-func newTransport(user *url.Userinfo) *transport {
-	return &transport{user: user, base: &http.Transport{
+func newTransport(user *url.Userinfo, access Access) (*transport, error) {
+	roots, err := localca.Trusting(access.CA)
+	return &transport{user: user, tokenFile: access.TokenFile, base: &http.Transport{
+		TLSClientConfig:       &tls.Config{RootCAs: roots},
 		DialContext:           (&net.Dialer{Timeout: 10 * time.Second}).DialContext,
 		TLSHandshakeTimeout:   10 * time.Second,
 		ResponseHeaderTimeout: time.Minute,
 		ExpectContinueTimeout: time.Second,
 		IdleConnTimeout:       50 * time.Second,
-	}}
+	}}, err
+}
+
+// token reads its file for each request, so that it can be rotated.
+func (t *transport) token() (string, error) {
+	lines, err := textfile.Open(t.tokenFile, textfile.Position{})
+	if err != nil {
+		return "", err
+	}
+	defer lines.Close()
+	token, _ := lines.Next() // an empty file is told of below
+	if token = strings.TrimPrefix(token, "Bearer "); token == "" || !httpguts.ValidHeaderFieldValue(token) {
+		return "", fmt.Errorf("%s holds no token", t.tokenFile)
+	}
+	return token, nil
 }
 
 func (t *transport) client() *http.Client {
@@ -47,6 +73,16 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if t.user != nil {
 		password, _ := t.user.Password()
 		req.SetBasicAuth(t.user.Username(), password)
+	}
+	if t.tokenFile != "" {
+		token, err := t.token()
+		if err != nil {
+			return nil, errors.Join(err, req.Body.Close())
+		}
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	if t.route != "" {
+		req.Header.Set(framespan.RoutingHeader, t.route)
 	}
 	// A refusal in the middle of an upload would arrive as a broken pipe, not as a 413.
 	if req.ContentLength > 256<<10 {

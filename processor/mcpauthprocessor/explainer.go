@@ -15,12 +15,14 @@ import (
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
 
 // explainer keeps the table of sessions. It holds no span back.
 type explainer struct {
 	config *Config
+	meter  *meter.Meter
 
 	mu       sync.Mutex
 	sessions *simplelru.LRU[string, *session]
@@ -53,6 +55,7 @@ func (e *explainer) explain(_ context.Context, td ptrace.Traces) (ptrace.Traces,
 			}
 		}
 	}
+	e.meter.Held(meter.Sessions, e.sessions.Len())
 	return td, nil
 }
 
@@ -77,13 +80,13 @@ func (e *explainer) take(id string, span ptrace.Span, out ptrace.SpanSlice) {
 	if !known {
 		s = &session{tally: finding.Tally{Scope: id + "auth"}}
 		s.clients, _ = simplelru.NewLRU[clientKey, *client](e.config.MaxClients, nil) // Validate checked the size
-		e.sessions.Add(strings.Clone(id), s)
+		e.meter.Evicted(meter.Sessions, e.sessions.Add(strings.Clone(id), s))
 	}
 	key := clientKey{x.request.Address, x.request.Headers.Get("User-Agent")}
 	c, known := s.clients.Get(key)
 	if !known {
 		c = &client{session: s, threshold: e.config.RetryThreshold}
-		s.clients.Add(key, c)
+		e.meter.Evicted(meter.Clients, s.clients.Add(key, c))
 	}
 	c.take(x)
 }

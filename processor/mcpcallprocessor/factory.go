@@ -8,6 +8,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/processor"
 
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor/internal/metadata"
 )
@@ -30,5 +31,7 @@ func createDefaultConfig() component.Config {
 }
 
 func createTraces(_ context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
-	return newProcessor(cfg.(*Config), set.Logger, next)
+	p, err := newProcessor(cfg.(*Config), set.Logger, next)
+	p.meter = meter.New(set.ID, set.TelemetrySettings)
+	return p, err
 }

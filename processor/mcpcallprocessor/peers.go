@@ -15,6 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/run"
 	"github.com/mcpotel/mcpotel/internal/text"
 )
@@ -178,6 +179,7 @@ func (s *session) noteBusy(at moment) {
 	current := s.peer
 	for s.peer = s.peers.busy[0]; s.calls.age.Len() > 0; {
 		s.finish(front(&s.calls.age), at, attr.Evicted)
+		s.meter.Evicted(meter.Calls, true)
 	}
 	s.busy, s.peers.busy = false, s.peers.busy[1:]
 	s.peer = current

@@ -15,6 +15,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
@@ -42,6 +43,7 @@ type shared struct {
 	out       *spans.Batch
 	roots     *roots
 	heldBytes int
+	meter     *meter.Meter
 }
 
 func newProcessor(cfg *Config, logger *zap.Logger, next consumer.Traces) (*callProcessor, error) {
@@ -88,6 +90,7 @@ func (p *callProcessor) ConsumeTraces(ctx context.Context, td ptrace.Traces) err
 	return p.emit(ctx, func() {
 		now, frames := time.Now(), 0
 		if err := framespan.Decode(ctx, td, func(e *recording.Entry) { frames++; p.take(e, now) }); err != nil {
+			p.meter.Dropped(meter.Malformed, framespan.Count(td)-frames)
 			p.logger.Warn("Dropped a malformed frame span", zap.Error(err))
 		}
 		if frames < td.SpanCount() {
@@ -105,11 +108,18 @@ func (p *callProcessor) emit(ctx context.Context, work func()) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	work()
+	p.meter.Held(meter.Sessions, p.open.Len())
+	p.meter.Held(meter.Bytes, p.heldBytes)
 	td := p.out.Take()
 	if td.ResourceSpans().Len() == 0 {
 		return nil
 	}
-	return p.next.ConsumeTraces(context.WithoutCancel(ctx), td)
+	count := td.SpanCount()
+	err := p.next.ConsumeTraces(context.WithoutCancel(ctx), td)
+	if err != nil {
+		p.meter.Dropped(meter.Spans, count)
+	}
+	return err
 }
 
 func (p *callProcessor) take(e *recording.Entry, now time.Time) {
@@ -129,6 +139,7 @@ func (p *callProcessor) take(e *recording.Entry, now time.Time) {
 		if p.open.Len() == p.config.MaxSessions {
 			_, oldest, _ := p.open.GetOldest()
 			p.logger.Warn("Evicted the least active session; raise max_sessions", zap.String("session", oldest.source.Session))
+			p.meter.Evicted(meter.Sessions, true)
 			p.close(oldest, attr.Displaced)
 		}
 		s.reopened = wasOpen

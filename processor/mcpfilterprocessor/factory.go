@@ -11,6 +11,7 @@ import (
 	"github.com/mcpotel/mcpotel/processor/mcpfilterprocessor/internal/metadata"
 
 	"github.com/mcpotel/mcpotel/internal/filter"
+	"github.com/mcpotel/mcpotel/internal/meter"
 )
 
 // NewFactory returns the factory of the mcp_filter processor.
@@ -26,6 +27,9 @@ func createTraces(ctx context.Context, set processor.Settings, cfg component.Con
 	p, err := cfg.(*Config).picker()
 	if err != nil {
 		return nil, err
+	}
+	if p.calls != nil {
+		p.calls.Meter = meter.New(set.ID, set.TelemetrySettings)
 	}
 	return processorhelper.NewTraces(ctx, set, cfg, next, p.pick,
 		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))

@@ -9,6 +9,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
 
@@ -16,6 +17,7 @@ import (
 // a span for each tick, and one for the end of every session, also at shutdown.
 type linker struct {
 	config *Config
+	meter  *meter.Meter
 
 	mu        sync.Mutex
 	sessions  *simplelru.LRU[string, *session]
@@ -43,6 +45,8 @@ func (l *linker) link(_ context.Context, td ptrace.Traces) (ptrace.Traces, error
 			}
 		}
 	}
+	l.meter.Held(meter.Sessions, l.sessions.Len())
+	l.meter.Held(meter.Bytes, l.heldBytes)
 	return td, nil
 }
 
@@ -56,7 +60,7 @@ func (l *linker) linkSession(id string, out ptrace.SpanSlice) {
 		kind := spans.Str(span.Attributes(), attr.Kind)
 		if s == nil && kind == attr.KindCall {
 			s = newSession(l, strings.Clone(id))
-			l.sessions.Add(s.id, s)
+			l.meter.Evicted(meter.Sessions, l.sessions.Add(s.id, s))
 		}
 		if s == nil || kind == "" {
 			span.MoveTo(out.AppendEmpty())

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/attr"
 	"github.com/mcpotel/mcpotel/internal/finding"
 	"github.com/mcpotel/mcpotel/internal/ids"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/spans"
 )
 
@@ -52,6 +53,7 @@ var outcomeKeys = []string{attr.Outcome, attr.ErrorType, attr.StatusCode, attr.R
 func (s *session) begin(first *call) *operation {
 	if len(s.open) >= s.config.MaxOpenOperations {
 		s.giveUp(s.open[0], evicted)
+		s.meter.Evicted(meter.Operations, true)
 	}
 	op := &operation{span: ptrace.NewSpan(), confidence: first.str(attr.Confidence), settled: map[string]bool{}, states: map[string]bool{}}
 	first.CopyTo(op.span)
@@ -72,6 +74,7 @@ func (s *session) begin(first *call) *operation {
 		op.heldBytes = len(first.request)
 		s.heldBytes += op.heldBytes
 	} else {
+		s.meter.Dropped(meter.Payloads, 1)
 		m.PutStr(attr.RequestDigest, ids.Short(first.Name(), first.str(attr.ToolArguments)))
 	}
 	s.open = append(s.open, op)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/mirror"
 	"github.com/mcpotel/mcpotel/internal/schema"
 	"github.com/mcpotel/mcpotel/internal/toolset"
@@ -33,10 +34,11 @@ type tool struct {
 type shelf struct {
 	tools        *simplelru.LRU[toolKey, *tool]
 	held, budget int
+	meter        *meter.Meter
 }
 
-func newShelf(budget int) *shelf {
-	return &shelf{tools: newLRU[toolKey, *tool](math.MaxInt), budget: budget}
+func newShelf(budget int, own *meter.Meter) *shelf {
+	return &shelf{tools: newLRU[toolKey, *tool](math.MaxInt), budget: budget, meter: own}
 }
 
 func (s *shelf) get(key toolKey) *tool {
@@ -64,6 +66,7 @@ func (s *shelf) add(listed toolset.Listed) (toolKey, *tool) {
 	for s.held += t.size; s.held > s.budget; {
 		_, oldest, _ := s.tools.RemoveOldest()
 		s.held -= oldest.size
+		s.meter.Evicted(meter.Definitions, true)
 	}
 	return key, t
 }

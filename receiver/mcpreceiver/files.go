@@ -8,6 +8,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/textfile"
@@ -23,6 +24,11 @@ func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) err
 	follower := &recording.Follower{
 		Once: !r.config.Follow,
 		Use: func(batch []recording.Entry) error {
+			for i := range batch {
+				if batch[i].Unreadable != "" {
+					r.meter.Dropped(meter.Unreadable, 1)
+				}
+			}
 			return r.consume(framespan.WithParsed(context.Background(), batch), "jsonl", framespan.Encode(batch))
 		},
 		Warn: func(err error) { r.settings.Logger.Warn("Cannot read a recording", zap.Error(err)) },

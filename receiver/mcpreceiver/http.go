@@ -22,6 +22,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/framespan"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/recording"
 )
 
@@ -67,6 +68,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	enc, known := encodings[contentType]
 	code, err := h.admit(req)
 	if !known {
+		h.meter.Dropped(meter.Requests, 1)
 		if err == nil {
 			code, err = http.StatusUnsupportedMediaType, errors.New("send application/x-protobuf or application/json")
 		}
@@ -78,6 +80,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	body := enc.accepted
 	if err != nil {
+		h.meter.Dropped(meter.Requests, 1)
 		body, _ = enc.marshal(&status.Status{Message: strings.ToValidUTF8(err.Error(), "\ufffd")})
 	}
 	w.Header().Set("Content-Type", contentType)
@@ -134,7 +137,15 @@ func (h *handler) receive(req *http.Request, enc encoding) (int, error) {
 	case len(frames) == 0:
 		return http.StatusOK, nil
 	}
+	if td.ResourceSpans().Len() > 1 {
+		frames = interleave(frames)
+		td = framespan.Encode(frames)
+	}
 	if err := h.consume(framespan.WithParsed(req.Context(), frames), enc.name, td); err != nil {
+		// Kafka's name for it. The shipper then sends less at a time.
+		if strings.Contains(err.Error(), "MESSAGE_TOO_LARGE") {
+			return http.StatusRequestEntityTooLarge, err
+		}
 		return http.StatusServiceUnavailable, err
 	}
 	return http.StatusOK, nil

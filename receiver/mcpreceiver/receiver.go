@@ -13,6 +13,7 @@ import (
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
 
 	"github.com/mcpotel/mcpotel/internal/marks"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/recording"
 )
 
@@ -21,6 +22,7 @@ type mcpReceiver struct {
 	settings receiver.Settings
 	next     consumer.Traces
 	report   *receiverhelper.ObsReport
+	meter    *meter.Meter
 
 	server  *http.Server
 	marks   marks.Store[recording.Mark]
@@ -30,7 +32,7 @@ type mcpReceiver struct {
 
 func newReceiver(cfg *Config, set receiver.Settings, next consumer.Traces) (*mcpReceiver, error) {
 	report, err := receiverhelper.NewObsReport(receiverhelper.ObsReportSettings{ReceiverID: set.ID, LongLivedCtx: true, ReceiverCreateSettings: set})
-	return &mcpReceiver{config: cfg, settings: set, next: next, report: report, stop: func() {}}, err
+	return &mcpReceiver{config: cfg, settings: set, next: next, report: report, meter: meter.New(set.ID, set.TelemetrySettings), stop: func() {}}, err
 }
 
 func (r *mcpReceiver) Start(ctx context.Context, host component.Host) error {

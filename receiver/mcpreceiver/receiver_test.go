@@ -58,7 +58,7 @@ func received(t *testing.T, sink *consumertest.TracesSink) string {
 }
 
 func ship(t *testing.T, address, text string) error {
-	s, err := shipper.New(address, func(error) {})
+	s, err := shipper.New(address, shipper.Access{}, func(error) {})
 	require.NoError(t, err)
 	return s.Send(t.Context(), testkit.Entries(t, text))
 }

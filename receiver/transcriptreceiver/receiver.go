@@ -14,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/mcpotel/mcpotel/internal/marks"
+	"github.com/mcpotel/mcpotel/internal/meter"
 	"github.com/mcpotel/mcpotel/internal/settings"
 	"github.com/mcpotel/mcpotel/internal/textfile"
 	"github.com/mcpotel/mcpotel/internal/transcript"
@@ -39,8 +40,10 @@ func (r *transcriptReceiver) Start(ctx context.Context, host component.Host) err
 	if err := r.marks.Open(ctx, host, r.config.Storage, r.settings); err != nil {
 		return err
 	}
+	own := meter.New(r.settings.ID, r.settings.TelemetrySettings)
 	follower := &transcript.Follower{
-		Once: !r.config.Follow, Idle: r.config.IdleTimeout, Load: r.marks.Load, Save: r.marks.Save,
+		Damaged: func(string, int64, string) { own.Dropped(meter.Unreadable, 1) },
+		Once:    !r.config.Follow, Idle: r.config.IdleTimeout, Load: r.marks.Load, Save: r.marks.Save,
 		Warn: func(err error) { r.settings.Logger.Warn("Cannot read a transcript", zap.Error(err)) },
 	}
 	for _, path := range r.config.Paths {

@@ -143,13 +143,17 @@ type collector struct {
 	*testkit.Process
 	address, health string
 	recordings      string
+	// metrics is the address of its own, in the configs that have them.
+	metrics string
 }
 
 // startCollector runs a shipped config, unchanged, on the test's home.
 func startCollector(t *testing.T, binary, config, backend string, env ...string) *collector {
 	c := &collector{address: testkit.FreeAddress(t), health: testkit.FreeAddress(t), recordings: filepath.Join(os.Getenv("MCPOTEL_HOME"), "collector", "recordings")}
+	c.metrics = testkit.FreeAddress(t)
+	_, port, _ := strings.Cut(c.metrics, ":")
 	cmd := exec.Command(binary, "--config", config)
-	cmd.Env = append(append(os.Environ(), "MCPOTEL_LISTEN="+c.address, "MCPOTEL_HEALTH="+c.health, "MCPOTEL_BACKEND=http://"+backend), env...)
+	cmd.Env = append(append(os.Environ(), "MCPOTEL_LISTEN="+c.address, "MCPOTEL_HEALTH="+c.health, "MCPOTEL_TELEMETRY_PORT="+port, "MCPOTEL_BACKEND=http://"+backend), env...)
 	c.Process = testkit.Start(t, cmd)
 	testkit.Wait(t, "the collector", func() bool { return strings.Contains(c.Errors(), "Everything is ready") })
 	return c

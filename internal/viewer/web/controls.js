@@ -64,6 +64,7 @@ function startControls() {
   byID('search').onsubmit = event => {
     event.preventDefault();
     search();
+    filter.blur();
     currentList()?.element.focus();
   };
   setTheme(remembered('theme'));

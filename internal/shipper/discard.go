@@ -1,0 +1,54 @@
+package shipper
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/textfile"
+)
+
+// discardFrom is how much that was acknowledged makes it worth writing the recording anew.
+const discardFrom = 1 << 20
+
+// trim replaces the recording by one without its acknowledged frames, and returns the reader of that.
+// At every moment the path names a whole recording with all that was not acknowledged.
+func (t *Tail) trim(r *recording.Reader) *recording.Reader {
+	at := r.Position()
+	start, open := at.Open[t.cursor.Session]
+	if !t.discard || !open || at.Offset < discardFrom {
+		return r
+	}
+	omitted := frame.Frame{Session: t.cursor.Session, Seq: 2, Through: t.cursor.Seq, Time: t.latest, Kind: frame.Omitted}
+	head := start + "\n" + string(frame.Append(nil, &omitted)) + "\n"
+	path := t.cursor.File
+	t.saveCursor() // so that nobody ships what stands for the discarded frames
+	next, err := recording.OpenAppend(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)))
+	if err == nil {
+		err = t.writer.Move(next, func() error {
+			_, headErr := next.WriteString(head)
+			_, restErr := io.Copy(next, io.NewSectionReader(t.file, at.Offset, math.MaxInt64-at.Offset))
+			if err := errors.Join(headErr, restErr); err != nil {
+				return err
+			}
+			return os.Rename(next.Name(), path)
+		})
+		if err != nil {
+			_, _ = next.Close(), os.Remove(next.Name())
+		}
+	}
+	if err != nil {
+		t.discard = false
+		t.warn(fmt.Errorf("shipped frames stay until the session ends: %w", err))
+		return r
+	}
+	_ = t.file.Close()
+	// Lines keep their numbers, which are those of the collector's copy.
+	t.file, at.Position = next, textfile.Position{Offset: int64(len(head)), Line: at.Line}
+	return t.reader(at)
+}
