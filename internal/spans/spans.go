@@ -115,6 +115,7 @@ type Batch struct {
 	source Source
 	last   ptrace.SpanSlice
 	used   bool
+	added  int
 }
 
 // NewBatch returns an empty batch.
@@ -133,8 +134,12 @@ func (b *Batch) Add(source Source) ptrace.Span {
 		ss.SetSchemaUrl(attr.SchemaURL)
 		b.source, b.last, b.used = source, ss.Spans(), true
 	}
+	b.added++
 	return b.last.AppendEmpty()
 }
+
+// Added is how many spans Add has made since the last Take.
+func (b *Batch) Added() int { return b.added }
 
 // Take returns the spans and leaves the batch empty.
 func (b *Batch) Take() ptrace.Traces {

@@ -20,6 +20,7 @@ import (
 // close ends every open call, and then the session.
 func (s *session) close(ending string) {
 	s.settleDoubt(nil)
+	s.tellOfStrays()
 	if s.exit != nil {
 		ending = attr.Exited
 	}
@@ -27,6 +28,7 @@ func (s *session) close(ending string) {
 	s.eachPeer(func() {
 		for c := front(&s.calls.age); c != nil; c = front(&s.calls.age) {
 			explained = s.endOpenCall(c, ending) || explained
+			s.spill()
 		}
 	})
 

@@ -23,6 +23,9 @@ import (
 // gapWait is how long an ended session waits for missing frames, which may come by another route.
 const gapWait = 10 * time.Second
 
+// maxBatch bounds the spans that are made at once when much ends together.
+const maxBatch = 2048
+
 // callProcessor keeps the table of sessions. It does not use processorhelper, which cannot emit on a timer.
 type callProcessor struct {
 	logger *zap.Logger
@@ -44,6 +47,8 @@ type shared struct {
 	roots     *roots
 	heldBytes int
 	meter     *meter.Meter
+	// spill passes out on if it is long. No span of it may still be in hand.
+	spill func()
 }
 
 func newProcessor(cfg *Config, logger *zap.Logger, next consumer.Traces) (*callProcessor, error) {
@@ -107,19 +112,26 @@ func (p *callProcessor) ConsumeTraces(ctx context.Context, td ptrace.Traces) err
 func (p *callProcessor) emit(ctx context.Context, work func()) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	var refused error
+	send := func() {
+		td := p.out.Take()
+		if count := td.SpanCount(); count > 0 {
+			if err := p.next.ConsumeTraces(context.WithoutCancel(ctx), td); err != nil {
+				p.meter.Dropped(meter.Spans, count)
+				refused = err
+			}
+		}
+	}
+	p.spill = func() {
+		if p.out.Added() >= maxBatch {
+			send()
+		}
+	}
 	work()
 	p.meter.Held(meter.Sessions, p.open.Len())
 	p.meter.Held(meter.Bytes, p.heldBytes)
-	td := p.out.Take()
-	if td.ResourceSpans().Len() == 0 {
-		return nil
-	}
-	count := td.SpanCount()
-	err := p.next.ConsumeTraces(context.WithoutCancel(ctx), td)
-	if err != nil {
-		p.meter.Dropped(meter.Spans, count)
-	}
-	return err
+	send()
+	return refused
 }
 
 func (p *callProcessor) take(e *recording.Entry, now time.Time) {
@@ -142,7 +154,7 @@ func (p *callProcessor) take(e *recording.Entry, now time.Time) {
 			p.meter.Evicted(meter.Sessions, true)
 			p.close(oldest, attr.Displaced)
 		}
-		s.reopened = wasOpen
+		s.reopened, s.described, s.openedAt = wasOpen, e.Session.StartLine != "", now
 		p.closed.Remove(e.Session.ID)
 		p.open.Add(s.source.Session, s)
 	}
@@ -158,6 +170,7 @@ func (p *callProcessor) close(s *session, ending string) {
 	s.close(ending)
 	p.open.Remove(s.source.Session)
 	p.closed.Add(s.source.Session, s.history)
+	p.spill()
 }
 
 func (p *callProcessor) expire(now time.Time) {
@@ -165,6 +178,8 @@ func (p *callProcessor) expire(now time.Time) {
 		for _, s := range p.open.Values() {
 			if silent := now.Sub(s.heardAt); silent >= timeout || s.exit != nil && silent >= gapWait {
 				p.close(s, attr.Expired)
+			} else if len(s.strays) > 0 && now.Sub(s.openedAt) >= gapWait {
+				s.tellOfStrays()
 			}
 		}
 	}

@@ -169,3 +169,18 @@ func (s *session) claimStray(c *call) {
 		s.answer(c, m)
 	}
 }
+
+// tellOfStrays gives up on the requests that went to an earlier collector. The reply is all that a backend may see of such a call.
+func (s *session) tellOfStrays() {
+	if !s.joinedLate() {
+		return
+	}
+	for _, m := range s.strays {
+		span := s.note(attr.KindOrphan, m.at)
+		span.Attributes().PutStr(attr.RequestID, text.Name(m.ID.Text()))
+		s.attachToNote(span, m.at, s.tally.Say(finding.Partial, m.dir.Sender(), "", m.at.lines(), "", func() string {
+			return fmt.Sprintf("the %s answered a request that was sent before the analysis began", m.dir.Sender())
+		}))
+	}
+	s.strays = nil
+}

@@ -58,6 +58,9 @@ type session struct {
 	source  spans.Source
 	header  *frame.Header
 	heardAt time.Time // by the wall clock
+	// described says that its frames came with its start line, and openedAt when the first did.
+	described bool
+	openedAt  time.Time
 
 	// reopened says that frames came after the session was closed, so its earlier calls are forgotten.
 	reopened bool
@@ -108,6 +111,9 @@ func newSession(sh *shared, from *recording.Session, past *history) *session {
 
 // partial reports whether frames are missing from what the analysis has seen.
 func (s *session) partial() bool { return s.reopened || s.seen.Missing() > 0 }
+
+// joinedLate reports whether the session has a start that did not come here.
+func (s *session) joinedLate() bool { return s.described && !s.seen.Covers(1, 1) }
 
 func (s *session) take(e *recording.Entry) {
 	if e.Abandoned || s.has(e) {

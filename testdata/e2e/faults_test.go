@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -82,23 +83,30 @@ func TestABackendThatWasDownGetsEverySpan(t *testing.T) {
 }
 
 func TestACallAcrossARestartIsPartialAndNoFault(t *testing.T) {
-	sessions, b := testkit.Home(t), newBackend(t)
-	c, release := startCollector(t, otelcol, jaegerConfig, b.address), filepath.Join(t.TempDir(), "release")
-	shim := testkit.Start(t, exec.Command(mcpotel, "proxy", "--", "sh", "-c",
-		`read call; until [ -e "$0" ]; do sleep 0.05; done; echo '{"jsonrpc":"2.0","id":1,"result":{"content":[]}}'; cat`, release))
-	shim.Send(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"slow"}}`)
-	testkit.Wait(t, "the request", func() bool { return strings.Contains(strings.Join(testkit.ReadAll(c.recordings), ""), "slow") })
-	c.stop(t)
-	c = startCollector(t, otelcol, jaegerConfig, b.address)
-	testkit.Write(t, release, "")
-	shim.Line()
-	require.NoError(t, shim.In.Close())
-	require.Equal(t, "exit status 0", shim.Status())
-	c.requireCopies(t, sessions)
-	testkit.Wait(t, "the rest of the session", func() bool { return b.count("capture.partial") > 0 && b.count("tools/call slow") > 0 })
-	require.Len(t, b.with("tools/call slow"), 1)
-	require.Regexp(t, `mcpotel.outcome:pending .*mcpotel.partial:true`, b.with("tools/call slow")[0])
-	require.Empty(t, append(b.with("mcpotel.finding.severity:warn"), b.with("mcpotel.finding.severity:error")...))
+	// A collector that is stopped tells of the open call. After one that is killed, the next tells of the reply.
+	for signal, spans := range map[syscall.Signal]int{syscall.SIGTERM: 2, syscall.SIGKILL: 1} {
+		t.Run(signal.String(), func(t *testing.T) {
+			sessions, b := testkit.Home(t), newBackend(t)
+			c, release := startCollector(t, otelcol, jaegerConfig, b.address), filepath.Join(t.TempDir(), "release")
+			shim := testkit.Start(t, exec.Command(mcpotel, "proxy", "--", "sh", "-c",
+				`read call; until [ -e "$0" ]; do sleep 0.05; done; echo '{"jsonrpc":"2.0","id":7,"result":{"content":[]}}'; cat`, release))
+			shim.Send(`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"slow"}}`)
+			testkit.Wait(t, "a tick after the request", func() bool { return strings.Contains(strings.Join(testkit.ReadAll(c.recordings), ""), "tick") })
+			require.NoError(t, c.Process.Process.Signal(signal))
+			c.Status()
+			c = startCollector(t, otelcol, jaegerConfig, b.address)
+			testkit.Write(t, release, "")
+			shim.Line()
+			require.NoError(t, shim.In.Close())
+			require.Equal(t, "exit status 0", shim.Status())
+			c.requireCopies(t, sessions)
+			testkit.Wait(t, "the session's end", func() bool { return b.count("mcpotel.kind:end") > 0 && b.count("jsonrpc.request.id:7") == spans })
+			for _, span := range b.with("jsonrpc.request.id:7") {
+				require.Contains(t, span, "mcpotel.partial:true")
+			}
+			require.Empty(t, append(b.with("mcpotel.finding.severity:warn"), b.with("mcpotel.finding.severity:error")...))
+		})
+	}
 }
 
 func TestComponentsCountWhatTheyGiveUp(t *testing.T) {

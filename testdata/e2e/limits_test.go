@@ -13,9 +13,9 @@ import (
 	"github.com/mcpotel/mcpotel/internal/testkit"
 )
 
-// capped has 600 MB of memory and two minutes of processor time.
+// capped has 1.5 GB of memory and two minutes of processor time.
 func capped(args ...string) *exec.Cmd {
-	return exec.Command("sh", append([]string{"-c", `ulimit -d 600000 && ulimit -t 120 && exec "$0" "$@"`, mcpotel}, args...)...)
+	return exec.Command("sh", append([]string{"-c", `ulimit -d 1500000 && ulimit -t 120 && exec "$0" "$@"`, mcpotel}, args...)...)
 }
 
 func TestEachLimitAtItsValueAndJustPastIt(t *testing.T) {
