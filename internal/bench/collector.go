@@ -39,7 +39,7 @@ func benchCollector() {
 	backend, stock := discard(), filepath.Join(work, "stock.yaml")
 	defer backend.Close()
 	check(os.WriteFile(stock, []byte(stockConfig), 0o600))
-	for _, calls := range []int{128, 512} {
+	for _, calls := range []int{512, 1024} {
 		requests, frames := capture(writeRecording(sessions, calls)), sessions*(2*calls+7)
 		measure := func(config string) sample {
 			address, collector := freeAddress(), exec.Command(otelcol, "--config", config)
