@@ -97,7 +97,6 @@ func TestDiscardShippedKeepsOnlyWhatTheCollectorLacks(t *testing.T) {
 		return strings.Count(c.got(), `"kind":"message"`) == 200 && len(testkit.ReadAll(sessions)[0]) < 1<<20
 	})
 	testkit.RequireSchema(t, testkit.ReadAll(sessions)[0])
-	require.Zero(t, gjson.Get(mcpotel("analyze", "--json"), "totals.lost_frames").Int())
 	p.Send(ping)
 	p.Line()
 	require.NoError(t, p.In.Close())
@@ -129,5 +128,29 @@ func TestSendDeliversTheRestOfATrimmedRecording(t *testing.T) {
 	require.NoError(t, os.Remove(down))
 	mcpotel("send", "--collector", c.address)
 	require.Equal(t, 2, strings.Count(c.got(), ping))
-	require.NotContains(t, c.raw.String(), "omitted")
+	require.Contains(t, mcpotel("analyze"), "The capture is incomplete")
+}
+
+func TestAFrameThatWentAsAStubIsNotDiscarded(t *testing.T) {
+	sessions, large := testkit.Home(t), padded(1, 50_000)
+	c := (&collector{refuse: func(lines string) int { return 413 * min(1, strings.Count(lines, large)) }}).start(t)
+	p := proxy(t, "exec cat", "--collector", c.address, "--discard-shipped")
+	p.Send(large)
+	p.Line()
+	testkit.Wait(t, "the stubs", func() bool { return strings.Count(c.got(), `"refused"`) == 2 })
+	require.NoError(t, p.In.Close())
+	require.Equal(t, "exit status 0", p.Status())
+	require.Contains(t, strings.Join(testkit.ReadAll(sessions), ""), large)
+}
+
+func TestTheSettingsTokenGoesOnlyToTheirCollector(t *testing.T) {
+	home := filepath.Dir(testkit.Home(t))
+	own, other := new(collector).start(t), new(collector).start(t)
+	testkit.Write(t, filepath.Join(home, "token"), "open-sesame\n")
+	testkit.Write(t, filepath.Join(home, "config.yaml"), "collector: "+own.address+"\ncollector_token_file: "+filepath.Join(home, "token"))
+	for _, c := range []*collector{own, other} {
+		mcpotel("proxy", "--collector", c.address, "--", "true")
+		require.Contains(t, c.got(), `"kind":"end"`)
+		require.Equal(t, c == own, strings.Contains(c.raw.String(), "Bearer open-sesame"))
+	}
 }

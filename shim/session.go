@@ -32,6 +32,8 @@ type session struct {
 	writer *recording.Writer
 	file   *os.File
 	tail   *shipper.Tail
+	// ended, if set, is called while the whole recording is still there.
+	ended func()
 
 	scrubbing sync.Mutex
 	scrubber  *redact.Scrubber
@@ -107,7 +109,9 @@ func openSession(header *frame.Header, opts Options) *session {
 }
 
 func (s *session) close(exit *frame.Exit, signals <-chan os.Signal) {
-	s.writer.End(exit)
+	if s.writer.End(exit); s.ended != nil {
+		s.ended()
+	}
 	if s.tail != nil {
 		awaitUnlessStopped(s.tail.Finish(), signals)
 		if err := s.tail.Stop(); err != nil {

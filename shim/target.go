@@ -94,14 +94,10 @@ func (t *target) record(header frame.Header, opts HTTPOptions, signals <-chan os
 	header.Label, header.Target = label.OfURL(t.url), t.shown
 	s := openSession(&header, opts.Options)
 	t.recorder = s
-	stop := func() {}
 	if s.file != nil && opts.Watch != nil {
-		stop = opts.Watch(s.file.Name(), s.id)
+		s.ended = opts.Watch(s.file.Name(), s.id)
 	}
-	return func(exit *frame.Exit) {
-		s.close(exit, signals)
-		stop()
-	}
+	return func(exit *frame.Exit) { s.close(exit, signals) }
 }
 
 // shownPath is the path for a client of a reverse proxy. "/" stands for the target's, so a key in that stays off the terminal.

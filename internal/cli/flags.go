@@ -31,14 +31,16 @@ func (v *value) Type() string       { return v.kind }
 func (v *value) Set(s string) error { return v.set(strings.TrimSpace(s)) }
 
 func urlFlag(cmd *cobra.Command, to *string, name, usage string) {
-	cmd.Flags().Var(&value{kind: "URL", set: func(s string) error {
+	v := &value{kind: "URL"}
+	v.set = func(s string) error {
 		// An empty value overrides a setting.
 		if _, err := shipper.ParseURL(s); err != nil && s != "" {
 			return err
 		}
-		*to = s
+		*to, v.shown = s, s
 		return nil
-	}}, name, usage)
+	}
+	cmd.Flags().Var(v, name, usage)
 }
 
 func collectorFlag(cmd *cobra.Command, to *string) {

@@ -69,9 +69,11 @@ func (d *Doctor) Run(ctx context.Context) {
 		for _, s := range c.Servers {
 			if shim, _ := s.Shim(); len(shim) > 0 {
 				wrapped++
-				collectors[cmp.Or(s.Flag("--collector"), d.Collector)] = shipper.Access{
-					CA: cmp.Or(s.Flag("--collector-ca"), d.Access.CA), TokenFile: cmp.Or(s.Flag("--collector-token-file"), d.Access.TokenFile),
+				collector, access := cmp.Or(s.Flag("--collector"), d.Collector), d.Access
+				if d.Collector != "" && collector != d.Collector {
+					access.TokenFile = "" // it is another collector's
 				}
+				collectors[collector] = shipper.Access{CA: cmp.Or(s.Flag("--collector-ca"), access.CA), TokenFile: cmp.Or(s.Flag("--collector-token-file"), access.TokenFile)}
 				d.checkServer(ctx, c, s)
 			} else if plain++; s.URL == "" && !s.Off {
 				d.say(Note, c.Host.Name+": "+s.Name, "it is not wrapped, so it is not recorded")

@@ -12,6 +12,7 @@ import (
 	"github.com/theory/jsonpath"
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpotel/mcpotel/internal/ids"
 	"github.com/mcpotel/mcpotel/internal/secret"
 )
 
@@ -143,12 +144,13 @@ func (s *Scrubber) Name(name string) string {
 	return scrubbed
 }
 
-// Label is Name for a server's label or a run's key. Those group things, so they are changed only in what leaves this machine.
+// Label is Name for a server's label or a run's key. Those group things, so they are changed only in what leaves this machine,
+// and get a digest that keeps them apart.
 func (s *Scrubber) Label(label string) string {
-	if s == nil || !s.rules.Machine {
+	if s == nil || !s.rules.Machine || s.Name(label) == label {
 		return label
 	}
-	return s.Name(label)
+	return strings.Replace(s.Name(label), secret.Mask, secret.MaskStart+" "+ids.Short(label)[:6]+"]", 1)
 }
 
 // byRules applies the user's own.

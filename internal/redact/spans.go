@@ -67,6 +67,14 @@ func (st *Stage) Apply(td ptrace.Traces) {
 
 func (st *Stage) hidesMachine() bool { return st.Scrubber != nil && st.Scrubber.rules.Machine }
 
+// name leaves those of a report on this machine, which the gate and diff go by.
+func (st *Stage) name(name string) string {
+	if st.Purpose == Report && !st.hidesMachine() {
+		return name
+	}
+	return st.Scrubber.Name(name)
+}
+
 func (st *Stage) scrubFrames(td ptrace.Traces) (frames []recording.Entry) {
 	if st.Purpose != WithPayloads {
 		return nil
@@ -91,7 +99,10 @@ func (st *Stage) apply(span ptrace.Span, ours bool) {
 			m.PutStr(attr.ElicitationAnswer, s.Message(answer))
 		}
 		st.payloads(m, failed || span.Events().Len() > 0, edit)
-		span.SetName(s.Name(span.Name()))
+		if name := st.name(span.Name()); name != span.Name() {
+			span.SetName(name)
+			changed = true
+		}
 		span.Status().SetMessage(s.Sentence(span.Status().Message()))
 		st.words(m, edit)
 	}
@@ -128,11 +139,11 @@ func (st *Stage) words(m pcommon.Map, edit func(pcommon.Value, func(string) stri
 	for key, value := range m.All() {
 		switch {
 		case key == attr.FindingMessage: // it names tools and servers
-			edit(value, func(message string) string { return st.Scrubber.Sentence(st.Scrubber.Name(message)) })
+			edit(value, func(message string) string { return st.Scrubber.Sentence(st.name(message)) })
 		case sentences[key]:
 			edit(value, st.Scrubber.Sentence)
 		case key == attr.Client, key == attr.Tool, key == attr.Prompt, key == attr.Method, key == attr.FindingTool, key == attr.QuestionFor:
-			edit(value, st.Scrubber.Name)
+			edit(value, st.name)
 		case !st.hidesMachine():
 		case key == attr.Project:
 			value.SetStr(withoutFolder(value.Str()))

@@ -1,6 +1,7 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,6 +35,9 @@ func Apply(flags *pflag.FlagSet) error {
 		if flag == nil || flag.Changed && !strings.HasPrefix(key, "redact_") {
 			continue
 		}
+		if key == "collector_token_file" && namesAnotherCollector(flags, file) {
+			continue
+		}
 		name := "MCPOTEL_" + strings.ToUpper(key)
 		given := []setting{{[]string{os.Getenv(name)}, name}, file[key]}
 		if os.Getenv(name) != "" && !strings.HasPrefix(key, "redact_") {
@@ -48,6 +52,12 @@ func Apply(flags *pflag.FlagSet) error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// namesAnotherCollector reports whether --collector overrides the one that the settings' token is for.
+func namesAnotherCollector(flags *pflag.FlagSet, file map[string]setting) bool {
+	flag, usual := flags.Lookup("collector"), cmp.Or(os.Getenv("MCPOTEL_COLLECTOR"), strings.Join(file["collector"].values, ""))
+	return flag != nil && flag.Changed && usual != "" && strings.TrimRight(flag.Value.String(), "/") != strings.TrimRight(usual, "/")
 }
 
 type setting struct {

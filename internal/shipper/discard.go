@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
 	"github.com/mcpotel/mcpotel/internal/recording"
 	"github.com/mcpotel/mcpotel/internal/textfile"
 )
@@ -17,17 +16,15 @@ import (
 const discardFrom = 1 << 20
 
 // trim replaces the recording by one without its acknowledged frames, and returns the reader of that.
-// At every moment the path names a whole recording with all that was not acknowledged.
+// At every moment the path names a whole recording with all that was not acknowledged. After a stub, it stays as it is.
 func (t *Tail) trim(r *recording.Reader) *recording.Reader {
 	at := r.Position()
 	start, open := at.Open[t.cursor.Session]
-	if !t.discard || !open || at.Offset < discardFrom {
+	if !t.discard || t.shipper.stubbed || !open || at.Offset < discardFrom {
 		return r
 	}
-	omitted := frame.Frame{Session: t.cursor.Session, Seq: 2, Through: t.cursor.Seq, Time: t.latest, Kind: frame.Omitted}
-	head := start + "\n" + string(frame.Append(nil, &omitted)) + "\n"
-	path := t.cursor.File
-	t.saveCursor() // so that nobody ships what stands for the discarded frames
+	// What is discarded reads as a gap, so that the rest is never judged as if it were whole.
+	head, path := start+"\n", t.cursor.File
 	next, err := recording.OpenAppend(filepath.Join(filepath.Dir(path), "."+filepath.Base(path)))
 	if err == nil {
 		err = t.writer.Move(next, func() error {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/url"
 	"os"
@@ -26,6 +27,7 @@ type Shipper struct {
 	// Collector is the collector's URL, without credentials.
 	Collector string
 
+	access    Access
 	exporter  *otlptrace.Exporter
 	transport *transport
 	maker     spanMaker
@@ -69,7 +71,10 @@ func New(collector string, access Access, warn func(error)) (*Shipper, error) {
 			_ = os.Unsetenv(name)
 		}
 	}
-	s := &Shipper{warn: warn}
+	if host := u.Hostname(); access.TokenFile != "" && u.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		warn(fmt.Errorf("the token goes to %s unencrypted; use an https URL", u.Host))
+	}
+	s := &Shipper{access: access, warn: warn}
 	if s.transport, err = newTransport(u.User, access); err != nil {
 		return nil, err
 	}

@@ -33,8 +33,6 @@ type Tail struct {
 	writer               *recording.Writer
 	file                 *os.File
 	discard, removeAtEnd bool
-	// latest is the time of the last acknowledged frame.
-	latest time.Time
 
 	finishing, finished context.Context
 	finish, stop        context.CancelFunc
@@ -60,6 +58,9 @@ func (s *Shipper) StartTail(live Session) (*Tail, error) {
 		return nil, fmt.Errorf("%s is not a regular file", live.File.Name())
 	}
 	path, err := filepath.Abs(live.File.Name())
+	if live.Discard && err == nil { // it is the file that must go, not a link to it
+		path, err = filepath.EvalSymlinks(path)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -121,9 +122,6 @@ func (t *Tail) ship(batch []recording.Entry) error {
 		return err
 	}
 	t.cursor.advance(batch)
-	if last := batch[len(batch)-1]; last.IsFrame() {
-		t.latest = last.Frame.Time
-	}
 	if time.Since(t.saved) > time.Second {
 		t.saveCursor()
 	}
@@ -151,7 +149,7 @@ func (t *Tail) Stop() error {
 	t.stop()
 	<-t.done
 	_ = t.file.Close()
-	if t.cursor.Done && t.removeAtEnd {
+	if t.cursor.Done && t.removeAtEnd && !t.shipper.stubbed {
 		t.cursor.Remove()
 		return os.Remove(t.cursor.File)
 	} else if t.cursor.Done {
@@ -160,6 +158,12 @@ func (t *Tail) Stop() error {
 	address := t.shipper.Collector
 	if t.shipper.transport.user != nil {
 		address = strings.Replace(address, "://", "://USER:PASSWORD@", 1)
+	}
+	if file := t.shipper.access.CA; file != "" {
+		address += " --collector-ca " + file
+	}
+	if file := t.shipper.access.TokenFile; file != "" {
+		address += " --collector-token-file " + file
 	}
 	return fmt.Errorf("not every frame was shipped; deliver the rest with: mcpotel send --collector %s", address)
 }

@@ -73,8 +73,7 @@ func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	if t.user != nil {
 		password, _ := t.user.Password()
 		req.SetBasicAuth(t.user.Username(), password)
-	}
-	if t.tokenFile != "" {
+	} else if t.tokenFile != "" {
 		token, err := t.token()
 		if err != nil {
 			return nil, errors.Join(err, req.Body.Close())

@@ -49,7 +49,7 @@ func (t *Timeline) AddFrames(batch []recording.Entry) {
 		}
 		s := t.session(e.Session.ID)
 		row := &Row{
-			isFrame: true, Time: e.Frame.Time, Server: text.Name(e.Session.Start.Header.Label), Session: e.Session.ID, File: t.options.Scrubber.File(e.Session.File),
+			isFrame: true, Time: e.Frame.Time, Server: t.options.Scrubber.Label(text.Name(e.Session.Start.Header.Label)), Session: e.Session.ID, File: t.options.Scrubber.File(e.Session.File),
 			Lines: finding.Lines{First: e.Number, Last: e.Number}, Kind: text.Name(string(e.Frame.Kind)), Direction: string(e.Frame.Dir), HTTPExchange: e.Frame.Exchange,
 		}
 		if !e.IsFrame() {

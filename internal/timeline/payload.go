@@ -61,7 +61,7 @@ func (t *Timeline) scrub(row *Row) {
 	if row.Elicitation != nil {
 		scrub(&row.Elicitation.Answer)
 	}
-	row.Text, row.Name, row.Server = s.Sentence(row.Text), s.Name(row.Name), s.Label(row.Server)
+	row.Text, row.Name = s.Sentence(row.Text), s.Name(row.Name)
 	for i := range row.Declared {
 		d := &row.Declared[i]
 		d.Name, d.Version = s.Name(d.Name), s.Name(d.Version)

@@ -178,6 +178,12 @@ func (s *session) tellOfStrays() {
 	for _, m := range s.strays {
 		span := s.note(attr.KindOrphan, m.at)
 		span.Attributes().PutStr(attr.RequestID, text.Name(m.ID.Text()))
+		span.Attributes().PutStr(attr.Direction, string(m.dir))
+		if m.Error.Exists() {
+			failure.SetRPCError(span, m.Error)
+		} else if failure.IsToolError(m.Result) {
+			failure.SetToolError(span)
+		}
 		s.attachToNote(span, m.at, s.tally.Say(finding.Partial, m.dir.Sender(), "", m.at.lines(), "", func() string {
 			return fmt.Sprintf("the %s answered a request that was sent before the analysis began", m.dir.Sender())
 		}))
