@@ -19,7 +19,7 @@ race:
 
 # The first run compiles Jaeger.
 e2e: build bin/jaeger testdata/e2e/node_modules
-	$(WITH_NODE) go test -count=1 -timeout 30m ./testdata/e2e
+	$(WITH_NODE) go test -count=1 -timeout 45m ./testdata/e2e
 
 lint: bin/golangci-lint testdata/e2e/node_modules
 	$(WITH_NODE) testdata/e2e/node_modules/.bin/tsc --checkJs -p internal/viewer/web

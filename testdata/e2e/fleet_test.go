@@ -12,12 +12,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kadm"
-	"github.com/twmb/franz-go/pkg/kfake"
-	"github.com/twmb/franz-go/pkg/kgo"
 
 	"github.com/mcpotel/mcpotel/internal/localca"
 	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/testkit/kafka"
 )
 
 // fleet is the shipped configs of one layout, on loopback.
@@ -75,29 +73,14 @@ func (f *fleet) behindNginx() {
 	f.address = "https://" + listen
 }
 
-// throughKafka uses kfake, which speaks the protocol and is no real broker.
 func (f *fleet) throughKafka() {
-	cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.SeedTopics(9, "mcpotel-frames"))
-	require.NoError(f.t, err)
-	f.t.Cleanup(cluster.Close)
-	f.t.Setenv("MCPOTEL_BROKERS", cluster.ListenAddrs()[0])
+	broker := kafka.Start(f.t, "mcpotel-frames", 9)
+	f.t.Setenv("MCPOTEL_BROKERS", broker)
 	f.address = "https://" + f.start("edge").address
 	for range 3 {
 		f.nodes = append(f.nodes, f.start("consumer"))
 	}
-	client, err := kgo.NewClient(kgo.SeedBrokers(cluster.ListenAddrs()...))
-	require.NoError(f.t, err)
-	defer client.Close()
-	testkit.Wait(f.t, "three partitions for each consumer", func() bool {
-		groups, _ := kadm.NewClient(client).DescribeGroups(f.t.Context(), "mcpotel")
-		settled := 0
-		for _, member := range groups["mcpotel"].Members {
-			if assigned, ok := member.Assigned.AsConsumer(); ok && len(assigned.Topics) == 1 && len(assigned.Topics[0].Partitions) == 3 {
-				settled++
-			}
-		}
-		return settled == 3
-	})
+	kafka.AwaitBalance(f.t, broker, "mcpotel", 3, 3)
 }
 
 // kept is the lines of all nodes' recordings, each once.
