@@ -1,11 +1,14 @@
 package testkit
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"net"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -56,13 +59,25 @@ func RequireSchema(t testing.TB, recording string) {
 	}
 }
 
+// Ports are taken in turn from below the range that the system hands out, so that none is used again before its program listens.
+const firstPort, ports = 10_000, 22_000
+
+var (
+	portOffset = rand.Int64N(ports)
+	portsTaken atomic.Int64
+)
+
 // FreeAddress returns a loopback address on which nothing listens.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	for try := 0; ; try++ {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", firstPort+(portOffset+portsTaken.Add(1))%ports))
+		if err == nil || try == 100 {
+			require.NoError(t, err)
+			require.NoError(t, listener.Close())
+			return listener.Addr().String()
+		}
+	}
 }
 
 // Wait polls until done. Its deadline is only there to end a failing test.
