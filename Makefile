@@ -15,7 +15,7 @@ test:
 	go test ./...
 
 race:
-	CGO_ENABLED=1 go test -race $$(go list ./... | grep -v /cmd/)
+	CGO_ENABLED=1 go test -race -timeout 40m $$(go list ./... | grep -v /cmd/)
 
 # The first run compiles Jaeger.
 e2e: build bin/jaeger testdata/e2e/node_modules
