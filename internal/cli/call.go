@@ -106,12 +106,10 @@ func (c *caller) unmet(err error) error {
 
 func (c *caller) sendLines() error {
 	lines, message, sent := textfile.Typed(os.Stdin, "stdin"), "", false
-	next := lines.Next
+	next := untilDone(c.ctx, lines.Next)
 	if c.user.ReadLine != nil {
 		note("type JSON-RPC messages, one on each line; Ctrl-D ends")
 		next = c.user.ReadLine
-	} else {
-		defer context.AfterFunc(c.ctx, func() { _ = os.Stdin.Close() })()
 	}
 	for c.client.Gone() == nil {
 		line, err := next()
@@ -124,7 +122,7 @@ func (c *caller) sendLines() error {
 		case errors.Is(err, io.EOF) && !sent:
 			return errors.New("there is no request, as an argument or on standard input")
 		case errors.Is(err, io.EOF) || c.ctx.Err() != nil:
-			return nil
+			return nil //nolint:nilerr // an interrupt ends the input, as Ctrl-D does
 		default:
 			return err
 		}

@@ -137,12 +137,23 @@ func (l *live) connect() (ctx context.Context, c *client.Client, disconnect func
 // typedLines reads the terminal until the user interrupts.
 func typedLines(ctx context.Context) func() (string, error) {
 	in := bufio.NewReader(os.Stdin)
+	return untilDone(ctx, func() (string, error) {
+		line, err := in.ReadString('\n')
+		return strings.TrimSpace(line), err
+	})
+}
+
+// untilDone stops waiting for read when ctx ends. Closing standard input would not wake it.
+func untilDone(ctx context.Context, read func() (string, error)) func() (string, error) {
 	return func() (string, error) {
+		if err := ctx.Err(); err != nil {
+			return "", err
+		}
 		var line string
 		done := make(chan error, 1)
 		go func() {
-			read, err := in.ReadString('\n')
-			line = strings.TrimSpace(read)
+			var err error
+			line, err = read()
 			done <- err
 		}()
 		select {

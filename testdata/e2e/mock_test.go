@@ -136,3 +136,12 @@ func TestTheTutorial(t *testing.T) {
 		printed = string(out)
 	}
 }
+
+func TestCallEndsOnASignalWhileItWaitsForInput(t *testing.T) {
+	testkit.Home(t)
+	call := testkit.Start(t, exec.Command(mcpotel, "call", "--", mcpotel, "demo-server", "shop"))
+	call.Send(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
+	call.Line()
+	require.NoError(t, call.Process.Signal(os.Interrupt))
+	require.Equal(t, "exit status 0", call.Status())
+}
