@@ -12,7 +12,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/client"
-	"github.com/mcpotel/mcpotel/internal/failure"
 	"github.com/mcpotel/mcpotel/internal/input"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/jsonscan"
@@ -143,9 +142,8 @@ func (c *caller) send(raw string) error {
 	if _, unmet := errors.AsType[*client.HandshakeError](err); unmet {
 		return c.unmet(err)
 	}
+	c.failed = c.failed || outcome.Failed()
 	for _, reply := range outcome.Replies {
-		result, rpcError := client.Final(reply, outcome.Task != "")
-		c.failed = c.failed || rpcError.Exists() || failure.IsToolError(result)
 		if printErr := printReply(reply.Raw); printErr != nil {
 			return printErr
 		}

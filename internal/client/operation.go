@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"github.com/mcpotel/mcpotel/internal/attr"
+	"github.com/mcpotel/mcpotel/internal/failure"
 	"github.com/mcpotel/mcpotel/internal/jsondiff"
 	"github.com/mcpotel/mcpotel/internal/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/mcp"
@@ -26,6 +27,16 @@ type Outcome struct {
 	Replies []*jsonrpc.Message
 	// Task is the id of the one that the request became.
 	Task string
+}
+
+// Failed reports whether any reply is an error, of the protocol or of a tool.
+func (o Outcome) Failed() bool {
+	for _, reply := range o.Replies {
+		if result, rpcError := Final(reply, o.Task != ""); rpcError.Exists() || failure.IsToolError(result) {
+			return true
+		}
+	}
+	return false
 }
 
 // Send sends a message or a batch, after the handshake unless it is one or needs none. Its bytes stay as they are,

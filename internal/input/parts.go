@@ -59,18 +59,15 @@ func (s *Selection) with(files []*file) *Selection {
 // Split divides the selection into parts that can be analysed apart: the recordings of each client, and the transcripts.
 // Where a recorded call may be in a transcript too, there is one part.
 func (s *Selection) Split() (parts []*Selection) {
-	groups := map[string][]*file{}
+	groups, apart := map[string][]*file{}, len(s.transcripts()) == 0
 	for _, f := range s.files {
 		key := ""
-		if f.transcript == nil && f.stream == nil {
+		if apart && f.stream == nil {
 			if session, err := recording.FirstSession(f.path); err == nil {
 				key = run.OfSession(session.ID, session.Start.Header).ID
 			}
 		}
 		groups[key] = append(groups[key], f)
-	}
-	if len(s.transcripts()) > 0 {
-		groups = map[string][]*file{"": s.files}
 	}
 	for _, key := range slices.Sorted(maps.Keys(groups)) {
 		part := s.with(groups[key])

@@ -59,7 +59,7 @@ func (p *Printer) cell(style, s string, width int) string {
 // Print writes rows.
 func (p *Printer) Print(rows []*Row) error {
 	for _, row := range rows {
-		for i, s := range []string{row.Server, row.ID, row.What()} {
+		for i, s := range []string{row.Server, row.ID, row.what()} {
 			limit, least := []int{24, 8, 44}[i], []int{6, 2, 24}[i]
 			p.widths[i] = max(p.widths[i], least, min(limit, utf8.RuneCountInString(s)))
 		}
@@ -129,13 +129,12 @@ func (p *Printer) line(b *strings.Builder, row *Row) {
 		if row.Duration != nil {
 			duration = text.Millis(*row.Duration)
 		}
-		line += p.cell(plain, row.What(), p.widths[2]) + p.cell(statusStyle(row.Status), row.Status, p.statusWidth()) + p.cell(plain, duration, 6) + p.paint(dim, row.Remarks())
+		line += p.cell(plain, row.what(), p.widths[2]) + p.cell(statusStyle(row.Status), row.Status, p.statusWidth()) + p.cell(plain, duration, 6) + p.paint(dim, row.Remarks())
 	}
 	b.WriteString(strings.TrimRight(line, " ") + "\n")
 }
 
-// What names the row.
-func (r *Row) What() string {
+func (r *Row) what() string {
 	if r.Kind == kindResponse {
 		return strings.TrimSuffix("reply to "+r.Name, " to ")
 	}

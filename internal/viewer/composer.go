@@ -8,7 +8,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/client"
-	"github.com/mcpotel/mcpotel/internal/failure"
 	"github.com/mcpotel/mcpotel/internal/mcp"
 )
 
@@ -103,9 +102,9 @@ func (c *Composer) revive() (err error) {
 }
 
 func ending(outcome client.Outcome, err error) (n news) {
+	n.Failed = outcome.Failed()
 	for _, reply := range outcome.Replies {
-		result, rpcError := client.Final(reply, outcome.Task != "")
-		n.Failed, n.Replies = n.Failed || rpcError.Exists() || failure.IsToolError(result), append(n.Replies, newMessage("Reply", reply.Raw))
+		n.Replies = append(n.Replies, newMessage("Reply", reply.Raw))
 	}
 	if err != nil {
 		n.Failed, n.Error = true, err.Error()
