@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG VERSION=devel
 RUN CGO_ENABLED=0 go build -trimpath -o /out/ \
-    -ldflags "-s -w -X github.com/mcpotel/mcpotel/internal/version.stamped=$VERSION" ./cmd/...
+    -ldflags "-s -w -X github.com/mcpotel/mcpotel/internal/base/version.stamped=$VERSION" ./cmd/...
 
 # Alpine has the cp of the init container, the wget of the health check, and root certificates.
 FROM alpine:3

@@ -22,17 +22,17 @@ e2e: build bin/jaeger testdata/e2e/node_modules
 	$(WITH_NODE) go test -count=1 -timeout 45m ./testdata/e2e
 
 lint: bin/golangci-lint testdata/e2e/node_modules
-	$(WITH_NODE) testdata/e2e/node_modules/.bin/tsc --checkJs -p internal/viewer/web
+	$(WITH_NODE) testdata/e2e/node_modules/.bin/tsc --checkJs -p internal/app/viewer/web
 	go vet $(PACKAGES)
 	bin/golangci-lint run $(PACKAGES)
-	for os in darwin windows; do GOOS=$$os bin/golangci-lint run ./shim/... ./internal/process/... ./internal/recording/... || exit 1; done
+	for os in darwin windows; do GOOS=$$os bin/golangci-lint run ./shim/... ./internal/capture/process/... ./internal/wire/recording/... || exit 1; done
 
 fuzz:
 	tools/fuzz.sh $(or $(TIME),2m)
 
 # BENCH picks suites, as in BENCH="-rounds 3 shim analyze". It needs jq, and 5 GB in the temporary folder.
 bench: build
-	go build -o bin/ ./internal/bench ./internal/bench/peer
+	go build -o bin/ ./internal/dev/bench ./internal/dev/bench/peer
 	bin/bench $(BENCH)
 
 dist:

@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
-	"github.com/mcpotel/mcpotel/internal/localca"
-	"github.com/mcpotel/mcpotel/internal/loopback"
+	"github.com/mcpotel/mcpotel/internal/base/loopback"
+	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
 
 // setting is a variable for a client's environment.

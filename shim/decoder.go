@@ -14,7 +14,7 @@ import (
 	"github.com/andybalholm/brotli"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
 // maxGrowth bounds the work that one read from the wire can cause, so that a body which unpacks without end cannot stall traffic.

@@ -12,9 +12,9 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/secret"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // flushInterval lets a short body leave with its head. Streams and bodies of unknown length are flushed at once.

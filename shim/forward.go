@@ -12,10 +12,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/localca"
-	"github.com/mcpotel/mcpotel/internal/loopback"
-	"github.com/mcpotel/mcpotel/internal/settings"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/loopback"
+	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
 
 // forward serves a client that keeps the server's URL, and has the shim as its HTTPS_PROXY.

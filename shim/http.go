@@ -13,9 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/loopback"
-	"github.com/mcpotel/mcpotel/internal/process"
+	"github.com/mcpotel/mcpotel/internal/base/loopback"
+	"github.com/mcpotel/mcpotel/internal/capture/process"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // defaultListen is where the HTTP shim listens unless it is told otherwise, or that port is taken.

@@ -28,8 +28,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/localca"
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/capture/localca"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 const callRead = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read"}}`

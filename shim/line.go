@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"unsafe"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // keptBuffer is the largest buffer that outlives the line that needed it.

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // newlineWait is how long a whole message may wait for its newline before it is recorded without one.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // wire is both ends of a relay, and checks the order in which they hear of things.

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"sync"
 
-	"github.com/mcpotel/mcpotel/internal/loopback"
+	"github.com/mcpotel/mcpotel/internal/base/loopback"
 )
 
 // reverse serves a client that dials the shim in place of the server.

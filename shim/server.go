@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // stopTime is the longest that hosts wait after a signal. A server that lives longer took it for something else.

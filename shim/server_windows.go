@@ -14,7 +14,7 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"github.com/mcpotel/mcpotel/internal/batchfile"
+	"github.com/mcpotel/mcpotel/internal/capture/batchfile"
 )
 
 // newCommand runs a batch file, such as npx.cmd, through cmd.exe with that program's own quoting.

@@ -13,16 +13,16 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/label"
-	"github.com/mcpotel/mcpotel/internal/process"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/redact"
-	"github.com/mcpotel/mcpotel/internal/run"
-	"github.com/mcpotel/mcpotel/internal/secret"
-	"github.com/mcpotel/mcpotel/internal/settings"
-	"github.com/mcpotel/mcpotel/internal/shipper"
-	"github.com/mcpotel/mcpotel/internal/signpost"
+	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/capture/label"
+	"github.com/mcpotel/mcpotel/internal/capture/process"
+	"github.com/mcpotel/mcpotel/internal/capture/shipper"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+	"github.com/mcpotel/mcpotel/internal/wire/signpost"
 )
 
 // session is the recording of one shim process, and its shipping.

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // Options say how a session is recorded. The zero value records in mcpotel's home.

@@ -17,11 +17,11 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"github.com/mcpotel/mcpotel/internal/credential"
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/label"
-	"github.com/mcpotel/mcpotel/internal/localca"
-	"github.com/mcpotel/mcpotel/internal/secret"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+	"github.com/mcpotel/mcpotel/internal/capture/credential"
+	"github.com/mcpotel/mcpotel/internal/capture/label"
+	"github.com/mcpotel/mcpotel/internal/capture/localca"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // target is an MCP endpoint, and its recording.

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/mcpotel/mcpotel/internal/cli"
+	"github.com/mcpotel/mcpotel/internal/app/cli"
 )
 
 func main() { os.Exit(cli.Main()) }

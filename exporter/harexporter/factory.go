@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/exporter/exporterhelper"
 
 	"github.com/mcpotel/mcpotel/exporter/harexporter/internal/metadata"
-	"github.com/mcpotel/mcpotel/internal/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
 )
 
 // NewFactory returns the factory of the har exporter.

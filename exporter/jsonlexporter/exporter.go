@@ -10,10 +10,10 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/framespan"
-	"github.com/mcpotel/mcpotel/internal/meter"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/settings"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/model/framespan"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // rememberedFiles is how many files' contents are known without reading them again.

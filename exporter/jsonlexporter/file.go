@@ -8,10 +8,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/mcpotel/mcpotel/internal/atomicfile"
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/seqset"
+	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
+	"github.com/mcpotel/mcpotel/internal/base/seqset"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 type line struct {

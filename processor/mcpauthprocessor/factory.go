@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/mcpotel/mcpotel/internal/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
 	"github.com/mcpotel/mcpotel/processor/mcpauthprocessor/internal/metadata"
 )
 

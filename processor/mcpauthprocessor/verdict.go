@@ -10,10 +10,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 var (

@@ -7,11 +7,11 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/jsonrpc"
-	"github.com/mcpotel/mcpotel/internal/mcp"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 const (

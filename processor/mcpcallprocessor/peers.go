@@ -10,14 +10,14 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/jsonrpc"
-	"github.com/mcpotel/mcpotel/internal/mcp"
-	"github.com/mcpotel/mcpotel/internal/meter"
-	"github.com/mcpotel/mcpotel/internal/run"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 const (

@@ -1,6 +1,6 @@
 package mcpcallprocessor
 
-import "github.com/mcpotel/mcpotel/internal/finding"
+import "github.com/mcpotel/mcpotel/internal/model/finding"
 
 var (
 	ruleHung        = finding.Define("call.hung", finding.Warn, "No answer or progress for `--hung-after`. It stays if the call is then cancelled.")

@@ -7,16 +7,16 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/jsonrpc"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/run"
-	"github.com/mcpotel/mcpotel/internal/secret"
-	"github.com/mcpotel/mcpotel/internal/seqset"
-	"github.com/mcpotel/mcpotel/internal/spans"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+	"github.com/mcpotel/mcpotel/internal/base/seqset"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 const (

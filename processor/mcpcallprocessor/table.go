@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/jsonrpc"
-	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 const (

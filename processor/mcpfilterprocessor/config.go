@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/mcpotel/mcpotel/internal/filter"
+	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 )
 
 // Config holds the settings of mcp_filter. The README explains each.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/processor/mcpfilterprocessor/internal/metadata"
 
-	"github.com/mcpotel/mcpotel/internal/filter"
-	"github.com/mcpotel/mcpotel/internal/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/filter"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
 )
 
 // NewFactory returns the factory of the mcp_filter processor.

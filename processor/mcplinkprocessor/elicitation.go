@@ -12,12 +12,12 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/ids"
-	"github.com/mcpotel/mcpotel/internal/mcp"
-	"github.com/mcpotel/mcpotel/internal/secret"
-	"github.com/mcpotel/mcpotel/internal/spans"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 const (

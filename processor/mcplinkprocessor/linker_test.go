@@ -14,12 +14,12 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/processor/processortest"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/framespan"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/run"
-	"github.com/mcpotel/mcpotel/internal/spans"
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/framespan"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 )
 

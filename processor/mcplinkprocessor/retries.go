@@ -7,10 +7,10 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/spans"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 // shedWait is how soon a bare call must follow a round that asked for nothing, to count as its retry.

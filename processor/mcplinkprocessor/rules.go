@@ -1,6 +1,6 @@
 package mcplinkprocessor
 
-import "github.com/mcpotel/mcpotel/internal/finding"
+import "github.com/mcpotel/mcpotel/internal/model/finding"
 
 var (
 	ruleStateChanged     = finding.Define("mrtr.state_changed", finding.Warn, "A retry has another `requestState` than the round gave.")

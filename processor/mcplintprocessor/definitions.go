@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/mcp"
-	"github.com/mcpotel/mcpotel/internal/mirror"
-	"github.com/mcpotel/mcpotel/internal/schema"
-	"github.com/mcpotel/mcpotel/internal/text"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
+	"github.com/mcpotel/mcpotel/internal/wire/mirror"
+	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
 
 var (

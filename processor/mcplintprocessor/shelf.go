@@ -6,10 +6,10 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/mcpotel/mcpotel/internal/meter"
-	"github.com/mcpotel/mcpotel/internal/mirror"
-	"github.com/mcpotel/mcpotel/internal/schema"
-	"github.com/mcpotel/mcpotel/internal/toolset"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/model/toolset"
+	"github.com/mcpotel/mcpotel/internal/wire/mirror"
+	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
 
 // toolKey is the digest of a tool as it was listed. A server must not be able to find two with the same.

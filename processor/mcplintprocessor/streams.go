@@ -1,10 +1,10 @@
 package mcplintprocessor
 
 import (
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/jsonrpc"
-	"github.com/mcpotel/mcpotel/internal/mcp"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 var (

@@ -5,13 +5,13 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/mcp"
-	"github.com/mcpotel/mcpotel/internal/schema"
-	"github.com/mcpotel/mcpotel/internal/secret"
-	"github.com/mcpotel/mcpotel/internal/text"
-	"github.com/mcpotel/mcpotel/internal/toolset"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/toolset"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
+	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/pattern"
+	"github.com/mcpotel/mcpotel/internal/base/pattern"
 )
 
 // Config holds the settings of mcp_loop. The README explains each.

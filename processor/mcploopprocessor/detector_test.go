@@ -14,13 +14,13 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/processor/processortest"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/finding"
-	"github.com/mcpotel/mcpotel/internal/ids"
-	"github.com/mcpotel/mcpotel/internal/input"
-	"github.com/mcpotel/mcpotel/internal/pipeline"
-	"github.com/mcpotel/mcpotel/internal/spans"
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/app/input"
+	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/processor/mcploopprocessor"
 )
 

@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/mcpotel/mcpotel/internal/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
 	"github.com/mcpotel/mcpotel/processor/mcploopprocessor/internal/metadata"
 )
 

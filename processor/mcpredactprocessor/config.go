@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/redact"
+	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 )
 
 // Config holds the settings of mcp_redact. The README explains each.

@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/mcpotel/mcpotel/internal/redact"
+	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 )
 
 type redactor struct {

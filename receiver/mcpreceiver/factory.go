@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/receiver"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/receiver/mcpreceiver/internal/metadata"
 )
 

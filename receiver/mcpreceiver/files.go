@@ -7,11 +7,11 @@ import (
 	"go.opentelemetry.io/collector/component"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/framespan"
-	"github.com/mcpotel/mcpotel/internal/meter"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/settings"
-	"github.com/mcpotel/mcpotel/internal/textfile"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/model/framespan"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // lastPoll bounds the reading at shutdown. A sidecar stops just after its shims wrote their last frames.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // interleave puts the frames of several sessions back in order of time. An SDK groups them by session,

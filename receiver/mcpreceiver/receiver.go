@@ -12,9 +12,9 @@ import (
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
 
-	"github.com/mcpotel/mcpotel/internal/marks"
-	"github.com/mcpotel/mcpotel/internal/meter"
-	"github.com/mcpotel/mcpotel/internal/recording"
+	"github.com/mcpotel/mcpotel/internal/analysis/marks"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 type mcpReceiver struct {

@@ -24,11 +24,11 @@ import (
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/receiver/receivertest"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/framespan"
-	"github.com/mcpotel/mcpotel/internal/recording"
-	"github.com/mcpotel/mcpotel/internal/shipper"
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/capture/shipper"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/model/framespan"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 type host map[component.ID]component.Component

@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/receiver"
 
-	"github.com/mcpotel/mcpotel/internal/transcript"
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/receiver/transcriptreceiver/internal/metadata"
 )
 

@@ -13,11 +13,11 @@ import (
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/marks"
-	"github.com/mcpotel/mcpotel/internal/meter"
-	"github.com/mcpotel/mcpotel/internal/settings"
-	"github.com/mcpotel/mcpotel/internal/textfile"
-	"github.com/mcpotel/mcpotel/internal/transcript"
+	"github.com/mcpotel/mcpotel/internal/analysis/marks"
+	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
+	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/textfile"
 )
 
 type transcriptReceiver struct {

@@ -22,9 +22,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/receiver/receivertest"
 
-	"github.com/mcpotel/mcpotel/internal/attr"
-	"github.com/mcpotel/mcpotel/internal/spans"
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 type host map[component.ID]component.Component

@@ -23,7 +23,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"golang.org/x/oauth2"
 
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 // estate is an MCP server behind the SDK's bearer check, and its authorization server. Both use TLS.

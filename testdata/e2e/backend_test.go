@@ -15,7 +15,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/spans"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 // backend keeps the spans that it is sent over OTLP/HTTP, for tests that compare them all.

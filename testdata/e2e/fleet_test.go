@@ -13,9 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/mcpotel/mcpotel/internal/localca"
-	"github.com/mcpotel/mcpotel/internal/testkit"
-	"github.com/mcpotel/mcpotel/internal/testkit/kafka"
+	"github.com/mcpotel/mcpotel/internal/capture/localca"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit/kafka"
 )
 
 // fleet is the shipped configs of one layout, on loopback.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/mcpotel/mcpotel/internal/frame"
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // capped has 1.5 GB of memory and two minutes of processor time.

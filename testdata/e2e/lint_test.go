@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 var revisions = []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", ""}

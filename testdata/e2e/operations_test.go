@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 var shops = map[string][]string{"go-shop": {mcpotel, "demo-server", "shop"}, "ts-shop": {"node", "server.js"}}

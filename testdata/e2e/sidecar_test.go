@@ -17,7 +17,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mcpotel/mcpotel/internal/testkit"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 // TestPodDrainsWhenItIsDeleted does what the kubelet would with deploy/kubernetes.yaml, with its paths below a folder.

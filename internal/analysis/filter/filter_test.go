@@ -1,0 +1,87 @@
+package filter_test
+
+import (
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/filter"
+	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+)
+
+func pick(t testing.TB, expr *filter.Expr) string {
+	var names []string
+	entries := testkit.Entries(t, testkit.Recording(t, testkit.Mixed))
+	in := pipeline.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	require.NoError(t, pipeline.Run(in, pipeline.Options{Filter: filter.NewCalls(expr)}, func(td ptrace.Traces) error {
+		for _, span := range spans.All(td) {
+			if m := span.Attributes(); spans.Str(m, attr.RunID) != "" && spans.Str(m, attr.Kind) != attr.KindRoot {
+				names = append(names, strings.NewReplacer("tools/call ", "", "notifications/", "").Replace(span.Name()))
+			}
+		}
+		return nil
+	}))
+	return strings.Join(names, ", ")
+}
+
+func TestTerms(t *testing.T) {
+	const order, write, slow = "round 1, round 2, tasks/get, order", "progress, elicitation/create, write", "slow, cancelled, late result: slow"
+	for source, want := range map[string]string{
+		"tool:read": "read", "tool:READ": "read", "tool:rea": "", "tool:r*d OR tool:*tched": "read, batched",
+		"tool:write": write, "tool:write NOT kind:notify": "elicitation/create, write", "tool:write kind:req dir:c2s": "write",
+		"method:elicitation/*": "elicitation/create", "dir:s2c kind:notify": "progress", "method:tasks/get": order,
+		"server:shop kind:req": order, "run:nightly method:ping": "ping", "run:other": "",
+		"id:a": order, "id:b": order, "id:2 server:files": write, "task:task-1": order, "task:task-2": "",
+		"kind:stderr": "stderr", "kind:invalid": "noise", "kind:req NOT kind:resp": "slow, late result: slow, hung: stuck, stuck",
+		"status:err": write + ", fetch", "status:401": "fetch", "status:4xx": "fetch", "status:200": "fetch", "status:pending": "hung: stuck, stuck",
+		"status:cancelled": slow, "status:late": "cancelled, late result: slow, slow", "status:warn": "noise, hung: stuck, stuck",
+		"finding:call.unanswered": "hung: stuck, stuck", "finding:auth": "fetch, fetch", "finding:wire.*": "noise",
+		"duration>30s duration<=41s": write, "size>100B tool:read": "read", "size>1MB": "",
+		`args.path:"/src/a b.go"`: "read", "args.path:/src/*": "read", "args.tags:y": "read", "args.tags[0]:x args.range.to:5": "read", "args.n:*": "edit, edit",
+		"FULL": "stderr", "café": "read", `'says "hi"'`: "read", "disk*full": "stderr", "https://mcp.test": "session start", `"tool:read"`: "",
+		"tool:read OR tool:edit args.n:2": "read, edit", "(tool:read or tool:edit) AND args.n:2": "edit", "not not tool:read": "read",
+	} {
+		expr, err := filter.Parse(source)
+		require.NoError(t, err, source)
+		assert.Equal(t, want, pick(t, expr), source)
+	}
+}
+
+func TestErrorsPointAtThePlace(t *testing.T) {
+	for marked, want := range map[string]string{
+		"é ^toool:x": "did you mean tool:?", "^arg.a:1": "did you mean args.PATH:VALUE?", "^dur>2s": "did you mean duration>2s?", "status:^eror": "did you mean status:err",
+		"kind:^request": "did you mean kind:req?", "dir:^up": "c2s, s2c", "tool:^ x": "needs a value", "^(a OR b": "not closed", "a ^)": "closes nothing", "a OR^": "missing at the end",
+		"^OR a": "missing before OR", "(^)": "missing before )", `tool:^"a`: "quote is not closed", "duration>^2": "not a duration", "duration ^> 2s": "without spaces",
+		"size>^1,5MB": "not a size", "^size:5": "with >, >=", "^tool=x": "as tool:", "^args:1": "args.PATH:VALUE", strings.Repeat("(", 64) + "^(a": "at most 64",
+	} {
+		_, err := filter.Parse(strings.Replace(marked, "^", "", 1))
+		bad, ok := errors.AsType[*filter.Error](err)
+		require.True(t, ok, marked)
+		require.Contains(t, bad.Problem, want, marked)
+		require.Equal(t, strings.Index(marked, "^"), bad.Offset, marked)
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	f.Add(`NOT (tool:"a b" OR args.x[0].y:*) duration>=2s size<1KiB status:4xx “é”`)
+	f.Fuzz(func(t *testing.T, source string) {
+		expr, err := filter.Parse(source)
+		if bad, ok := errors.AsType[*filter.Error](err); ok {
+			require.Contains(t, bad.Error(), "column")
+			require.Equal(t, 1, strings.Count(bad.Pointer(), "\n"))
+			return
+		}
+		require.NoError(t, err)
+		if expr != nil {
+			pick(t, expr)
+		}
+	})
+}

@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpotel/mcpotel/internal/app/doctor"
+	"github.com/mcpotel/mcpotel/internal/app/report"
+	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+)
+
+func doctorCommand() *cobra.Command {
+	var (
+		d       = doctor.Doctor{Patience: 30 * time.Second}
+		where   hostFlags
+		format  string
+		noStart bool
+	)
+	cmd := &cobra.Command{
+		Use:   "doctor",
+		Short: "Say why nothing is being recorded",
+		Long: `Doctor checks the home, your hosts' configs, the collector and what waits to be
+shipped. It starts each wrapped server as its host would, and does a handshake.
+It exits 1 if it finds a problem.`,
+		Example: `  mcpotel doctor
+  mcpotel doctor --host claude-desktop
+  mcpotel doctor --no-start --json`,
+		Args:              cobra.NoArgs,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return nil }, // a bad setting is one more thing to find
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if d.Configs, d.Faults = where.find(); noStart {
+				d.Patience = 0
+			}
+			if err := settings.Apply(cmd.Flags()); err != nil {
+				d.Faults = append(d.Faults, err)
+			}
+			checks, problems := []doctor.Check{}, 0
+			d.Tell = func(c doctor.Check) {
+				if checks = append(checks, c); c.Status == doctor.Problem {
+					problems++
+				}
+				if format == "text" {
+					fmt.Printf("%-8s %s\n", c.Status, text.Inert(c.Subject+": "+c.Message))
+				}
+			}
+			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+			defer stop()
+			if d.Run(ctx); format == "json" {
+				if err := writeJSON(os.Stdout, map[string]any{"version": report.Version, "problems": problems, "checks": checks}); err != nil {
+					return err
+				}
+			}
+			return exitStatus(min(problems, 1))
+		},
+	}
+	where.add(cmd)
+	collectorFlag(cmd, &d.Collector)
+	accessFlags(cmd, &d.Access.CA, &d.Access.TokenFile)
+	durationFlag(cmd, &d.Patience, "timeout", "how long a server may take to start")
+	cmd.Flags().BoolVar(&noStart, "no-start", false, "start no server")
+	formatFlags(cmd, &format)
+	return cmd
+}

@@ -1,0 +1,181 @@
+package mock
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/cespare/xxhash/v2"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/app/tape"
+	"github.com/mcpotel/mcpotel/internal/base/canon"
+	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/pattern"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
+)
+
+// maxCompared bounds the recorded requests that are read to find the nearest.
+const maxCompared = 2000
+
+// subject is a method, with the tool or prompt that it names.
+type subject struct{ method, name string }
+
+func subjectOf(m *jsonrpc.Message) subject {
+	s := subject{method: m.Method}
+	if m.Method == mcp.CallTool || m.Method == mcp.GetPrompt {
+		s.name = m.Params.Get("name").Str
+	}
+	return s
+}
+
+func (s subject) String() string { return text.Name(strings.TrimSpace(s.method + " " + s.name)) }
+
+// index finds the takes that a live request matches.
+type index struct {
+	*tape.Tape
+	ignored []jsondiff.Path
+	// byKey is all takes, and scrubbed those with a mask in their request, which no key can find.
+	byKey    []*tape.Take
+	scrubbed map[subject][]*tape.Take
+	// samples are where the nearest request is looked for.
+	samples map[subject][]*tape.Take
+	modern  bool
+}
+
+// essence is the params without what says who is asking.
+func (x *index) essence(m *jsonrpc.Message) string {
+	var members []string
+	for key, value := range m.Params.All() {
+		switch {
+		case m.Method == mcp.Initialize, !m.Params.IsObject(), key.Str == "_meta", value.Type == gjson.Null:
+		case key.Str == "task": // how long it is kept is the client's choice
+			members = append(members, `"task":{}`)
+		case key.Str == "arguments" && len(x.ignored) > 0:
+			arguments := jsondiff.Decode(value.Raw)
+			for _, path := range x.ignored {
+				path.Remove(arguments)
+			}
+			if spelled := jsondiff.Spell(arguments); spelled != "{}" {
+				members = append(members, `"arguments":`+spelled)
+			}
+		case key.Str != "arguments" || strings.Trim(value.Raw, "{} \t\r\n") != "":
+			members = append(members, key.Raw+":"+value.Raw)
+		}
+	}
+	if m.Params.IsArray() {
+		return m.Params.Raw
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+func keyOf(method, essence string) uint64 {
+	return xxhash.Sum64String(method) ^ canon.Hash(gjson.Parse(essence))
+}
+
+func (x *index) add(take *tape.Take, request *jsonrpc.Message) {
+	essence, s := x.essence(request), subjectOf(request)
+	take.Key = keyOf(request.Method, essence)
+	x.modern = x.modern || take.Modern && request.Method != mcp.Discover
+	isScrubbed := strings.Contains(essence, secret.Mask)
+	if len(x.samples[s]) >= maxCompared && !isScrubbed {
+		return
+	}
+	s = subject{strings.Clone(s.method), strings.Clone(s.name)}
+	if isScrubbed {
+		x.scrubbed[s] = append(x.scrubbed[s], take)
+	}
+	if len(x.samples[s]) < maxCompared {
+		x.samples[s] = append(x.samples[s], take)
+	}
+}
+
+func (x *index) sort() {
+	x.byKey = slices.Clone(x.Takes)
+	slices.SortStableFunc(x.byKey, func(a, b *tape.Take) int { return cmp.Compare(a.Key, b.Key) })
+	for s, takes := range x.scrubbed { // one of each kind finds the rest
+		slices.SortStableFunc(takes, func(a, b *tape.Take) int { return cmp.Compare(a.Key, b.Key) })
+		x.scrubbed[s] = slices.CompactFunc(takes, func(a, b *tape.Take) bool { return a.Key == b.Key })
+	}
+}
+
+// withKey returns equal requests in their recorded order.
+func (x *index) withKey(key uint64) []*tape.Take {
+	from, _ := slices.BinarySearchFunc(x.byKey, key, func(t *tape.Take, key uint64) int { return cmp.Compare(t.Key, key) })
+	n, _ := slices.BinarySearchFunc(x.byKey[from:], key, func(t *tape.Take, key uint64) int { return cmp.Or(cmp.Compare(t.Key, key), -1) })
+	return x.byKey[from : from+n]
+}
+
+func (x *index) match(m *jsonrpc.Message) []*tape.Take {
+	essence := x.essence(m)
+	if takes := x.withKey(keyOf(m.Method, essence)); len(takes) > 0 {
+		return takes
+	}
+	if near := x.closest(x.scrubbed[subjectOf(m)], essence); near != nil && near.Count == 0 {
+		return x.withKey(near.take.Key)
+	}
+	return nil
+}
+
+// likeness is how a recorded request differs from a live one.
+type likeness struct {
+	jsondiff.Comparison
+	take    *tape.Take
+	subject subject
+	// recorded is its essence.
+	recorded string
+	distance int
+}
+
+func (x *index) closest(takes []*tape.Take, essence string) (best *likeness) {
+	live := jsondiff.Decode(essence)
+	for _, take := range takes {
+		recorded, err := x.Read(take.Request)
+		if err != nil {
+			continue
+		}
+		l := &likeness{take: take, subject: subjectOf(&recorded.Message), recorded: x.essence(&recorded.Message), distance: math.MaxInt}
+		l.Same = jsondiff.Masked
+		if l.Compare(jsondiff.Decode(l.recorded), live); l.Count == 0 {
+			return l
+		}
+		if best == nil || l.Count <= best.Count {
+			l.distance = levenshtein.ComputeDistance(text.Clip(jsondiff.Spell(l.First[0].Before), 200), text.Clip(jsondiff.Spell(l.First[0].After), 200))
+		}
+		if best == nil || cmp.Or(cmp.Compare(l.Count, best.Count), cmp.Compare(l.distance, best.distance)) < 0 {
+			best = l
+		}
+	}
+	return best
+}
+
+// nearest looks among the requests with the same subject or, without any, those of the subject that is spelled most like it.
+func (x *index) nearest(m *jsonrpc.Message) *likeness {
+	s, byName := subjectOf(m), map[string]subject{}
+	if x.samples[s] == nil {
+		for other := range x.samples {
+			if (other.method == s.method || !x.knows(s.method)) && !strings.HasPrefix(other.method, "notifications/") {
+				byName[other.String()] = other
+			}
+		}
+		if len(byName) > 0 {
+			s = byName[pattern.Nearest(s.String(), slices.Sorted(maps.Keys(byName)))]
+		}
+	}
+	return x.closest(x.samples[s], x.essence(m))
+}
+
+func (x *index) knows(method string) bool {
+	for s := range x.samples {
+		if s.method == method {
+			return true
+		}
+	}
+	return false
+}

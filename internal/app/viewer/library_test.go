@@ -1,0 +1,57 @@
+package viewer
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/input"
+	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+)
+
+// requireAgreement checks that each run, analysed alone, is as it is among all of the input.
+func requireAgreement(t *testing.T, folder string) int {
+	l := &Library{
+		Select: func() (*input.Selection, error) {
+			return input.Resolve([]string{folder}, input.Scope{}, func(error) {})
+		},
+		Options: func() pipeline.Options { return pipeline.Options{Redact: &redact.Stage{Purpose: redact.Report}} },
+	}
+	runs, err := l.list()
+	require.NoError(t, err)
+	for _, listed := range runs {
+		a, err := l.run(listed.ID, "")
+		require.NoError(t, err)
+		shown := a.document().Run
+		require.Equal(t, []any{listed.Counts, listed.Findings, listed.Tokens}, []any{shown.Counts, shown.Findings, shown.Tokens}, listed.Files)
+	}
+	return len(runs)
+}
+
+func TestAForkIsReadWithItsParent(t *testing.T) {
+	dir := t.TempDir()
+	const history = `{"timestamp":"2026-01-01T09:00:00Z","type":"session_meta","payload":{"id":"a","timestamp":"2026-01-01T09:00:00Z"}}
+{"timestamp":"2026-01-01T09:00:01Z","type":"response_item","payload":{"type":"function_call","name":"shell","arguments":"{}","call_id":"1"}}
+{"timestamp":"2026-01-01T09:00:02Z","type":"response_item","payload":{"type":"function_call_output","call_id":"1","output":"one"}}
+`
+	testkit.Write(t, filepath.Join(dir, "a.jsonl"), history)
+	testkit.Write(t, filepath.Join(dir, "b.jsonl"), `{"timestamp":"2026-01-01T10:00:00Z","type":"session_meta","payload":{"id":"b","forked_from_id":"a","timestamp":"2026-01-01T10:00:00Z"}}
+`+history+`{"timestamp":"2026-01-01T10:00:01Z","type":"response_item","payload":{"type":"function_call","name":"shell","arguments":"{}","call_id":"2"}}
+{"timestamp":"2026-01-01T10:00:02Z","type":"response_item","payload":{"type":"function_call_output","call_id":"2","output":"two"}}
+`)
+	require.Equal(t, 2, requireAgreement(t, dir))
+}
+
+func TestRunsOfTheCorpusReadAloneAsTogether(t *testing.T) {
+	for _, folder := range []string{"transcripts", "captures"} {
+		folder = testkit.Path("../shared/corpus/" + folder)
+		if _, err := os.Stat(folder); err != nil {
+			t.Skip("the corpus is not beside the project")
+		}
+		require.NotZero(t, requireAgreement(t, folder))
+	}
+}

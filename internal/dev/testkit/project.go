@@ -1,0 +1,89 @@
+package testkit
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/stretchr/testify/require"
+)
+
+// Path is the path of a file of this project.
+func Path(name string) string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(here, "..", "..", "..", "..", name)
+}
+
+// Read returns a file's content, or "" if there is none yet.
+func Read(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+// Write creates a file, and its folder.
+func Write(t testing.TB, path, content string) {
+	t.Helper()
+	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+}
+
+// ReadAll returns the contents of the recordings in a folder, by name.
+func ReadAll(dir string) (contents []string) {
+	paths, _ := filepath.Glob(filepath.Join(dir, "*.jsonl"))
+	for _, path := range paths {
+		contents = append(contents, Read(path))
+	}
+	return contents
+}
+
+// RequireSchema checks every line of a recording against the published schema.
+func RequireSchema(t testing.TB, recording string) {
+	t.Helper()
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	schema, err := compiler.Compile(Path("docs/recording.schema.json"))
+	require.NoError(t, err)
+	require.NotEmpty(t, recording)
+	for line := range strings.Lines(recording) {
+		value, err := jsonschema.UnmarshalJSON(strings.NewReader(line))
+		require.NoError(t, err)
+		require.NoError(t, schema.Validate(value))
+	}
+}
+
+// Ports are taken in turn from below the range that the system hands out, so that none is used again before its program listens.
+const firstPort, ports = 10_000, 22_000
+
+var (
+	portOffset = rand.Int64N(ports)
+	portsTaken atomic.Int64
+)
+
+// FreeAddress returns a loopback address on which nothing listens.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	for try := 0; ; try++ {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", firstPort+(portOffset+portsTaken.Add(1))%ports))
+		if err == nil || try == 100 {
+			require.NoError(t, err)
+			require.NoError(t, listener.Close())
+			return listener.Addr().String()
+		}
+	}
+}
+
+// Wait polls until done. Its deadline is only there to end a failing test.
+func Wait(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		require.False(t, time.Now().After(deadline), "still waiting for %s", what)
+	}
+}

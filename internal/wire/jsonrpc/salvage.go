@@ -1,0 +1,162 @@
+package jsonrpc
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+)
+
+func readCut(head, tail string) Line {
+	head = strings.TrimSpace(head)
+	var line Line
+	if strings.HasPrefix(head, "[") {
+		line = ReadJSON(head)
+		line.Messages = append(line.Messages, trailingElements(tail, line.Messages)...)
+	} else if start := strings.Index(head[:min(len(head), frame.TailSize)], `{"`); start >= 0 || strings.HasPrefix(head, "{") {
+		if !strings.HasPrefix(head, "{") {
+			head, line.Noise = head[start:], head[:start]
+		}
+		m := Message{Raw: head}
+		m.readMembers(head)
+		members, before := trailingMembers(tail)
+		m.readMembers(members)
+		if m.Result.Exists() && strings.HasSuffix(strings.ReplaceAll(before, " ", ""), `"isError":true}`) {
+			m.Result = gjson.Parse(`{"isError":true}`)
+		}
+		if m.classify(); m.Kind != NotAMessage {
+			line.Messages = []Message{m}
+		}
+	}
+	line.Flaw = Cut
+	return line
+}
+
+// trailingElements returns the whole messages at the end of a batch whose middle is lost, but for those known.
+func trailingElements(tail string, known []Message) []Message {
+	for i := range len(tail) {
+		if rest := "[" + strings.TrimSpace(tail[i+1:]); tail[i] == ',' && jsonscan.Prefix(rest) == len(rest) {
+			return slices.DeleteFunc(ReadJSON(rest).Messages, func(m Message) bool {
+				return slices.ContainsFunc(known, func(k Message) bool { return k.ID == m.ID })
+			})
+		}
+	}
+	return nil
+}
+
+func readMisencoded(body string) Line {
+	switch {
+	case strings.HasPrefix(body, `"{`):
+		body = gjson.Parse(body).Str
+	case strings.Contains(body[:min(len(body), 8)], "{\x00"):
+		body = strings.ReplaceAll(body[strings.IndexByte(body, '{'):], "\x00", "")
+	default:
+		return Line{}
+	}
+	if body = strings.TrimSpace(body); jsonscan.Prefix(body) != len(body) {
+		return Line{}
+	}
+	line := ReadJSON(strings.ToValidUTF8(body, "\ufffd"))
+	line.Flaw = Misencoded
+	return line
+}
+
+// trailingMembers returns, as an object, the whole members at the end of an object whose start is lost.
+func trailingMembers(tail string) (members, before string) {
+	tail = strings.TrimSpace(tail[max(0, len(tail)-frame.TailSize):])
+	for i := range len(tail) {
+		if tail[i] != ',' {
+			continue
+		}
+		if object := "{" + tail[i+1:]; jsonscan.Prefix(object) == len(object) {
+			return object, tail[:i]
+		}
+	}
+	return "", strings.TrimSuffix(tail, "}")
+}
+
+// salvage finds messages among other text, and what is left of broken ones.
+func salvage(body string) Line {
+	// Each miss can scan the rest of the line, so their number is bounded.
+	const maxMisses = 32
+	var (
+		line   Line
+		noise  strings.Builder
+		broken bool
+		logged bool // the line ends with a whole object
+		done   int
+	)
+	for at, misses := 0, 0; misses < maxMisses; {
+		next := strings.IndexAny(body[at:], "{[")
+		if next < 0 {
+			break
+		}
+		at += next
+		size := jsonscan.Prefix(body[at:])
+		if size == 0 {
+			if m := parseBroken(body[at:]); !broken && m.Kind != NotAMessage {
+				line.Messages, broken = append(line.Messages, m), true
+			}
+			at, misses = at+1, misses+1
+			continue
+		}
+		found := ReadJSON(strings.ToValidUTF8(body[at:at+size], "\ufffd")).Messages
+		// Inside a broken message, an object with an id and a result may be mere data.
+		found = slices.DeleteFunc(found, func(m Message) bool { return broken && !m.Version.Exists() })
+		if len(found) > 0 {
+			line.Messages = append(line.Messages, found...)
+			noise.WriteString(body[done:at])
+			done = at + size
+		}
+		at += size
+		logged = strings.TrimSpace(body[at:]) == ""
+	}
+	if len(line.Messages) == 0 && !logged {
+		// The last line of a reply that holds a raw newline still has its id, where that is written last.
+		members, before := trailingMembers(body)
+		var m Message
+		if foreign := m.readMembers(members); m.ID != "" && m.Method == "" && (m.Version.Exists() || !foreign && strings.HasSuffix(before, "}") && body[0] != '{') {
+			m.Raw, m.Kind, m.Broken = body, Response, true
+			line.Messages, broken = []Message{m}, true
+		}
+	}
+
+	noise.WriteString(body[done:])
+	switch line.Noise = strings.TrimSpace(noise.String()); {
+	case broken:
+		line.Flaw, line.Noise = Malformed, ""
+	case line.Noise == "":
+		line.Flaw = Glued
+	default:
+		line.Flaw = Noisy
+	}
+	return line
+}
+
+func parseBroken(raw string) Message {
+	if strings.HasPrefix(raw, "{'") { // a printed Python dict
+		raw = strings.ReplaceAll(raw, "'", `"`)
+	}
+	m := Message{Raw: raw, Broken: true}
+	if raw[0] != '{' || !strings.HasPrefix(strings.TrimLeft(raw[1:], " \t"), `"`) {
+		return m
+	}
+	foreign := m.readMembers(raw)
+	if m.ID == "" {
+		// A stray quote derails the reading from the front, so try from the back.
+		var end Message
+		members, before := trailingMembers(raw)
+		if endsForeign := end.readMembers(members); end.Version.Exists() {
+			m.ID, m.Version = end.ID, end.Version
+		} else if m.Version.Exists() && !endsForeign && strings.HasSuffix(before, "}") {
+			m.ID = end.ID
+		}
+	}
+	if m.ID != "" && (m.Version.Exists() || !foreign) {
+		m.classify()
+	}
+	return m
+}

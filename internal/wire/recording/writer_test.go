@@ -1,0 +1,98 @@
+package recording_test
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+)
+
+func say(w *recording.Writer, text string) {
+	w.Append([]frame.Frame{{Kind: frame.Stderr, Body: text, EOL: "\n"}})
+}
+
+// disk takes only room more bytes.
+type disk struct {
+	bytes.Buffer
+	room int
+}
+
+func (d *disk) Write(p []byte) (int, error) {
+	n, _ := d.Buffer.Write(p[:min(len(p), d.room)])
+	if d.room -= n; n < len(p) {
+		return n, errors.New("no space left")
+	}
+	return n, nil
+}
+
+func TestFullDiskLeavesACountedGap(t *testing.T) {
+	d, warnings := &disk{}, 0
+	w := recording.NewWriter(d, "a1", &frame.Header{Label: "x"}, func(error) { warnings++ })
+	say(w, "lost")
+	d.room = 1 << 20
+	say(w, "kept")
+	d.room = 20
+	say(w, "torn")
+	d.room = 1 << 20
+	w.End(&frame.Exit{})
+	say(w, "after the end")
+
+	var got []int64
+	for _, e := range testkit.Entries(t, d.String()) {
+		got = append(got, e.Frame.Seq)
+	}
+	require.Equal(t, []int64{1, 3, 0, 5}, got)
+	require.Equal(t, 1, warnings)
+}
+
+func TestTicksGrowRarerAndStartOver(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var out bytes.Buffer
+		began := time.Now()
+		w := recording.NewWriter(&out, "a1", &frame.Header{}, func(err error) { t.Error(err) })
+		time.Sleep(1200 * time.Second)
+		say(w, "awake")
+		time.Sleep(5 * time.Second)
+		w.End(&frame.Exit{})
+
+		var ticks []float64
+		for _, e := range testkit.Entries(t, out.String()) {
+			if e.Frame.Kind == frame.Tick {
+				ticks = append(ticks, e.Frame.Time.Sub(began).Seconds())
+			}
+		}
+		require.Equal(t, []float64{2, 4, 8, 16, 32, 64, 128, 256, 512, 812, 1112, 1202, 1204}, ticks)
+	})
+}
+
+func TestOpenAppendSharesWithNobodyAndDamagesNothing(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "a.jsonl")
+	torn := testkit.Recording(t, "raw x") + `{"sess`
+	require.NoError(t, os.WriteFile(path, []byte(torn), 0o600))
+	f, err := recording.OpenAppend(path)
+	require.NoError(t, err)
+	require.Equal(t, torn+"\n", testkit.Read(path))
+	require.True(t, recording.Live(path))
+	_, err = recording.OpenAppend(path)
+	require.ErrorIs(t, err, recording.ErrBusy)
+	require.NoError(t, f.Close())
+	require.False(t, recording.Live(path))
+
+	require.NoError(t, os.WriteFile(path, []byte("my notes"), 0o600))
+	_, err = recording.OpenAppend(path)
+	require.ErrorIs(t, err, recording.ErrForeign)
+	require.Equal(t, "my notes", testkit.Read(path))
+}
+
+func TestFileNameIsPlain(t *testing.T) {
+	require.Equal(t, "20260101T090000Z-___a_b__c-a1.jsonl", recording.FileName(testkit.Epoch, "../a\\b\x1b c", "a1"))
+}
