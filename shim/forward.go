@@ -12,8 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
@@ -36,7 +36,7 @@ func newForward(targets []*target, address net.Addr) (*forward, error) {
 	for _, t := range targets {
 		hosts = append(hosts, strings.ToLower(t.url.Hostname()))
 	}
-	dir, err := settings.AuthoritiesDir()
+	dir, err := home.AuthoritiesDir()
 	if err != nil {
 		return nil, err
 	}

@@ -14,8 +14,8 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 	"github.com/mcpotel/mcpotel/internal/capture/label"
 	"github.com/mcpotel/mcpotel/internal/capture/process"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
@@ -128,7 +128,7 @@ func createRecording(out, name, session string) *os.File {
 	var err error
 	switch info, statErr := os.Stat(out); {
 	case out == "":
-		path, err = settings.SessionsDir()
+		path, err = home.SessionsDir()
 		path = filepath.Join(path, name)
 	case os.IsPathSeparator(out[len(out)-1]) || statErr == nil && info.IsDir():
 		path = filepath.Join(out, name)

@@ -15,9 +15,9 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/har"
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
@@ -25,7 +25,7 @@ import (
 type harExporter struct {
 	config *Config
 	logger *zap.Logger
-	meter  *meter.Meter
+	meter  *telemetry.Meter
 	stop   context.CancelFunc
 	timer  sync.WaitGroup
 
@@ -124,14 +124,14 @@ func (e *harExporter) write(by time.Time) error {
 			if t.warned = true; !full {
 				return false
 			}
-			e.meter.Dropped(meter.Traces, 1)
+			e.meter.Dropped(telemetry.Traces, 1)
 		}
-		e.meter.Evicted(meter.Traces, t.due.After(by))
+		e.meter.Evicted(telemetry.Traces, t.due.After(by))
 		e.bytes -= t.Bytes
 		delete(e.traces, t.id)
 		return true
 	})
-	e.meter.Held(meter.Bytes, e.bytes)
+	e.meter.Held(telemetry.Bytes, e.bytes)
 	return errors.Join(errs...)
 }
 
@@ -139,7 +139,7 @@ func (e *harExporter) writeFile(t *trace) error {
 	if t.Empty() {
 		return nil
 	}
-	dir := settings.ExpandTilde(e.config.Directory)
+	dir := home.ExpandTilde(e.config.Directory)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}

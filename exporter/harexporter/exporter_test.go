@@ -11,15 +11,15 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 func feed(t *testing.T, e *harExporter, script string) {
 	entries := testkit.Entries(t, testkit.Recording(t, script))
-	in := pipeline.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
-	require.NoError(t, pipeline.Run(in, pipeline.Options{}, func(td ptrace.Traces) error { return e.add(t.Context(), td) }))
+	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	require.NoError(t, engine.Run(in, engine.Options{}, func(td ptrace.Traces) error { return e.add(t.Context(), td) }))
 }
 
 func entryCounts(t *testing.T, dir string) (counts []int64) {

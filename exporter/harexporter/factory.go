@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/exporter/exporterhelper"
 
 	"github.com/mcpotel/mcpotel/exporter/harexporter/internal/metadata"
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 )
 
 // NewFactory returns the factory of the har exporter.
@@ -23,7 +23,7 @@ func createDefaultConfig() component.Config {
 
 func createTraces(ctx context.Context, set exporter.Settings, cfg component.Config) (exporter.Traces, error) {
 	e := newExporter(cfg.(*Config), set.Logger)
-	e.meter = meter.New(set.ID, set.TelemetrySettings)
+	e.meter = telemetry.New(set.ID, set.TelemetrySettings)
 	return exporterhelper.NewTraces(ctx, set, cfg, e.add,
 		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}),
 		exporterhelper.WithStart(e.start), exporterhelper.WithShutdown(e.shutdown))

@@ -10,8 +10,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -22,7 +22,7 @@ const rememberedFiles = 50_000
 type jsonlExporter struct {
 	directory string
 	logger    *zap.Logger
-	meter     *meter.Meter
+	meter     *telemetry.Meter
 
 	mu    sync.Mutex
 	known *simplelru.LRU[string, *sessionFile]
@@ -30,7 +30,7 @@ type jsonlExporter struct {
 }
 
 func newExporter(cfg *Config, logger *zap.Logger) (*jsonlExporter, error) {
-	e := &jsonlExporter{directory: settings.ExpandTilde(cfg.Directory), logger: logger}
+	e := &jsonlExporter{directory: home.ExpandTilde(cfg.Directory), logger: logger}
 	var knownErr, openErr error
 	e.known, knownErr = simplelru.NewLRU(rememberedFiles, func(path string, _ *sessionFile) { e.open.Remove(path) })
 	e.open, openErr = simplelru.NewLRU(cfg.MaxOpenFiles, func(_ string, f *sessionFile) {
@@ -59,7 +59,7 @@ func (e *jsonlExporter) write(ctx context.Context, td ptrace.Traces) error {
 		g.lines = append(g.lines, lineOf(entry))
 	})
 	if err != nil {
-		e.meter.Dropped(meter.Malformed, framespan.Count(td)-sound)
+		e.meter.Dropped(telemetry.Malformed, framespan.Count(td)-sound)
 		e.logger.Warn("Dropped a malformed frame span", zap.Error(err))
 	}
 
@@ -69,7 +69,7 @@ func (e *jsonlExporter) write(ctx context.Context, td ptrace.Traces) error {
 	for _, g := range groups {
 		errs = append(errs, e.writeSession(g.session, g.lines))
 	}
-	e.meter.Held(meter.Files, e.open.Len())
+	e.meter.Held(telemetry.Files, e.open.Len())
 	return errors.Join(errs...)
 }
 
@@ -80,7 +80,7 @@ func (e *jsonlExporter) writeSession(s *recording.Session, lines []line) error {
 		f = &sessionFile{path: path}
 		e.known.Add(path, f)
 	}
-	e.meter.Evicted(meter.Files, e.open.Add(path, f))
+	e.meter.Evicted(telemetry.Files, e.open.Add(path, f))
 	// A file that starts in the middle of a session still says what session that is.
 	if s.StartLine != "" {
 		lines = append([]line{{seq: s.Start.Seq, last: s.Start.Seq, text: s.StartLine}}, lines...)

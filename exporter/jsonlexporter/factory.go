@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/exporter/exporterhelper"
 
 	"github.com/mcpotel/mcpotel/exporter/jsonlexporter/internal/metadata"
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 )
 
 // NewFactory returns the factory of the jsonl exporter.
@@ -24,7 +24,7 @@ func createTraces(ctx context.Context, set exporter.Settings, cfg component.Conf
 	if err != nil {
 		return nil, err
 	}
-	e.meter = meter.New(set.ID, set.TelemetrySettings)
+	e.meter = telemetry.New(set.ID, set.TelemetrySettings)
 	return exporterhelper.NewTraces(ctx, set, cfg, e.write,
 		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}),
 		exporterhelper.WithShutdown(e.shutdown))

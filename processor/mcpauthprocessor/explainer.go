@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -22,7 +22,7 @@ import (
 // explainer keeps the table of sessions. It holds no span back.
 type explainer struct {
 	config *Config
-	meter  *meter.Meter
+	meter  *telemetry.Meter
 
 	mu       sync.Mutex
 	sessions *simplelru.LRU[string, *session]
@@ -55,7 +55,7 @@ func (e *explainer) explain(_ context.Context, td ptrace.Traces) (ptrace.Traces,
 			}
 		}
 	}
-	e.meter.Held(meter.Sessions, e.sessions.Len())
+	e.meter.Held(telemetry.Sessions, e.sessions.Len())
 	return td, nil
 }
 
@@ -80,13 +80,13 @@ func (e *explainer) take(id string, span ptrace.Span, out ptrace.SpanSlice) {
 	if !known {
 		s = &session{tally: finding.Tally{Scope: id + "auth"}}
 		s.clients, _ = simplelru.NewLRU[clientKey, *client](e.config.MaxClients, nil) // Validate checked the size
-		e.meter.Evicted(meter.Sessions, e.sessions.Add(strings.Clone(id), s))
+		e.meter.Evicted(telemetry.Sessions, e.sessions.Add(strings.Clone(id), s))
 	}
 	key := clientKey{x.request.Address, x.request.Headers.Get("User-Agent")}
 	c, known := s.clients.Get(key)
 	if !known {
 		c = &client{session: s, threshold: e.config.RetryThreshold}
-		e.meter.Evicted(meter.Clients, s.clients.Add(key, c))
+		e.meter.Evicted(telemetry.Clients, s.clients.Add(key, c))
 	}
 	c.take(x)
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
 
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/gate"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -77,8 +77,8 @@ func TestVerdicts(t *testing.T) {
 	for i, file := range archive.Files {
 		given, want, _ := strings.Cut(string(file.Data), "\n\n")
 		entries, builder := testkit.Entries(t, testkit.Recording(t, script(t, given))), report.NewBuilder(g, "")
-		in := pipeline.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
-		require.NoError(t, pipeline.Run(in, pipeline.Options{AccessOnly: true}, builder.Add))
+		in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+		require.NoError(t, engine.Run(in, engine.Options{AccessOnly: true}, builder.Add))
 		got := ""
 		for _, f := range slices.SortedStableFunc(slices.Values(builder.Report().Findings), func(a, b finding.Finding) int { return cmp.Compare(a.First, b.First) }) {
 			got += f.Line() + "\n"

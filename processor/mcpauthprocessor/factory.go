@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/processor/mcpauthprocessor/internal/metadata"
 )
 
@@ -26,7 +26,7 @@ func createTraces(ctx context.Context, set processor.Settings, cfg component.Con
 	if err != nil {
 		return nil, err
 	}
-	e.meter = meter.New(set.ID, set.TelemetrySettings)
+	e.meter = telemetry.New(set.ID, set.TelemetrySettings)
 	return processorhelper.NewTraces(ctx, set, cfg, next, e.explain,
 		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))
 }

@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/processor"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor/internal/metadata"
 )
@@ -32,6 +32,6 @@ func createDefaultConfig() component.Config {
 
 func createTraces(_ context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
 	p, err := newProcessor(cfg.(*Config), set.Logger, next)
-	p.meter = meter.New(set.ID, set.TelemetrySettings)
+	p.meter = telemetry.New(set.ID, set.TelemetrySettings)
 	return p, err
 }

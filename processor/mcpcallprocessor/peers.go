@@ -10,7 +10,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -179,7 +179,7 @@ func (s *session) noteBusy(at moment) {
 	current := s.peer
 	for s.peer = s.peers.busy[0]; s.calls.age.Len() > 0; {
 		s.finish(front(&s.calls.age), at, attr.Evicted)
-		s.meter.Evicted(meter.Calls, true)
+		s.meter.Evicted(telemetry.Calls, true)
 	}
 	s.busy, s.peers.busy = false, s.peers.busy[1:]
 	s.peer = current

@@ -13,7 +13,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -46,7 +46,7 @@ type shared struct {
 	out       *spans.Batch
 	roots     *roots
 	heldBytes int
-	meter     *meter.Meter
+	meter     *telemetry.Meter
 	// spill passes out on if it is long. No span of it may still be in hand.
 	spill func()
 }
@@ -95,7 +95,7 @@ func (p *callProcessor) ConsumeTraces(ctx context.Context, td ptrace.Traces) err
 	return p.emit(ctx, func() {
 		now, frames := time.Now(), 0
 		if err := framespan.Decode(ctx, td, func(e *recording.Entry) { frames++; p.take(e, now) }); err != nil {
-			p.meter.Dropped(meter.Malformed, framespan.Count(td)-frames)
+			p.meter.Dropped(telemetry.Malformed, framespan.Count(td)-frames)
 			p.logger.Warn("Dropped a malformed frame span", zap.Error(err))
 		}
 		if frames < td.SpanCount() {
@@ -117,7 +117,7 @@ func (p *callProcessor) emit(ctx context.Context, work func()) error {
 		td := p.out.Take()
 		if count := td.SpanCount(); count > 0 {
 			if err := p.next.ConsumeTraces(context.WithoutCancel(ctx), td); err != nil {
-				p.meter.Dropped(meter.Spans, count)
+				p.meter.Dropped(telemetry.Spans, count)
 				refused = err
 			}
 		}
@@ -128,8 +128,8 @@ func (p *callProcessor) emit(ctx context.Context, work func()) error {
 		}
 	}
 	work()
-	p.meter.Held(meter.Sessions, p.open.Len())
-	p.meter.Held(meter.Bytes, p.heldBytes)
+	p.meter.Held(telemetry.Sessions, p.open.Len())
+	p.meter.Held(telemetry.Bytes, p.heldBytes)
 	send()
 	return refused
 }
@@ -151,7 +151,7 @@ func (p *callProcessor) take(e *recording.Entry, now time.Time) {
 		if p.open.Len() == p.config.MaxSessions {
 			_, oldest, _ := p.open.GetOldest()
 			p.logger.Warn("Evicted the least active session; raise max_sessions", zap.String("session", oldest.source.Session))
-			p.meter.Evicted(meter.Sessions, true)
+			p.meter.Evicted(telemetry.Sessions, true)
 			p.close(oldest, attr.Displaced)
 		}
 		s.reopened, s.described, s.openedAt = wasOpen, e.Session.StartLine != "", now

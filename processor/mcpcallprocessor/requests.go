@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -86,7 +86,7 @@ func (s *session) request(m *message) {
 		s.evictOldest(m.at)
 	}
 	if s.heldBytes+len(c.request) > s.config.MaxHeldBytes {
-		s.meter.Dropped(meter.Payloads, 1)
+		s.meter.Dropped(telemetry.Payloads, 1)
 		c.digest, c.request, c.arguments = ids.Short(c.name(), c.arguments), "", ""
 	} else if c.batch { // or one small request would keep its whole line in memory
 		c.request, c.arguments = strings.Clone(c.request), strings.Clone(c.arguments)
@@ -115,7 +115,7 @@ func (s *session) evictOldest(at moment) {
 	span := s.finish(c, at, attr.Evicted)
 	s.calls.forget(c)
 	s.evicted++
-	s.meter.Evicted(meter.Calls, true)
+	s.meter.Evicted(telemetry.Calls, true)
 	s.tally.Say(finding.Evicted, "", "", c.at.lines(), "", func() string {
 		return fmt.Sprintf("more than %d calls were open at once, so the oldest was given up; raise max_open_calls", s.config.MaxOpenCalls)
 	}).Attach(span)

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpotel/mcpotel/processor/mcpfilterprocessor/internal/metadata"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 )
 
 // NewFactory returns the factory of the mcp_filter processor.
@@ -29,7 +29,7 @@ func createTraces(ctx context.Context, set processor.Settings, cfg component.Con
 		return nil, err
 	}
 	if p.calls != nil {
-		p.calls.Meter = meter.New(set.ID, set.TelemetrySettings)
+		p.calls.Meter = telemetry.New(set.ID, set.TelemetrySettings)
 	}
 	return processorhelper.NewTraces(ctx, set, cfg, next, p.pick,
 		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))

@@ -9,7 +9,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/processor/mcplinkprocessor/internal/metadata"
 )
 
@@ -27,7 +27,7 @@ func createTraces(ctx context.Context, set processor.Settings, cfg component.Con
 	if err != nil {
 		return nil, err
 	}
-	l.meter = meter.New(set.ID, set.TelemetrySettings)
+	l.meter = telemetry.New(set.ID, set.TelemetrySettings)
 	return processorhelper.NewTraces(ctx, set, cfg, next, l.link,
 		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))
 }

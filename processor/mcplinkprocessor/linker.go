@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
@@ -17,7 +17,7 @@ import (
 // a span for each tick, and one for the end of every session, also at shutdown.
 type linker struct {
 	config *Config
-	meter  *meter.Meter
+	meter  *telemetry.Meter
 
 	mu        sync.Mutex
 	sessions  *simplelru.LRU[string, *session]
@@ -45,8 +45,8 @@ func (l *linker) link(_ context.Context, td ptrace.Traces) (ptrace.Traces, error
 			}
 		}
 	}
-	l.meter.Held(meter.Sessions, l.sessions.Len())
-	l.meter.Held(meter.Bytes, l.heldBytes)
+	l.meter.Held(telemetry.Sessions, l.sessions.Len())
+	l.meter.Held(telemetry.Bytes, l.heldBytes)
 	return td, nil
 }
 
@@ -60,7 +60,7 @@ func (l *linker) linkSession(id string, out ptrace.SpanSlice) {
 		kind := spans.Str(span.Attributes(), attr.Kind)
 		if s == nil && kind == attr.KindCall {
 			s = newSession(l, strings.Clone(id))
-			l.meter.Evicted(meter.Sessions, l.sessions.Add(s.id, s))
+			l.meter.Evicted(telemetry.Sessions, l.sessions.Add(s.id, s))
 		}
 		if s == nil || kind == "" {
 			span.MoveTo(out.AppendEmpty())

@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -53,7 +53,7 @@ var outcomeKeys = []string{attr.Outcome, attr.ErrorType, attr.StatusCode, attr.R
 func (s *session) begin(first *call) *operation {
 	if len(s.open) >= s.config.MaxOpenOperations {
 		s.giveUp(s.open[0], evicted)
-		s.meter.Evicted(meter.Operations, true)
+		s.meter.Evicted(telemetry.Operations, true)
 	}
 	op := &operation{span: ptrace.NewSpan(), confidence: first.str(attr.Confidence), settled: map[string]bool{}, states: map[string]bool{}}
 	first.CopyTo(op.span)
@@ -74,7 +74,7 @@ func (s *session) begin(first *call) *operation {
 		op.heldBytes = len(first.request)
 		s.heldBytes += op.heldBytes
 	} else {
-		s.meter.Dropped(meter.Payloads, 1)
+		s.meter.Dropped(telemetry.Payloads, 1)
 		m.PutStr(attr.RequestDigest, ids.Short(first.Name(), first.str(attr.ToolArguments)))
 	}
 	s.open = append(s.open, op)

@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/gate"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -145,7 +145,7 @@ func head(usual map[string]string, given string) []byte {
 
 // findings analyses the lines of a case that have no mark, or the given one.
 func findings(t *testing.T, text string, mark string) []finding.Finding {
-	e, opts := new(expander), pipeline.Options{}
+	e, opts := new(expander), engine.Options{}
 	for line := range strings.Lines(shorthand.Replace(text)) {
 		if line = strings.TrimSpace(strings.TrimPrefix(line, mark)); line != "" && !strings.ContainsAny(line[:1], "+-=") {
 			e.do(line)
@@ -157,7 +157,7 @@ func findings(t *testing.T, text string, mark string) []finding.Finding {
 	}
 	entries, builder := testkit.Entries(t, testkit.Recording(t, strings.Join(e.lines, "\n"))), report.NewBuilder(new(gate.Gate), "")
 	opts.Unfiltered = builder.Observe
-	require.NoError(t, pipeline.Run(pipeline.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}, opts, builder.Add))
+	require.NoError(t, engine.Run(engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}, opts, builder.Add))
 	return builder.Report().Findings
 }
 

@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/processor/mcplintprocessor/internal/metadata"
 )
 
@@ -22,7 +22,7 @@ func createDefaultConfig() component.Config {
 }
 
 func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
-	l, err := newLinter(cfg.(*Config), meter.New(set.ID, set.TelemetrySettings))
+	l, err := newLinter(cfg.(*Config), telemetry.New(set.ID, set.TelemetrySettings))
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -22,7 +22,7 @@ const remembered = 256
 // linter keeps the table of sessions. It holds no span back, and sees each call when that ends.
 type linter struct {
 	config   *Config
-	meter    *meter.Meter
+	meter    *telemetry.Meter
 	baseline toolset.Baseline
 
 	mu       sync.Mutex
@@ -56,7 +56,7 @@ type client struct {
 	listing
 }
 
-func newLinter(cfg *Config, own *meter.Meter) (l *linter, err error) {
+func newLinter(cfg *Config, own *telemetry.Meter) (l *linter, err error) {
 	l = &linter{config: cfg, meter: own, tools: newShelf(cfg.MaxHeldBytes, own)}
 	if cfg.Baseline != "" {
 		if l.baseline, err = toolset.Load(cfg.Baseline); err != nil {
@@ -92,8 +92,8 @@ func (l *linter) lint(_ context.Context, td ptrace.Traces) (ptrace.Traces, error
 			}
 		}
 	}
-	l.meter.Held(meter.Sessions, l.sessions.Len())
-	l.meter.Held(meter.Bytes, l.tools.held)
+	l.meter.Held(telemetry.Sessions, l.sessions.Len())
+	l.meter.Held(telemetry.Bytes, l.tools.held)
 	return td, nil
 }
 
@@ -102,7 +102,7 @@ func (l *linter) session(source spans.Source) *session {
 	if !known {
 		source = spans.Source{Service: strings.Clone(source.Service), Session: strings.Clone(source.Session)}
 		s = &session{linter: l, source: source, tally: finding.Tally{Scope: source.Session + "lint"}, clients: newLRU[int64, *client](l.config.MaxClients)}
-		l.meter.Evicted(meter.Sessions, l.sessions.Add(source.Session, s))
+		l.meter.Evicted(telemetry.Sessions, l.sessions.Add(source.Session, s))
 	}
 	return s
 }
@@ -118,7 +118,7 @@ func (s *session) take(span ptrace.Span, kind string) {
 		cl, known := s.clients.Get(number)
 		if !known {
 			cl = &client{session: s}
-			s.meter.Evicted(meter.Clients, s.clients.Add(number, cl))
+			s.meter.Evicted(telemetry.Clients, s.clients.Add(number, cl))
 		}
 		cl.check(cl.read(span, kind))
 	}

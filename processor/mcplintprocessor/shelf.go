@@ -6,7 +6,7 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/toolset"
 	"github.com/mcpotel/mcpotel/internal/wire/mirror"
 	"github.com/mcpotel/mcpotel/internal/wire/schema"
@@ -34,10 +34,10 @@ type tool struct {
 type shelf struct {
 	tools        *simplelru.LRU[toolKey, *tool]
 	held, budget int
-	meter        *meter.Meter
+	meter        *telemetry.Meter
 }
 
-func newShelf(budget int, own *meter.Meter) *shelf {
+func newShelf(budget int, own *telemetry.Meter) *shelf {
 	return &shelf{tools: newLRU[toolKey, *tool](math.MaxInt), budget: budget, meter: own}
 }
 
@@ -66,7 +66,7 @@ func (s *shelf) add(listed toolset.Listed) (toolKey, *tool) {
 	for s.held += t.size; s.held > s.budget; {
 		_, oldest, _ := s.tools.RemoveOldest()
 		s.held -= oldest.size
-		s.meter.Evicted(meter.Definitions, true)
+		s.meter.Evicted(telemetry.Definitions, true)
 	}
 	return key, t
 }

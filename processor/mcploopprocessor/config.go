@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/pattern"
+	"github.com/mcpotel/mcpotel/internal/base/glob"
 )
 
 // Config holds the settings of mcp_loop. The README explains each.
@@ -47,5 +47,5 @@ func (c *Config) Validate() error {
 }
 
 func (c *Config) exempts(server, tool string) bool {
-	return slices.ContainsFunc(c.ExemptTools, func(p string) bool { return pattern.Tool(p, server, tool) })
+	return slices.ContainsFunc(c.ExemptTools, func(p string) bool { return glob.Tool(p, server, tool) })
 }

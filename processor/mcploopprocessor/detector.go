@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -19,7 +19,7 @@ import (
 // detector keeps the table of agents. It holds no span back.
 type detector struct {
 	config *Config
-	meter  *meter.Meter
+	meter  *telemetry.Meter
 
 	mu     sync.Mutex
 	agents *simplelru.LRU[digest, *agent]
@@ -48,7 +48,7 @@ func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, er
 		a, known := d.agents.Get(c.agent())
 		if !known {
 			a = &agent{config: d.config}
-			d.meter.Evicted(meter.Agents, d.agents.Add(c.agent(), a))
+			d.meter.Evicted(telemetry.Agents, d.agents.Add(c.agent(), a))
 		}
 		s, quotes := c.step(d.config)
 		if a.take(s); s.loop != nil {
@@ -56,7 +56,7 @@ func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, er
 			spans.PutStrings(c.Attributes(), attr.LoopCalls, s.loop.takeEarlier(s))
 		}
 	}
-	d.meter.Held(meter.Agents, d.agents.Len())
+	d.meter.Held(telemetry.Agents, d.agents.Len())
 	return td, nil
 }
 

@@ -14,8 +14,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/processor/processortest"
 
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
@@ -55,7 +55,7 @@ func analyse(t *testing.T, cfg *mcploopprocessor.Config, files ...string) (found
 	}
 	selection, err := input.Resolve([]string{dir}, input.Scope{}, func(err error) { t.Error(err) })
 	require.NoError(t, err)
-	require.NoError(t, pipeline.Run(selection.Input(), pipeline.Options{Loops: cfg}, found.add))
+	require.NoError(t, engine.Run(selection.Input(), engine.Options{Loops: cfg}, found.add))
 	return found
 }
 
@@ -101,12 +101,12 @@ func TestSettings(t *testing.T) {
 		1: func(c *mcploopprocessor.Config) { c.Threshold, c.ExemptTools = 4, []string{"t/*"} },
 		0: func(c *mcploopprocessor.Config) { c.Threshold = 5 },
 	} {
-		cfg := pipeline.DefaultLoops()
+		cfg := engine.DefaultLoops()
 		tune(cfg)
 		require.Len(t, analyse(t, cfg, transcript), want)
 	}
 	for _, pattern := range []string{"search", "s/*", "sea*", "mcp__s__search"} {
-		cfg := pipeline.DefaultLoops()
+		cfg := engine.DefaultLoops()
 		cfg.ExemptTools = []string{pattern}
 		require.Empty(t, analyse(t, cfg, transcript), pattern)
 	}
@@ -183,12 +183,12 @@ func TestSpansOfOtherInstrumentation(t *testing.T) {
 			spans.Fail(span, "Timeout", "the index did not answer")
 		}},
 	} {
-		require.Equal(t, c.want, judge(t, pipeline.DefaultLoops(), c.edit).String(), name)
+		require.Equal(t, c.want, judge(t, engine.DefaultLoops(), c.edit).String(), name)
 	}
 }
 
 func TestTheLeastActiveAgentIsForgotten(t *testing.T) {
-	cfg := pipeline.DefaultLoops()
+	cfg := engine.DefaultLoops()
 	cfg.Threshold = 2
 	alternate := func(n int, span ptrace.Span) { span.Attributes().PutStr(attr.AgentID, fmt.Sprint(n%2)) }
 	require.Len(t, judge(t, cfg, alternate), 2)

@@ -7,9 +7,9 @@ import (
 	"go.opentelemetry.io/collector/component"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -26,7 +26,7 @@ func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) err
 		Use: func(batch []recording.Entry) error {
 			for i := range batch {
 				if batch[i].Unreadable != "" {
-					r.meter.Dropped(meter.Unreadable, 1)
+					r.meter.Dropped(telemetry.Unreadable, 1)
 				}
 			}
 			return r.consume(framespan.WithParsed(context.Background(), batch), "jsonl", framespan.Encode(batch))
@@ -36,8 +36,8 @@ func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) err
 		Save: r.marks.Save,
 	}
 	for _, path := range r.config.Paths {
-		path = settings.ExpandTilde(path)
-		if _, err := textfile.List(path); err != nil && follower.Once {
+		path = home.ExpandTilde(path)
+		if _, err := lines.List(path); err != nil && follower.Once {
 			return err
 		}
 		follower.Paths = append(follower.Paths, path)

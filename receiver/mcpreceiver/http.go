@@ -20,7 +20,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -68,7 +68,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	enc, known := encodings[contentType]
 	code, err := h.admit(req)
 	if !known {
-		h.meter.Dropped(meter.Requests, 1)
+		h.meter.Dropped(telemetry.Requests, 1)
 		if err == nil {
 			code, err = http.StatusUnsupportedMediaType, errors.New("send application/x-protobuf or application/json")
 		}
@@ -80,7 +80,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	body := enc.accepted
 	if err != nil {
-		h.meter.Dropped(meter.Requests, 1)
+		h.meter.Dropped(telemetry.Requests, 1)
 		body, _ = enc.marshal(&status.Status{Message: strings.ToValidUTF8(err.Error(), "\ufffd")})
 	}
 	w.Header().Set("Content-Type", contentType)

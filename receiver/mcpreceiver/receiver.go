@@ -12,8 +12,8 @@ import (
 	"go.opentelemetry.io/collector/receiver"
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/marks"
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/checkpoint"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
@@ -22,17 +22,17 @@ type mcpReceiver struct {
 	settings receiver.Settings
 	next     consumer.Traces
 	report   *receiverhelper.ObsReport
-	meter    *meter.Meter
+	meter    *telemetry.Meter
 
 	server  *http.Server
-	marks   marks.Store[recording.Mark]
+	marks   checkpoint.Store[recording.Mark]
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
 func newReceiver(cfg *Config, set receiver.Settings, next consumer.Traces) (*mcpReceiver, error) {
 	report, err := receiverhelper.NewObsReport(receiverhelper.ObsReportSettings{ReceiverID: set.ID, LongLivedCtx: true, ReceiverCreateSettings: set})
-	return &mcpReceiver{config: cfg, settings: set, next: next, report: report, meter: meter.New(set.ID, set.TelemetrySettings), stop: func() {}}, err
+	return &mcpReceiver{config: cfg, settings: set, next: next, report: report, meter: telemetry.New(set.ID, set.TelemetrySettings), stop: func() {}}, err
 }
 
 func (r *mcpReceiver) Start(ctx context.Context, host component.Host) error {

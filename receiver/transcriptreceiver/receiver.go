@@ -13,11 +13,11 @@ import (
 	"go.opentelemetry.io/collector/receiver/receiverhelper"
 	"go.uber.org/zap"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/marks"
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/checkpoint"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 )
 
 type transcriptReceiver struct {
@@ -26,7 +26,7 @@ type transcriptReceiver struct {
 	next     consumer.Traces
 	report   *receiverhelper.ObsReport
 
-	marks   marks.Store[transcript.Mark]
+	marks   checkpoint.Store[transcript.Mark]
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
@@ -40,15 +40,15 @@ func (r *transcriptReceiver) Start(ctx context.Context, host component.Host) err
 	if err := r.marks.Open(ctx, host, r.config.Storage, r.settings); err != nil {
 		return err
 	}
-	own := meter.New(r.settings.ID, r.settings.TelemetrySettings)
+	own := telemetry.New(r.settings.ID, r.settings.TelemetrySettings)
 	follower := &transcript.Follower{
-		Damaged: func(string, int64, string) { own.Dropped(meter.Unreadable, 1) },
+		Damaged: func(string, int64, string) { own.Dropped(telemetry.Unreadable, 1) },
 		Once:    !r.config.Follow, Idle: r.config.IdleTimeout, Load: r.marks.Load, Save: r.marks.Save,
 		Warn: func(err error) { r.settings.Logger.Warn("Cannot read a transcript", zap.Error(err)) },
 	}
 	for _, path := range r.config.Paths {
-		path = settings.ExpandTilde(path)
-		if _, err := textfile.List(path); err != nil && follower.Once {
+		path = home.ExpandTilde(path)
+		if _, err := lines.List(path); err != nil && follower.Once {
 			return err
 		}
 		follower.Paths = append(follower.Paths, path)

@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/meter"
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -32,7 +32,7 @@ type Calls struct {
 	// MaxHeld bounds the spans that wait. Past it, the oldest call is judged by what is known.
 	MaxHeld int
 	// Meter may be nil.
-	Meter *meter.Meter
+	Meter *telemetry.Meter
 
 	expr                            *Expr
 	own, rising, alarms, afterwards bits
@@ -85,7 +85,7 @@ func (c *Calls) Narrow(td ptrace.Traces) {
 		}
 		return kind != ""
 	})
-	c.Meter.Held(meter.Spans, c.held)
+	c.Meter.Held(telemetry.Spans, c.held)
 	c.out.Take().ResourceSpans().MoveAndAppendTo(td.ResourceSpans())
 }
 
@@ -117,7 +117,7 @@ func (c *Calls) take(m *member) {
 	}
 	for c.held > c.MaxHeld {
 		id, oldest, _ := c.waiting.GetOldest()
-		c.Meter.Evicted(meter.Calls, true)
+		c.Meter.Evicted(telemetry.Calls, true)
 		c.release(id, oldest)
 	}
 }

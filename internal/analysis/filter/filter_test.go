@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -20,8 +20,8 @@ import (
 func pick(t testing.TB, expr *filter.Expr) string {
 	var names []string
 	entries := testkit.Entries(t, testkit.Recording(t, testkit.Mixed))
-	in := pipeline.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
-	require.NoError(t, pipeline.Run(in, pipeline.Options{Filter: filter.NewCalls(expr)}, func(td ptrace.Traces) error {
+	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	require.NoError(t, engine.Run(in, engine.Options{Filter: filter.NewCalls(expr)}, func(td ptrace.Traces) error {
 		for _, span := range spans.All(td) {
 			if m := span.Attributes(); spans.Str(m, attr.RunID) != "" && spans.Str(m, attr.Kind) != attr.KindRoot {
 				names = append(names, strings.NewReplacer("tools/call ", "", "notifications/", "").Replace(span.Name()))

@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/pattern"
+	"github.com/mcpotel/mcpotel/internal/base/glob"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
@@ -82,10 +82,10 @@ func (p *parser) term(t token) (term, error) {
 		return term{}, p.fail(p.tokens[0].at, "write the comparison without spaces, as in duration>2s")
 	case split <= 0, !known && (strings.HasPrefix(t.text[split:], "://") || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_-") != ""):
 		return term{t, rises, freeText(t.text)}, nil
-	case !known && t.text[split] != ':' && pattern.Distance(name, pattern.Nearest(name, names)) > 2:
+	case !known && t.text[split] != ':' && glob.Distance(name, glob.Nearest(name, names)) > 2:
 		return term{t, rises, freeText(t.text)}, nil
 	case !known:
-		return term{}, p.fail(t.at, "%q is not a term; did you mean %s? To search for that text, put it in quotes", name, example(pattern.Nearest(name, names)))
+		return term{}, p.fail(t.at, "%q is not a term; did you mean %s? To search for that text, put it in quotes", name, example(glob.Nearest(name, names)))
 	}
 	valueAt, value := min(t.at+split+1, len(p.source)), t.text[split+1:]
 	for valueAt < len(p.source) && p.source[valueAt]&0xc0 == 0x80 {
@@ -107,12 +107,12 @@ func example(name string) string {
 }
 
 func (p *parser) field(t token, name, path, value string, valueAt int) (term, error) {
-	matches := pattern.Glob(value, true)
+	matches := glob.Compile(value, true)
 	oneOf := func(choices []string) error {
 		if value = strings.ToLower(value); slices.Contains(choices, value) {
 			return nil
 		}
-		return p.fail(valueAt, "%q is no %s; did you mean %s:%s? There are %s", value, name, name, pattern.Nearest(value, choices), strings.Join(choices, ", "))
+		return p.fail(valueAt, "%q is no %s; did you mean %s:%s? There are %s", value, name, name, glob.Nearest(value, choices), strings.Join(choices, ", "))
 	}
 	switch name {
 	case "tool":
@@ -122,7 +122,7 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 	case "server":
 		return term{t, 0, func(s *subject) bool { return matches(s.server) }}, nil
 	case "run":
-		starts := pattern.Glob(value+"*", true)
+		starts := glob.Compile(value+"*", true)
 		return term{t, 0, func(s *subject) bool {
 			return len(value) >= 4 && starts(s.runID) || matches(s.runID) || matches(s.runKey)
 		}}, nil
@@ -131,7 +131,7 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 	case "task":
 		return term{t, rises | outcome, func(s *subject) bool { return slices.ContainsFunc(s.tasks, matches) }}, nil
 	case "finding":
-		matches = pattern.Rule(value)
+		matches = glob.Rule(value)
 		return term{t, rises | outcome | alarm | afterthought, func(s *subject) bool {
 			return slices.ContainsFunc(s.rules, matches)
 		}}, nil
@@ -147,7 +147,7 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 		return term{t, 0, argument(path, value)}, nil
 	}
 	if status := strings.ReplaceAll(strings.ToLower(value), "x", "*"); status[0:min(1, len(status))] >= "1" && status[0] <= '5' && len(status) <= 3 && strings.Trim(status, "0123456789*") == "" {
-		matches = pattern.Glob(status, true)
+		matches = glob.Compile(status, true)
 		return term{t, rises | outcome, func(s *subject) bool { return s.httpStatus != 0 && matches(strconv.FormatInt(s.httpStatus, 10)) }}, nil
 	}
 	err := oneOf(statuses)
@@ -198,7 +198,7 @@ func freeText(words string) func(*subject) bool {
 	enc := json.NewEncoder(&quoted)
 	enc.SetEscapeHTML(false)
 	_ = enc.Encode(words) // a string always encodes
-	plain, inJSON := pattern.Glob(words, false), pattern.Glob(quoted.String()[1:quoted.Len()-len("\"\n")], false)
+	plain, inJSON := glob.Compile(words, false), glob.Compile(quoted.String()[1:quoted.Len()-len("\"\n")], false)
 	return func(s *subject) bool {
 		return slices.ContainsFunc(s.texts, func(text string) bool {
 			return plain(text) || strings.Contains(text, `\`) && (inJSON(text) || plain(unescaped(text)))
@@ -218,7 +218,7 @@ func argument(path, value string) func(*subject) bool {
 	for _, step := range strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
 		steps = append(steps, gjson.Escape(step))
 	}
-	matches := pattern.Glob(value, true)
+	matches := glob.Compile(value, true)
 	return func(s *subject) bool {
 		found := gjson.Get(s.arguments, strings.Join(steps, "."))
 		fits := func(v gjson.Result) bool {

@@ -7,16 +7,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
 // Folders are where the two agents keep their transcripts. They need not exist.
 func Folders() []string {
 	var folders []string
 	for root := range strings.SplitSeq(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), "~/.claude,~/.config/claude"), ",") {
-		folders = append(folders, filepath.Join(settings.ExpandTilde(strings.TrimSpace(root)), "projects"))
+		folders = append(folders, filepath.Join(home.ExpandTilde(strings.TrimSpace(root)), "projects"))
 	}
-	root := settings.ExpandTilde(cmp.Or(os.Getenv("CODEX_HOME"), "~/.codex"))
+	root := home.ExpandTilde(cmp.Or(os.Getenv("CODEX_HOME"), "~/.codex"))
 	return append(folders, filepath.Join(root, "sessions"), filepath.Join(root, "archived_sessions"))
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 )
 
 // DefaultIdle is how long a followed transcript must stay as it is before its turn gets a root span.
@@ -51,10 +51,10 @@ type Mark struct {
 }
 
 type followed struct {
-	textfile.File
+	lines.File
 	id       Identity
 	reader   *Reader
-	position textfile.Position
+	position lines.Position
 	mark     Mark
 	warned   bool
 }
@@ -84,7 +84,7 @@ func (f *Follower) changed() (due []*followed) {
 	known := f.files
 	f.files = make(map[string]*followed, len(known))
 	for _, path := range f.Paths {
-		files, _ := textfile.List(path) // it may appear later
+		files, _ := lines.List(path) // it may appear later
 		for _, file := range files {
 			state := known[file.Path]
 			if f.files[file.Path] != nil || state == nil && (file.Info.ModTime().Before(f.Since) || IsCompanion(file.Path)) {
@@ -106,8 +106,8 @@ func (f *Follower) changed() (due []*followed) {
 func (f *Follower) isIdle(file *followed) bool { return time.Since(file.Info.ModTime()) >= f.Idle }
 
 // identify starts on a file that is new, or has been replaced.
-func (f *Follower) identify(state *followed, file textfile.File) {
-	head, err := textfile.Fingerprint(file.Path)
+func (f *Follower) identify(state *followed, file lines.File) {
+	head, err := lines.Fingerprint(file.Path)
 	same := state.reader != nil && bytes.HasPrefix(head, state.mark.Head) && file.Info.Size() >= state.Info.Size()
 	if state.File = file; same || err != nil {
 		f.warn(state, err)
@@ -121,11 +121,11 @@ func (f *Follower) identify(state *followed, file textfile.File) {
 		state.mark = Mark{}
 	}
 	state.mark.Head = head
-	lines, err := textfile.Open(file.Path, textfile.Position{})
+	reader, err := lines.Open(file.Path, lines.Position{})
 	if err == nil {
-		defer lines.Close()
+		defer reader.Close()
 		var ok bool
-		if state.id, ok = Recognise(lines.Head); !ok && lines.Head != "" {
+		if state.id, ok = Recognise(reader.Head); !ok && reader.Head != "" {
 			err = fmt.Errorf("%s: %w", file.Path, ErrForeign)
 		}
 	}
@@ -141,15 +141,15 @@ func (f *Follower) warn(file *followed, err error) {
 
 // read returns only the errors of Use.
 func (f *Follower) read(file *followed) error {
-	lines, err := textfile.Open(file.Path, file.position)
+	reader, err := lines.Open(file.Path, file.position)
 	if err != nil {
 		f.warn(file, err)
 		return nil
 	}
-	defer lines.Close()
+	defer reader.Close()
 	if file.reader == nil {
 		file.reader = f.history.NewReader(file.Path, file.id)
-		f.warn(file, file.reader.catchUp(lines, file.mark))
+		f.warn(file, file.reader.catchUp(reader, file.mark))
 		file.reader.Damaged = f.Damaged
 	}
 	var useErr error
@@ -157,8 +157,8 @@ func (f *Follower) read(file *followed) error {
 		useErr = f.Use(td)
 		return useErr
 	}
-	lines.Growing = !f.Once && !f.isIdle(file)
-	if err = file.reader.Read(lines, use); useErr == nil {
+	reader.Growing = !f.Once && !f.isIdle(file)
+	if err = file.reader.Read(reader, use); useErr == nil {
 		f.warn(file, err)
 	}
 	switch idle := f.isIdle(file); {
@@ -171,7 +171,7 @@ func (f *Follower) read(file *followed) error {
 	if useErr != nil {
 		return useErr
 	}
-	file.position, file.mark.Offset, file.mark.Paused = lines.Position, lines.Offset, f.Once || f.isIdle(file)
+	file.position, file.mark.Offset, file.mark.Paused = reader.Position, reader.Offset, f.Once || f.isIdle(file)
 	if f.Save != nil {
 		f.Save(file.Path, file.mark)
 	}
@@ -179,9 +179,9 @@ func (f *Follower) read(file *followed) error {
 }
 
 // catchUp reads what an earlier run has told of.
-func (r *Reader) catchUp(lines *textfile.Reader, to Mark) error {
+func (r *Reader) catchUp(reader *lines.Reader, to Mark) error {
 	discard := func(ptrace.Traces) error { return nil }
-	if err := r.readTo(to.Offset, lines, discard); err != nil || !to.Paused {
+	if err := r.readTo(to.Offset, reader, discard); err != nil || !to.Paused {
 		return err
 	}
 	return r.Pause(discard)

@@ -15,8 +15,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
@@ -92,24 +92,24 @@ func (r *Reader) setConversation(id string) {
 }
 
 // Read hands use the spans of the lines that there are so far.
-func (r *Reader) Read(lines *textfile.Reader, use func(ptrace.Traces) error) error {
-	return r.readTo(math.MaxInt64, lines, use)
+func (r *Reader) Read(reader *lines.Reader, use func(ptrace.Traces) error) error {
+	return r.readTo(math.MaxInt64, reader, use)
 }
 
-func (r *Reader) readTo(offset int64, lines *textfile.Reader, use func(ptrace.Traces) error) error {
-	for from := lines.Offset; lines.Offset < offset; {
-		line, err := lines.Next()
+func (r *Reader) readTo(offset int64, reader *lines.Reader, use func(ptrace.Traces) error) error {
+	for from := reader.Offset; reader.Offset < offset; {
+		line, err := reader.Next()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return lines.Blame(err)
+			return reader.Blame(err)
 		}
-		r.now.line = lines.Line
-		if r.take(line); lines.Offset-from >= batchBytes {
+		r.now.line = reader.Line
+		if r.take(line); reader.Offset-from >= batchBytes {
 			if err := r.emit(use); err != nil {
 				return err
 			}
-			from = lines.Offset
+			from = reader.Offset
 		}
 	}
 	r.dialect.settle()

@@ -15,15 +15,15 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
 // analysis is the flags that every command which reads an INPUT has, and what they do.
 type analysis struct {
-	pipeline.Options
+	engine.Options
 	scope   input.Scope
 	filters []string
 	expr    *filter.Expr
@@ -58,7 +58,7 @@ func (a *analysis) scrubber() *redact.Scrubber {
 }
 
 // options are those of one pass over the input.
-func (a *analysis) options(purpose redact.Purpose) pipeline.Options {
+func (a *analysis) options(purpose redact.Purpose) engine.Options {
 	opts := a.Options
 	if purpose == redact.Backend && (a.payloads || a.exact) {
 		purpose = redact.WithPayloads
@@ -74,7 +74,7 @@ func (a *analysis) options(purpose redact.Purpose) pipeline.Options {
 }
 
 func (a *analysis) flags(cmd *cobra.Command) {
-	a.HungAfter, a.Loops = pipeline.DefaultHungAfter(), pipeline.DefaultLoops()
+	a.HungAfter, a.Loops = engine.DefaultHungAfter(), engine.DefaultLoops()
 	flags := cmd.Flags()
 	a.filterFlags(cmd)
 	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
@@ -86,7 +86,7 @@ func (a *analysis) flags(cmd *cobra.Command) {
 	durationFlag(cmd, &a.Loops.PollGap, "loop-poll-gap", "a repeat after this long a pause is polling")
 	toolsFlag(cmd, &a.Loops.ExemptTools, "loop-exempt", "never call these tools a loop")
 	flags.Var(&value{kind: "FILE", set: func(s string) error {
-		if a.Baseline = settings.ExpandTilde(s); s == "" { // as from a variable that is not set
+		if a.Baseline = home.ExpandTilde(s); s == "" { // as from a variable that is not set
 			return errors.New("the file's name is empty")
 		}
 		return nil
@@ -137,7 +137,7 @@ func (a *analysis) sources(selection *input.Selection) []string {
 
 // input reads the selection once or, when live, until the user interrupts.
 // The context ends a little later than that, so that the last spans can go out.
-func (a *analysis) input(selection *input.Selection, noArgs bool) (in pipeline.Input, flushing context.Context, stop func()) {
+func (a *analysis) input(selection *input.Selection, noArgs bool) (in engine.Input, flushing context.Context, stop func()) {
 	if !a.Live {
 		return selection.Input(), context.Background(), showProgress(selection)
 	}
@@ -147,8 +147,8 @@ func (a *analysis) input(selection *input.Selection, noArgs bool) (in pipeline.I
 	return selection.Follow(reading, noArgs && !a.scope.Transcripts), flushing, stopReading
 }
 
-func (a *analysis) run(selection *input.Selection, opts pipeline.Options, sink func(ptrace.Traces) error) error {
+func (a *analysis) run(selection *input.Selection, opts engine.Options, sink func(ptrace.Traces) error) error {
 	in, _, stop := a.input(selection, false)
 	defer stop()
-	return pipeline.Run(in, opts, sink)
+	return engine.Run(in, opts, sink)
 }

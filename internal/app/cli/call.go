@@ -14,8 +14,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
@@ -104,8 +104,8 @@ func (c *caller) unmet(err error) error {
 }
 
 func (c *caller) sendLines() error {
-	lines, message, sent := textfile.Typed(os.Stdin, "stdin"), "", false
-	next := untilDone(c.ctx, lines.Next)
+	reader, message, sent := lines.Typed(os.Stdin, "stdin"), "", false
+	next := untilDone(c.ctx, reader.Next)
 	if c.user.ReadLine != nil {
 		note("type JSON-RPC messages, one on each line; Ctrl-D ends")
 		next = c.user.ReadLine
@@ -126,7 +126,7 @@ func (c *caller) sendLines() error {
 			return err
 		}
 		if err := client.CheckRaw(message); err != nil && c.user.ReadLine == nil {
-			return lines.Blame(err)
+			return reader.Blame(err)
 		} else if err != nil {
 			warn(err)
 		} else if err := c.send(message); err != nil {

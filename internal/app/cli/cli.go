@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/base/version"
 )
@@ -46,7 +46,7 @@ func Main() int {
 			if cmd.Name() == "help" || strings.Contains(cmd.CommandPath(), "complet") {
 				return nil
 			}
-			err := settings.Apply(cmd.Flags())
+			err := home.ApplySettings(cmd.Flags())
 			if err != nil && cmd.Name() == "proxy" {
 				warn(err) // a bad setting must not take a server down
 				return nil

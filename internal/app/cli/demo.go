@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/app/demo"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 )
 
 const demoServer = "demo-server"
@@ -40,7 +40,7 @@ analyses what they recorded. It needs no network, model or collector.`,
 			if err != nil {
 				return err
 			}
-			a := analysis{Options: pipeline.Options{HungAfter: demo.HungAfter}}
+			a := analysis{Options: engine.Options{HungAfter: demo.HungAfter}}
 			selection, err := a.resolve([]string{run})
 			if err != nil {
 				return err

@@ -11,7 +11,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/app/doctor"
 	"github.com/mcpotel/mcpotel/internal/app/report"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
@@ -37,7 +37,7 @@ It exits 1 if it finds a problem.`,
 			if d.Configs, d.Faults = where.find(); noStart {
 				d.Patience = 0
 			}
-			if err := settings.Apply(cmd.Flags()); err != nil {
+			if err := home.ApplySettings(cmd.Flags()); err != nil {
 				d.Faults = append(d.Faults, err)
 			}
 			checks, problems := []doctor.Check{}, 0

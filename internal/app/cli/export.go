@@ -11,10 +11,10 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/har"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/excerpt"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/otlp"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/app/viewer"
@@ -157,9 +157,9 @@ func (e *export) recording(w io.Writer, selection *input.Selection) error {
 		out.Plan = new(excerpt.Plan)
 		opts := e.options(redact.Report)
 		opts.Unfiltered, opts.Redact = out.Plan.Observe, nil
-		err := selection.Rehearse(func(in pipeline.Input) error {
+		err := selection.Rehearse(func(in engine.Input) error {
 			in.Narrow = out.Plan.Narrowing(in.Narrow)
-			return pipeline.Run(in, opts, out.Plan.Pick)
+			return engine.Run(in, opts, out.Plan.Pick)
 		})
 		if err != nil {
 			return err

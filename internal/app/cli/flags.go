@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -51,7 +51,7 @@ func collectorFlag(cmd *cobra.Command, to *string) {
 func accessFlags(cmd *cobra.Command, ca, tokenFile *string) {
 	file := func(to *string) *value {
 		return &value{kind: "FILE", set: func(s string) error {
-			*to = settings.ExpandTilde(s)
+			*to = home.ExpandTilde(s)
 			return nil
 		}}
 	}

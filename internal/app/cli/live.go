@@ -21,7 +21,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/capture/label"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -183,7 +183,7 @@ func (l *live) dialTarget() (stop func(), err error) {
 	if err != nil {
 		return nil, err
 	}
-	l.shim.Targets, l.shim.TargetCA, l.shim.Watch = []string{l.target}, settings.ExpandTilde(l.shim.TargetCA), printVerdicts
+	l.shim.Targets, l.shim.TargetCA, l.shim.Watch = []string{l.target}, home.ExpandTilde(l.shim.TargetCA), printVerdicts
 	l.Dial = client.URL("http://"+listener.Addr().String()+"/", headers)
 	return startShim(listener, l.shim)
 }

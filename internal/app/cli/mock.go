@@ -15,12 +15,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/mock"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 	"github.com/mcpotel/mcpotel/shim"
@@ -63,7 +63,7 @@ the exit status is 1. Clients hide that, so record with --out, and analyze.`,
 			if err != nil {
 				return err
 			}
-			if m.shim.Out = settings.ExpandTilde(m.shim.Out); os.Getenv(behindShim) != "" {
+			if m.shim.Out = home.ExpandTilde(m.shim.Out); os.Getenv(behindShim) != "" {
 				m.shim.Out = ""
 			}
 			if err := checkRecordingPlace(m.shim.Out, selection); err != nil {
@@ -139,7 +139,7 @@ func (m *mocker) serve(selection *input.Selection, overHTTP bool) (err error) {
 	m.Nearest, m.Note = m.onMiss == "nearest", note
 	debug.SetGCPercent(25) // the index is most of the heap, and lasts
 	summed, stopProgress := nameDamage(selection), showProgress(selection)
-	served, err := mock.Open(pipeline.Input{Frames: selection.Frames, Narrow: selection.Input().Narrow}, m.Options)
+	served, err := mock.Open(engine.Input{Frames: selection.Frames, Narrow: selection.Input().Narrow}, m.Options)
 	stopProgress()
 	if summed(); err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/shim"
 )
 
@@ -33,7 +33,7 @@ An OAuth login needs the client to keep the server's own URL. For that, add
   mcpotel proxy --target http://127.0.0.1:3000/mcp
   mcpotel proxy --target https://mcp.example.com/mcp --https-proxy --exec -- claude`,
 		RunE: func(cmd *cobra.Command, command []string) error {
-			opts.Out, opts.TargetCA = settings.ExpandTilde(opts.Out), settings.ExpandTilde(opts.TargetCA)
+			opts.Out, opts.TargetCA = home.ExpandTilde(opts.Out), home.ExpandTilde(opts.TargetCA)
 			if settle(); opts.Collector == "" && cmd.Flags().Changed("discard-shipped") && opts.DiscardShipped {
 				note("without a collector nothing is shipped, so nothing is discarded")
 			}
@@ -88,7 +88,7 @@ func recordingFlags(cmd *cobra.Command, opts *shim.Options) (settle func()) {
 func applyRecordingSettings(opts *shim.Options) error {
 	cmd := new(cobra.Command)
 	defer recordingFlags(cmd, opts)()
-	return settings.Apply(cmd.Flags())
+	return home.ApplySettings(cmd.Flags())
 }
 
 func proxyStdio(cmd *cobra.Command, command []string, opts shim.Options) error {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/mcpotel/mcpotel/internal/app/prune"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -32,7 +32,7 @@ that a collector has not received whole, and on a terminal asks first.`,
 			if limits == (prune.Limits{}) {
 				return errors.New("say what to delete, with --older-than 30d or --max-size 2GB")
 			}
-			dir, err := settings.SessionsDir()
+			dir, err := home.SessionsDir()
 			if err != nil {
 				return err
 			}

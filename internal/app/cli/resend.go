@@ -12,8 +12,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/resend"
 	"github.com/mcpotel/mcpotel/internal/app/tape"
@@ -78,10 +78,10 @@ func (r *resender) plan(selection *input.Selection) error {
 	defer nameDamage(selection)()
 	picker, opts := &tape.Picker{Label: r.server}, r.analysis.options(redact.Report)
 	opts.Unfiltered, opts.Redact = r.sender.Observe, nil
-	in := pipeline.Input{Narrow: selection.Input().Narrow, Frames: func(use func([]recording.Entry) error) error {
+	in := engine.Input{Narrow: selection.Input().Narrow, Frames: func(use func([]recording.Entry) error) error {
 		return selection.Frames(func(batch []recording.Entry) error { return use(picker.Keep(batch)) })
 	}}
-	if err := pipeline.Run(in, opts, r.sender.Add); err != nil {
+	if err := engine.Run(in, opts, r.sender.Add); err != nil {
 		return err
 	}
 	r.sessions = r.sender.Settle()

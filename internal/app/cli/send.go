@@ -11,9 +11,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/otlp"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -117,7 +117,7 @@ func sendSpans(backend string, args []string, a *analysis, patience time.Duratio
 	if err != nil {
 		return err
 	}
-	err = pipeline.Run(in, a.options(redact.Backend), func(td ptrace.Traces) error { return sender.Send(sending, td) })
+	err = engine.Run(in, a.options(redact.Backend), func(td ptrace.Traces) error { return sender.Send(sending, td) })
 	if err == nil {
 		note("sent %s", text.Count(sender.Spans, "span"))
 	}

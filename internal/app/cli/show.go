@@ -13,9 +13,9 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/ladder"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -101,7 +101,7 @@ func (s *show) run(args []string) error {
 }
 
 // print writes the rows once all is read or, when following, after each batch.
-func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
+func (s *show) print(in engine.Input, w io.Writer, allRead func()) error {
 	a, opts := &s.analysis, s.analysis.options(redact.Report)
 	if opts.Filter != nil {
 		opts.Filter.ByFrame, s.timeline.Narrowed = s.frames, true
@@ -145,7 +145,7 @@ func (s *show) print(in pipeline.Input, w io.Writer, allRead func()) error {
 	in.Transcripts = func(use func(ptrace.Traces) error) error {
 		return transcripts(func(td ptrace.Traces) error { return afterBatch(use(td)) })
 	}
-	err := pipeline.Run(in, opts, func(td ptrace.Traces) error {
+	err := engine.Run(in, opts, func(td ptrace.Traces) error {
 		mu.Lock()
 		defer mu.Unlock()
 		if s.auth {

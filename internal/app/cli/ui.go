@@ -20,11 +20,11 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/viewer"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
@@ -103,7 +103,7 @@ func (u *ui) serve(args []string) error {
 }
 
 func (a *analysis) library(selector func() (*input.Selection, error)) *viewer.Library {
-	return &viewer.Library{Select: selector, Options: func() pipeline.Options { return a.options(redact.Report) }}
+	return &viewer.Library{Select: selector, Options: func() engine.Options { return a.options(redact.Report) }}
 }
 
 // selector finds the input again whenever it changes. It says each warning once.
@@ -140,7 +140,7 @@ func (u *ui) selector(args []string) func() (*input.Selection, error) {
 // compose connects to the server, through a shim that records in a file of the home.
 func (u *ui) compose() (c *viewer.Composer, hangUp func(), err error) {
 	l, id := &u.live, strings.ToLower(rand.Text()[:6])
-	dir, err := settings.SessionsDir()
+	dir, err := home.SessionsDir()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -8,7 +8,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -30,7 +30,7 @@ func printVerdicts(file, session string) (stop func()) {
 	}
 	go func() {
 		defer close(done)
-		_ = pipeline.Run(pipeline.Input{Frames: frames}, pipeline.Options{Live: true, AccessOnly: true}, printAccessFindings) // nothing in it fails
+		_ = engine.Run(engine.Input{Frames: frames}, engine.Options{Live: true, AccessOnly: true}, printAccessFindings) // nothing in it fails
 	}()
 	return func() {
 		cancel()

@@ -15,9 +15,9 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/hostconfig"
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/app/report"
-	"github.com/mcpotel/mcpotel/internal/base/pattern"
+	"github.com/mcpotel/mcpotel/internal/base/glob"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
@@ -35,7 +35,7 @@ func (h *hostFlags) add(cmd *cobra.Command) {
 	h.among = hosts.All
 	cmd.Flags().Var(&value{kind: "HOST", set: func(s string) error {
 		if h.among = []*hosts.Host{hosts.Find(s)}; h.among[0] == nil {
-			return fmt.Errorf("there are %s; did you mean %s?", strings.Join(ids, ", "), pattern.Nearest(s, ids))
+			return fmt.Errorf("there are %s; did you mean %s?", strings.Join(ids, ", "), glob.Nearest(s, ids))
 		}
 		return nil
 	}}, "host", "only this host: "+strings.Join(ids, ", "))
@@ -44,7 +44,7 @@ func (h *hostFlags) add(cmd *cobra.Command) {
 }
 
 func (h *hostFlags) find() ([]*hostconfig.Config, []error) {
-	return hostconfig.Find(h.among, settings.ExpandTilde(h.file))
+	return hostconfig.Find(h.among, home.ExpandTilde(h.file))
 }
 
 type wrapper struct {
@@ -126,7 +126,7 @@ func (w *wrapper) run(names []string) (err error) {
 	default:
 		for _, name := range names {
 			if !slices.Contains(known, name) {
-				return fmt.Errorf("no config has a server %q; did you mean %s?", name, pattern.Nearest(name, known))
+				return fmt.Errorf("no config has a server %q; did you mean %s?", name, glob.Nearest(name, known))
 			}
 		}
 		if w.self, err = ownPath(); err != nil && !w.undo {

@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/app/hostconfig"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -94,7 +94,7 @@ func (d *Doctor) Run(ctx context.Context) {
 }
 
 func (d *Doctor) checkHome() {
-	dir, err := settings.SessionsDir()
+	dir, err := home.SessionsDir()
 	if d.home = filepath.Dir(dir); err == nil {
 		err = tryWriting(dir)
 	}
@@ -102,7 +102,7 @@ func (d *Doctor) checkHome() {
 		d.say(Problem, "home", "%s cannot be written, so shims record in the temporary folder instead: %v", d.home, err)
 		return
 	}
-	files, _ := textfile.List(dir) // it was just written
+	files, _ := lines.List(dir) // it was just written
 	d.recorded = map[string]time.Time{}
 	for _, file := range files {
 		if session, err := recording.FirstSession(file.Path); err == nil && session.Start.Time.After(d.recorded[session.Start.Header.Label]) {
@@ -168,7 +168,7 @@ func (d *Doctor) checkServer(ctx context.Context, c *hostconfig.Config, s *hostc
 	if at := d.recorded[label]; !at.IsZero() {
 		seen = "it was last recorded at " + at.Local().Format(time.DateTime)
 	}
-	theirs := cmp.Or(settings.ExpandTilde(l.env["MCPOTEL_HOME"]), settings.DefaultHome())
+	theirs := cmp.Or(home.ExpandTilde(l.env["MCPOTEL_HOME"]), home.DefaultDir())
 	switch out := s.Flag("--out"); {
 	case out != "":
 		seen = "it records in " + out

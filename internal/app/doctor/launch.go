@@ -15,8 +15,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/app/hostconfig"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -51,7 +51,7 @@ func (l *launch) expand(s string) string {
 		name, usual, _ := strings.Cut(strings.TrimPrefix(strings.Trim(placeholder, "${}"), "env:"), ":-")
 		switch {
 		case name == "userHome":
-			return settings.ExpandTilde("~")
+			return home.ExpandTilde("~")
 		case name == "workspaceFolder":
 			cwd, _ := os.Getwd()
 			return cwd

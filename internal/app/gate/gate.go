@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/pattern"
+	"github.com/mcpotel/mcpotel/internal/base/glob"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 )
 
@@ -52,7 +52,7 @@ func (g *Gate) Ignore(rules string) error {
 
 // rulePattern refuses a pattern that no rule matches, since a gate with a typing error would never fail.
 func rulePattern(given string, others ...string) (func(string) bool, error) {
-	matches, choices := pattern.Rule(given), others
+	matches, choices := glob.Rule(given), others
 	for _, rule := range finding.Rules() {
 		if matches(rule.ID) {
 			return matches, nil
@@ -67,7 +67,7 @@ func rulePattern(given string, others ...string) (func(string) bool, error) {
 			choices = append(choices, rule.ID)
 		}
 	}
-	return matches, fmt.Errorf("%q is no rule; did you mean %s?", given, pattern.Nearest(given, choices))
+	return matches, fmt.Errorf("%q is no rule; did you mean %s?", given, glob.Nearest(given, choices))
 }
 
 // Ignores reports whether the findings of a rule are left out.

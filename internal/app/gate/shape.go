@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/base/pattern"
+	"github.com/mcpotel/mcpotel/internal/base/glob"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -69,7 +69,7 @@ func (s *Shape) Add(td ptrace.Traces) {
 			continue
 		}
 		server, tool := spans.Str(resource, attr.ServiceName), spans.Str(span.Attributes(), attr.Tool)
-		if slices.ContainsFunc(g.Forbid, func(p string) bool { return pattern.Tool(p, server, tool) }) {
+		if slices.ContainsFunc(g.Forbid, func(p string) bool { return glob.Tool(p, server, tool) }) {
 			s.say(ruleForbidden, resource, span, tool+" was called, and --forbid-tool forbids it")
 		}
 		if took := run.WorkTime(span); g.MaxDuration > 0 && took > g.MaxDuration {
@@ -108,7 +108,7 @@ func (s *Shape) Findings(end time.Time) []finding.Finding {
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	for _, p := range slices.Compact(slices.Sorted(slices.Values(s.Gate.Expect))) {
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(s.called)), func(called [2]string) bool { return pattern.Tool(p, called[0], called[1]) }) {
+		if !slices.ContainsFunc(slices.Collect(maps.Keys(s.called)), func(called [2]string) bool { return glob.Tool(p, called[0], called[1]) }) {
 			instead := "no tool was"
 			if len(names) > 0 {
 				instead = "these were: " + text.Clip(strings.Join(names, ", "), 200)

@@ -17,8 +17,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 )
 
 const bom = "\ufeff"
@@ -149,7 +149,7 @@ func (c *Config) Save() (backup string, err error) {
 		return "", fmt.Errorf("%s is read-only", c.Path)
 	}
 	// A config holds credentials, so its copy stays out of the project.
-	dir, err := settings.BackupsDir()
+	dir, err := home.BackupsDir()
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)
 	}

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 )
 
 // Host is a program that starts MCP servers.
@@ -31,7 +31,7 @@ type Host struct {
 func inHome(paths ...string) func() []string {
 	return func() (all []string) {
 		for _, path := range paths {
-			all = append(all, settings.ExpandTilde("~/"+path))
+			all = append(all, home.ExpandTilde("~/"+path))
 		}
 		return all
 	}
@@ -40,14 +40,14 @@ func inHome(paths ...string) func() []string {
 // inFolder is for a file whose folder a variable can move.
 func inFolder(variable, usual, name string) func() []string {
 	return func() []string {
-		return []string{filepath.Join(cmp.Or(os.Getenv(variable), settings.ExpandTilde("~/"+usual)), name)}
+		return []string{filepath.Join(cmp.Or(os.Getenv(variable), home.ExpandTilde("~/"+usual)), name)}
 	}
 }
 
 func inAppData(path string) func() []string {
 	return func() []string {
 		dir, _ := os.UserConfigDir() // without one, nothing is found
-		all := []string{filepath.Join(cmp.Or(dir, settings.ExpandTilde("~/.config")), path)}
+		all := []string{filepath.Join(cmp.Or(dir, home.ExpandTilde("~/.config")), path)}
 		if runtime.GOOS != "windows" { // a home may be shared with another system
 			all = append(all, inHome("Library/Application Support/"+path, ".config/"+path)()...)
 		}

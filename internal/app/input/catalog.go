@@ -11,9 +11,9 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -32,12 +32,12 @@ type catalog struct {
 }
 
 func readCatalog() (*catalog, error) {
-	dir, err := settings.SessionsDir()
+	dir, err := home.SessionsDir()
 	if err != nil {
 		return nil, err
 	}
 	c := &catalog{dir: dir}
-	files, _ := textfile.List(dir) // no folder is no recordings
+	files, _ := lines.List(dir) // no folder is no recordings
 	for _, file := range files {
 		if session, err := recording.FirstSession(file.Path); err == nil {
 			c.entries = append(c.entries, entry{file.Path, session.ID, run.OfSession(session.ID, session.Start.Header), recording.LastActive(file)})
@@ -56,7 +56,7 @@ func (c *catalog) index(pick func(entry) bool) (runs, traces []run.Summary, err 
 		}
 	}
 	byRun, byTrace := run.Index{}, run.Index{ByTrace: true, All: true}
-	err = pipeline.Run(picked.Input(), pipeline.Options{}, func(td ptrace.Traces) error {
+	err = engine.Run(picked.Input(), engine.Options{}, func(td ptrace.Traces) error {
 		byRun.Add(td)
 		byTrace.Add(td)
 		return nil

@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -26,44 +26,44 @@ type file struct {
 	// transcript is set for a transcript.
 	transcript *transcript.Identity
 	// stream is standard input or a pipe, which can be opened only once.
-	stream *textfile.Reader
+	stream *lines.Reader
 	// text is all of a stream that must be read twice.
 	text *string
 }
 
 // identify looks at the start of a file, which tells a transcript from all else.
 func (s *Selection) identify(f *file) error {
-	lines, err := s.open(f, nil)
+	reader, err := s.open(f, nil)
 	if err != nil {
 		return err
 	}
-	if id, ok := transcript.Recognise(lines.Head); ok {
+	if id, ok := transcript.Recognise(reader.Head); ok {
 		f.transcript = &id
 	}
 	if info, err := os.Stat(f.path); f.path != Stdin && err == nil && info.Mode().IsRegular() {
-		return lines.Close()
+		return reader.Close()
 	}
-	f.stream = lines
+	f.stream = reader
 	return nil
 }
 
 // open adds the bytes that are read to count, if that is set.
-func (s *Selection) open(f *file, count *atomic.Int64) (*textfile.Reader, error) {
+func (s *Selection) open(f *file, count *atomic.Int64) (*lines.Reader, error) {
 	switch {
 	case f.text != nil:
-		return textfile.Decode(strings.NewReader(*f.text), f.stream.Name, textfile.Position{})
+		return lines.Decode(strings.NewReader(*f.text), f.stream.Name, lines.Position{})
 	case f.stream != nil:
 		return f.stream, nil
 	case f.path == Stdin:
-		return textfile.Decode(os.Stdin, "stdin", textfile.Position{})
+		return lines.Decode(os.Stdin, "stdin", lines.Position{})
 	case count == nil:
-		return textfile.Open(f.path, textfile.Position{})
+		return lines.Open(f.path, lines.Position{})
 	}
 	src, err := os.Open(f.path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.path, errors.Unwrap(err))
 	}
-	return textfile.Decode(counted{src, count}, f.path, textfile.Position{})
+	return lines.Decode(counted{src, count}, f.path, lines.Position{})
 }
 
 type counted struct {
@@ -131,14 +131,14 @@ func (s *Selection) Hold() error {
 }
 
 // Rehearse analyses the recordings without a word of their faults, which the reading that follows will tell.
-func (s *Selection) Rehearse(analyse func(pipeline.Input) error) error {
+func (s *Selection) Rehearse(analyse func(engine.Input) error) error {
 	if err := s.Hold(); err != nil {
 		return err
 	}
 	warn, damaged := s.Warn, s.Damaged
 	s.Warn, s.Damaged = func(error) {}, nil
 	defer func() { s.Warn, s.Damaged = warn, damaged }()
-	return analyse(pipeline.Input{Frames: s.eachRecording, Narrow: s.narrow})
+	return analyse(engine.Input{Frames: s.eachRecording, Narrow: s.narrow})
 }
 
 func (s *Selection) checkFolders(what string) error {
@@ -190,15 +190,15 @@ func (s *Selection) eachRecording(use func([]recording.Entry) error) error {
 
 func (s *Selection) openRecording(f *file) (*recording.Reader, error) {
 	live := f.stream == nil && recording.Live(f.path)
-	lines, err := s.open(f, &s.bytesRead)
+	reader, err := s.open(f, &s.bytesRead)
 	if err != nil {
 		return nil, err
 	}
-	lines.Growing = live
-	return recording.FromLines(lines)
+	reader.Growing = live
+	return recording.FromLines(reader)
 }
 
-func (s *Selection) namingDamage(source pipeline.Source) pipeline.Source {
+func (s *Selection) namingDamage(source engine.Source) engine.Source {
 	return func(use func([]recording.Entry) error) error {
 		return source(func(batch []recording.Entry) error {
 			for i := range batch {

@@ -11,20 +11,20 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 	"github.com/mcpotel/mcpotel/internal/wire/signpost"
 )
 
 // Follow is the selection, and whatever is added to its files and folders, until ctx ends.
 // With home set, it is also every session that is running, and each that starts later.
-func (s *Selection) Follow(ctx context.Context, home bool) pipeline.Input {
+func (s *Selection) Follow(ctx context.Context, homeDir bool) engine.Input {
 	// Both are read side by side, so the failure of one must end the other.
 	ctx, stop := context.WithCancel(ctx)
 	frames := s.followFiles
-	if home {
+	if homeDir {
 		frames = s.followHome
 	}
 	// Each kind of reader meets the other's files, and the recordings' says what is neither.
@@ -36,7 +36,7 @@ func (s *Selection) Follow(ctx context.Context, home bool) pipeline.Input {
 	if s.scope.Transcripts && !s.byID {
 		transcripts.Paths = append(transcripts.Paths, transcript.Folders()...)
 	}
-	return pipeline.Input{
+	return engine.Input{
 		Narrow: s.narrow,
 		Frames: s.namingDamage(func(use func([]recording.Entry) error) error {
 			defer stop()
@@ -74,12 +74,12 @@ func (s *Selection) followFiles(ctx context.Context, use func([]recording.Entry)
 }
 
 func (s *Selection) followHome(ctx context.Context, use func([]recording.Entry) error) error {
-	dir, err := settings.SessionsDir()
+	dir, err := home.SessionsDir()
 	if err != nil {
 		return err
 	}
 	old := map[string]bool{}
-	files, _ := textfile.List(dir)
+	files, _ := lines.List(dir)
 	for _, f := range files {
 		old[f.Path] = !recording.Live(f.Path)
 	}

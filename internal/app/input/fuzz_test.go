@@ -12,9 +12,9 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/har"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
@@ -33,7 +33,7 @@ func fuzzAnalysis(f *testing.F, seeds ...string) {
 		builder, rows, log := report.NewBuilder(new(gate.Gate), path), timeline.New(timeline.Options{Payloads: true, Steps: true, Scrubber: scrubber}), new(har.Log)
 		selection, err := input.Resolve([]string{path}, input.Scope{}, func(error) {})
 		if err == nil {
-			err = pipeline.Run(selection.Input(), pipeline.Options{InStep: true, Redact: &redact.Stage{Scrubber: scrubber, Purpose: redact.Report}}, func(td ptrace.Traces) error {
+			err = engine.Run(selection.Input(), engine.Options{InStep: true, Redact: &redact.Stage{Scrubber: scrubber, Purpose: redact.Report}}, func(td ptrace.Traces) error {
 				rows.AddSpans(td)
 				for resource, span := range spans.All(td) {
 					log.Add(resource, span)

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -16,7 +16,7 @@ import (
 func (s *Selection) Stamp() string {
 	h := fnv.New64a()
 	for _, path := range slices.Concat(s.watched, s.followed()) {
-		files, _ := textfile.List(path) // what is gone changes the stamp too
+		files, _ := lines.List(path) // what is gone changes the stamp too
 		for _, f := range files {
 			if f.Info.Mode().IsRegular() {
 				fmt.Fprintln(h, f.Path, f.Info.Size(), f.Info.ModTime().UnixNano())

@@ -13,8 +13,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -72,10 +72,10 @@ func Nothing(warn func(error)) *Selection {
 
 // Everything selects all that is recorded in the home, which may be nothing.
 func Everything(scope Scope, warn func(error)) (*Selection, error) {
-	dir, err := settings.SessionsDir()
+	dir, err := home.SessionsDir()
 	s := Nothing(warn)
 	s.scope, s.watched = scope, []string{dir}
-	files, _ := textfile.List(dir) // no folder is no recordings
+	files, _ := lines.List(dir) // no folder is no recordings
 	s.addFound(files)
 	return s, err
 }
@@ -88,7 +88,7 @@ func Resolve(args []string, scope Scope, warn func(error)) (*Selection, error) {
 	}
 	var ids []string
 	for _, arg := range args {
-		if _, err := os.Stat(settings.ExpandTilde(arg)); err != nil && arg != Stdin && scope.Transcripts {
+		if _, err := os.Stat(home.ExpandTilde(arg)); err != nil && arg != Stdin && scope.Transcripts {
 			ids = append(ids, arg)
 		} else if err := s.add(arg); err != nil {
 			return nil, err
@@ -101,7 +101,7 @@ func Resolve(args []string, scope Scope, warn func(error)) (*Selection, error) {
 }
 
 func (s *Selection) add(arg string) error {
-	path := settings.ExpandTilde(arg)
+	path := home.ExpandTilde(arg)
 	info, err := os.Stat(path)
 	switch {
 	case arg == Stdin || err == nil && !info.IsDir():
@@ -113,7 +113,7 @@ func (s *Selection) add(arg string) error {
 	case err != nil:
 		return s.addID(arg)
 	}
-	files, err := textfile.List(path)
+	files, err := lines.List(path)
 	if err != nil {
 		s.Warn(err)
 	}
@@ -123,7 +123,7 @@ func (s *Selection) add(arg string) error {
 }
 
 // addFound adds the files of a folder.
-func (s *Selection) addFound(files []textfile.File) {
+func (s *Selection) addFound(files []lines.File) {
 	for _, found := range files {
 		if !found.Info.ModTime().Before(s.scope.Since) && !transcript.IsCompanion(found.Path) {
 			_ = s.identify(s.addFile(found.Path, "")) // reading it reports that

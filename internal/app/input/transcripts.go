@@ -12,14 +12,14 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/join"
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
 // Input is the selection as an analysis reads it, once.
-func (s *Selection) Input() pipeline.Input {
-	in := pipeline.Input{Frames: s.eachRecording, Narrow: s.narrow}
+func (s *Selection) Input() engine.Input {
+	in := engine.Input{Frames: s.eachRecording, Narrow: s.narrow}
 	if n := len(s.transcripts()); s.scope.WithTranscript || n > 0 && n < len(s.files) {
 		in.Join = join.New()
 	}
@@ -63,24 +63,24 @@ func (s *Selection) readTranscripts(history *transcript.History, files []*file, 
 }
 
 func (s *Selection) readTranscript(history *transcript.History, f *file, use func(ptrace.Traces) error) error {
-	lines, err := s.open(f, &s.bytesRead)
+	reader, err := s.open(f, &s.bytesRead)
 	if err != nil {
 		return err
 	}
-	defer lines.Close()
-	r := history.NewReader(lines.Name, *f.transcript)
+	defer reader.Close()
+	r := history.NewReader(reader.Name, *f.transcript)
 	r.Damaged = s.Damaged
-	if err := r.Read(lines, use); err != nil {
+	if err := r.Read(reader, use); err != nil {
 		return err
 	}
 	return r.Close(use)
 }
 
 // agentFiles lists what both agents keep in their folders.
-func agentFiles(since time.Time) (found []textfile.File) {
+func agentFiles(since time.Time) (found []lines.File) {
 	for _, folder := range transcript.Folders() {
-		files, _ := textfile.List(folder) // an agent that is not installed has no folder
-		found = append(found, slices.DeleteFunc(files, func(f textfile.File) bool {
+		files, _ := lines.List(folder) // an agent that is not installed has no folder
+		found = append(found, slices.DeleteFunc(files, func(f lines.File) bool {
 			return f.Info.ModTime().Before(since) || transcript.IsCompanion(f.Path)
 		})...)
 	}
@@ -192,13 +192,13 @@ func (s *Selection) readMatching(history *transcript.History, wire *join.Calls, 
 }
 
 // ofConversation opens only the files that its id names, and those that may be of its subagents.
-func ofConversation(files []textfile.File, id string) []*file {
-	i := slices.IndexFunc(files, func(f textfile.File) bool { return strings.Contains(filepath.Base(f.Path), id) })
+func ofConversation(files []lines.File, id string) []*file {
+	i := slices.IndexFunc(files, func(f lines.File) bool { return strings.Contains(filepath.Base(f.Path), id) })
 	if i < 0 || id == "" {
 		return nil
 	}
 	candidates := Nothing(func(error) {})
-	candidates.addFound(slices.DeleteFunc(slices.Clone(files), func(f textfile.File) bool {
+	candidates.addFound(slices.DeleteFunc(slices.Clone(files), func(f lines.File) bool {
 		name := filepath.Base(f.Path)
 		beside := strings.HasPrefix(name, "agent-") && filepath.Dir(f.Path) == filepath.Dir(files[i].Path)
 		startedLater := strings.HasPrefix(name, "rollout-") && name > filepath.Base(files[i].Path)
@@ -208,7 +208,7 @@ func ofConversation(files []textfile.File, id string) []*file {
 }
 
 // conversationWith looks for the conversation that has the call with this id.
-func conversationWith(files []textfile.File, id string, at time.Time) string {
+func conversationWith(files []lines.File, id string, at time.Time) string {
 	for _, found := range files {
 		if !found.Info.ModTime().Before(at) && mentions(found.Path, `"`+id+`"`) {
 			if f := (&file{path: found.Path}); new(Selection).identify(f) == nil && f.transcript != nil {

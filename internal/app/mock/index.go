@@ -13,8 +13,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/app/tape"
 	"github.com/mcpotel/mcpotel/internal/base/canon"
+	"github.com/mcpotel/mcpotel/internal/base/glob"
 	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
-	"github.com/mcpotel/mcpotel/internal/base/pattern"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -165,7 +165,7 @@ func (x *index) nearest(m *jsonrpc.Message) *likeness {
 			}
 		}
 		if len(byName) > 0 {
-			s = byName[pattern.Nearest(s.String(), slices.Sorted(maps.Keys(byName)))]
+			s = byName[glob.Nearest(s.String(), slices.Sorted(maps.Keys(byName)))]
 		}
 	}
 	return x.closest(x.samples[s], x.essence(m))

@@ -14,7 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/tape"
 	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -49,7 +49,7 @@ type Mock struct {
 }
 
 // Open reads the input once, and keeps only where its messages are.
-func Open(in pipeline.Input, opts Options) (m *Mock, err error) {
+func Open(in engine.Input, opts Options) (m *Mock, err error) {
 	m = &Mock{opts: opts, crashed: make(chan *tape.Exit, 1)}
 	m.ignored, m.scrubbed, m.samples = opts.Ignored, map[subject][]*tape.Take{}, map[subject][]*tape.Take{}
 	if m.scrubber, err = redact.New(redact.Rules{}); err != nil {

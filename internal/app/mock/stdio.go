@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/app/tape"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 )
 
@@ -40,13 +40,13 @@ func (m *Mock) Stdio(ctx context.Context, in io.Reader, out io.Writer) int {
 		defer writing.Unlock()
 		_, _ = io.WriteString(out, jsonrpc.OneLine(raw)+"\n") // a client that has gone closes the input too
 	}
-	lines := make(chan string, readAhead)
+	reader := make(chan string, readAhead)
 	go func() {
-		defer close(lines)
+		defer close(reader)
 		for r := bufio.NewReader(in); ; {
 			line, err := r.ReadString('\n')
-			if line = textfile.Trim(line); line != "" {
-				lines <- line
+			if line = lines.Trim(line); line != "" {
+				reader <- line
 			}
 			if err != nil {
 				return
@@ -56,7 +56,7 @@ func (m *Mock) Stdio(ctx context.Context, in io.Reader, out io.Writer) int {
 	c, done := m.newClient(write, false), make(chan struct{})
 	go func() {
 		defer close(done)
-		c.serveLines(ctx, lines, write)
+		c.serveLines(ctx, reader, write)
 	}()
 	var exit *tape.Exit
 	select {
@@ -72,11 +72,11 @@ func (m *Mock) Stdio(ctx context.Context, in io.Reader, out io.Writer) int {
 }
 
 // serveLines answers in the order of the requests, except where one has to wait.
-func (c *client) serveLines(ctx context.Context, lines <-chan string, write func(string)) {
+func (c *client) serveLines(ctx context.Context, reader <-chan string, write func(string)) {
 	ctx, gone := context.WithCancel(ctx)
 	defer gone()
 	var busy, timed counter
-	for line := range lines {
+	for line := range reader {
 		messages, isBatch, refusal := parse(line)
 		if refusal != "" {
 			write(refusal)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -20,7 +20,7 @@ type Limits struct {
 
 // Recording is one that is over a limit.
 type Recording struct {
-	textfile.File
+	lines.File
 	Cursors []shipper.Cursor
 }
 
@@ -37,8 +37,8 @@ func (r *Recording) Unshipped() (collectors []string) {
 // Pick returns the recordings in dir to delete, oldest first, and the size of those that stay.
 // It never picks one that a shim is writing, or a file that no shim wrote.
 func Pick(dir string, limits Limits) (picked []Recording, left int64) {
-	files, _ := textfile.List(dir) // no folder is no recordings
-	slices.SortStableFunc(files, func(a, b textfile.File) int { return a.Info.ModTime().Compare(b.Info.ModTime()) })
+	files, _ := lines.List(dir) // no folder is no recordings
+	slices.SortStableFunc(files, func(a, b lines.File) int { return a.Info.ModTime().Compare(b.Info.ModTime()) })
 	cursors := shipper.Cursors()
 	var ended []Recording
 	for _, f := range files {

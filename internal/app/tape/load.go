@@ -10,7 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/failure"
@@ -53,7 +53,7 @@ type line struct {
 }
 
 // Load indexes the sessions of one server. Without a label, the input must have only one.
-func Load(in pipeline.Input, label string, index Indexer) (*Tape, error) {
+func Load(in engine.Input, label string, index Indexer) (*Tape, error) {
 	l := &loader{Tape: &Tape{store: store{numbers: map[string]uint16{}}}, index: index, sessions: map[string]*session{}, exits: map[uint32]*Exit{}}
 	picker, frames := &Picker{Label: label}, in.Frames
 	in.Frames = func(use func([]recording.Entry) error) error {
@@ -67,7 +67,7 @@ func Load(in pipeline.Input, label string, index Indexer) (*Tape, error) {
 			return use(batch)
 		})
 	}
-	err := pipeline.Calls(in, l.add)
+	err := engine.Calls(in, l.add)
 	for _, next := range []func() error{picker.Check, l.flush} {
 		if err == nil {
 			err = next()

@@ -9,7 +9,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -106,7 +106,7 @@ func (s *store) Read(ref Ref) (Message, error) {
 	}
 	data := make([]byte, ref.size)
 	_, err := file.ReadAt(data, ref.offset)
-	f, parseErr := frame.Parse(textfile.Trim(string(data)))
+	f, parseErr := frame.Parse(lines.Trim(string(data)))
 	if err == nil && parseErr == nil {
 		if f.Cut {
 			return Message{}, ErrCut

@@ -13,9 +13,9 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
@@ -40,7 +40,7 @@ type analysed struct {
 	batches [][]byte
 }
 
-func analyse(e *entry, selection func() *input.Selection, options func() pipeline.Options) (*analysed, error) {
+func analyse(e *entry, selection func() *input.Selection, options func() engine.Options) (*analysed, error) {
 	a, opts := &analysed{entry: e, selection: selection, about: map[string][]string{}}, options()
 	a.frames = sync.OnceValues(func() ([]*timeline.Row, error) { return readFrames(selection(), options()) })
 
@@ -56,7 +56,7 @@ func analyse(e *entry, selection func() *input.Selection, options func() pipelin
 		encoded, _ := new(ptrace.ProtoMarshaler).MarshalTraces(td) // it never fails
 		a.batches = append(a.batches, slices.Clone(s2.Encode(nil, encoded)))
 	}
-	err := pipeline.Run(selection().Input(), opts, func(td ptrace.Traces) error {
+	err := engine.Run(selection().Input(), opts, func(td ptrace.Traces) error {
 		calls.AddSpans(td)
 		questions.AddSpans(td)
 		a.noteFindings(td)
@@ -85,7 +85,7 @@ func (a *analysed) noteFindings(td ptrace.Traces) {
 	}
 }
 
-func readFrames(selection *input.Selection, opts pipeline.Options) ([]*timeline.Row, error) {
+func readFrames(selection *input.Selection, opts engine.Options) ([]*timeline.Row, error) {
 	if opts.InStep = true; opts.Filter != nil {
 		opts.Filter.ByFrame = true
 	}
@@ -97,7 +97,7 @@ func readFrames(selection *input.Selection, opts pipeline.Options) ([]*timeline.
 			return use(batch)
 		})
 	}
-	err := pipeline.Run(in, opts, func(td ptrace.Traces) error {
+	err := engine.Run(in, opts, func(td ptrace.Traces) error {
 		t.AddSpans(td)
 		return nil
 	})

@@ -12,8 +12,8 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -26,7 +26,7 @@ type Library struct {
 	// Select finds the input anew.
 	Select func() (*input.Selection, error)
 	// Options are those of one pass. They must have a Redact stage.
-	Options func() pipeline.Options
+	Options func() engine.Options
 
 	mu        sync.Mutex
 	selection *input.Selection
@@ -93,7 +93,7 @@ func (l *Library) refresh() error {
 func (l *Library) index(files *input.Selection) (*part, error) {
 	p, index, opts := &part{selection: files, live: map[string]bool{}}, run.Index{}, l.Options()
 	opts.Redact, opts.Filter = nil, nil
-	err := pipeline.Run(files.Input(), opts, func(td ptrace.Traces) error {
+	err := engine.Run(files.Input(), opts, func(td ptrace.Traces) error {
 		index.Add(td)
 		for resource, span := range spans.All(td) {
 			if m := span.Attributes(); spans.Str(m, attr.Ending) == attr.Interrupted && spans.Str(m, attr.Transcript) == "" {

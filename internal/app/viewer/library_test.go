@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/pipeline"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
@@ -19,7 +19,7 @@ func requireAgreement(t *testing.T, folder string) int {
 		Select: func() (*input.Selection, error) {
 			return input.Resolve([]string{folder}, input.Scope{}, func(error) {})
 		},
-		Options: func() pipeline.Options { return pipeline.Options{Redact: &redact.Stage{Purpose: redact.Report}} },
+		Options: func() engine.Options { return engine.Options{Redact: &redact.Stage{Purpose: redact.Report}} },
 	}
 	runs, err := l.list()
 	require.NoError(t, err)

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
-	"github.com/mcpotel/mcpotel/internal/base/settings"
 )
 
 const cursorVersion = 1
@@ -27,7 +27,7 @@ type Cursor struct {
 }
 
 func (c Cursor) save() error {
-	dir, err := settings.CursorsDir()
+	dir, err := home.CursorsDir()
 	if err != nil {
 		return err
 	}
@@ -43,7 +43,7 @@ func cursorName(session, collector string) string {
 }
 
 func loadCursor(name string) (c Cursor, ok bool) {
-	dir, err := settings.CursorsDir()
+	dir, err := home.CursorsDir()
 	if err != nil {
 		return c, false
 	}
@@ -54,7 +54,7 @@ func loadCursor(name string) (c Cursor, ok bool) {
 
 // Waiting lists the sessions that a shim began to ship to this collector, that are not done, and whose recordings still exist.
 func (s *Shipper) Waiting() []Cursor {
-	dir, _ := settings.CursorsDir()
+	dir, _ := home.CursorsDir()
 	entries, _ := os.ReadDir(dir)
 	var waiting []Cursor
 	for _, entry := range entries {
@@ -72,7 +72,7 @@ func (s *Shipper) Waiting() []Cursor {
 
 // Cursors returns every cursor, by session.
 func Cursors() map[string][]Cursor {
-	dir, _ := settings.CursorsDir()
+	dir, _ := home.CursorsDir()
 	entries, _ := os.ReadDir(dir)
 	all := map[string][]Cursor{}
 	for _, entry := range entries {
@@ -85,7 +85,7 @@ func Cursors() map[string][]Cursor {
 
 // Remove deletes a cursor whose recording is gone.
 func (c Cursor) Remove() {
-	if dir, err := settings.CursorsDir(); err == nil {
+	if dir, err := home.CursorsDir(); err == nil {
 		_ = os.Remove(filepath.Join(dir, cursorName(c.Session, c.Collector))) // one that stays is passed over
 	}
 }

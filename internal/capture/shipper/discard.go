@@ -8,7 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
@@ -46,6 +46,6 @@ func (t *Tail) trim(r *recording.Reader) *recording.Reader {
 	}
 	_ = t.file.Close()
 	// Lines keep their numbers, which are those of the collector's copy.
-	t.file, at.Position = next, textfile.Position{Offset: int64(len(head)), Line: at.Line}
+	t.file, at.Position = next, lines.Position{Offset: int64(len(head)), Line: at.Line}
 	return t.reader(at)
 }

@@ -13,7 +13,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
@@ -76,7 +76,7 @@ func (s *Shipper) StartTail(live Session) (*Tail, error) {
 
 	go func() {
 		defer close(t.done)
-		from := recording.Position{Position: textfile.Position{Offset: live.Offset, Line: countLines(io.NewSectionReader(live.File, 0, live.Offset))}}
+		from := recording.Position{Position: lines.Position{Offset: live.Offset, Line: countLines(io.NewSectionReader(live.File, 0, live.Offset))}}
 		if err := t.follow(t.reader(from)); err != nil && !errors.Is(err, context.Canceled) {
 			t.failed(err)
 		}
@@ -168,12 +168,12 @@ func (t *Tail) Stop() error {
 	return fmt.Errorf("not every frame was shipped; deliver the rest with: mcpotel send --collector %s", address)
 }
 
-func countLines(r io.Reader) (lines int64) {
+func countLines(r io.Reader) (reader int64) {
 	buf := make([]byte, 32<<10)
 	for {
 		n, err := r.Read(buf)
-		if lines += int64(bytes.Count(buf[:n], []byte("\n"))); err != nil {
-			return lines
+		if reader += int64(bytes.Count(buf[:n], []byte("\n"))); err != nil {
+			return reader
 		}
 	}
 }

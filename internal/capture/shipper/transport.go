@@ -16,8 +16,8 @@ import (
 	"google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 )
@@ -48,12 +48,12 @@ func newTransport(user *url.Userinfo, access Access) (*transport, error) {
 
 // token reads its file for each request, so that it can be rotated.
 func (t *transport) token() (string, error) {
-	lines, err := textfile.Open(t.tokenFile, textfile.Position{})
+	reader, err := lines.Open(t.tokenFile, lines.Position{})
 	if err != nil {
 		return "", err
 	}
-	defer lines.Close()
-	token, _ := lines.Next() // an empty file is told of below
+	defer reader.Close()
+	token, _ := reader.Next() // an empty file is told of below
 	if token = strings.TrimPrefix(token, "Bearer "); token == "" || !httpguts.ValidHeaderFieldValue(token) {
 		return "", fmt.Errorf("%s holds no token", t.tokenFile)
 	}

@@ -15,7 +15,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -168,9 +168,9 @@ func (s *scripted) add(f frame.Frame) {
 // Entries reads a whole recording.
 func Entries(t testing.TB, text string) []recording.Entry {
 	t.Helper()
-	lines, err := textfile.Decode(strings.NewReader(text), "session.jsonl", textfile.Position{})
+	reader, err := lines.Decode(strings.NewReader(text), "session.jsonl", lines.Position{})
 	require.NoError(t, err)
-	r, err := recording.FromLines(lines)
+	r, err := recording.FromLines(reader)
 	require.NoError(t, err)
 	var entries []recording.Entry
 	require.NoError(t, r.Each(func(batch []recording.Entry) error {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 )
 
 const (
@@ -35,7 +35,7 @@ type serverFile struct {
 
 // Load reads a baseline, and refuses one that is damaged in any part.
 func Load(path string) (Baseline, error) {
-	r, err := textfile.Open(path, textfile.Position{})
+	r, err := lines.Open(path, lines.Position{})
 	if err != nil {
 		return nil, err
 	}

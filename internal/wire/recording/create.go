@@ -11,7 +11,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 )
 
 // ErrBusy says that a running process is writing the file.
@@ -61,11 +61,11 @@ func prepare(f *os.File) error {
 	if err != nil || size == 0 {
 		return err
 	}
-	head := make([]byte, min(size, textfile.HeadSize))
+	head := make([]byte, min(size, lines.HeadSize))
 	if _, err := f.ReadAt(head, 0); err != nil {
 		return err
 	}
-	if err := recognise(textfile.Trim(string(head))); err != nil && !errors.Is(err, errEmpty) {
+	if err := recognise(lines.Trim(string(head))); err != nil && !errors.Is(err, errEmpty) {
 		return err
 	}
 	last := head[:1]

@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 )
 
 // Mark is how far a file has been followed.
@@ -81,7 +81,7 @@ func (f *Follower) Poll(ctx context.Context) {
 	}
 	var sources []Source
 	for _, path := range f.Paths {
-		files, err := textfile.List(path)
+		files, err := lines.List(path)
 		warn(err)
 		for _, file := range files {
 			if f.Skip != nil && f.Skip(file.Path) || f.files[file.Path] != nil {
@@ -106,7 +106,7 @@ func (f *Follower) Poll(ctx context.Context) {
 }
 
 // due reports whether a file needs reading, and whether it may still grow.
-func (f *Follower) due(file textfile.File, state *followed) (growing, due bool) {
+func (f *Follower) due(file lines.File, state *followed) (growing, due bool) {
 	unchanged := file.Info.Size() == state.Size && file.Info.ModTime().Equal(state.modified)
 	if unchanged && len(state.Open) == 0 {
 		return false, false
@@ -119,8 +119,8 @@ func (f *Follower) due(file textfile.File, state *followed) (growing, due bool) 
 	return growing, !unchanged || !growing
 }
 
-func (f *Follower) source(file textfile.File, state *followed, growing bool, warn func(error)) Source {
-	head, err := textfile.Fingerprint(file.Path)
+func (f *Follower) source(file lines.File, state *followed, growing bool, warn func(error)) Source {
+	head, err := lines.Fingerprint(file.Path)
 	if err == nil {
 		if file.Info.Size() < state.Size || !bytes.HasPrefix(head, state.Head) {
 			state.Mark = Mark{}

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -27,14 +27,14 @@ func FirstSession(path string) (*Session, error) {
 
 // LastActive reads only the end of a file, for when something last happened.
 // It looks past ticks, which keep the file of an idle session fresh.
-func LastActive(file textfile.File) time.Time {
+func LastActive(file lines.File) time.Time {
 	active := file.Info.ModTime()
 	f, err := os.Open(file.Path)
 	if err != nil {
 		return active
 	}
 	defer f.Close()
-	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, file.Info.Size()-textfile.HeadSize), textfile.HeadSize))
+	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, file.Info.Size()-lines.HeadSize), lines.HeadSize))
 	for _, line := range slices.Backward(strings.Split(string(tail), "\n")) {
 		if parsed, err := frame.Parse(line); err == nil {
 			if active = parsed.Time; parsed.Kind != frame.Tick {

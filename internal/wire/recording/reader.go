@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
-	"github.com/mcpotel/mcpotel/internal/wire/peer"
+	"github.com/mcpotel/mcpotel/internal/wire/importer"
 )
 
 const (
@@ -71,16 +71,16 @@ func (e *Entry) IsFrame() bool { return e.Line != "" }
 
 // Position is a place between two lines, with what a reader needs to go on from there.
 type Position struct {
-	textfile.Position
+	lines.Position
 	// Open maps the id of each session that has not ended to its start line.
 	Open map[string]string `json:"open,omitempty"`
 }
 
 // Reader reads a recording in batches.
 type Reader struct {
-	lines *textfile.Reader
+	lines *lines.Reader
 	// capture is set for another recorder's file.
-	capture   peer.Capture
+	capture   importer.Capture
 	open      map[string]*Session
 	current   *Session
 	from      int64   // where the line being read begins
@@ -88,10 +88,10 @@ type Reader struct {
 	homeless  []Entry // unreadable lines that came before any session
 }
 
-func newReader(lines *textfile.Reader, from Position) *Reader {
-	r := &Reader{lines: lines, open: map[string]*Session{}}
+func newReader(reader *lines.Reader, from Position) *Reader {
+	r := &Reader{lines: reader, open: map[string]*Session{}}
 	for id, startLine := range from.Open {
-		if s, err := NewSession(id, lines.Name, startLine); err == nil {
+		if s, err := NewSession(id, reader.Name, startLine); err == nil {
 			r.open[id], r.current = s, s
 		}
 	}
@@ -154,15 +154,15 @@ func (r *Reader) Each(use func([]Entry) error) error {
 	}
 }
 
-func (r *Reader) readLine() (peer.Line, error) {
+func (r *Reader) readLine() (importer.Line, error) {
 	if r.capture != nil {
 		return r.capture.Next()
 	}
 	text, err := r.lines.Next()
-	return peer.Line{Text: text, Number: r.lines.Line}, err
+	return importer.Line{Text: text, Number: r.lines.Line}, err
 }
 
-func (r *Reader) add(batch []Entry, read peer.Line) ([]Entry, error) {
+func (r *Reader) add(batch []Entry, read importer.Line) ([]Entry, error) {
 	line := read.Text
 	f, err := frame.Parse(line)
 	if _, newer := errors.AsType[*frame.VersionError](err); newer {

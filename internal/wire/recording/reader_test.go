@@ -14,12 +14,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-func lines(entries []recording.Entry) string {
+func readLines(entries []recording.Entry) string {
 	var b strings.Builder
 	for _, e := range entries {
 		switch {
@@ -47,7 +47,7 @@ func TestReadsTheSameHoweverItWasSaved(t *testing.T) {
 		"BOM": "\ufeff" + clean, "CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "blank lines": "\n" + strings.ReplaceAll(clean, "\n", "\n \n"),
 		"no last newline": strings.TrimSpace(clean), "CR": strings.ReplaceAll(clean, "\n", "\r"), "gzip": zipped.String(), "UTF-16": utf16,
 	} {
-		require.Equal(t, clean, lines(testkit.Entries(t, saved)), name)
+		require.Equal(t, clean, readLines(testkit.Entries(t, saved)), name)
 	}
 }
 
@@ -82,7 +82,7 @@ func follow(t *testing.T, path string) *follower {
 func (f *follower) news() string {
 	f.got = nil
 	f.Poll(f.t.Context())
-	return lines(f.got)
+	return readLines(f.got)
 }
 
 func TestFollowerWaitsForWholeLinesAndNoticesTheShimGo(t *testing.T) {
@@ -140,11 +140,11 @@ func FuzzReader(f *testing.F) {
 	f.Add(testkit.Recording(f, testkit.Calls(1, 1)+"raw x\nend"))
 	f.Add("\x1f\x8b")
 	f.Fuzz(func(t *testing.T, content string) {
-		lines, err := textfile.Decode(strings.NewReader(content), "f", textfile.Position{})
+		reader, err := lines.Decode(strings.NewReader(content), "f", lines.Position{})
 		if err != nil {
 			return
 		}
-		if r, err := recording.FromLines(lines); err == nil {
+		if r, err := recording.FromLines(reader); err == nil {
 			_ = r.Each(func(batch []recording.Entry) error {
 				for _, e := range batch {
 					require.NotNil(t, e.Session.Start.Header)

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/settings"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
@@ -25,8 +25,8 @@ type Sign struct {
 // Following is a convenience, so failure is silent.
 func Post(session, file string) {
 	file, err := filepath.Abs(file)
-	sessions, _ := settings.SessionsDir()
-	dir, dirErr := settings.SignpostsDir()
+	sessions, _ := home.SessionsDir()
+	dir, dirErr := home.SignpostsDir()
 	if err != nil || dirErr != nil || filepath.Dir(file) == sessions || os.MkdirAll(dir, 0o700) != nil {
 		return
 	}
@@ -40,8 +40,8 @@ func Post(session, file string) {
 
 // List returns the signs that stand, oldest first.
 func List() []Sign {
-	dir, _ := settings.SignpostsDir()
-	files, _ := textfile.List(dir)
+	dir, _ := home.SignpostsDir()
+	files, _ := lines.List(dir)
 	var signs []Sign
 	for _, f := range files {
 		if target, err := os.ReadFile(f.Path); err == nil && len(target) > 0 {

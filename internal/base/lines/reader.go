@@ -1,5 +1,5 @@
-// Package textfile reads files line by line, the same however they were saved.
-package textfile
+// Package lines reads files line by line, the same however they were saved.
+package lines
 
 import (
 	"bufio"

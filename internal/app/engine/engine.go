@@ -1,5 +1,5 @@
-// Package pipeline runs the collector's processors inside the CLI, so that the two cannot disagree.
-package pipeline
+// Package engine runs the collector's processors inside the CLI, so that the two cannot disagree.
+package engine
 
 import (
 	"cmp"

@@ -1,5 +1,5 @@
-// Package peer reads the captures of other recorders as the lines of a recording.
-package peer
+// Package importer reads the captures of other recorders as the lines of a recording.
+package importer
 
 import (
 	"errors"
@@ -8,7 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -27,17 +27,17 @@ type Capture interface {
 }
 
 // Recognise returns nil unless lines are the start of a capture.
-func Recognise(lines *textfile.Reader) Capture {
-	if doc := gjson.Parse(lines.Head); doc.Get("interactions").IsArray() && doc.Get("metadata").IsObject() {
-		return &cassette{lines: lines}
+func Recognise(reader *lines.Reader) Capture {
+	if doc := gjson.Parse(reader.Head); doc.Get("interactions").IsArray() && doc.Get("metadata").IsObject() {
+		return &cassette{lines: reader}
 	}
-	for line := range strings.Lines(lines.Head) {
+	for line := range strings.Lines(reader.Head) {
 		switch direction := gjson.Get(line, "direction").Str; {
 		case !strings.HasPrefix(strings.TrimSpace(line), "{"):
 		case direction != "" && gjson.Get(line, "session_id").Exists() && gjson.Get(line, "seq").Exists():
-			return &byLine{lines: lines, translate: new(snoop).translate}
+			return &byLine{lines: reader, translate: new(snoop).translate}
 		case lensDirections[direction] != "":
-			return &byLine{lines: lines, translate: newLens(lines).translate}
+			return &byLine{lines: reader, translate: newLens(reader).translate}
 		}
 	}
 	return nil

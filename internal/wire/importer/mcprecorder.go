@@ -1,4 +1,4 @@
-package peer
+package importer
 
 import (
 	"fmt"
@@ -9,13 +9,13 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // cassette is mcp-recorder's one JSON document. It has only latencies, so its calls are laid end to end.
 type cassette struct {
-	lines  *textfile.Reader
+	lines  *lines.Reader
 	frames []numbered
 	loaded bool
 }

@@ -1,4 +1,4 @@
-package peer
+package importer
 
 import (
 	"cmp"
@@ -11,7 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -24,9 +24,9 @@ type lens struct {
 }
 
 // newLens takes the label from the handshake, or else from the file's name.
-func newLens(lines *textfile.Reader) *lens {
-	name, _, _ := strings.Cut(filepath.Base(lines.Name), ".")
-	for line := range strings.Lines(lines.Head) {
+func newLens(reader *lines.Reader) *lens {
+	name, _, _ := strings.Cut(filepath.Base(reader.Name), ".")
+	for line := range strings.Lines(reader.Head) {
 		if said := gjson.Get(lensBody(gjson.Parse(line)).String(), "result.serverInfo.name").Str; said != "" {
 			return &lens{label: said}
 		}

@@ -1,5 +1,5 @@
-// Package marks keeps how far a receiver has read each file, in a storage extension.
-package marks
+// Package checkpoint keeps how far a receiver has read each file, in a storage extension.
+package checkpoint
 
 import (
 	"context"

@@ -1,5 +1,5 @@
-// Package meter is what the components say of themselves, beside the counts of the Collector's helpers.
-package meter
+// Package telemetry is what the components say of themselves, beside the counts of the Collector's helpers.
+package telemetry
 
 import (
 	"context"

@@ -1,4 +1,4 @@
-package settings
+package home
 
 import (
 	"cmp"
@@ -24,9 +24,9 @@ var listKeys = []string{"loop_exempt", "redact_key", "redact_path", "redact_patt
 // envKeys may also come from MCPOTEL_*. A run's name in a file would merge every run for ever.
 var envKeys = append([]string{"run"}, fileKeys...)
 
-// Apply gives each flag that was not set its value from the environment, or else from config.yaml.
+// ApplySettings gives each flag that was not set its value from the environment, or else from config.yaml.
 // It applies every setting that it can, and returns what was wrong with the rest.
-func Apply(flags *pflag.FlagSet) error {
+func ApplySettings(flags *pflag.FlagSet) error {
 	file, err := readFile()
 	errs := []error{err}
 	for _, key := range envKeys {

@@ -1,4 +1,4 @@
-package peer
+package importer
 
 import (
 	"errors"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/textfile"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -17,7 +17,7 @@ const lookahead = 64
 // byLine reads a capture that has a frame on each line. A recorder that writes after it
 // forwards can write a quick reply before its request, so it puts such pairs back in order.
 type byLine struct {
-	lines     *textfile.Reader
+	lines     *lines.Reader
 	translate func(line gjson.Result) ([]frame.Frame, error)
 
 	queue []queued

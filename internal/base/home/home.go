@@ -1,5 +1,5 @@
-// Package settings finds mcpotel's home and reads the settings kept there.
-package settings
+// Package home finds mcpotel's home and reads the settings kept there.
+package home
 
 import (
 	"errors"
@@ -8,19 +8,19 @@ import (
 	"path/filepath"
 )
 
-// Home is the folder that holds recordings, cursors and config.yaml.
-func Home() (string, error) {
+// Dir is the folder that holds recordings, cursors and config.yaml.
+func Dir() (string, error) {
 	if home := os.Getenv("MCPOTEL_HOME"); home != "" {
 		return filepath.Abs(ExpandTilde(home))
 	}
 	if userHome() == "" {
 		return "", errors.New("this user has no home folder; set MCPOTEL_HOME")
 	}
-	return DefaultHome(), nil
+	return DefaultDir(), nil
 }
 
-// DefaultHome is the home of a shim whose host has stripped the environment.
-func DefaultHome() string { return filepath.Join(userHome(), ".local", "state", "mcpotel") }
+// DefaultDir is the home of a shim whose host has stripped the environment.
+func DefaultDir() string { return filepath.Join(userHome(), ".local", "state", "mcpotel") }
 
 // BackupsDir is where wrap keeps the configs that it replaces.
 func BackupsDir() (string, error) { return inHome("backups") }
@@ -38,7 +38,7 @@ func SignpostsDir() (string, error) { return inHome("elsewhere") }
 func AuthoritiesDir() (string, error) { return inHome("authorities") }
 
 func inHome(name string) (string, error) {
-	home, err := Home()
+	home, err := Dir()
 	return filepath.Join(home, name), err
 }
 

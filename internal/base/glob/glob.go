@@ -1,5 +1,5 @@
-// Package pattern matches the names that users type, and guesses what a mistyped one meant.
-package pattern
+// Package glob matches the names that users type, and guesses what a mistyped one meant.
+package glob
 
 import (
 	"cmp"
@@ -10,8 +10,8 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// Glob matches the whole of a name, or any part, with * for any text. It ignores case. Nothing matches the empty string.
-func Glob(pattern string, whole bool) func(string) bool {
+// Compile matches the whole of a name, or any part, with * for any text. It ignores case. Nothing matches the empty string.
+func Compile(pattern string, whole bool) func(string) bool {
 	pieces := strings.Split(strings.ToLower(pattern), "*")
 	return func(s string) bool {
 		rest, found := strings.ToLower(s), s != ""
@@ -47,7 +47,7 @@ func Nearest(word string, choices []string) string {
 
 // Rule matches rule ids: one, a glob, or a family such as loop.
 func Rule(pattern string) func(string) bool {
-	one, family := Glob(pattern, true), Glob(strings.TrimSuffix(pattern, ".")+".*", true)
+	one, family := Compile(pattern, true), Compile(strings.TrimSuffix(pattern, ".")+".*", true)
 	return func(id string) bool { return one(id) || family(id) }
 }
 
