@@ -14,14 +14,14 @@ import (
 
 	"golang.org/x/sys/windows"
 
-	"github.com/mcpotel/mcpotel/internal/capture/batchfile"
+	"github.com/mcpotel/mcpotel/internal/capture/process"
 )
 
 // newCommand runs a batch file, such as npx.cmd, through cmd.exe with that program's own quoting.
 func newCommand(command []string) (*exec.Cmd, error) {
 	cmd := exec.Command(command[0], command[1:]...)
 	if path, _ := exec.LookPath(command[0]); isBatchFile(path) {
-		line, err := batchfile.CommandLine(path, command[1:])
+		line, err := process.BatchCommandLine(path, command[1:])
 		cmd = exec.Command(filepath.Join(cmp.Or(os.Getenv("SystemRoot"), `C:\Windows`), "System32", "cmd.exe"))
 		cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: line}
 		return cmd, err

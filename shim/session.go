@@ -16,13 +16,11 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/capture/label"
 	"github.com/mcpotel/mcpotel/internal/capture/process"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
-	"github.com/mcpotel/mcpotel/internal/wire/signpost"
 )
 
 // session is the recording of one shim process, and its shipping.
@@ -55,7 +53,7 @@ func stdioHeader(command []string) *frame.Header {
 	cwd, _ := os.Getwd()
 	command = secret.Command(command)
 	return &frame.Header{
-		Label:        label.Of(command, cwd),
+		Label:        process.Label(command, cwd),
 		Transport:    frame.Stdio,
 		Command:      command,
 		Cwd:          cwd,
@@ -90,7 +88,7 @@ func openSession(header *frame.Header, opts Options) *session {
 	var start int64
 	if info, err := s.file.Stat(); err == nil {
 		if start = info.Size(); info.Mode().IsRegular() {
-			signpost.Post(id, s.file.Name())
+			recording.PostSignpost(id, s.file.Name())
 		}
 	}
 	s.writer = recording.NewWriter(s.file, id, header, func(err error) {

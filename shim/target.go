@@ -19,8 +19,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/capture/credential"
-	"github.com/mcpotel/mcpotel/internal/capture/label"
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
+	"github.com/mcpotel/mcpotel/internal/capture/process"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -91,7 +91,7 @@ func newTransport(authorities string) (*http.Transport, error) {
 
 // record opens the target's session, and returns what ends it.
 func (t *target) record(header frame.Header, opts HTTPOptions, signals <-chan os.Signal) func(*frame.Exit) {
-	header.Label, header.Target = label.OfURL(t.url), t.shown
+	header.Label, header.Target = process.LabelOfURL(t.url), t.shown
 	s := openSession(&header, opts.Options)
 	t.recorder = s
 	if s.file != nil && opts.Watch != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/app/engine"
-	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -69,7 +68,7 @@ func script(t *testing.T, text string) string {
 }
 
 func TestVerdicts(t *testing.T) {
-	g := new(gate.Gate)
+	g := new(report.Gate)
 	require.NoError(t, g.Ignore("capture.empty"))
 	const path = "testdata/verdicts.txtar"
 	archive, err := txtar.ParseFile(path)

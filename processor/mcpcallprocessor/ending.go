@@ -10,7 +10,6 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -47,7 +46,7 @@ func (s *session) close(ending string) {
 	switch {
 	case s.serverExited() && crashed(s.exit) && !explained:
 		say(ruleServerExit, s.latest.lines(), s.exitStory())
-		spans.Fail(span, failure.ServerExit, s.exitStory())
+		spans.Fail(span, attr.ServerExit, s.exitStory())
 	case ending == attr.Abandoned && s.header.Recorder == "": // other recorders write no end
 		say(ruleNoEnd, s.latest.lines(), "the recording stops without an end: the shim was killed, or the file was cut")
 	case ending == attr.Displaced:
@@ -85,8 +84,8 @@ func (s *session) serverExited() bool { return s.exit != nil && s.header.Target 
 
 func (s *session) failByExit(c *call, span ptrace.Span) {
 	story := s.exitStory()
-	spans.Fail(span, failure.ServerExit, story)
-	failure.Call{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
+	spans.Fail(span, attr.ServerExit, story)
+	finding.FailedCall{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
 	if c.hung {
 		s.verdict(ruleHung, c, s.latest, "had no answer for "+elapsed(c, s.latest)+", and then the server exited").Attach(span)
 	}
@@ -139,7 +138,7 @@ func (s *session) exitStory() string {
 	if len(s.stderr) == 0 {
 		return exitStatus(s.exit)
 	}
-	return exitStatus(s.exit) + `; stderr: "` + text.Excerpt(failure.LastWords(s.stderr)) + `"`
+	return exitStatus(s.exit) + `; stderr: "` + text.Excerpt(finding.CauseInStderr(s.stderr)) + `"`
 }
 
 func exitStatus(e *frame.Exit) string {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -62,8 +61,8 @@ func (s *session) endByExchange(c *call, x *exchange, end *frame.HTTP, at moment
 		return
 	case end.Error != "":
 		span := s.finish(c, at, attr.Error)
-		spans.Fail(span, failure.ConnectionLost, text.Excerpt(end.Error))
-		failure.Call{Tally: &s.tally, Span: span, Lines: lines}.Report("because", "the connection to the server broke: "+text.Excerpt(end.Error))
+		spans.Fail(span, attr.ConnectionLost, text.Excerpt(end.Error))
+		finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}.Report("because", "the connection to the server broke: "+text.Excerpt(end.Error))
 	default:
 		s.giveUpOn(c, at, fmt.Sprintf("got %s%s, but no reply in it", statusPhrase(status), x.contentPhrase()))
 	}
@@ -98,7 +97,7 @@ func (s *session) giveUpOn(c *call, at moment, story string) {
 }
 
 func (s *session) unreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines finding.Lines) {
-	spans.Fail(span, failure.Unreachable, text.Excerpt(end.Error))
+	spans.Fail(span, attr.Unreachable, text.Excerpt(end.Error))
 	s.tally.Say(ruleUnreachable, s.run.ID, "", lines, "", func() string {
 		return fmt.Sprintf("%s gave no response, so the client got a 502: %s", text.Name(x.url.Host), text.Excerpt(end.Error))
 	}).Attach(span)
@@ -153,7 +152,7 @@ func (s *session) failByStatus(span ptrace.Span, x *exchange, lines finding.Line
 	if s.lostSession(x) {
 		phrase += ": the server no longer knows the MCP session, and the client must initialize again"
 	}
-	failure.Call{Tally: &s.tally, Span: span, Lines: lines}.ReportWithSample("with", phrase, said)
+	finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}.ReportWithSample("with", phrase, said)
 }
 
 // exchangeSpan tells of an exchange that held no request.

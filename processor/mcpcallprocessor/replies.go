@@ -13,7 +13,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -84,7 +83,7 @@ func (s *session) answer(c *call, m *message) {
 
 func outcomeOf(c *call, m *message) string {
 	switch {
-	case m.Error.Exists(), c.method == mcp.CallTool && failure.IsToolError(m.Result):
+	case m.Error.Exists(), c.method == mcp.CallTool && mcp.IsToolError(m.Result):
 		return attr.Error
 	case m.Broken || !m.Result.Exists():
 		return attr.Unknown
@@ -104,9 +103,9 @@ func putResponse(span ptrace.Span, m *message) {
 }
 
 func (s *session) reportError(c *call, m *message, span ptrace.Span, lines finding.Lines) {
-	failed := failure.Call{Tally: &s.tally, Span: span, Lines: lines}
+	failed := finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}
 	if !m.Error.Exists() {
-		failure.SetToolError(span)
+		finding.SetToolError(span)
 		failed.ReportToolError(m.Result)
 		return
 	}
@@ -114,7 +113,7 @@ func (s *session) reportError(c *call, m *message, span ptrace.Span, lines findi
 	if len(c.taskID) >= minSecretID { // servers repeat it in "task not found"
 		rpcError = gjson.Parse(strings.ReplaceAll(rpcError.Raw, c.taskID, secret.Mask))
 	}
-	code, phrase := failure.SetRPCError(span, rpcError)
+	code, phrase := finding.SetRPCError(span, rpcError)
 	// These refusals are how the two sides find a common revision, or ask the user to open a link.
 	if c.method != mcp.Discover && code != mcp.CodeUnsupportedVersion && code != mcp.CodeElicitationRequired {
 		failed.Report("with", phrase)
@@ -142,7 +141,7 @@ func (s *session) orphan(m *message) {
 	var f *finding.Finding
 	switch {
 	case m.ID == "" && m.Error.Exists():
-		_, phrase := failure.SetRPCError(span, m.Error)
+		_, phrase := finding.SetRPCError(span, m.Error)
 		f = s.tally.Say(finding.CallError, sender, "", m.at.lines(), phrase, func() string {
 			return fmt.Sprintf("the %s refused a message that it could not identify, with %s", sender, phrase)
 		})
@@ -180,9 +179,9 @@ func (s *session) tellOfStrays() {
 		span.Attributes().PutStr(attr.RequestID, text.Name(m.ID.Text()))
 		span.Attributes().PutStr(attr.Direction, string(m.dir))
 		if m.Error.Exists() {
-			failure.SetRPCError(span, m.Error)
-		} else if failure.IsToolError(m.Result) {
-			failure.SetToolError(span)
+			finding.SetRPCError(span, m.Error)
+		} else if mcp.IsToolError(m.Result) {
+			finding.SetToolError(span)
 		}
 		s.attachToNote(span, m.at, s.tally.Say(finding.Partial, m.dir.Sender(), "", m.at.lines(), "", func() string {
 			return fmt.Sprintf("the %s answered a request that was sent before the analysis began", m.dir.Sender())

@@ -9,8 +9,8 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/base/canon"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -53,7 +53,7 @@ func (s *session) ask(op *operation, c *call, key, method string, params gjson.R
 		return
 	}
 	q := readQuestion(method, params)
-	q.key, q.digest, q.span = strings.Clone(key), ids.Short(method, digest(canon.Value(params))), ptrace.NewSpan()
+	q.key, q.digest, q.span = strings.Clone(key), ids.Short(method, digest(jsonvalue.Canonical(params))), ptrace.NewSpan()
 	op.asked++
 	op.questions = append(op.questions, q)
 

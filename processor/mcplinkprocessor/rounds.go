@@ -8,8 +8,8 @@ import (
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/base/canon"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -65,7 +65,7 @@ func fingerprint(c *call) string {
 	params := map[string]any{"arguments": map[string]any{}}
 	for key, value := range c.params().All() {
 		if key.Str != "_meta" && key.Str != "inputResponses" && key.Str != "requestState" && value.Type != gjson.Null {
-			params[key.Str] = canon.Value(value)
+			params[key.Str] = jsonvalue.Canonical(value)
 		}
 	}
 	return ids.Short(c.method, digest(params))

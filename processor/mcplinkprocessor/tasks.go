@@ -12,7 +12,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -119,7 +118,7 @@ func (s *session) poll(c *call) {
 	op.waits = append(op.waits, s.waitsDuring(c)...)
 
 	switch outcome := c.str(attr.Outcome); {
-	case outcome == attr.Error && c.str(attr.ErrorType) == failure.ServerExit:
+	case outcome == attr.Error && c.str(attr.ErrorType) == attr.ServerExit:
 		s.finish(op, func(span ptrace.Span) { copyOutcome(c.Span, span) })
 	case c.method == mcp.TaskUpdate && outcome == attr.Error: // the question stays open
 	case c.method == mcp.TaskUpdate:
@@ -171,20 +170,20 @@ func (s *session) observe(op *operation, c *call, state gjson.Result) {
 	case status == failed && rpcError.Exists():
 		s.finish(op, func(span ptrace.Span) {
 			spans.Copy(c.Span, span, attr.ResponseSize, attr.Response)
-			_, phrase := failure.SetRPCError(span, rpcError)
+			_, phrase := finding.SetRPCError(span, rpcError)
 			s.failedCall(op, span).Report("with", phrase)
 		})
 	}
 }
 
-func (s *session) failedCall(op *operation, span ptrace.Span) failure.Call {
+func (s *session) failedCall(op *operation, span ptrace.Span) finding.FailedCall {
 	span.Attributes().PutStr(attr.Outcome, attr.Error)
-	return failure.Call{Tally: &s.tally, Span: span, Lines: op.lines()}
+	return finding.FailedCall{Tally: &s.tally, Span: span, Lines: op.lines()}
 }
 
 func (s *session) concludeByResult(op *operation, c *call, span ptrace.Span, result gjson.Result) {
 	spans.Copy(c.Span, span, attr.ResponseSize, attr.Response)
-	m, toolFailed := span.Attributes(), failure.IsToolError(result)
+	m, toolFailed := span.Attributes(), mcp.IsToolError(result)
 	m.PutStr(attr.Outcome, attr.OK)
 	if t := op.task; !t.over() {
 		// A client may wait in tasks/result and never see a status.
@@ -198,7 +197,7 @@ func (s *session) concludeByResult(op *operation, c *call, span ptrace.Span, res
 		op.waits = []wait{{span.StartTimestamp().AsTime(), op.end, q.method == mcp.Elicit}}
 		s.noteWait(span.ParentSpanID(), op.waits[0])
 	case toolFailed:
-		failure.SetToolError(span)
+		finding.SetToolError(span)
 		s.failedCall(op, span).ReportToolError(result)
 	default:
 		m.PutStr(attr.ToolResult, result.Raw)

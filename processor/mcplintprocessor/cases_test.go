@@ -18,7 +18,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/app/engine"
-	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -155,7 +154,7 @@ func findings(t *testing.T, text string, mark string) []finding.Finding {
 		opts.Baseline = filepath.Join(t.TempDir(), "baseline.json")
 		require.NoError(t, os.WriteFile(opts.Baseline, []byte(e.baseline), 0o600))
 	}
-	entries, builder := testkit.Entries(t, testkit.Recording(t, strings.Join(e.lines, "\n"))), report.NewBuilder(new(gate.Gate), "")
+	entries, builder := testkit.Entries(t, testkit.Recording(t, strings.Join(e.lines, "\n"))), report.NewBuilder(new(report.Gate), "")
 	opts.Unfiltered = builder.Observe
 	require.NoError(t, engine.Run(engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}, opts, builder.Add))
 	return builder.Report().Findings

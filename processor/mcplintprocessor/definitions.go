@@ -7,7 +7,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
-	"github.com/mcpotel/mcpotel/internal/wire/mirror"
 	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
 
@@ -52,7 +51,7 @@ func (t *tool) inspect(name string, decoded schema.Object) {
 	}
 	schema.Walk(input, t.inspectPart)
 	var fault string
-	if t.mirrors, fault = mirror.Marked(input); fault != "" {
+	if t.mirrors, fault = mcp.MirroredParams(input); fault != "" {
 		t.flawed(ruleHeaderAnnotation, "", "is dropped by HTTP clients, because its x-mcp-header "+fault)
 	}
 }

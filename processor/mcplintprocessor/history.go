@@ -9,12 +9,11 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/canon"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/seqset"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -104,7 +103,7 @@ func (c *call) noteCall() {
 	outcome, s := c.str(attr.Outcome), c.side(c.dir)
 	now := past{
 		id: digest(c.request.ID), token: digest(jsonrpc.IDOf(c.meta.Get("progressToken"))), first: c.int(attr.FirstFrame), last: c.int(attr.ReplyFrame),
-		line: c.int(attr.FirstLine), start: c.start(), end: c.end(), refused: c.status >= 400 && c.response.Raw == "" || c.str(attr.ErrorType) == failure.Unreachable,
+		line: c.int(attr.FirstLine), start: c.start(), end: c.end(), refused: c.status >= 400 && c.response.Raw == "" || c.str(attr.ErrorType) == attr.Unreachable,
 	}
 	delete(c.reached, now.first)
 	if c.request.Raw == "" || outcome == attr.Evicted {
@@ -112,9 +111,9 @@ func (c *call) noteCall() {
 		return
 	}
 	if c.method == mcp.CallTool && c.int(attr.Round) <= 1 && !strings.Contains(c.arguments.Raw, secret.MaskStart) {
-		now.work = xxhash.Sum64String(c.tool) ^ canon.Hash(c.arguments)
+		now.work = xxhash.Sum64String(c.tool) ^ jsonvalue.Hash(c.arguments)
 	}
-	gaveUp := outcome == attr.Cancelled || c.str(attr.ErrorType) == failure.ConnectionLost || outcome == attr.Unanswered
+	gaveUp := outcome == attr.Cancelled || c.str(attr.ErrorType) == attr.ConnectionLost || outcome == attr.Unanswered
 	if !now.refused && outcome != attr.Unknown {
 		c.compare(s, now)
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
-	"github.com/mcpotel/mcpotel/internal/wire/mirror"
 )
 
 var (
@@ -34,7 +33,7 @@ func (c *call) checkMirrors() {
 		check(fault{rule: ruleHeader}, "MCP-Protocol-Version", version)
 	}
 	check(fault{rule: ruleHeader}, "Mcp-Method", gjson.Result{Type: gjson.String, Str: c.request.Method})
-	if name := mirror.Name(c.method, c.request.Params); name.Type == gjson.String {
+	if name := mcp.MirroredName(c.method, c.request.Params); name.Type == gjson.String {
 		check(fault{rule: ruleHeader}, "Mcp-Name", name)
 	}
 	if t := c.definition(); t != nil && c.sawAll(ruleParamHeader) {
@@ -60,10 +59,10 @@ func misfit(fields []string, body gjson.Result) string {
 	case fields == nil:
 		return "missing"
 	}
-	if !mirror.IsPlain(got) {
+	if !mcp.FitsHeader(got) {
 		return "not encoded as =?base64?…?=, which its characters need"
 	}
-	got, ok := mirror.Unwrap(got)
+	got, ok := mcp.DecodeHeader(got)
 	if !ok {
 		return "in broken Base64"
 	}

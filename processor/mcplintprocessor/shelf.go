@@ -8,7 +8,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/toolset"
-	"github.com/mcpotel/mcpotel/internal/wire/mirror"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
 
@@ -22,7 +22,7 @@ type tool struct {
 	// repeatable says that calling it twice does no harm, and hinted that its annotations say either way.
 	repeatable, hinted bool
 	taskSupport        string
-	mirrors            []mirror.Param
+	mirrors            []mcp.MirroredParam
 	flaws              []flaw
 	outputSchema       any
 	// output is compiled when it is first needed.

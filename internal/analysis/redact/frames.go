@@ -10,7 +10,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
-	"github.com/mcpotel/mcpotel/internal/wire/mirror"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
@@ -122,7 +122,7 @@ func (s *Scrubber) head(h frame.HTTP, message string) frame.HTTP {
 			scrubbed = s.Message(message)
 		}
 		for i, value := range values {
-			switch said, _ := mirror.Unwrap(value); {
+			switch said, _ := mcp.DecodeHeader(value); {
 			case !mirrored && name != "Mcp-Name":
 				values[i] = s.Sentence(value)
 			// Without its message, nothing says which argument a header repeats.

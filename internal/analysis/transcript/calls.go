@@ -12,7 +12,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -121,7 +120,7 @@ func (r *Reader) finish(c *call, res *result) {
 		r.history.launches[keyOf(res.subagent)] = c.place(r)
 	}
 	if res.errorType == "" && c.failure != "" {
-		res.errorType, res.text = failure.ToolError, cmp.Or(res.text, c.failure)
+		res.errorType, res.text = attr.ToolError, cmp.Or(res.text, c.failure)
 	}
 	outcome, payload := attr.OK, attr.ToolResult
 	if res.errorType != "" {
@@ -134,7 +133,7 @@ func (r *Reader) finish(c *call, res *result) {
 		return
 	}
 	spans.Fail(span, res.errorType, "")
-	failed := failure.Call{Tally: &r.tally, Span: span, Lines: finding.LinesOf(span), Server: c.server}
+	failed := finding.FailedCall{Tally: &r.tally, Span: span, Lines: finding.LinesOf(span), Server: c.server}
 	if cause, notItsFault := causes[res.errorType]; notItsFault {
 		failed.ReportCause(cause, res.text)
 	} else {

@@ -10,7 +10,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
@@ -176,7 +175,7 @@ var claudeFailures = []opening{
 	{"Claude requested permissions", attr.NotPermitted},
 	{"Sibling tool call errored", attr.SiblingCancelled},
 	{"Cancelled: parallel tool call", attr.SiblingCancelled},
-	{"", failure.ToolError},
+	{"", attr.ToolError},
 }
 
 // takeResult reports whether block is a tool's result.

@@ -7,7 +7,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 )
 
 // Codex sets no flag on a failure. These are the sentences that it starts one with.
@@ -17,13 +16,13 @@ var codexFailures = []opening{
 	{"aborted", attr.UserRefused},
 	{"patch rejected", attr.NotPermitted},
 	{"exec command rejected", attr.NotPermitted},
-	{"failed in sandbox", failure.ToolError},
-	{"execution error", failure.ToolError},
-	{"apply_patch verification failed", failure.ToolError},
-	{"failed to parse function arguments", failure.ToolError},
-	{"unsupported call", failure.ToolError},
-	{"Script failed", failure.ToolError},
-	{"Full-history forked agents inherit", failure.ToolError},
+	{"failed in sandbox", attr.ToolError},
+	{"execution error", attr.ToolError},
+	{"apply_patch verification failed", attr.ToolError},
+	{"failed to parse function arguments", attr.ToolError},
+	{"unsupported call", attr.ToolError},
+	{"Script failed", attr.ToolError},
+	{"Full-history forked agents inherit", attr.ToolError},
 }
 
 var headerStarts = []string{"Exit code:", "Command:", "Chunk ID:", "Wall time", "Process ", "Script "}
@@ -40,7 +39,7 @@ func readOutput(output string) *result {
 		code = res.readHeader(output)
 	}
 	if code != "" && code != "0" {
-		res.errorType, res.text = failure.ToolError, "Exit code "+code+"\n"+res.text
+		res.errorType, res.text = attr.ToolError, "Exit code "+code+"\n"+res.text
 	}
 	return res
 }

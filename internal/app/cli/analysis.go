@@ -16,8 +16,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
-	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/input"
+	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
@@ -28,7 +28,7 @@ type analysis struct {
 	filters []string
 	expr    *filter.Expr
 	rules   redact.Rules
-	gate    gate.Gate
+	gate    report.Gate
 	// payloads puts them on spans, and exact turns scrubbing off.
 	payloads, exact bool
 }

@@ -12,9 +12,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/har"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
-	"github.com/mcpotel/mcpotel/internal/app/excerpt"
+	"github.com/mcpotel/mcpotel/internal/app/export"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/otlp"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/app/viewer"
@@ -22,13 +21,13 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-type export struct {
+type exporter struct {
 	analysis
 	format, direction, out string
 }
 
 func exportCommand() *cobra.Command {
-	e := export{analysis: analysis{rules: redact.Rules{Machine: true}}}
+	e := exporter{analysis: analysis{rules: redact.Rules{Machine: true}}}
 	cmd := &cobra.Command{
 		Use:   "export --format FORMAT [INPUT...]",
 		Short: "Write a run, or a part of it, to keep or to share",
@@ -62,7 +61,7 @@ this machine's details.
 	return cmd
 }
 
-func (e *export) export(args []string) error {
+func (e *exporter) export(args []string) error {
 	switch {
 	case e.format == "":
 		return errors.New("export needs --format html, jsonl, har, json, text, otlp or wire")
@@ -86,14 +85,14 @@ func (e *export) export(args []string) error {
 	return err
 }
 
-func (e *export) write(w io.Writer, selection *input.Selection) error {
+func (e *exporter) write(w io.Writer, selection *input.Selection) error {
 	return map[string]func(io.Writer, *input.Selection) error{
 		"html": e.page, "jsonl": e.recording, "har": e.archive, "json": e.timeline, "text": e.timeline, "otlp": e.spans,
 		"wire": func(w io.Writer, selection *input.Selection) error { return exportWire(w, selection, e.direction) },
 	}[e.format](w, selection)
 }
 
-func (e *export) page(w io.Writer, selection *input.Selection) error {
+func (e *exporter) page(w io.Writer, selection *input.Selection) error {
 	err := viewer.WriteFile(w, e.library(func() (*input.Selection, error) { return selection, selection.Hold() }), e.comment())
 	if errors.Is(err, viewer.ErrEmpty) && e.expr != nil {
 		return errors.New(nothingMatches)
@@ -101,22 +100,22 @@ func (e *export) page(w io.Writer, selection *input.Selection) error {
 	return err
 }
 
-func (e *export) comment() string {
+func (e *exporter) comment() string {
 	if e.exact {
 		return "Nothing was scrubbed."
 	}
 	return "Recognisable secrets and this machine's details were scrubbed."
 }
 
-func (e *export) spans(w io.Writer, selection *input.Selection) error {
-	doc := otlp.JSONWriter{Out: w}
+func (e *exporter) spans(w io.Writer, selection *input.Selection) error {
+	doc := export.OTLPWriter{Out: w}
 	if err := e.run(selection, e.options(redact.Backend), doc.Write); err != nil {
 		return err
 	}
 	return doc.Close()
 }
 
-func (e *export) archive(w io.Writer, selection *input.Selection) error {
+func (e *exporter) archive(w io.Writer, selection *input.Selection) error {
 	log := har.Log{Comment: e.comment()}
 	err := e.run(selection, e.options(redact.WithPayloads), func(td ptrace.Traces) error {
 		for resource, span := range spans.All(td) {
@@ -133,7 +132,7 @@ func (e *export) archive(w io.Writer, selection *input.Selection) error {
 	return log.Write(w)
 }
 
-func (e *export) timeline(w io.Writer, selection *input.Selection) error {
+func (e *exporter) timeline(w io.Writer, selection *input.Selection) error {
 	s := show{analysis: e.analysis, timeline: timeline.Options{Payloads: true}, write: func(rows []*timeline.Row) error {
 		if e.format == "text" {
 			fmt.Fprintf(w, "%s\n\n", e.comment())
@@ -151,10 +150,10 @@ func (e *export) timeline(w io.Writer, selection *input.Selection) error {
 }
 
 // recording reads the input twice if only a part is wanted: to analyse it, and then to copy frames.
-func (e *export) recording(w io.Writer, selection *input.Selection) error {
-	out := excerpt.Writer{Out: bufio.NewWriter(w), Scrubber: e.scrubber()}
+func (e *exporter) recording(w io.Writer, selection *input.Selection) error {
+	out := export.ExcerptWriter{Out: bufio.NewWriter(w), Scrubber: e.scrubber()}
 	if e.expr != nil || selection.Narrowed() {
-		out.Plan = new(excerpt.Plan)
+		out.Plan = new(export.ExcerptPlan)
 		opts := e.options(redact.Report)
 		opts.Unfiltered, opts.Redact = out.Plan.Observe, nil
 		err := selection.Rehearse(func(in engine.Input) error {

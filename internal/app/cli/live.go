@@ -23,7 +23,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/capture/label"
+	"github.com/mcpotel/mcpotel/internal/capture/process"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 	"github.com/mcpotel/mcpotel/shim"
@@ -95,10 +95,10 @@ func (l *live) httpHeaders() (http.Header, error) {
 // name is the server's label.
 func (l *live) name() string {
 	if target, err := url.Parse(l.target); l.target != "" && err == nil {
-		return cmp.Or(l.shim.Label, label.OfURL(target))
+		return cmp.Or(l.shim.Label, process.LabelOfURL(target))
 	}
 	cwd, _ := os.Getwd() // without it the label is only less telling
-	return cmp.Or(l.shim.Label, label.Of(l.command, cwd))
+	return cmp.Or(l.shim.Label, process.Label(l.command, cwd))
 }
 
 // prepare sets Dial, and starts the shim of an HTTP server.

@@ -19,7 +19,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/mock"
 	"github.com/mcpotel/mcpotel/internal/base/home"
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -80,7 +80,7 @@ the exit status is 1. Clients hide that, so record with --out, and analyze.`,
 	flags.StringVar(&m.listen, "listen", "", "serve Streamable HTTP at this `ADDR`; port 0 takes a free one")
 	flags.StringSliceVar(&m.shim.AllowHosts, "allow-host", nil, "accept this `NAME` in Host and Origin, besides loopback")
 	listFlag(cmd, "ignore-arg", "PATH", "do not compare this argument, such as timestamp or items.*.id", func(path string) error {
-		m.Ignored = append(m.Ignored, jsondiff.ParsePath(path, "params", "arguments"))
+		m.Ignored = append(m.Ignored, jsonvalue.ParsePath(path, "params", "arguments"))
 		return nil
 	})
 	choiceFlag(cmd, &m.onMiss, "on-miss", "what a request that was not recorded gets", "error", "nearest")

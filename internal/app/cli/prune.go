@@ -11,14 +11,13 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/mcpotel/mcpotel/internal/app/prune"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 func pruneCommand() *cobra.Command {
-	var limits prune.Limits
+	var limits pruneLimits
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "prune [--older-than AGE] [--max-size SIZE]",
@@ -29,7 +28,7 @@ that a collector has not received whole, and on a terminal asks first.`,
 		Example: `  mcpotel prune --older-than 30d --max-size 2GB --dry-run`,
 		Args:    cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			if limits == (prune.Limits{}) {
+			if limits == (pruneLimits{}) {
 				return errors.New("say what to delete, with --older-than 30d or --max-size 2GB")
 			}
 			dir, err := home.SessionsDir()
@@ -51,8 +50,8 @@ that a collector has not received whole, and on a terminal asks first.`,
 	return cmd
 }
 
-func deleteRecordings(dir string, limits prune.Limits, dryRun bool) error {
-	picked, left := prune.Pick(dir, limits)
+func deleteRecordings(dir string, limits pruneLimits, dryRun bool) error {
+	picked, left := pickPrunable(dir, limits)
 	verb, answers := map[bool]string{false: "deleted", true: "would delete"}[dryRun], bufio.NewReader(os.Stdin)
 	var errs []error
 	var count, freed int64

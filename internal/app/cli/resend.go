@@ -14,10 +14,10 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
+	"github.com/mcpotel/mcpotel/internal/app/mock"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/resend"
-	"github.com/mcpotel/mcpotel/internal/app/tape"
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -66,7 +66,7 @@ it, or with --yes.`,
 	cmd.Flags().BoolVar(&r.analysis.exact, "no-redact", false, "show differences without scrubbing them")
 	cmd.Flags().StringVarP(&r.shim.Out, "out", "o", "", "record in this `FILE` or folder instead of the home")
 	listFlag(cmd, "ignore-result", "PATH", "do not compare this part of a result, such as structuredContent.time", func(path string) error {
-		r.sender.Ignored = append(r.sender.Ignored, jsondiff.ParsePath(path, "result"))
+		r.sender.Ignored = append(r.sender.Ignored, jsonvalue.ParsePath(path, "result"))
 		return nil
 	})
 	formatFlags(cmd, &r.format)
@@ -76,7 +76,7 @@ it, or with --yes.`,
 func (r *resender) plan(selection *input.Selection) error {
 	announce(selection)
 	defer nameDamage(selection)()
-	picker, opts := &tape.Picker{Label: r.server}, r.analysis.options(redact.Report)
+	picker, opts := &mock.Picker{Label: r.server}, r.analysis.options(redact.Report)
 	opts.Unfiltered, opts.Redact = r.sender.Observe, nil
 	in := engine.Input{Narrow: selection.Input().Narrow, Frames: func(use func([]recording.Entry) error) error {
 		return selection.Frames(func(batch []recording.Entry) error { return use(picker.Keep(batch)) })

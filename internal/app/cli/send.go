@@ -12,8 +12,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/app/export"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/otlp"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -113,7 +113,7 @@ func sendSpans(backend string, args []string, a *analysis, patience time.Duratio
 	if a.Live {
 		patience = 0
 	}
-	sender, err := otlp.NewSender(endpoint, patience)
+	sender, err := export.NewSender(endpoint, patience)
 	if err != nil {
 		return err
 	}

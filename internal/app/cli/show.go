@@ -15,7 +15,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/ladder"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -111,8 +110,8 @@ func (s *show) print(in engine.Input, w io.Writer, allRead func()) error {
 	var (
 		mu      sync.Mutex // transcripts are followed, and a silent session expires, on other goroutines
 		t       = timeline.New(s.timeline)
-		steps   ladder.Ladder
-		climb   = writerOf(s, w, (&ladder.Printer{Out: w, Verdicts: true}).Print)
+		steps   timeline.AuthSteps
+		climb   = writerOf(s, w, (&timeline.AuthPrinter{Out: w, Verdicts: true}).Print)
 		printed int
 	)
 	write := s.write

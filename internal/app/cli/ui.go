@@ -166,7 +166,7 @@ func (u *ui) compose() (c *viewer.Composer, hangUp func(), err error) {
 
 // export scrubs as the command does, whatever the page shows.
 func (u *ui) export(w io.Writer, selection *input.Selection, format string, expr *filter.Expr) error {
-	e := export{analysis: u.analysis, format: format}
+	e := exporter{analysis: u.analysis, format: format}
 	e.expr, e.exact, e.rules.Machine, e.rules.KeepAnswers = expr, false, true, false
 	return e.write(w, selection)
 }

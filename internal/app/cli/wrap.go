@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpotel/mcpotel/internal/app/hostconfig"
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/base/glob"
@@ -43,8 +42,8 @@ func (h *hostFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&h.file, "host-config", "", "only this config `FILE`")
 }
 
-func (h *hostFlags) find() ([]*hostconfig.Config, []error) {
-	return hostconfig.Find(h.among, home.ExpandTilde(h.file))
+func (h *hostFlags) find() ([]*hosts.Config, []error) {
+	return hosts.FindConfigs(h.among, home.ExpandTilde(h.file))
 }
 
 type wrapper struct {
@@ -98,7 +97,7 @@ func (w *wrapper) command(cmd *cobra.Command) *cobra.Command {
 	return cmd
 }
 
-func serverNames(configs []*hostconfig.Config) (names []string) {
+func serverNames(configs []*hosts.Config) (names []string) {
 	for _, c := range configs {
 		for _, s := range c.Servers {
 			names = append(names, s.Name)
@@ -165,7 +164,7 @@ func ownPath() (string, error) {
 	return self, nil
 }
 
-func listServers(out io.Writer, configs []*hostconfig.Config) {
+func listServers(out io.Writer, configs []*hosts.Config) {
 	for _, c := range configs {
 		if len(c.Servers) == 0 {
 			continue
@@ -190,7 +189,7 @@ func listServers(out io.Writer, configs []*hostconfig.Config) {
 	note("nothing was changed; `mcpotel wrap NAME...` or `mcpotel wrap --all` records these servers")
 }
 
-func entryName(s *hostconfig.Server) string {
+func entryName(s *hosts.Server) string {
 	if s.Project != "" {
 		return s.Name + " (in " + s.Project + ")"
 	}
@@ -208,7 +207,7 @@ func commandLine(command []string) string {
 	return strings.Join(words, " ")
 }
 
-func (w *wrapper) editAll(configs []*hostconfig.Config, names []string) {
+func (w *wrapper) editAll(configs []*hosts.Config, names []string) {
 	var restart []string
 	for _, c := range configs {
 		var lines []string
@@ -256,7 +255,7 @@ func (w *wrapper) editAll(configs []*hostconfig.Config, names []string) {
 }
 
 // edit returns the lines that tell of it.
-func (w *wrapper) edit(c *hostconfig.Config, i int) []string {
+func (w *wrapper) edit(c *hosts.Config, i int) []string {
 	s := c.Servers[i]
 	var err error
 	switch name := entryName(s); {

@@ -15,7 +15,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
@@ -143,7 +143,7 @@ func (c *Client) Request(method, params string) string {
 	if !strings.HasPrefix(method, "notifications/") {
 		raw += `"id":` + c.newID() + ","
 	}
-	raw += `"method":` + jsondiff.Spell(method)
+	raw += `"method":` + jsonvalue.Spell(method)
 	if params != "" {
 		raw += `,"params":` + params
 	}
@@ -254,7 +254,7 @@ func (c *Client) cancel(out *outgoing, owed []jsonrpc.ID) {
 	for _, id := range owed {
 		spelled := string(id)
 		if strings.HasPrefix(spelled, `"`) {
-			spelled = jsondiff.Spell(id.Text())
+			spelled = jsonvalue.Spell(id.Text())
 		}
 		c.tell(ctx, c.Request(mcp.Cancelled, `{"requestId":`+spelled+`,"reason":"the client stopped waiting"}`))
 	}

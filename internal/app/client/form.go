@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 	"github.com/mcpotel/mcpotel/internal/wire/schema"
@@ -123,7 +123,7 @@ func (u *User) askField(name string, field, properties gjson.Result, required bo
 	if about := field.Get("description").Str; about != "" {
 		u.sayLine("  %s", about)
 	}
-	for validator := schema.Compile(jsondiff.Decode(field.Raw)); ; {
+	for validator := schema.Compile(jsonvalue.Decode(field.Raw)); ; {
 		u.say("  %s (%s): ", cmp.Or(field.Get("title").Str, name), hint)
 		line, err := u.ReadLine()
 		if err != nil || line == "" && !required {
@@ -136,7 +136,7 @@ func (u *User) askField(name string, field, properties gjson.Result, required bo
 		case kind == "boolean" && (word == "n" || word == "no"):
 			typed[0].value = "false"
 		case kind == "array" && !gjson.Valid(line):
-			typed[0].value = jsondiff.Spell(strings.Split(strings.ReplaceAll(line, ", ", ","), ","))
+			typed[0].value = jsonvalue.Spell(strings.Split(strings.ReplaceAll(line, ", ", ","), ","))
 		}
 		fault := validator.Fault(gjson.Get(typed.Object(properties), gjson.Escape(name)).Raw)
 		if line != "" && fault == "" {

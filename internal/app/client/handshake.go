@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -80,7 +80,7 @@ func (c *Client) probe(ctx context.Context) error {
 
 // Introduction is the params of initialize.
 func (c *Client) Introduction() string {
-	return fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"clientInfo":%s}`, jsondiff.Spell(cmp.Or(c.opts.Revision, c.opts.Legacy, mcp.Rev2511)), c.opts.Capabilities, clientInfo)
+	return fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"clientInfo":%s}`, jsonvalue.Spell(cmp.Or(c.opts.Revision, c.opts.Legacy, mcp.Rev2511)), c.opts.Capabilities, clientInfo)
 }
 
 func (c *Client) initialize(ctx context.Context) error {
@@ -114,7 +114,7 @@ func (c *Client) Tools(ctx context.Context) map[string]gjson.Result {
 		if next.Str == "" {
 			break
 		}
-		params = `{"cursor":` + jsondiff.Spell(next.Str) + "}"
+		params = `{"cursor":` + jsonvalue.Spell(next.Str) + "}"
 	}
 	return c.tools
 }

@@ -9,9 +9,8 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
@@ -32,7 +31,7 @@ type Outcome struct {
 // Failed reports whether any reply is an error, of the protocol or of a tool.
 func (o Outcome) Failed() bool {
 	for _, reply := range o.Replies {
-		if result, rpcError := Final(reply, o.Task != ""); rpcError.Exists() || failure.IsToolError(result) {
+		if result, rpcError := Final(reply, o.Task != ""); rpcError.Exists() || mcp.IsToolError(result) {
 			return true
 		}
 	}
@@ -128,7 +127,7 @@ func (c *Client) answers(questions gjson.Result, done map[string]bool) (string, 
 
 // await follows a task to its end, for as long as the timeout allows after each change.
 func (c *Client) await(ctx context.Context, reply *jsonrpc.Message) (_ *jsonrpc.Message, err error) {
-	id := `"taskId":` + jsondiff.Spell(mcp.TaskID(reply.Result))
+	id := `"taskId":` + jsonvalue.Spell(mcp.TaskID(reply.Result))
 	if !c.isModern() {
 		return c.call(ctx, c.Request(mcp.TaskResult, "{"+id+"}"))
 	}

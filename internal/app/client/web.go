@@ -14,13 +14,12 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
-	"github.com/mcpotel/mcpotel/internal/wire/mirror"
 	"github.com/mcpotel/mcpotel/internal/wire/sse"
 )
 
@@ -102,15 +101,15 @@ func mirrors(out *outgoing) http.Header {
 	if version == "" && out.revision < mcp.Modern || m.Method == "" {
 		return h
 	}
-	h.Set("Mcp-Protocol-Version", mirror.Wrap(cmp.Or(version, out.revision)))
-	h.Set("Mcp-Method", mirror.Wrap(m.Method))
-	if name := mirror.Name(m.Method, m.Params); name.Exists() {
-		h.Set("Mcp-Name", mirror.Wrap(name.String()))
+	h.Set("Mcp-Protocol-Version", mcp.EncodeHeader(cmp.Or(version, out.revision)))
+	h.Set("Mcp-Method", mcp.EncodeHeader(m.Method))
+	if name := mcp.MirroredName(m.Method, m.Params); name.Exists() {
+		h.Set("Mcp-Name", mcp.EncodeHeader(name.String()))
 	}
-	params, _ := mirror.Marked(jsondiff.Decode(out.tool.Get("inputSchema").Raw)) // the server will say what is wrong
+	params, _ := mcp.MirroredParams(jsonvalue.Decode(out.tool.Get("inputSchema").Raw)) // the server will say what is wrong
 	for _, p := range params {
 		if value := p.In(m.Params.Get("arguments")); value.Type != gjson.Null && m.Method == mcp.CallTool {
-			h.Set("Mcp-Param-"+p.Header, mirror.Wrap(value.String()))
+			h.Set("Mcp-Param-"+p.Header, mcp.EncodeHeader(value.String()))
 		}
 	}
 	return h

@@ -9,7 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -60,9 +60,9 @@ func (p Pairs) Object(properties gjson.Result) string {
 		}
 		value := strings.TrimSpace(pair.value)
 		if !pair.isJSON && (!gjson.Valid(value) || takesText(properties.Get(gjson.Escape(pair.name)))) {
-			value = jsondiff.Spell(pair.value)
+			value = jsonvalue.Spell(pair.value)
 		}
-		members = append(members, jsondiff.Spell(pair.name)+":"+value)
+		members = append(members, jsonvalue.Spell(pair.name)+":"+value)
 	}
 	return "{" + strings.Join(members, ",") + "}"
 }
@@ -135,7 +135,7 @@ func (w *Words) Params(tools func() map[string]gjson.Result) string {
 		var arguments Pairs
 		for _, p := range w.pairs {
 			if !p.isJSON {
-				p = pair{p.name, jsondiff.Spell(p.value), true}
+				p = pair{p.name, jsonvalue.Spell(p.value), true}
 			}
 			arguments = append(arguments, p)
 		}

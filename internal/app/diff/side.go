@@ -9,7 +9,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/report"
-	"github.com/mcpotel/mcpotel/internal/base/canon"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -97,9 +97,9 @@ func (s *Side) Add(td ptrace.Traces) {
 
 func hash(arguments string) uint64 {
 	if arguments != "" && !gjson.Valid(arguments) { // a transcript's may be plain text
-		return canon.Hash(gjson.Result{Type: gjson.String, Str: arguments})
+		return jsonvalue.Hash(gjson.Result{Type: gjson.String, Str: arguments})
 	}
-	return canon.Hash(gjson.Parse(arguments))
+	return jsonvalue.Hash(gjson.Parse(arguments))
 }
 
 // health is 2 if all succeeded, 0 if none did, and else 1.

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/app/hostconfig"
+	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -37,7 +37,7 @@ type Check struct {
 
 // Doctor examines one user's set-up.
 type Doctor struct {
-	Configs []*hostconfig.Config
+	Configs []*hosts.Config
 	// Faults are those of the configs and settings that could not be read.
 	Faults    []error
 	Collector string
@@ -152,7 +152,7 @@ func (d *Doctor) checkBacklog() {
 	}
 }
 
-func (d *Doctor) checkServer(ctx context.Context, c *hostconfig.Config, s *hostconfig.Server) {
+func (d *Doctor) checkServer(ctx context.Context, c *hosts.Config, s *hosts.Server) {
 	subject, l := c.Host.Name+": "+s.Name, newLaunch(c, s)
 	shim, own := s.Shim()
 	if s.Off {

@@ -14,11 +14,11 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
-	"github.com/mcpotel/mcpotel/internal/app/hostconfig"
+	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 )
 
@@ -32,7 +32,7 @@ type launch struct {
 	unknown string
 }
 
-func newLaunch(c *hostconfig.Config, s *hostconfig.Server) *launch {
+func newLaunch(c *hosts.Config, s *hosts.Server) *launch {
 	l := &launch{env: c.Host.Environment()}
 	for name, value := range s.Env {
 		l.env[name] = l.expand(value)
@@ -143,5 +143,5 @@ func (w *lastLine) Write(p []byte) (int, error) {
 func (w *lastLine) String() string {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	return failure.LastWords(strings.Split(strings.TrimSpace(string(w.tail)), "\n"))
+	return finding.CauseInStderr(strings.Split(strings.TrimSpace(string(w.tail)), "\n"))
 }

@@ -15,7 +15,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
-	"github.com/mcpotel/mcpotel/internal/wire/signpost"
 )
 
 // Follow is the selection, and whatever is added to its files and folders, until ctx ends.
@@ -92,10 +91,10 @@ func (s *Selection) followHome(ctx context.Context, use func([]recording.Entry) 
 	began, elsewhere := time.Now(), map[string][]string{}
 	follower := &recording.Follower{Paths: []string{dir}, Skip: func(path string) bool { return old[path] }, Warn: s.Warn}
 	follower.Before = func() {
-		signs := signpost.List()
+		signs := recording.Signposts()
 		for i, sign := range signs {
 			sessions, known := elsewhere[sign.File]
-			replaced := slices.ContainsFunc(signs[i+1:], func(later signpost.Sign) bool { return later.File == sign.File })
+			replaced := slices.ContainsFunc(signs[i+1:], func(later recording.Signpost) bool { return later.File == sign.File })
 			if slices.Contains(sessions, sign.Session) || sign.Posted.Before(began) && (replaced || !recording.Live(sign.File)) {
 				continue
 			}

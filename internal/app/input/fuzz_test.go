@@ -13,7 +13,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/har"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
-	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
@@ -30,7 +29,7 @@ func fuzzAnalysis(f *testing.F, seeds ...string) {
 	f.Fuzz(func(t *testing.T, content string) {
 		testkit.Write(t, path, content)
 		scrubber, _ := redact.New(redact.Rules{Machine: true})
-		builder, rows, log := report.NewBuilder(new(gate.Gate), path), timeline.New(timeline.Options{Payloads: true, Steps: true, Scrubber: scrubber}), new(har.Log)
+		builder, rows, log := report.NewBuilder(new(report.Gate), path), timeline.New(timeline.Options{Payloads: true, Steps: true, Scrubber: scrubber}), new(har.Log)
 		selection, err := input.Resolve([]string{path}, input.Scope{}, func(error) {})
 		if err == nil {
 			err = engine.Run(selection.Input(), engine.Options{InStep: true, Redact: &redact.Stage{Scrubber: scrubber, Purpose: redact.Report}}, func(td ptrace.Traces) error {

@@ -13,7 +13,6 @@ import (
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
 
-	"github.com/mcpotel/mcpotel/internal/app/tape"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -51,7 +50,7 @@ func (m *Mock) HTTP(ctx context.Context, listener net.Listener, allowedHosts []s
 	w.visitors, _ = simplelru.NewLRU[string, *visitor](maxKeys, nil) // fails only for a size below 1
 	server := &http.Server{Handler: w, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = server.Serve(listener) }() // it ends when it is closed
-	var exit *tape.Exit
+	var exit *Exit
 	select {
 	case exit = <-m.crashed:
 		// An answer that came ahead of the crash must get out.

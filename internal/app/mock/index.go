@@ -11,10 +11,8 @@ import (
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/app/tape"
-	"github.com/mcpotel/mcpotel/internal/base/canon"
 	"github.com/mcpotel/mcpotel/internal/base/glob"
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -39,13 +37,13 @@ func (s subject) String() string { return text.Name(strings.TrimSpace(s.method +
 
 // index finds the takes that a live request matches.
 type index struct {
-	*tape.Tape
-	ignored []jsondiff.Path
+	*Tape
+	ignored []jsonvalue.Path
 	// byKey is all takes, and scrubbed those with a mask in their request, which no key can find.
-	byKey    []*tape.Take
-	scrubbed map[subject][]*tape.Take
+	byKey    []*Take
+	scrubbed map[subject][]*Take
 	// samples are where the nearest request is looked for.
-	samples map[subject][]*tape.Take
+	samples map[subject][]*Take
 	modern  bool
 }
 
@@ -58,11 +56,11 @@ func (x *index) essence(m *jsonrpc.Message) string {
 		case key.Str == "task": // how long it is kept is the client's choice
 			members = append(members, `"task":{}`)
 		case key.Str == "arguments" && len(x.ignored) > 0:
-			arguments := jsondiff.Decode(value.Raw)
+			arguments := jsonvalue.Decode(value.Raw)
 			for _, path := range x.ignored {
 				path.Remove(arguments)
 			}
-			if spelled := jsondiff.Spell(arguments); spelled != "{}" {
+			if spelled := jsonvalue.Spell(arguments); spelled != "{}" {
 				members = append(members, `"arguments":`+spelled)
 			}
 		case key.Str != "arguments" || strings.Trim(value.Raw, "{} \t\r\n") != "":
@@ -76,10 +74,10 @@ func (x *index) essence(m *jsonrpc.Message) string {
 }
 
 func keyOf(method, essence string) uint64 {
-	return xxhash.Sum64String(method) ^ canon.Hash(gjson.Parse(essence))
+	return xxhash.Sum64String(method) ^ jsonvalue.Hash(gjson.Parse(essence))
 }
 
-func (x *index) add(take *tape.Take, request *jsonrpc.Message) {
+func (x *index) add(take *Take, request *jsonrpc.Message) {
 	essence, s := x.essence(request), subjectOf(request)
 	take.Key = keyOf(request.Method, essence)
 	x.modern = x.modern || take.Modern && request.Method != mcp.Discover
@@ -98,21 +96,21 @@ func (x *index) add(take *tape.Take, request *jsonrpc.Message) {
 
 func (x *index) sort() {
 	x.byKey = slices.Clone(x.Takes)
-	slices.SortStableFunc(x.byKey, func(a, b *tape.Take) int { return cmp.Compare(a.Key, b.Key) })
+	slices.SortStableFunc(x.byKey, func(a, b *Take) int { return cmp.Compare(a.Key, b.Key) })
 	for s, takes := range x.scrubbed { // one of each kind finds the rest
-		slices.SortStableFunc(takes, func(a, b *tape.Take) int { return cmp.Compare(a.Key, b.Key) })
-		x.scrubbed[s] = slices.CompactFunc(takes, func(a, b *tape.Take) bool { return a.Key == b.Key })
+		slices.SortStableFunc(takes, func(a, b *Take) int { return cmp.Compare(a.Key, b.Key) })
+		x.scrubbed[s] = slices.CompactFunc(takes, func(a, b *Take) bool { return a.Key == b.Key })
 	}
 }
 
 // withKey returns equal requests in their recorded order.
-func (x *index) withKey(key uint64) []*tape.Take {
-	from, _ := slices.BinarySearchFunc(x.byKey, key, func(t *tape.Take, key uint64) int { return cmp.Compare(t.Key, key) })
-	n, _ := slices.BinarySearchFunc(x.byKey[from:], key, func(t *tape.Take, key uint64) int { return cmp.Or(cmp.Compare(t.Key, key), -1) })
+func (x *index) withKey(key uint64) []*Take {
+	from, _ := slices.BinarySearchFunc(x.byKey, key, func(t *Take, key uint64) int { return cmp.Compare(t.Key, key) })
+	n, _ := slices.BinarySearchFunc(x.byKey[from:], key, func(t *Take, key uint64) int { return cmp.Or(cmp.Compare(t.Key, key), -1) })
 	return x.byKey[from : from+n]
 }
 
-func (x *index) match(m *jsonrpc.Message) []*tape.Take {
+func (x *index) match(m *jsonrpc.Message) []*Take {
 	essence := x.essence(m)
 	if takes := x.withKey(keyOf(m.Method, essence)); len(takes) > 0 {
 		return takes
@@ -125,28 +123,28 @@ func (x *index) match(m *jsonrpc.Message) []*tape.Take {
 
 // likeness is how a recorded request differs from a live one.
 type likeness struct {
-	jsondiff.Comparison
-	take    *tape.Take
+	jsonvalue.Comparison
+	take    *Take
 	subject subject
 	// recorded is its essence.
 	recorded string
 	distance int
 }
 
-func (x *index) closest(takes []*tape.Take, essence string) (best *likeness) {
-	live := jsondiff.Decode(essence)
+func (x *index) closest(takes []*Take, essence string) (best *likeness) {
+	live := jsonvalue.Decode(essence)
 	for _, take := range takes {
 		recorded, err := x.Read(take.Request)
 		if err != nil {
 			continue
 		}
 		l := &likeness{take: take, subject: subjectOf(&recorded.Message), recorded: x.essence(&recorded.Message), distance: math.MaxInt}
-		l.Same = jsondiff.Masked
-		if l.Compare(jsondiff.Decode(l.recorded), live); l.Count == 0 {
+		l.Same = jsonvalue.Masked
+		if l.Compare(jsonvalue.Decode(l.recorded), live); l.Count == 0 {
 			return l
 		}
 		if best == nil || l.Count <= best.Count {
-			l.distance = levenshtein.ComputeDistance(text.Clip(jsondiff.Spell(l.First[0].Before), 200), text.Clip(jsondiff.Spell(l.First[0].After), 200))
+			l.distance = levenshtein.ComputeDistance(text.Clip(jsonvalue.Spell(l.First[0].Before), 200), text.Clip(jsonvalue.Spell(l.First[0].After), 200))
 		}
 		if best == nil || cmp.Or(cmp.Compare(l.Count, best.Count), cmp.Compare(l.distance, best.distance)) < 0 {
 			best = l

@@ -15,8 +15,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
-	"github.com/mcpotel/mcpotel/internal/app/tape"
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -27,7 +26,7 @@ type Options struct {
 	// Server is the label to serve. It may be empty if the input has only one.
 	Server string
 	// Ignored are the arguments that are not compared.
-	Ignored []jsondiff.Path
+	Ignored []jsonvalue.Path
 	// Nearest answers a miss as the nearest request with the same method and name was answered.
 	Nearest  bool
 	Realtime bool
@@ -42,7 +41,7 @@ type Mock struct {
 	misses atomic.Int64
 
 	// crashed gets the server's recorded end, when that is played.
-	crashed   chan *tape.Exit
+	crashed   chan *Exit
 	dead      atomic.Bool
 	scrubbing sync.Mutex
 	scrubber  *redact.Scrubber
@@ -50,12 +49,12 @@ type Mock struct {
 
 // Open reads the input once, and keeps only where its messages are.
 func Open(in engine.Input, opts Options) (m *Mock, err error) {
-	m = &Mock{opts: opts, crashed: make(chan *tape.Exit, 1)}
-	m.ignored, m.scrubbed, m.samples = opts.Ignored, map[subject][]*tape.Take{}, map[subject][]*tape.Take{}
+	m = &Mock{opts: opts, crashed: make(chan *Exit, 1)}
+	m.ignored, m.scrubbed, m.samples = opts.Ignored, map[subject][]*Take{}, map[subject][]*Take{}
 	if m.scrubber, err = redact.New(redact.Rules{}); err != nil {
 		return nil, err
 	}
-	if m.Tape, err = tape.Load(in, opts.Server, m.add); err != nil {
+	if m.Tape, err = LoadTape(in, opts.Server, m.add); err != nil {
 		return nil, err
 	}
 	m.sort()
@@ -68,14 +67,14 @@ func Open(in engine.Input, opts Options) (m *Mock, err error) {
 	return m, nil
 }
 
-func (m *Mock) crash(exit *tape.Exit) {
+func (m *Mock) crash(exit *Exit) {
 	if !m.dead.Swap(true) {
 		m.crashed <- exit
 	}
 }
 
 // status is what the process should exit with, after a crash or without one.
-func (m *Mock) status(exit *tape.Exit) int {
+func (m *Mock) status(exit *Exit) int {
 	if exit != nil {
 		m.opts.Note("the recorded server ended here, with status %d", exit.Code)
 		for _, line := range exit.Stderr {
@@ -104,7 +103,7 @@ type outlet interface {
 	send(raw string)
 	reply(raw string, status int)
 	// refuse ends the request with a recorded HTTP error, and abort by breaking its connection.
-	refuse(id string, more *tape.More)
+	refuse(id string, more *More)
 	abort()
 	// pause says how long the play is about to wait, so that other requests need not.
 	pause(time.Duration)
@@ -120,20 +119,20 @@ type client struct {
 	overHTTP bool
 
 	mu        sync.Mutex
-	positions map[*tape.Take]int // by the first of equal takes
+	positions map[*Take]int // by the first of equal takes
 	declared  gjson.Result
 	// tokens gives the live progress token for a recorded one, as JSON.
 	tokens  map[jsonrpc.ID]string
 	open    map[jsonrpc.ID]*play
-	listens map[*tape.Take]*play
+	listens map[*Take]*play
 	// asked holds the server's requests, by the id that they went out with. The play is nil unless it waits for the answer.
 	asked map[jsonrpc.ID]*play
 }
 
 func (m *Mock) newClient(aside func(string), overHTTP bool) *client {
 	return &client{
-		Mock: m, aside: aside, overHTTP: overHTTP, positions: map[*tape.Take]int{}, tokens: map[jsonrpc.ID]string{},
-		open: map[jsonrpc.ID]*play{}, listens: map[*tape.Take]*play{}, asked: map[jsonrpc.ID]*play{},
+		Mock: m, aside: aside, overHTTP: overHTTP, positions: map[*Take]int{}, tokens: map[jsonrpc.ID]string{},
+		open: map[jsonrpc.ID]*play{}, listens: map[*Take]*play{}, asked: map[jsonrpc.ID]*play{},
 	}
 }
 
@@ -172,14 +171,14 @@ func (c *client) handle(ctx context.Context, m *jsonrpc.Message, out outlet) {
 }
 
 // next moves the client on among equal takes, and stays at the last.
-func (c *client) next(takes []*tape.Take, p *play) *tape.Take {
+func (c *client) next(takes []*Take, p *play) *Take {
 	// Each of these is passed over if there is any other.
-	for _, unfit := range []func(*tape.Take) bool{
-		func(t *tape.Take) bool { return t.Modern != p.isModern() },
-		func(t *tape.Take) bool { return t.Ending == tape.Refused && !c.overHTTP },
-		func(t *tape.Take) bool { return p.live.Method == mcp.Initialize && c.asksOtherVersion(t, p.live) },
+	for _, unfit := range []func(*Take) bool{
+		func(t *Take) bool { return t.Modern != p.isModern() },
+		func(t *Take) bool { return t.Ending == Refused && !c.overHTTP },
+		func(t *Take) bool { return p.live.Method == mcp.Initialize && c.asksOtherVersion(t, p.live) },
 	} {
-		if slices.ContainsFunc(takes, unfit) && slices.ContainsFunc(takes, func(t *tape.Take) bool { return !unfit(t) }) {
+		if slices.ContainsFunc(takes, unfit) && slices.ContainsFunc(takes, func(t *Take) bool { return !unfit(t) }) {
 			takes = slices.DeleteFunc(slices.Clone(takes), unfit)
 		}
 	}
@@ -192,7 +191,7 @@ func (c *client) next(takes []*tape.Take, p *play) *tape.Take {
 	return takes[min(at, len(takes)-1)]
 }
 
-func (c *client) asksOtherVersion(t *tape.Take, live *jsonrpc.Message) bool {
+func (c *client) asksOtherVersion(t *Take, live *jsonrpc.Message) bool {
 	recorded, _ := c.Read(t.Request) // playing it reports that
 	return recorded.Params.Get("protocolVersion").Str != live.Params.Get("protocolVersion").Str
 }
@@ -221,8 +220,8 @@ func (p *play) miss() {
 }
 
 func (p *play) differences(near *likeness) (lines []string) {
-	scrubbed := func(essence string) any { return jsondiff.Decode(p.scrub([]string{"params"}, essence)) }
-	shown := jsondiff.Comparison{Same: jsondiff.Masked}
+	scrubbed := func(essence string) any { return jsonvalue.Decode(p.scrub([]string{"params"}, essence)) }
+	shown := jsonvalue.Comparison{Same: jsonvalue.Masked}
 	shown.Compare(scrubbed(near.recorded), scrubbed(p.essence(p.live)))
 	for _, d := range near.Shown(&shown) {
 		if d.Before == d.After {
@@ -238,7 +237,7 @@ func (p *play) differences(near *likeness) (lines []string) {
 }
 
 func errorReply(id string, code int, message string) string {
-	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id, code, jsondiff.Spell(message))
+	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id, code, jsonvalue.Spell(message))
 }
 
 func (p *play) fail(code int, message string) {

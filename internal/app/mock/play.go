@@ -12,8 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/sjson"
 
-	"github.com/mcpotel/mcpotel/internal/app/tape"
-	"github.com/mcpotel/mcpotel/internal/base/canon"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -60,11 +59,11 @@ func (p *play) end() {
 	}
 }
 
-func (p *play) run(take *tape.Take) {
+func (p *play) run(take *Take) {
 	defer p.begin()()
 	more := take.More
 	if more == nil {
-		more = new(tape.More)
+		more = new(More)
 	}
 	if len(more.During)+len(more.After) > 0 || p.meta.Get("progressToken").Exists() || p.live.Method == mcp.Listen {
 		defer p.noteRequest(take)()
@@ -96,7 +95,7 @@ func (p *play) run(take *tape.Take) {
 }
 
 // noteRequest ties the recorded request's token and subscription to the live ones.
-func (p *play) noteRequest(take *tape.Take) (end func()) {
+func (p *play) noteRequest(take *Take) (end func()) {
 	recorded, _ := p.Read(take.Request) // without it, only its notifications are lost
 	meta := recorded.Params.Get("_meta")
 	p.wantedLogs = meta.Get(mcp.MetaLogLevel).Exists()
@@ -134,29 +133,29 @@ func (p *play) wait(delay time.Duration) bool {
 }
 
 // conclude ends the request as it ended then. It reports whether what followed is to be played too.
-func (p *play) conclude(take *tape.Take, more *tape.More) bool {
+func (p *play) conclude(take *Take, more *More) bool {
 	switch ending := take.Ending; {
-	case ending == tape.Noted:
+	case ending == Noted:
 		return true
-	case ending == tape.Hung && p.live.Method == mcp.Discover && !p.opts.Realtime: // the client would only wait, and fall back
+	case ending == Hung && p.live.Method == mcp.Discover && !p.opts.Realtime: // the client would only wait, and fall back
 		p.declineProbe()
 		return true
-	case ending == tape.Hung && more.Exit == nil, ending == tape.Answered && p.live.Method == mcp.Listen && !p.opts.Realtime:
+	case ending == Hung && more.Exit == nil, ending == Answered && p.live.Method == mcp.Listen && !p.opts.Realtime:
 		return p.wait(forever)
-	case ending == tape.Late && p.live.Method != mcp.Discover:
+	case ending == Late && p.live.Method != mcp.Discover:
 		if p.wait(take.Took); p.ctx.Err() != nil {
 			return false
 		}
-	case ending == tape.Crashed && !more.Exit.Alone:
+	case ending == Crashed && !more.Exit.Alone:
 		return p.wait(take.Took)
 	case !p.await(take.Took):
 		return false
 	}
 	switch take.Ending {
-	case tape.Crashed, tape.Hung:
-	case tape.Broken:
+	case Crashed, Hung:
+	case Broken:
 		p.out.abort()
-	case tape.Refused:
+	case Refused:
 		p.out.refuse(p.id(), more)
 	default:
 		p.answer(take, more.Status)
@@ -164,8 +163,8 @@ func (p *play) conclude(take *tape.Take, more *tape.More) bool {
 	return true
 }
 
-func (p *play) answer(take *tape.Take, status int) {
-	reply, err := tape.Message{}, tape.ErrCut
+func (p *play) answer(take *Take, status int) {
+	reply, err := Message{}, ErrCut
 	if take.Reply.Exists() {
 		reply, err = p.Read(take.Reply)
 	}
@@ -215,7 +214,7 @@ func set(raw, path, value string) string {
 }
 
 // emit sends one of the server's own messages. during says that the request waits for the answer to it.
-func (p *play) emit(e *tape.Event, send func(string), during bool) {
+func (p *play) emit(e *Event, send func(string), during bool) {
 	m, err := p.Read(e.Message)
 	if err != nil {
 		p.opts.Note("leaving out a message of the server's: %v", err)
@@ -253,7 +252,7 @@ func (p *play) emit(e *tape.Event, send func(string), during bool) {
 var capabilities = map[string]string{mcp.ListRoots: "roots", mcp.Sample: "sampling", mcp.Elicit: "elicitation"}
 
 // ask sends a request of the server's, under its recorded id unless that has been used.
-func (p *play) ask(e *tape.Event, m *tape.Message, send func(string), during bool) {
+func (p *play) ask(e *Event, m *Message, send func(string), during bool) {
 	id, raw, waits := m.ID, m.Raw, during && e.Answer.Exists()
 	p.mu.Lock()
 	// A server would not put an idle question to a client that cannot answer it.
@@ -281,7 +280,7 @@ func (p *play) ask(e *tape.Event, m *tape.Message, send func(string), during boo
 		p.asked[id] = nil
 	case got := <-p.answers:
 		recorded, _ := p.Read(e.Answer) // only the note depends on it
-		if m.Method == mcp.Elicit && !strings.Contains(recorded.Raw, secret.Mask) && canon.Hash(gjson.Get(got, "result")) != canon.Hash(recorded.Result) {
+		if m.Method == mcp.Elicit && !strings.Contains(recorded.Raw, secret.Mask) && jsonvalue.Hash(gjson.Get(got, "result")) != jsonvalue.Hash(recorded.Result) {
 			p.opts.Note("the client's answer to a question of %s is not the recorded one; the result will be the recorded one all the same", subjectOf(p.live))
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/app/tape"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 )
 
@@ -126,7 +125,7 @@ func (o *ordered) abort() {
 	o.broken = true
 }
 
-func (o *ordered) refuse(id string, more *tape.More) {
+func (o *ordered) refuse(id string, more *More) {
 	o.mu.Lock()
 	if o.streaming || o.batch || o.closed {
 		o.mu.Unlock()

@@ -8,8 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/app/tape"
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
@@ -52,7 +51,7 @@ func (p *play) standIn() bool {
 }
 
 // overlapping returns a recorded subscription that asked for something that the live one does.
-func (p *play) overlapping() *tape.Take {
+func (p *play) overlapping() *Take {
 	for _, take := range p.samples[subject{method: mcp.Listen}] {
 		recorded, _ := p.Read(take.Request) // one that cannot be read asks for nothing
 		for filter := range recorded.Params.Get("notifications").All() {
@@ -85,6 +84,6 @@ func (p *play) introduction() (capabilities, info string) {
 			shown[family] = map[string]any{}
 		}
 	}
-	return cmp.Or(said.Get("capabilities").Raw, jsondiff.Spell(shown)),
-		cmp.Or(said.Get("_meta."+mcp.MetaServerInfo).Raw, jsondiff.Spell(map[string]any{"name": p.Label, "version": "mock"}))
+	return cmp.Or(said.Get("capabilities").Raw, jsonvalue.Spell(shown)),
+		cmp.Or(said.Get("_meta."+mcp.MetaServerInfo).Raw, jsonvalue.Spell(map[string]any{"name": p.Label, "version": "mock"}))
 }

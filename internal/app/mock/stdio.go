@@ -12,7 +12,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/app/tape"
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 )
@@ -58,7 +57,7 @@ func (m *Mock) Stdio(ctx context.Context, in io.Reader, out io.Writer) int {
 		defer close(done)
 		c.serveLines(ctx, reader, write)
 	}()
-	var exit *tape.Exit
+	var exit *Exit
 	select {
 	case exit = <-m.crashed:
 	case <-ctx.Done():
@@ -162,7 +161,7 @@ type stream struct {
 }
 
 func (s *stream) send(raw string)       { s.write(raw) }
-func (s *stream) abort()                { s.mock.crash(&tape.Exit{Code: 1}) }
+func (s *stream) abort()                { s.mock.crash(&Exit{Code: 1}) }
 func (s *stream) pause(d time.Duration) { s.become(false, d != forever) }
 func (s *stream) resume()               { s.become(true, true) }
 
@@ -175,10 +174,10 @@ func (s *stream) become(busy, timed bool) {
 	s.isBusy, s.isTimed = busy, timed
 }
 
-func (s *stream) refuse(id string, more *tape.More) { s.reply(refusalReply(id, more), 0) }
+func (s *stream) refuse(id string, more *More) { s.reply(refusalReply(id, more), 0) }
 
 // refusalReply is a recorded HTTP error where no status can be sent.
-func refusalReply(id string, more *tape.More) string {
+func refusalReply(id string, more *More) string {
 	said := fmt.Sprintf("HTTP %d %s %s", more.Status, http.StatusText(more.Status), strings.Join(more.Headers.Values("Www-Authenticate"), ", "))
 	return errorReply(id, -32603, strings.TrimSpace(said))
 }

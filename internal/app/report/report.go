@@ -11,8 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
-	"github.com/mcpotel/mcpotel/internal/app/gate"
-	"github.com/mcpotel/mcpotel/internal/app/ladder"
+	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
@@ -25,15 +24,15 @@ const Version = 1
 
 // Report is the result of `mcpotel analyze`.
 type Report struct {
-	Version  int               `json:"version"`
-	Totals   Totals            `json:"totals"`
-	Capture  Capture           `json:"capture"`
-	Gate     Verdict           `json:"gate"`
-	Runs     []run.Summary     `json:"runs"`
-	Tools    []Tool            `json:"tools"`
-	Context  Cost              `json:"context"`
-	Auth     []*ladder.Step    `json:"auth"`
-	Findings []finding.Finding `json:"findings"`
+	Version  int                  `json:"version"`
+	Totals   Totals               `json:"totals"`
+	Capture  Capture              `json:"capture"`
+	Gate     Verdict              `json:"gate"`
+	Runs     []run.Summary        `json:"runs"`
+	Tools    []Tool               `json:"tools"`
+	Context  Cost                 `json:"context"`
+	Auth     []*timeline.AuthStep `json:"auth"`
+	Findings []finding.Finding    `json:"findings"`
 
 	// Listings are the tools of each server.
 	Listings map[string]*toolset.Listing `json:"-"`
@@ -82,12 +81,12 @@ type Builder struct {
 	// Scrubber is for what Observe takes.
 	Scrubber *redact.Scrubber
 
-	shape    gate.Shape
+	shape    Shape
 	holes    holes
 	catalog  toolset.Catalog
 	totals   Totals
 	runs     run.Index
-	ladder   ladder.Ladder
+	ladder   timeline.AuthSteps
 	sessions map[string]sessionTotals
 	tools    map[[2]string]*Tool
 	findings map[string]finding.Finding
@@ -101,9 +100,9 @@ type sessionTotals struct {
 }
 
 // NewBuilder returns an empty Builder. Findings that are about no line point at file.
-func NewBuilder(g *gate.Gate, file string) *Builder {
+func NewBuilder(g *Gate, file string) *Builder {
 	return &Builder{
-		shape: gate.Shape{Gate: g, File: file}, runs: run.Index{Ignores: g.Ignores}, holes: holes{},
+		shape: Shape{Gate: g, File: file}, runs: run.Index{Ignores: g.Ignores}, holes: holes{},
 		sessions: map[string]sessionTotals{}, tools: map[[2]string]*Tool{}, findings: map[string]finding.Finding{}, latest: map[string]finding.Finding{},
 	}
 }

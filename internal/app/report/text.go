@@ -11,7 +11,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/mcpotel/mcpotel/internal/app/ladder"
+	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/run"
@@ -129,11 +129,11 @@ func (r *Report) writeTools(w io.Writer) {
 	}
 }
 func (r *Report) writeLadder(w io.Writer) {
-	if !slices.ContainsFunc(r.Auth, func(s *ladder.Step) bool { return s.Step == attr.StepRefused }) {
+	if !slices.ContainsFunc(r.Auth, func(s *timeline.AuthStep) bool { return s.Step == attr.StepRefused }) {
 		return
 	}
 	fmt.Fprintln(w, "\nAuthorization:")
-	_ = (&ladder.Printer{Out: w}).Print(r.Auth[:min(len(r.Auth), maxSteps)]) // the caller's flush reports it
+	_ = (&timeline.AuthPrinter{Out: w}).Print(r.Auth[:min(len(r.Auth), maxSteps)]) // the caller's flush reports it
 	if more := len(r.Auth) - maxSteps; more > 0 {
 		fmt.Fprintf(w, "and %d more; `mcpotel show --auth` lists all\n", more)
 	}

@@ -9,7 +9,6 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
-	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -29,7 +28,7 @@ type Verdict struct {
 }
 
 // judge drops the ignored findings and gives the verdict on the rest.
-func (r *Report) judge(g *gate.Gate) {
+func (r *Report) judge(g *Gate) {
 	v := Verdict{FailOn: g.Terms(), Failing: []string{}, given: g.Given(), fails: g.Fails}
 	r.Findings = slices.DeleteFunc(r.Findings, func(f finding.Finding) bool {
 		if !g.Ignores(f.Rule) {

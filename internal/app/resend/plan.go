@@ -12,7 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
-	"github.com/mcpotel/mcpotel/internal/base/canon"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -150,7 +150,7 @@ func (p *Plan) Settle() (sessions []*Session) {
 	later := map[request]bool{}
 	for i, s := range slices.Backward(p.steps) {
 		bare, _ := sjson.Delete(s.params, "_meta")
-		r := request{s.method, canon.Hash(gjson.Parse(bare))}
+		r := request{s.method, jsonvalue.Hash(gjson.Parse(bare))}
 		if mcp.IsRefusal(s.status) && later[r] {
 			p.steps[i] = nil
 		}

@@ -15,10 +15,9 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/client"
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/failure"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -55,7 +54,7 @@ type Difference struct {
 type Sender struct {
 	*Plan
 	// Ignored are the parts of results that are not compared.
-	Ignored  []jsondiff.Path
+	Ignored  []jsonvalue.Path
 	Scrubber *redact.Scrubber
 	// Otherwise answers the questions that the recording cannot.
 	Otherwise func(client.Question) string
@@ -129,7 +128,7 @@ func (s *Sender) carry(step *step) string {
 		if recorded[0] == "" && gjson.Get(params, "taskId").Str == recorded[1] {
 			params, _ = sjson.Set(params, "taskId", live)
 		} else if recorded[0] == "" && len(recorded[1]) >= 8 {
-			params = strings.ReplaceAll(params, jsondiff.Spell(recorded[1]), jsondiff.Spell(live))
+			params = strings.ReplaceAll(params, jsonvalue.Spell(recorded[1]), jsonvalue.Spell(live))
 		}
 	}
 	return params
@@ -142,7 +141,7 @@ func (s *Sender) send(ctx context.Context, c *client.Client, params string, r *R
 		s.carried[[2]string{"", recorded}] = live.Task
 	}
 	if r.Verdict = Same; step.taskKilled && live.Task != "" {
-		if live, err = c.Send(ctx, c.Request(mcp.TaskCancel, `{"taskId":`+jsondiff.Spell(live.Task)+"}"), false); err == nil {
+		if live, err = c.Send(ctx, c.Request(mcp.TaskCancel, `{"taskId":`+jsonvalue.Spell(live.Task)+"}"), false); err == nil {
 			return
 		}
 	}
@@ -172,11 +171,11 @@ func (s *Sender) send(ctx context.Context, c *client.Client, params string, r *R
 func (s *step) failedAlike(err error, serverGone bool) bool {
 	refusal, refused := errors.AsType[*client.Refusal](err)
 	switch {
-	case s.cause == failure.ConnectionLost || s.cause == failure.Unreachable:
+	case s.cause == attr.ConnectionLost || s.cause == attr.Unreachable:
 		return !errors.Is(err, client.ErrTimeout) && (!refused || refusal.Status == http.StatusBadGateway)
 	case refused || s.status >= 400:
 		return refused && int64(refusal.Status) == s.status
-	case s.cause == failure.ServerExit:
+	case s.cause == attr.ServerExit:
 		return serverGone
 	default:
 		return s.outcome != attr.OK && !serverGone
@@ -214,17 +213,17 @@ func essence(reply *jsonrpc.Message, isTask bool) string {
 func (s *Sender) compare(before, after string, r *Result) {
 	for recorded, live := range s.carried {
 		if recorded[0] == "" && len(recorded[1]) >= 8 {
-			before = strings.ReplaceAll(before, recorded[1], strings.Trim(jsondiff.Spell(live), `"`))
+			before = strings.ReplaceAll(before, recorded[1], strings.Trim(jsonvalue.Spell(live), `"`))
 		}
 	}
-	differences := func(before, after string) *jsondiff.Comparison {
-		sides := [2]any{jsondiff.Decode(before), jsondiff.Decode(after)}
+	differences := func(before, after string) *jsonvalue.Comparison {
+		sides := [2]any{jsonvalue.Decode(before), jsonvalue.Decode(after)}
 		for _, path := range s.Ignored {
 			for _, side := range sides {
-				append(jsondiff.Path{"*"}, path...).Remove(side)
+				append(jsonvalue.Path{"*"}, path...).Remove(side)
 			}
 		}
-		c := &jsondiff.Comparison{Same: jsondiff.Masked}
+		c := &jsonvalue.Comparison{Same: jsonvalue.Masked}
 		c.Compare(sides[0], sides[1])
 		return c
 	}

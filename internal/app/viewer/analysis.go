@@ -14,7 +14,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
-	"github.com/mcpotel/mcpotel/internal/app/gate"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
@@ -49,7 +48,7 @@ func analyse(e *entry, selection func() *input.Selection, options func() engine.
 	calls := timeline.New(view)
 	view.View, view.Payloads = timeline.Elicitations, false
 	questions := timeline.New(view)
-	builder := report.NewBuilder(new(gate.Gate), "")
+	builder := report.NewBuilder(new(report.Gate), "")
 	builder.Scrubber = opts.Redact.Scrubber
 	opts.Unfiltered = func(td ptrace.Traces) {
 		builder.Observe(td)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/app/ladder"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
@@ -75,7 +74,7 @@ type question struct {
 }
 
 type rung struct {
-	*ladder.Step
+	*timeline.AuthStep
 	Call string `json:"call"`
 }
 

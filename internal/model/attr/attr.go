@@ -309,6 +309,16 @@ const (
 	TaskCreated   = "task"
 )
 
+// ToolError is the ErrorType of a tool that says it failed.
+const ToolError = "tool_error"
+
+// Values of ErrorType for a call that its transport ended.
+const (
+	ServerExit     = "server_exit"
+	Unreachable    = "unreachable"
+	ConnectionLost = "connection_lost"
+)
+
 // Values of ErrorType for what only a transcript shows.
 const (
 	UserRefused      = "user_refused"

@@ -6,7 +6,7 @@ import (
 	"maps"
 	"strings"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsondiff"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
@@ -24,7 +24,7 @@ var defaults = map[string]schema.Object{
 
 // Decode reads a listed tool as it is. What is no object gives none.
 func Decode(raw string) (tool schema.Object) {
-	tool, _ = jsondiff.Decode(raw).(schema.Object)
+	tool, _ = jsonvalue.Decode(raw).(schema.Object)
 	return tool
 }
 
@@ -70,16 +70,16 @@ func (c *Change) Where() string {
 // Compare lists the fields that differ.
 func Compare(before, after Definition) (changes []Change) {
 	for _, field := range fields {
-		was, is := jsondiff.Member(before, field), jsondiff.Member(after, field)
+		was, is := jsonvalue.Member(before, field), jsonvalue.Member(after, field)
 		if usual := defaults[field]; usual != nil {
 			was, is = withDefaults(was, usual), withDefaults(is, usual)
 		}
-		c := jsondiff.Comparison{Same: sameText}
+		c := jsonvalue.Comparison{Same: sameText}
 		if c.Compare(was, is, field); c.Count == 0 {
 			continue
 		}
 		change := Change{Field: field, Places: c.Count}
-		change.Before, change.After = jsondiff.Excerpts(spell(c.First[0].Before), spell(c.First[0].After))
+		change.Before, change.After = jsonvalue.Excerpts(spell(c.First[0].Before), spell(c.First[0].After))
 		if holdsSecret(strings.Split(c.First[0].Path, "."), secret.IsKey) {
 			change.Before, change.After = secret.Mask, secret.Mask
 		}
@@ -93,7 +93,7 @@ func Compare(before, after Definition) (changes []Change) {
 
 func withDefaults(v any, usual schema.Object) any {
 	members, isObject := v.(schema.Object)
-	if !isObject && v != (jsondiff.Absent{}) {
+	if !isObject && v != (jsonvalue.Absent{}) {
 		return v
 	}
 	all := maps.Clone(usual)
@@ -107,7 +107,7 @@ func spell(v any) string {
 		v = map[string]any(Definition(object).Scrubbed(func(s string) string { return s }, func(string) bool { return true }))
 	}
 	if !isText {
-		s = jsondiff.Spell(v)
+		s = jsonvalue.Spell(v)
 	}
 	s, _, _ = strings.Cut(s, lengthMark)
 	return secret.ScrubPayload(s)

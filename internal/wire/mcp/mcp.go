@@ -100,6 +100,9 @@ func ResultText(result gjson.Result) string {
 	return result.Get(`content.#(type=="text").text`).Str
 }
 
+// IsToolError reports whether a tool's result says that it failed.
+func IsToolError(result gjson.Result) bool { return result.Get("isError").Type == gjson.True }
+
 // IsRefusal reports whether an HTTP status turns a client away for who it is.
 func IsRefusal[N int | int64](status N) bool { return status == 401 || status == 403 }
 

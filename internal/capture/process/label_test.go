@@ -1,0 +1,57 @@
+package process
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestNamesTheServer(t *testing.T) {
+	for command, want := range map[string]string{
+		"/usr/local/bin/github-mcp-server stdio":                       "github-mcp-server",
+		"npx -y @modelcontextprotocol/server-filesystem@latest /notes": "server-filesystem",
+		"npx @playwright/mcp@1.2":                                      "playwright-mcp",
+		"npx -y -p pkg pkg-bin":                                        "pkg-bin",
+		"pnpm dlx weather-mcp":                                         "weather-mcp",
+		"npm start":                                                    "project",
+		"node --import tsx /src/weather/dist/index.js":                 "weather",
+		"node index.js":                                                "project",
+		"node -e code":                                                 "node",
+		"python3.12 -u -m mcp_server_git":                              "mcp_server_git",
+		"python -m weather.server":                                     "weather",
+		"/venv/bin/python weather.py --port 1":                         "weather",
+		"uvx --from git+https://h.test/x mcp-server-time==1.0":         "mcp-server-time",
+		"uv --directory /src/weather run python main.py":               "weather",
+		"docker run -i --rm -e TOKEN -v a:b h.test/org/github:1":       "github",
+		"env A=1 deno run -A search.ts":                                "search",
+		"go run ./cmd/search":                                          "search",
+		"java -jar search.jar":                                         "search",
+		`cmd /c C:\node\npx.cmd -y search`:                             "search",
+		`C:\tools\Search.exe`:                                          "Search",
+		"bash start-search.sh":                                         "start-search",
+		"docker run --rm --shm-size 2g mcp/fetch@sha256:[redacted]":    "fetch",
+		"deno run -A npm:weather-mcp":                                  "weather-mcp",
+		"npx -y @smithery/cli@latest run @org/weather":                 "weather",
+		"dotnet run -c Release --project /src/Weather.csproj":          "Weather",
+		"cargo run --manifest-path /src/weather/Cargo.toml":            "weather",
+		"node /src/weather/dist/esm/index.js":                          "weather",
+		"go run h.test/weather/v2@latest":                              "weather",
+		"npm run dev":                                                  "project",
+		"server [redacted]":                                            "project",
+		"npx [redacted]":                                               "server",
+		"cat":                                                          "cat",
+		"python":                                                       "python",
+	} {
+		require.Equal(t, want, Label(strings.Fields(command), "/src/project"), command)
+	}
+	require.Equal(t, "weather", Label([]string{"sh", "-c", "cd /src/weather && exec node index.js 2>&1"}, "/"))
+	require.Equal(t, "sh", Label([]string{"sh", "-c", "read x; exit 3"}, "/"))
+}
+
+func FuzzOf(f *testing.F) {
+	f.Add("sh -c exec")
+	f.Add("npx @ / ")
+	f.Add("")
+	f.Fuzz(func(t *testing.T, command string) { require.NotEmpty(t, Label(strings.Split(command, " "), "")) })
+}

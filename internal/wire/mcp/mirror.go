@@ -1,0 +1,109 @@
+package mcp
+
+import (
+	"cmp"
+	"encoding/base64"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"golang.org/x/net/http/httpguts"
+
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/wire/schema"
+)
+
+const (
+	maxParams        = 256
+	opening, closing = "=?base64?", "?="
+)
+
+var nameMembers = map[string]string{
+	CallTool: "name", GetPrompt: "name", ReadResource: "uri", TaskGet: "taskId", TaskUpdate: "taskId", TaskCancel: "taskId",
+}
+
+// MirroredName is the value that Mcp-Name repeats, if the method has one.
+func MirroredName(method string, params gjson.Result) gjson.Result {
+	if member := nameMembers[method]; member != "" {
+		return params.Get(member)
+	}
+	return gjson.Result{}
+}
+
+// MirroredParam is an argument that goes into a header too.
+type MirroredParam struct {
+	// Header is the name after Mcp-Param-.
+	Header string
+	path   []string
+}
+
+// In returns the argument's value.
+func (p *MirroredParam) In(arguments gjson.Result) gjson.Result {
+	for _, step := range p.path {
+		arguments = arguments.Get(gjson.Escape(step))
+	}
+	return arguments
+}
+
+// FitsHeader reports whether a header can hold every character of a value.
+func FitsHeader(value string) bool {
+	return !strings.ContainsFunc(value, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' })
+}
+
+// EncodeHeader encodes a value that a header cannot hold as it is.
+func EncodeHeader(value string) string {
+	if FitsHeader(value) && strings.TrimSpace(value) == value && !strings.HasPrefix(value, opening) {
+		return value
+	}
+	return opening + base64.StdEncoding.EncodeToString([]byte(value)) + closing
+}
+
+// DecodeHeader undoes Wrap. A value whose Base64 is broken comes back as it is.
+func DecodeHeader(field string) (value string, ok bool) {
+	inner, wrapped := strings.CutPrefix(field, opening)
+	if !wrapped || !strings.HasSuffix(inner, closing) {
+		return field, true
+	}
+	decoded, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(inner, closing))
+	if err != nil {
+		return field, false
+	}
+	return string(decoded), true
+}
+
+// MirroredParams finds the marked arguments of an input schema, or the first fault in the marks.
+func MirroredParams(root any) (mirrors []MirroredParam, fault string) {
+	schema.Walk(root, func(s any, path []string) {
+		object, _ := s.(schema.Object)
+		mark, marked := object["x-mcp-header"]
+		if !marked || fault != "" || len(mirrors) == maxParams {
+			return
+		}
+		m, where := MirroredParam{}, text.Name(strings.Join(path, "."))
+		m.Header, _ = mark.(string)
+		for pair := range slices.Chunk(path, 2) {
+			if pair[0] == "properties" {
+				m.path = append(m.path, pair[1])
+			}
+		}
+		kind := object["type"]
+		if kinds, ok := kind.([]any); ok && len(kinds) == 2 && slices.Contains(kinds, "null") {
+			kind = kinds[1-slices.Index(kinds, "null")]
+		}
+		switch {
+		case !httpguts.ValidHeaderFieldName(m.Header):
+			fault = "at " + where + " is no HTTP token"
+		case len(path) == 0 || 2*len(m.path) != len(path):
+			fault = "at " + cmp.Or(where, "the root") + " is not reached through properties alone"
+		case kind != "string" && kind != "integer" && kind != "boolean":
+			fault = "at " + where + " marks no string, integer or boolean"
+		case slices.ContainsFunc(mirrors, func(other MirroredParam) bool { return strings.EqualFold(other.Header, m.Header) }):
+			fault = "at " + where + " repeats another"
+		}
+		mirrors = append(mirrors, m)
+	})
+	if fault != "" {
+		return nil, fault
+	}
+	return mirrors, ""
+}
