@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -134,9 +134,9 @@ func (b *Builder) Add(td ptrace.Traces) error {
 			b.sessions[spans.Str(resource, attr.Session)] = sessionTotals{
 				spans.Int(m, attr.Frames), spans.Int(m, attr.LostFrames), spans.Str(m, attr.Ending) == attr.Interrupted, spans.Str(m, attr.Transcript) != "",
 			}
-			b.totals.Tokens = run.AddTokens(b.totals.Tokens, m)
+			b.totals.Tokens = run.AddTokens(b.totals.Tokens, call.Of(span))
 		case kind == attr.KindModel:
-			b.totals.addResponse(m)
+			b.totals.addResponse(span)
 		case kind == attr.KindUnreadable:
 			b.totals.UnreadableLines++
 		case run.IsToolCall(span):
@@ -149,8 +149,9 @@ func (b *Builder) Add(td ptrace.Traces) error {
 	return nil
 }
 
-func (t *Totals) addResponse(m pcommon.Map) {
-	switch t.Tokens = run.AddTokens(t.Tokens, m); spans.Str(m, attr.ErrorType) {
+func (t *Totals) addResponse(span ptrace.Span) {
+	m := span.Attributes()
+	switch t.Tokens = run.AddTokens(t.Tokens, call.Of(span)); spans.Str(m, attr.ErrorType) {
 	case attr.APIError:
 		t.APIErrors++
 	case attr.APIRetry:
@@ -166,7 +167,7 @@ func (b *Builder) addToolCall(server string, span ptrace.Span) {
 		t = &Tool{Server: key[0], Tool: key[1]}
 		b.tools[key] = t
 	}
-	t.Add(span)
+	t.Add(call.Of(span))
 	t.cost.add(m)
 	if spans.Str(m, attr.Outcome) == attr.Cancelled {
 		b.totals.Cancelled++

@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
@@ -28,15 +29,10 @@ const (
 func (s Severity) Rank() int { return slices.Index([]Severity{Info, Warn, Error}, s) }
 
 // Lines is a range of lines in a file.
-type Lines struct {
-	First int64 `json:"first_line"`
-	Last  int64 `json:"last_line"`
-}
+type Lines = call.Lines
 
 // LinesOf are the lines that a span was made from.
-func LinesOf(span ptrace.Span) Lines {
-	return Lines{spans.Int(span.Attributes(), attr.FirstLine), spans.Int(span.Attributes(), attr.LastLine)}
-}
+func LinesOf(span ptrace.Span) Lines { return call.Of(span).Lines() }
 
 // Sample is an excerpt from one occurrence.
 type Sample struct {
@@ -144,6 +140,9 @@ func (f *Finding) inExcerpt(span ptrace.Span) *Finding {
 	return &milder
 }
 
+// Of yields the findings of a span.
+func Of(c call.Span) iter.Seq[Finding] { return On(c.Resource(), c.Span) }
+
 // On yields the findings of a span.
 func On(resource pcommon.Map, span ptrace.Span) iter.Seq[Finding] {
 	return func(yield func(Finding) bool) {
@@ -166,7 +165,7 @@ func read(resource pcommon.Map, span ptrace.Span, event ptrace.SpanEvent) Findin
 		Count:    spans.Int(m, attr.FindingCount),
 		Message:  spans.Str(m, attr.FindingMessage),
 		File:     spans.Str(resource, attr.File),
-		Lines:    Lines{spans.Int(m, attr.FindingFirstLine), spans.Int(m, attr.FindingLastLine)},
+		Lines:    Lines{First: spans.Int(m, attr.FindingFirstLine), Last: spans.Int(m, attr.FindingLastLine)},
 		Run:      spans.Str(span.Attributes(), attr.RunID),
 		Time:     event.Timestamp().AsTime(),
 	}
@@ -180,7 +179,7 @@ func read(resource pcommon.Map, span ptrace.Span, event ptrace.SpanEvent) Findin
 		for _, v := range samples.Slice().All() {
 			if v.Type() == pcommon.ValueTypeMap {
 				s := v.Map()
-				f.Samples = append(f.Samples, Sample{spans.Str(s, attr.SampleOf), spans.Str(s, attr.Text), Lines{spans.Int(s, attr.FirstLine), spans.Int(s, attr.LastLine)}})
+				f.Samples = append(f.Samples, Sample{spans.Str(s, attr.SampleOf), spans.Str(s, attr.Text), Lines{First: spans.Int(s, attr.FirstLine), Last: spans.Int(s, attr.LastLine)}})
 			}
 		}
 	}

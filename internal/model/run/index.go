@@ -11,6 +11,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -24,22 +25,18 @@ type Counts struct {
 }
 
 // IsToolCall reports whether span is one piece of work for a tool.
-func IsToolCall(span ptrace.Span) bool {
-	return spans.Str(span.Attributes(), attr.Operation) == attr.ExecuteTool
-}
+func IsToolCall(span ptrace.Span) bool { return call.Of(span).IsToolCall() }
 
 // WorkTime is how long a call took, but for its wait for the user.
-func WorkTime(span ptrace.Span) time.Duration {
-	return max(0, spans.Duration(span)-time.Duration(spans.Float(span.Attributes(), attr.UserTime)*float64(time.Millisecond)))
-}
+func WorkTime(span ptrace.Span) time.Duration { return call.Of(span).WorkTime() }
 
-// Add counts the span of a tool call. One that is still open counts as unanswered once it hangs.
-func (c *Counts) Add(span ptrace.Span) {
+// Add counts a tool call.
+func (c *Counts) Add(toolCall call.Span) {
 	c.Calls++
-	switch outcome := spans.Str(span.Attributes(), attr.Outcome); {
-	case outcome == attr.Error:
+	switch {
+	case toolCall.Outcome() == attr.Error:
 		c.Errors++
-	case outcome == attr.Unanswered, outcome == attr.Pending && spans.Bool(span.Attributes(), attr.Hung):
+	case toolCall.Unanswered():
 		c.Unanswered++
 	}
 }
@@ -131,7 +128,7 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string, ignor
 		s.addServers(source.Service)
 	}
 	if transcribed {
-		s.worked, s.used, s.Project, s.Tokens = true, true, cmp.Or(s.Project, spans.Str(m, attr.Project)), AddTokens(s.Tokens, m)
+		s.worked, s.used, s.Project, s.Tokens = true, true, cmp.Or(s.Project, spans.Str(m, attr.Project)), AddTokens(s.Tokens, call.Of(span))
 	}
 	if start := span.StartTimestamp().AsTime(); start.Before(s.Start) {
 		s.Start = start
@@ -154,7 +151,7 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string, ignor
 		s.worked, s.probed, s.used = s.worked || mcp.IsWork(method), s.probed || method == mcp.Discover, s.used || method != mcp.Discover
 	}
 	if IsToolCall(span) {
-		s.Add(span)
+		s.Add(call.Of(span))
 	}
 	for f := range finding.On(resource, span) {
 		if s.findings[f.ID] = true; ignores != nil && ignores(f.Rule) {
@@ -242,7 +239,4 @@ func (s *Summary) addSetup(setup *Summary) {
 }
 
 // IsSetup reports whether span is about connecting, listing or upkeep, rather than part of an agent's work.
-func IsSetup(span ptrace.Span) bool {
-	m := span.Attributes()
-	return !mcp.IsWork(spans.Str(m, attr.Method)) && spans.Str(m, attr.Tool)+spans.Str(m, attr.Confidence)+spans.Str(m, attr.QuestionFor) == ""
-}
+func IsSetup(span ptrace.Span) bool { return call.Of(span).IsSetup() }

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
@@ -50,6 +51,11 @@ func (k Key) Put(m pcommon.Map) {
 // Of is the run that a span names.
 func Of(m pcommon.Map) Key {
 	return Key{spans.Str(m, attr.RunID), spans.Str(m, attr.RunSource), spans.Str(m, attr.RunKey)}
+}
+
+// KeyOf is the run that a span names.
+func KeyOf(c call.Span) Key {
+	return Key{ID: c.RunID(), Source: c.RunSource(), Value: c.RunKey()}
 }
 
 // OfConversation is the run of a host's conversation, on the wire and in its transcript.

@@ -4,6 +4,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
@@ -37,7 +38,8 @@ func (t Tokens) Put(m pcommon.Map) {
 }
 
 // AddTokens adds what a span spent to sum, which stays nil until tokens are known to be counted.
-func AddTokens(sum *Tokens, m pcommon.Map) *Tokens {
+func AddTokens(sum *Tokens, c call.Span) *Tokens {
+	m := c.Attributes()
 	if _, spent := m.Get(attr.InputTokens); !spent && !spans.Bool(m, attr.Metered) {
 		return sum
 	}

@@ -1,0 +1,60 @@
+package call
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
+)
+
+// maxShownBlock is the size up to which a block without text is shown as its JSON.
+const maxShownBlock = 1024
+
+// ArgumentsKey is equal for the same arguments, however they are spelled. The order of members
+// does not matter, 1.0 is 1, an escape is its character, and no arguments are {}.
+// Arguments that are no JSON, such as a patch in a transcript, are compared as text.
+func ArgumentsKey(arguments string) uint64 {
+	if arguments != "" && !gjson.Valid(arguments) {
+		return jsonvalue.Hash(gjson.Result{Type: gjson.String, Str: arguments})
+	}
+	return jsonvalue.Hash(gjson.Parse(arguments))
+}
+
+// ArgumentsKey is equal for two tool calls with the same arguments.
+func (s Span) ArgumentsKey() uint64 { return ArgumentsKey(s.Arguments()) }
+
+// ResultText is the text of an MCP tool's result.
+func ResultText(result gjson.Result) string {
+	return ContentText(jsonscan.Member(result.Raw, "content"))
+}
+
+// ContentText is the text of content, which MCP and the models' APIs give as a string or
+// as a list of blocks. Each block is on a line of its own.
+func ContentText(content gjson.Result) string {
+	if !content.IsArray() {
+		return content.String()
+	}
+	var texts []string
+	for block := range jsonscan.Elements(content.Raw) {
+		texts = append(texts, blockText(block))
+	}
+	return strings.Join(texts, "\n")
+}
+
+// blockText leaves of an image, or another large block, only what tells it from the next.
+func blockText(block gjson.Result) string {
+	if text := jsonscan.Member(block.Raw, "text"); text.Type == gjson.String {
+		return text.Str
+	}
+	if len(block.Raw) <= maxShownBlock {
+		return block.String()
+	}
+	kind := cmp.Or(block.Get("type").Str, "content")
+	// Exports hold this number. The final NUL keeps it the same from release to release.
+	return fmt.Sprintf("[%s %d]", kind, xxhash.Sum64String(block.Raw+"\x00"))
+}

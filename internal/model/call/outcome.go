@@ -1,0 +1,54 @@
+package call
+
+import (
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+)
+
+// Outcome is what became of the call: attr.OK, attr.Error, and so on.
+func (s Span) Outcome() string { return spans.Str(s.Attributes(), attr.Outcome) }
+
+// ErrorType is the class of a failure, such as a JSON-RPC code or attr.ToolError.
+func (s Span) ErrorType() string { return spans.Str(s.Attributes(), attr.ErrorType) }
+
+// ErrorCode is the code of a JSON-RPC error.
+func (s Span) ErrorCode() string { return spans.Str(s.Attributes(), attr.StatusCode) }
+
+// Hung reports whether the call was silent for too long, whatever came of it later.
+func (s Span) Hung() bool { return spans.Bool(s.Attributes(), attr.Hung) }
+
+// HasReply reports whether a reply was seen.
+func (s Span) HasReply() bool { return s.has(attr.ResponseSize) }
+
+// Failed reports whether the call is marked as a failure. Other instrumentation may set
+// only the status, or only the error's type.
+func (s Span) Failed() bool {
+	return s.Status().Code() == ptrace.StatusCodeError || s.ErrorType() != ""
+}
+
+// Unanswered reports whether the call was left without an answer: its session ended first,
+// or it had hung and was still open when the analysis stopped.
+// An open call that has not hung may simply be running.
+func (s Span) Unanswered() bool {
+	outcome := s.Outcome()
+	return outcome == attr.Unanswered || outcome == attr.Pending && s.Hung()
+}
+
+// Start is when the span began.
+func (s Span) Start() time.Time { return s.StartTimestamp().AsTime() }
+
+// End is when the span ended.
+func (s Span) End() time.Time { return s.EndTimestamp().AsTime() }
+
+// Duration is how long the span took.
+func (s Span) Duration() time.Duration { return spans.Duration(s.Span) }
+
+// WorkTime is how long a call took, but for its wait for the user.
+func (s Span) WorkTime() time.Duration {
+	waited := time.Duration(s.UserMillis() * float64(time.Millisecond))
+	return max(0, s.Duration()-waited)
+}
