@@ -117,13 +117,13 @@ func (s *session) noiseSpan(dir frame.Direction, body string, at moment) ptrace.
 
 // piece reports a part of a message. It is payload, so only the sample quotes it.
 func (s *session) piece(dir frame.Direction, body string, at moment) {
-	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(ruleDamaged, string(dir), "", at.lines(), body, func() string {
+	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(finding.Damaged, string(dir), "", at.lines(), body, func() string {
 		return "the " + dir.Sender() + " wrote a line that is only a piece of a message"
 	}))
 }
 
 func (s *session) noise(dir frame.Direction, body string, at moment) {
-	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(ruleNoise, string(dir), "", at.lines(), body, func() string {
+	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(finding.Noise, string(dir), "", at.lines(), body, func() string {
 		if dir == frame.ToServer {
 			return fmt.Sprintf("the client sent %s, which is not an MCP message", quote(body))
 		}
@@ -152,7 +152,7 @@ func spoiledBy(m *message) string {
 
 // flawFinding says what was wrong with the line that carried m. c is its call, if it has one.
 func (s *session) flawFinding(m *message, c *call) *finding.Finding {
-	rule, sample, fault := ruleDamaged, "", ""
+	rule, sample, fault := finding.Damaged, "", ""
 	switch m.line.Flaw {
 	case jsonrpc.Sound:
 		if m.Kind != jsonrpc.Response || m.Result.Exists() || m.Error.Exists() {
@@ -162,14 +162,14 @@ func (s *session) flawFinding(m *message, c *call) *finding.Finding {
 	case jsonrpc.Cut:
 		rule, fault = ruleCut, "is "+text.Size(m.size)+"; it was forwarded whole, but only its two ends were recorded (see --max-frame-size)"
 		if m.line.Noise != "" {
-			rule, fault = ruleNoise, spoiledBy(m)
+			rule, fault = finding.Noise, spoiledBy(m)
 		} else if m.refused != "" {
 			fault = "is " + text.Size(m.size) + ", and the collector refused it as " + text.Name(m.refused) + "; the shim's recording has it"
 		}
 	case jsonrpc.TooDeep:
 		rule, fault = ruleTooDeep, fmt.Sprintf("nests deeper than %d levels; it was recorded, but its content was not analysed", s.config.MaxDepth)
 	case jsonrpc.Noisy:
-		rule, sample = ruleNoise, m.line.Noise
+		rule, sample = finding.Noise, m.line.Noise
 		fault = spoiledBy(m)
 	case jsonrpc.BadUTF8:
 		fault = "is not valid UTF-8"

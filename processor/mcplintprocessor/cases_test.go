@@ -165,12 +165,12 @@ func ownRules(t *testing.T) (rules []string) {
 	sources, err := filepath.Glob("*.go")
 	require.NoError(t, err)
 	for _, source := range sources {
-		for _, match := range regexp.MustCompile(`"([a-z]+\.\w+)", finding\.(Warn|Info)`).FindAllStringSubmatch(testkit.Read(source), -1) {
+		for _, match := range regexp.MustCompile(`\bID: +"([a-z]+\.\w+)"`).FindAllStringSubmatch(testkit.Read(source), -1) {
 			rules = append(rules, match[1])
 		}
 	}
 	require.NotEmpty(t, rules)
-	return rules
+	return append(rules, finding.ToolChanged.ID, finding.ToolAdded.ID, finding.ToolRemoved.ID)
 }
 
 func TestEachRuleFiresAndSparesItsNearMiss(t *testing.T) {

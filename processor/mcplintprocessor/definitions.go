@@ -11,9 +11,26 @@ import (
 )
 
 var (
-	ruleInputSchema  = finding.Define("tool.input_schema", finding.Warn, "A tool's `inputSchema` lacks `\"type\": \"object\"`, or has a malformed `type`, `properties` or `required`.")
-	ruleOutputSchema = finding.DefineFor(mcp.Rev2506, mcp.Rev2511, "tool.output_schema", finding.Warn, "A tool's `outputSchema` lacks `\"type\": \"object\"`.")
-	rulePortability  = finding.Define("tool.portability", finding.Info, "A tool is valid, but some clients or models refuse it: an odd or long name, a union at the root of its input, `oneOf`, `allOf`, `not` or `if` anywhere in it, a `$ref`, a choice of types, a boolean for a schema, or an array without `items`.")
+	ruleInputSchema = finding.Define(finding.Rule{
+		ID:       "tool.input_schema",
+		Severity: finding.Warn,
+		Traits:   finding.NamesFirstTool,
+		Doc:      "A tool's `inputSchema` lacks `\"type\": \"object\"`, or has a malformed `type`, `properties` or `required`.",
+	})
+	ruleOutputSchema = finding.Define(finding.Rule{
+		ID:       "tool.output_schema",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2506,
+		Until:    mcp.Rev2511,
+		Traits:   finding.NamesFirstTool,
+		Doc:      "A tool's `outputSchema` lacks `\"type\": \"object\"`.",
+	})
+	rulePortability = finding.Define(finding.Rule{
+		ID:       "tool.portability",
+		Severity: finding.Info,
+		Traits:   finding.NamesFirstTool,
+		Doc:      "A tool is valid, but some clients or models refuse it: an odd or long name, a union at the root of its input, `oneOf`, `allOf`, `not` or `if` anywhere in it, a `$ref`, a choice of types, a boolean for a schema, or an array without `items`.",
+	})
 )
 
 var jsonTypes = []any{"object", "array", "string", "number", "integer", "boolean", "null"}

@@ -11,11 +11,16 @@ import (
 )
 
 var (
-	ruleChanged    = finding.Define("tool.changed", finding.Warn, "A field of a tool's definition differs from the baseline, from earlier in the run, or from a second entry with its name.")
-	ruleAdded      = finding.Define("tool.added", finding.Warn, "A tool is not in the baseline. Without one, a tool that appears during a run is `info`.")
-	ruleRemoved    = finding.Define("tool.removed", finding.Warn, "A tool of the baseline is not in a whole list, or its server declares no tools. One that is listed at another time in the run is `info`.")
-	ruleNoBaseline = finding.Define("tool.no_baseline", finding.Warn, "A server lists tools, and the baseline has no entry with its label.")
-	ruleUnchecked  = finding.Define("tool.unchecked", finding.Info, "Tools were called and never listed, so nothing could be compared with the baseline.")
+	ruleNoBaseline = finding.Define(finding.Rule{
+		ID:       "tool.no_baseline",
+		Severity: finding.Warn,
+		Doc:      "A server lists tools, and the baseline has no entry with its label.",
+	})
+	ruleUnchecked = finding.Define(finding.Rule{
+		ID:       "tool.unchecked",
+		Severity: finding.Info,
+		Doc:      "Tools were called and never listed, so nothing could be compared with the baseline.",
+	})
 )
 
 // offerKey has the command, since two servers of a run may share a label.
@@ -59,15 +64,15 @@ func (c *call) checkDrift(o *offer, name string, key toolKey, t *tool) {
 		c.tellChanges(o, name, before.Definition, t.Definition, "changed during the run")
 	case trusted[name] != nil:
 		if c.tellChanges(o, name, trusted[name], t.Definition, "differs from the baseline"); o.missed[name] {
-			c.tell(o, ruleRemoved.Mild(), name, "removed", here, name+" of the baseline was missing from a list, and listed later in the run")
+			c.tell(o, finding.ToolRemoved.Mild(), name, "removed", here, name+" of the baseline was missing from a list, and listed later in the run")
 		}
 	case seen:
 	case hasEntry:
-		c.tell(o, ruleAdded, name, "added", here, name+" is not in the baseline; if you trust it, save the baseline again")
+		c.tell(o, finding.ToolAdded, name, "added", here, name+" is not in the baseline; if you trust it, save the baseline again")
 	case c.baseline != nil && len(o.tools) == 1:
 		c.tell(o, ruleNoBaseline, "", "", here, fmt.Sprintf("the baseline has no server labelled %s, so its tools are not checked; add it with `mcpotel baseline`, or give the shim the --label that the baseline has", c.source.Service))
-	case o.whole != nil && c.sawAll(ruleAdded):
-		c.report(fault{rule: ruleAdded.Mild(), about: name}, "%s appeared during the run", name)
+	case o.whole != nil && c.sawAll(finding.ToolAdded):
+		c.report(fault{rule: finding.ToolAdded.Mild(), about: name}, "%s appeared during the run", name)
 	}
 }
 
@@ -77,7 +82,7 @@ func (c *call) tellChanges(o *offer, name string, before, after toolset.Definiti
 		if where := change.Where(); where != change.Field {
 			message += ", in " + where
 		}
-		c.tell(o, ruleChanged, name, change.Field+how, lines, message,
+		c.tell(o, finding.ToolChanged, name, change.Field+how, lines, message,
 			finding.Sample{Of: "was", Text: change.Before, Lines: lines}, finding.Sample{Of: "now", Text: change.After, Lines: lines})
 	}
 }
@@ -86,12 +91,12 @@ func (c *call) checkRemoved(o *offer, whole toolset.Names, lines finding.Lines) 
 	for _, name := range toolset.Sorted(c.baseline[c.source.Service]) {
 		if _, seen := o.tools[name]; !seen && !o.missed[name] && len(o.tools) < maxListed {
 			o.missed[name] = true
-			c.tell(o, ruleRemoved, name, "removed", lines, name+" is in the baseline, and the server no longer lists it")
+			c.tell(o, finding.ToolRemoved, name, "removed", lines, name+" is in the baseline, and the server no longer lists it")
 		}
 	}
 	for _, name := range toolset.Sorted(o.whole) {
-		if !whole[name] && c.sawAll(ruleRemoved) {
-			c.report(fault{rule: ruleRemoved.Mild(), about: name, lines: lines}, "%s was no longer listed, later in the run", name)
+		if !whole[name] && c.sawAll(finding.ToolRemoved) {
+			c.report(fault{rule: finding.ToolRemoved.Mild(), about: name, lines: lines}, "%s was no longer listed, later in the run", name)
 		}
 	}
 	o.whole = whole

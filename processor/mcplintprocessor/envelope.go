@@ -17,14 +17,49 @@ import (
 )
 
 var (
-	ruleVersion        = finding.Define("spec.jsonrpc", finding.Warn, "A message lacks `\"jsonrpc\": \"2.0\"`.")
-	ruleIDInvalid      = finding.Define("spec.id_invalid", finding.Warn, "A request's id is neither a string nor an integer.")
-	ruleNotificationID = finding.Define("spec.notification_id", finding.Warn, "A notification has an id.")
-	ruleResponse       = finding.Define("spec.response", finding.Warn, "A response has both `result` and `error`, a result that is no object, or tools that are no list.")
-	ruleErrorShape     = finding.Define("spec.error_shape", finding.Warn, "An error lacks an integer `code` or a string `message`, or -32022 lacks `data.supported`.")
-	ruleBatch          = finding.DefineFor(mcp.Rev2503, "", "spec.batch", finding.Warn, "Messages are batched. 2025-03-26 allows that, except for `initialize`.")
-	ruleMetaKey        = finding.DefineFor(mcp.Rev2506, "", "spec.meta_key", finding.Warn, "A key in `_meta` is not an optional prefix and a name.")
-	ruleTraceContext   = finding.DefineFor(mcp.Modern, "", "spec.trace_context", finding.Warn, "`traceparent`, `tracestate` or `baggage` in `_meta` is not in its W3C format.")
+	ruleVersion = finding.Define(finding.Rule{
+		ID:       "spec.jsonrpc",
+		Severity: finding.Warn,
+		Doc:      "A message lacks `\"jsonrpc\": \"2.0\"`.",
+	})
+	ruleIDInvalid = finding.Define(finding.Rule{
+		ID:       "spec.id_invalid",
+		Severity: finding.Warn,
+		Doc:      "A request's id is neither a string nor an integer.",
+	})
+	ruleNotificationID = finding.Define(finding.Rule{
+		ID:       "spec.notification_id",
+		Severity: finding.Warn,
+		Doc:      "A notification has an id.",
+	})
+	ruleResponse = finding.Define(finding.Rule{
+		ID:       "spec.response",
+		Severity: finding.Warn,
+		Doc:      "A response has both `result` and `error`, a result that is no object, or tools that are no list.",
+	})
+	ruleErrorShape = finding.Define(finding.Rule{
+		ID:       "spec.error_shape",
+		Severity: finding.Warn,
+		Doc:      "An error lacks an integer `code` or a string `message`, or -32022 lacks `data.supported`.",
+	})
+	ruleBatch = finding.Define(finding.Rule{
+		ID:       "spec.batch",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Doc:      "Messages are batched. 2025-03-26 allows that, except for `initialize`.",
+	})
+	ruleMetaKey = finding.Define(finding.Rule{
+		ID:       "spec.meta_key",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2506,
+		Doc:      "A key in `_meta` is not an optional prefix and a name.",
+	})
+	ruleTraceContext = finding.Define(finding.Rule{
+		ID:       "spec.trace_context",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "`traceparent`, `tracestate` or `baggage` in `_meta` is not in its W3C format.",
+	})
 )
 
 // checkEnvelope judges what each message says by itself.

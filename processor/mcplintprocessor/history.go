@@ -21,10 +21,26 @@ import (
 )
 
 var (
-	ruleIDReused = finding.Define("spec.id_reused", finding.Warn, "A request has the id of one that is still open or, before 2026-07-28, of any earlier one in the session.")
-	ruleCancel   = finding.Define("spec.cancel", finding.Warn, "A cancellation names `initialize`, or no request of its sender. From 2026-07-28, a server may cancel only a subscription.")
-	ruleProgress = finding.Define("spec.progress", finding.Warn, "Two open requests share a progress token, or progress does not rise or names no open request.")
-	ruleResent   = finding.Define("call.resent", finding.Warn, "A tool that is not marked read-only or idempotent was called again, with the same arguments, while the first call was open or within ten minutes of its being given up. It is `info` if the tool was never listed. Calls within a second of each other are taken as meant, and are `info` at most, unless the tool has hints that say it writes.")
+	ruleIDReused = finding.Define(finding.Rule{
+		ID:       "spec.id_reused",
+		Severity: finding.Warn,
+		Doc:      "A request has the id of one that is still open or, before 2026-07-28, of any earlier one in the session.",
+	})
+	ruleCancel = finding.Define(finding.Rule{
+		ID:       "spec.cancel",
+		Severity: finding.Warn,
+		Doc:      "A cancellation names `initialize`, or no request of its sender. From 2026-07-28, a server may cancel only a subscription.",
+	})
+	ruleProgress = finding.Define(finding.Rule{
+		ID:       "spec.progress",
+		Severity: finding.Warn,
+		Doc:      "Two open requests share a progress token, or progress does not rise or names no open request.",
+	})
+	ruleResent = finding.Define(finding.Rule{
+		ID:       "call.resent",
+		Severity: finding.Warn,
+		Doc:      "A tool that is not marked read-only or idempotent was called again, with the same arguments, while the first call was open or within ten minutes of its being given up. It is `info` if the tool was never listed. Calls within a second of each other are taken as meant, and are `info` at most, unless the tool has hints that say it writes.",
+	})
 )
 
 const (

@@ -11,8 +11,19 @@ import (
 )
 
 var (
-	ruleHandshake  = finding.DefineFor(mcp.Rev2411, mcp.Rev2511, "spec.handshake", finding.Warn, "A request came ahead of `initialize`, or the client went on without `notifications/initialized`. The second is told when the session ends.")
-	ruleCapability = finding.DefineFor(mcp.Rev2411, "", "spec.capability", finding.Warn, "A side used a capability that was not declared. Before 2025-06-18 it is `info`.")
+	ruleHandshake = finding.Define(finding.Rule{
+		ID:       "spec.handshake",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2411,
+		Until:    mcp.Rev2511,
+		Doc:      "A request came ahead of `initialize`, or the client went on without `notifications/initialized`. The second is told when the session ends.",
+	})
+	ruleCapability = finding.Define(finding.Rule{
+		ID:       "spec.capability",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2411,
+		Doc:      "A side used a capability that was not declared. Before 2025-06-18 it is `info`.",
+	})
 )
 
 // maxDeclared bounds what is kept of one side's capabilities.

@@ -12,9 +12,25 @@ import (
 )
 
 var (
-	ruleHeader           = modernRule("spec.header", finding.Warn, "`MCP-Protocol-Version`, `Mcp-Method` or `Mcp-Name` is missing, or differs from the body.")
-	ruleParamHeader      = modernRule("spec.param_header", finding.Warn, "An `Mcp-Param-` header does not mirror the argument that the tool's schema marks.")
-	ruleHeaderAnnotation = modernRule("tool.header_annotation", finding.Warn, "An `x-mcp-header` is no HTTP token, is there twice, or marks what cannot be mirrored. On stdio it is `info`.")
+	ruleHeader = finding.Define(finding.Rule{
+		ID:       "spec.header",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "`MCP-Protocol-Version`, `Mcp-Method` or `Mcp-Name` is missing, or differs from the body.",
+	})
+	ruleParamHeader = finding.Define(finding.Rule{
+		ID:       "spec.param_header",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "An `Mcp-Param-` header does not mirror the argument that the tool's schema marks.",
+	})
+	ruleHeaderAnnotation = finding.Define(finding.Rule{
+		ID:       "tool.header_annotation",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Traits:   finding.NamesFirstTool,
+		Doc:      "An `x-mcp-header` is no HTTP token, is there twice, or marks what cannot be mirrored. On stdio it is `info`.",
+	})
 )
 
 // checkMirrors judges the headers that repeat parts of the body. Their values may be secrets, so no sentence has them.

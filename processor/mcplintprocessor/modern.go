@@ -14,21 +14,65 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-func modernRule(id string, severity finding.Severity, doc string) finding.Rule {
-	return finding.DefineFor(mcp.Modern, "", id, severity, doc)
-}
-
 var (
-	ruleMetaMissing   = modernRule("spec.meta_missing", finding.Warn, "A request's `_meta` lacks the protocol version or the client's capabilities.")
-	ruleNotRefused    = modernRule("spec.not_refused", finding.Warn, "The server served a request whose `_meta` or headers it must refuse.")
-	ruleDiscover      = modernRule("spec.discover_missing", finding.Warn, "A server serves this revision, but does not know `server/discover`.")
-	ruleResultType    = modernRule("spec.result_type", finding.Warn, "A result has no `resultType`, or one that neither the protocol nor a declared extension has.")
-	ruleServerRequest = modernRule("spec.server_request", finding.Warn, "The server sent a request of its own.")
-	ruleErrorCode     = modernRule("spec.error_code", finding.Warn, "An error has the code -32002 or -32042, or an undefined one from -32099 to -32020.")
-	ruleHTTPStatus    = finding.Define("spec.http_status", finding.Warn, "From 2026-07-28, an unknown method came without 404, or a refusal of a request's version, capabilities, `_meta` or headers without 400.")
-	ruleCacheHints    = modernRule("spec.cache_hints", finding.Warn, "A result that can be cached lacks a valid `ttlMs` or `cacheScope`, or the pages of a list differ in scope.")
-	ruleEmptyContents = modernRule("spec.empty_contents", finding.Info, "A resource was read as no contents at all. An unknown one must get -32602, but this one may be empty.")
-	ruleDeprecated    = finding.Define("spec.deprecated", finding.Info, "The HTTP+SSE transport is used or, from 2026-07-28, roots, sampling, logging or a method that is gone.")
+	ruleMetaMissing = finding.Define(finding.Rule{
+		ID:       "spec.meta_missing",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "A request's `_meta` lacks the protocol version or the client's capabilities.",
+	})
+	ruleNotRefused = finding.Define(finding.Rule{
+		ID:       "spec.not_refused",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "The server served a request whose `_meta` or headers it must refuse.",
+	})
+	ruleDiscover = finding.Define(finding.Rule{
+		ID:       "spec.discover_missing",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "A server serves this revision, but does not know `server/discover`.",
+	})
+	ruleResultType = finding.Define(finding.Rule{
+		ID:       "spec.result_type",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "A result has no `resultType`, or one that neither the protocol nor a declared extension has.",
+	})
+	ruleServerRequest = finding.Define(finding.Rule{
+		ID:       "spec.server_request",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "The server sent a request of its own.",
+	})
+	ruleErrorCode = finding.Define(finding.Rule{
+		ID:       "spec.error_code",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "An error has the code -32002 or -32042, or an undefined one from -32099 to -32020.",
+	})
+	ruleHTTPStatus = finding.Define(finding.Rule{
+		ID:       "spec.http_status",
+		Severity: finding.Warn,
+		Doc:      "From 2026-07-28, an unknown method came without 404, or a refusal of a request's version, capabilities, `_meta` or headers without 400.",
+	})
+	ruleCacheHints = finding.Define(finding.Rule{
+		ID:       "spec.cache_hints",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "A result that can be cached lacks a valid `ttlMs` or `cacheScope`, or the pages of a list differ in scope.",
+	})
+	ruleEmptyContents = finding.Define(finding.Rule{
+		ID:       "spec.empty_contents",
+		Severity: finding.Info,
+		Since:    mcp.Modern,
+		Doc:      "A resource was read as no contents at all. An unknown one must get -32602, but this one may be empty.",
+	})
+	ruleDeprecated = finding.Define(finding.Rule{
+		ID:       "spec.deprecated",
+		Severity: finding.Info,
+		Doc:      "The HTTP+SSE transport is used or, from 2026-07-28, roots, sampling, logging or a method that is gone.",
+	})
 )
 
 var (

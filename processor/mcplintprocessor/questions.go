@@ -17,12 +17,42 @@ import (
 )
 
 var (
-	ruleRoundMalformed = modernRule("mrtr.malformed", finding.Warn, "An `input_required` result answers a method that has no rounds, has neither `inputRequests` nor `requestState`, or asks by an unknown method.")
-	ruleRoundID        = modernRule("mrtr.id_reused", finding.Warn, "A retry has the id of the round before it.")
-	ruleFormSchema     = finding.DefineFor(mcp.Rev2506, "", "elicitation.schema", finding.Warn, "A form's `requestedSchema` is not a flat object of strings, numbers, booleans and choices.")
-	ruleElicitationID  = finding.DefineFor(mcp.Rev2511, mcp.Rev2511, "elicitation.id", finding.Warn, "A URL elicitation lacks its `elicitationId`, error -32042 lists anything else, or a completion names an unknown id. The last is told when the session ends.")
-	ruleRootURI        = finding.Define("spec.root_uri", finding.Warn, "A root is not a `file://` URI.")
-	ruleSamplingTools  = finding.DefineFor(mcp.Rev2511, "", "spec.sampling_tools", finding.Warn, "In a sampling request, a `tool_use` has no `tool_result` in the next message, or results are mixed with other content.")
+	ruleRoundMalformed = finding.Define(finding.Rule{
+		ID:       "mrtr.malformed",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "An `input_required` result answers a method that has no rounds, has neither `inputRequests` nor `requestState`, or asks by an unknown method.",
+	})
+	ruleRoundID = finding.Define(finding.Rule{
+		ID:       "mrtr.id_reused",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "A retry has the id of the round before it.",
+	})
+	ruleFormSchema = finding.Define(finding.Rule{
+		ID:       "elicitation.schema",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2506,
+		Doc:      "A form's `requestedSchema` is not a flat object of strings, numbers, booleans and choices.",
+	})
+	ruleElicitationID = finding.Define(finding.Rule{
+		ID:       "elicitation.id",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2511,
+		Until:    mcp.Rev2511,
+		Doc:      "A URL elicitation lacks its `elicitationId`, error -32042 lists anything else, or a completion names an unknown id. The last is told when the session ends.",
+	})
+	ruleRootURI = finding.Define(finding.Rule{
+		ID:       "spec.root_uri",
+		Severity: finding.Warn,
+		Doc:      "A root is not a `file://` URI.",
+	})
+	ruleSamplingTools = finding.Define(finding.Rule{
+		ID:       "spec.sampling_tools",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2511,
+		Doc:      "In a sampling request, a `tool_use` has no `tool_result` in the next message, or results are mixed with other content.",
+	})
 )
 
 type questions struct {

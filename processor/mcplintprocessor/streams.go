@@ -8,8 +8,18 @@ import (
 )
 
 var (
-	ruleSubscription = modernRule("spec.subscription", finding.Warn, "A subscription does not start with its acknowledgement, or a notification lacks its `subscriptionId` or was not asked for.")
-	ruleLogUnasked   = modernRule("spec.log_unasked", finding.Warn, "The server sent a log message, and no request that it could belong to has a `logLevel`.")
+	ruleSubscription = finding.Define(finding.Rule{
+		ID:       "spec.subscription",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "A subscription does not start with its acknowledgement, or a notification lacks its `subscriptionId` or was not asked for.",
+	})
+	ruleLogUnasked = finding.Define(finding.Rule{
+		ID:       "spec.log_unasked",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "The server sent a log message, and no request that it could belong to has a `logLevel`.",
+	})
 )
 
 type streams struct {

@@ -14,9 +14,26 @@ import (
 )
 
 var (
-	ruleTaskUnasked = modernRule("spec.task_unasked", finding.Warn, "A task answers something other than a `tools/call` that declares the tasks extension.")
-	ruleTaskStatus  = finding.DefineFor(mcp.Rev2511, mcp.Rev2511, "spec.task_status", finding.Warn, "A task does not start as `working`, or leaves a final status.")
-	ruleTaskSupport = finding.DefineFor(mcp.Rev2511, mcp.Rev2511, "spec.task_support", finding.Warn, "A tool was called as a task, or without one, against its `execution.taskSupport`.")
+	ruleTaskUnasked = finding.Define(finding.Rule{
+		ID:       "spec.task_unasked",
+		Severity: finding.Warn,
+		Since:    mcp.Modern,
+		Doc:      "A task answers something other than a `tools/call` that declares the tasks extension.",
+	})
+	ruleTaskStatus = finding.Define(finding.Rule{
+		ID:       "spec.task_status",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2511,
+		Until:    mcp.Rev2511,
+		Doc:      "A task does not start as `working`, or leaves a final status.",
+	})
+	ruleTaskSupport = finding.Define(finding.Rule{
+		ID:       "spec.task_support",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2511,
+		Until:    mcp.Rev2511,
+		Doc:      "A tool was called as a task, or without one, against its `execution.taskSupport`.",
+	})
 )
 
 type tasks struct {

@@ -17,11 +17,41 @@ import (
 )
 
 var (
-	ruleTokenDropped     = finding.DefineFor(mcp.Rev2503, "", "auth.token_dropped", finding.Warn, "A client that had sent a token in its session leaves it out.")
-	ruleExpiredAccepted  = finding.DefineFor(mcp.Rev2503, "", "auth.expired_accepted", finding.Warn, "The server served a JWT that had expired over five minutes before.")
-	ruleAudienceAccepted = finding.DefineFor(mcp.Rev2506, "", "auth.audience_accepted", finding.Info, "The server served a JWT whose audiences are all URLs of other hosts. One may be its alias.")
-	ruleMetadataPointer  = finding.DefineFor(mcp.Rev2506, mcp.Rev2506, "auth.metadata_pointer", finding.Warn, "A Bearer challenge has no `resource_metadata`.")
-	ruleNoIssuer         = finding.Define("auth.no_authorization_server", finding.Warn, "The resource's metadata names no authorization server.")
+	ruleTokenDropped = finding.Define(finding.Rule{
+		ID:       "auth.token_dropped",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Traits:   finding.Auth,
+		Doc:      "A client that had sent a token in its session leaves it out.",
+	})
+	ruleExpiredAccepted = finding.Define(finding.Rule{
+		ID:       "auth.expired_accepted",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Traits:   finding.Auth,
+		Doc:      "The server served a JWT that had expired over five minutes before.",
+	})
+	ruleAudienceAccepted = finding.Define(finding.Rule{
+		ID:       "auth.audience_accepted",
+		Severity: finding.Info,
+		Since:    mcp.Rev2506,
+		Traits:   finding.Auth,
+		Doc:      "The server served a JWT whose audiences are all URLs of other hosts. One may be its alias.",
+	})
+	ruleMetadataPointer = finding.Define(finding.Rule{
+		ID:       "auth.metadata_pointer",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2506,
+		Until:    mcp.Rev2506,
+		Traits:   finding.Auth,
+		Doc:      "A Bearer challenge has no `resource_metadata`.",
+	})
+	ruleNoIssuer = finding.Define(finding.Rule{
+		ID:       "auth.no_authorization_server",
+		Severity: finding.Warn,
+		Traits:   finding.Auth,
+		Doc:      "The resource's metadata names no authorization server.",
+	})
 )
 
 // clockLeeway is the most that servers commonly allow a token past its expiry.

@@ -15,8 +15,17 @@ import (
 )
 
 var (
-	ruleOutput    = finding.DefineFor(mcp.Rev2506, "", "tool.output_mismatch", finding.Warn, "A tool has an `outputSchema`, and its result has no `structuredContent` that fits it.")
-	ruleDuplicate = finding.Define("tool.duplicate", finding.Info, "A page lists two tools with the same name.")
+	ruleOutput = finding.Define(finding.Rule{
+		ID:       "tool.output_mismatch",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2506,
+		Doc:      "A tool has an `outputSchema`, and its result has no `structuredContent` that fits it.",
+	})
+	ruleDuplicate = finding.Define(finding.Rule{
+		ID:       "tool.duplicate",
+		Severity: finding.Info,
+		Doc:      "A page lists two tools with the same name.",
+	})
 )
 
 // maxListed bounds the tools that are remembered of one server.

@@ -14,13 +14,52 @@ import (
 )
 
 var (
-	ruleAccept        = finding.DefineFor(mcp.Rev2503, "", "spec.accept", finding.Warn, "A POST's `Accept` does not list both JSON and an event stream. A wildcard passes if the server takes it.")
-	ruleContentType   = finding.DefineFor(mcp.Rev2503, "", "spec.content_type", finding.Warn, "A request is answered as neither `application/json` nor `text/event-stream`.")
-	ruleAccepted      = finding.DefineFor(mcp.Rev2503, "", "spec.status_202", finding.Warn, "A notification or response is taken with another success than an empty 202.")
-	ruleSession       = finding.DefineFor(mcp.Rev2503, mcp.Rev2511, "spec.session", finding.Warn, "A request lacks its session's id, an ended session is still served, or a client keeps to one that got 404.")
-	ruleVersionHeader = finding.DefineFor(mcp.Rev2506, mcp.Rev2511, "spec.version_header", finding.Warn, "A request after `initialize` lacks `MCP-Protocol-Version`.")
-	ruleGetStream     = finding.DefineFor(mcp.Rev2503, mcp.Rev2511, "spec.get_stream", finding.Warn, "A session's GET succeeds without an event stream, or its stream carries a response and resumes nothing.")
-	ruleEventID       = finding.DefineFor(mcp.Rev2503, mcp.Rev2511, "spec.event_id", finding.Warn, "An event has the id of an earlier one in the session, and is no replay.")
+	ruleAccept = finding.Define(finding.Rule{
+		ID:       "spec.accept",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Doc:      "A POST's `Accept` does not list both JSON and an event stream. A wildcard passes if the server takes it.",
+	})
+	ruleContentType = finding.Define(finding.Rule{
+		ID:       "spec.content_type",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Doc:      "A request is answered as neither `application/json` nor `text/event-stream`.",
+	})
+	ruleAccepted = finding.Define(finding.Rule{
+		ID:       "spec.status_202",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Doc:      "A notification or response is taken with another success than an empty 202.",
+	})
+	ruleSession = finding.Define(finding.Rule{
+		ID:       "spec.session",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Until:    mcp.Rev2511,
+		Doc:      "A request lacks its session's id, an ended session is still served, or a client keeps to one that got 404.",
+	})
+	ruleVersionHeader = finding.Define(finding.Rule{
+		ID:       "spec.version_header",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2506,
+		Until:    mcp.Rev2511,
+		Doc:      "A request after `initialize` lacks `MCP-Protocol-Version`.",
+	})
+	ruleGetStream = finding.Define(finding.Rule{
+		ID:       "spec.get_stream",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Until:    mcp.Rev2511,
+		Doc:      "A session's GET succeeds without an event stream, or its stream carries a response and resumes nothing.",
+	})
+	ruleEventID = finding.Define(finding.Rule{
+		ID:       "spec.event_id",
+		Severity: finding.Warn,
+		Since:    mcp.Rev2503,
+		Until:    mcp.Rev2511,
+		Doc:      "An event has the id of an earlier one in the session, and is no replay.",
+	})
 )
 
 const (

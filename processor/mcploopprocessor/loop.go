@@ -14,11 +14,36 @@ import (
 )
 
 var (
-	ruleRepeat  = finding.Define("loop.repeat", finding.Warn, "The same call gave the same result again and again.")
-	ruleNear    = finding.Define("loop.near", finding.Warn, "Nearly the same call, or the same one coming back, brought nothing new.")
-	ruleCycle   = finding.Define("loop.cycle", finding.Warn, "Two to five calls went round with unchanged results.")
-	ruleError   = finding.Define("loop.error", finding.Warn, "The same failure came again and again.")
-	rulePolling = finding.Define("loop.polling", finding.Info, "The agent kept asking, with pauses, and nothing changed.")
+	ruleRepeat = finding.Define(finding.Rule{
+		ID:       "loop.repeat",
+		Severity: finding.Warn,
+		Traits:   finding.Loop,
+		Doc:      "The same call gave the same result again and again.",
+	})
+	ruleNear = finding.Define(finding.Rule{
+		ID:       "loop.near",
+		Severity: finding.Warn,
+		Traits:   finding.Loop,
+		Doc:      "Nearly the same call, or the same one coming back, brought nothing new.",
+	})
+	ruleCycle = finding.Define(finding.Rule{
+		ID:       "loop.cycle",
+		Severity: finding.Warn,
+		Traits:   finding.Loop,
+		Doc:      "Two to five calls went round with unchanged results.",
+	})
+	ruleError = finding.Define(finding.Rule{
+		ID:       "loop.error",
+		Severity: finding.Warn,
+		Traits:   finding.Loop,
+		Doc:      "The same failure came again and again.",
+	})
+	rulePolling = finding.Define(finding.Rule{
+		ID:       "loop.polling",
+		Severity: finding.Info,
+		Traits:   finding.Loop,
+		Doc:      "The agent kept asking, with pauses, and nothing changed.",
+	})
 )
 
 const (

@@ -36,10 +36,10 @@ func subjectOf(resource pcommon.Map, span ptrace.Span) *subject {
 	}
 	for f := range finding.On(resource, span) {
 		s.rules, s.warned = append(s.rules, f.Rule), s.warned || f.Severity != finding.Info
-		if f.Rule == "tool.changed" || f.Rule == "tool.added" || f.Rule == "tool.removed" {
+		if f.Is(finding.Drift) {
 			s.drifted = append(s.drifted, f.Tool)
 		}
-		if f.Rule == "wire.damaged" || f.Rule == "wire.noise" {
+		if f.Is(finding.InvalidFrame) {
 			s.kinds = append(s.kinds, kindInvalid)
 		}
 	}

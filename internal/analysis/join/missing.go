@@ -15,8 +15,17 @@ import (
 )
 
 var (
-	ruleUndelivered = finding.Define("call.undelivered", finding.Warn, "The model made an MCP call that never reached the server, which was being recorded.")
-	ruleUnrecorded  = finding.Define("capture.unrecorded", finding.Info, "A transcript has calls to a server that was not being recorded.")
+	ruleUndelivered = finding.Define(finding.Rule{
+		ID:       "call.undelivered",
+		Severity: finding.Warn,
+		Doc:      "The model made an MCP call that never reached the server, which was being recorded.",
+	})
+	ruleUnrecorded = finding.Define(finding.Rule{
+		ID:         "capture.unrecorded",
+		Severity:   finding.Info,
+		Incomplete: "a server was not recorded",
+		Doc:        "A transcript has calls to a server that was not being recorded.",
+	})
 )
 
 // session is what a recording can vouch for.

@@ -18,8 +18,16 @@ import (
 )
 
 var (
-	ruleRunning = finding.Define("call.unanswered", finding.Info, "A transcript ends with the call open, so it may be running or awaiting approval.")
-	ruleOrphan  = finding.Define("call.orphan", finding.Info, "A result in a transcript names no call, which is common there.")
+	ruleRunning = finding.Define(finding.Rule{
+		ID:       "call.unanswered",
+		Severity: finding.Info,
+		Doc:      "A transcript ends with the call open, so it may be running or awaiting approval.",
+	})
+	ruleOrphan = finding.Define(finding.Rule{
+		ID:       "call.orphan",
+		Severity: finding.Info,
+		Doc:      "A result in a transcript names no call, which is common there.",
+	})
 )
 
 // call is a tool call that the model made.

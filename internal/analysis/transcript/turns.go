@@ -182,8 +182,16 @@ func (r *Reader) charge(a *agent, resp *response, spent run.Tokens) {
 }
 
 var (
-	ruleAPIError = finding.Define("call.api_error", finding.Warn, "A request to the model failed.")
-	ruleAPIRetry = finding.Define("call.api_retry", finding.Info, "A request to the model failed and was retried.")
+	ruleAPIError = finding.Define(finding.Rule{
+		ID:       "call.api_error",
+		Severity: finding.Warn,
+		Doc:      "A request to the model failed.",
+	})
+	ruleAPIRetry = finding.Define(finding.Rule{
+		ID:       "call.api_retry",
+		Severity: finding.Info,
+		Doc:      "A request to the model failed and was retried.",
+	})
 )
 
 // apiError tells of a request to the model that failed, for good or until its retry.

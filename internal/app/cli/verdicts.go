@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -41,7 +40,7 @@ func printVerdicts(file, session string) (stop func()) {
 func printAccessFindings(td ptrace.Traces) error {
 	for resource, span := range spans.All(td) {
 		for f := range finding.On(resource, span) {
-			aboutAccess := strings.HasPrefix(f.Rule, "auth.") || f.Rule == "wire.unreachable" || f.Rule == "capture.bypassed"
+			aboutAccess := f.Is(finding.Auth | finding.Connection)
 			if aboutAccess && (f.Count <= 5 || f.Count%100 == 0) {
 				note("%s: %s", f.Server, f.Line())
 			}

@@ -228,11 +228,11 @@ func (d *Diff) compareFindings(before, after []finding.Finding) {
 	}
 	identify := func(f *finding.Finding, server string) identity {
 		id := identity{f.Rule, server, f.Tool, f.Severity != finding.Info}
-		// One loop can show in several ways.
-		if family, _, _ := strings.Cut(f.Rule, "."); family == "loop" {
-			id.rule = family
-		} else if slices.Contains([]string{"tool.input_schema", "tool.output_schema", "tool.portability", "tool.header_annotation"}, f.Rule) {
-			id.tool = "" // it names only the first of those with the flaw
+		switch {
+		case f.Is(finding.Loop):
+			id.rule = "any loop"
+		case f.Is(finding.NamesFirstTool):
+			id.tool = ""
 		}
 		return id
 	}
@@ -244,7 +244,7 @@ func (d *Diff) compareFindings(before, after []finding.Finding) {
 	for _, f := range after {
 		id := identify(&f, f.Server)
 		// Two empty runs prove nothing.
-		if has[id] = true; had[id] && f.Rule != "capture.empty" {
+		if has[id] = true; had[id] && !f.Is(finding.AlwaysNew) {
 			d.Findings.Remaining = append(d.Findings.Remaining, f)
 		} else if d.Findings.New = append(d.Findings.New, f); id.warns {
 			d.Regressions++

@@ -12,6 +12,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -60,7 +61,7 @@ func (s *Side) Add(td ptrace.Traces) {
 		isWork := run.IsToolCall(span) || (kind == attr.KindCall || kind == attr.KindOperation) && mcp.IsWork(spans.Str(m, attr.Method))
 		// The rest is cut off by the recording.
 		judged := outcome == attr.OK || outcome == attr.Error || outcome == attr.Unanswered || outcome == attr.Cancelled || spans.Bool(m, attr.Hung)
-		if !isWork || !judged || mcp.IsRefusal(spans.Int(m, attr.HTTPStatus)) && spans.Bool(m, attr.Found+"auth.login") {
+		if !isWork || !judged || mcp.IsRefusal(spans.Int(m, attr.HTTPStatus)) && finding.Has(call.Of(span), finding.Login) {
 			continue
 		}
 		name, arguments := spans.Str(m, attr.Tool), spans.Str(m, attr.ToolArguments)

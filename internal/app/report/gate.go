@@ -45,7 +45,9 @@ func (g *Gate) FailOn(what string) error {
 func (g *Gate) Ignore(rules string) error {
 	matches, err := rulePattern(strings.ToLower(rules))
 	// A pattern must not switch an assertion off by the way.
-	g.ignores = append(g.ignores, func(rule string) bool { return matches(rule) && (!slices.Contains(assertions, rule) || rule == rules) })
+	g.ignores = append(g.ignores, func(rule string) bool {
+		return matches(rule) && (!finding.Is(rule, finding.Assertion) || rule == rules)
+	})
 	return err
 }
 
@@ -79,7 +81,7 @@ func (g *Gate) Fails(f *finding.Finding) bool {
 	if len(g.fails) == 0 {
 		return f.Severity != finding.Info
 	}
-	return slices.Contains(assertions, f.Rule) || slices.ContainsFunc(g.fails, func(fails func(*finding.Finding) bool) bool { return fails(f) })
+	return f.Is(finding.Assertion) || slices.ContainsFunc(g.fails, func(fails func(*finding.Finding) bool) bool { return fails(f) })
 }
 
 // Given reports whether the user asked for anything but the default.

@@ -19,13 +19,31 @@ import (
 )
 
 var (
-	ruleExpected  = finding.Define("tool.expected", finding.Error, "No call matches an `--expect-tool`.")
-	ruleForbidden = finding.Define("tool.forbidden", finding.Error, "A call matches a `--forbid-tool`, whatever came of it.")
-	ruleTooLong   = finding.Define("call.max_duration", finding.Error, "A tool call took longer than `--max-duration`, not counting its wait for the user.")
-	ruleEmpty     = finding.Define("capture.empty", finding.Error, "The input of `analyze` or `diff` holds no MCP message and no transcript.")
-
-	// assertions fail the gate whatever it is told to fail on.
-	assertions = []string{ruleExpected.ID, ruleForbidden.ID, ruleTooLong.ID, ruleEmpty.ID}
+	ruleExpected = finding.Define(finding.Rule{
+		ID:       "tool.expected",
+		Severity: finding.Error,
+		Traits:   finding.Assertion,
+		Doc:      "No call matches an `--expect-tool`.",
+	})
+	ruleForbidden = finding.Define(finding.Rule{
+		ID:       "tool.forbidden",
+		Severity: finding.Error,
+		Traits:   finding.Assertion,
+		Doc:      "A call matches a `--forbid-tool`, whatever came of it.",
+	})
+	ruleTooLong = finding.Define(finding.Rule{
+		ID:       "call.max_duration",
+		Severity: finding.Error,
+		Traits:   finding.Assertion,
+		Doc:      "A tool call took longer than `--max-duration`, not counting its wait for the user.",
+	})
+	ruleEmpty = finding.Define(finding.Rule{
+		ID:         "capture.empty",
+		Severity:   finding.Error,
+		Traits:     finding.Assertion | finding.AlwaysNew,
+		Incomplete: "it holds no traffic",
+		Doc:        "The input of `analyze` or `diff` holds no MCP message and no transcript.",
+	})
 )
 
 // Shape checks one pass over an input against a Gate's assertions.

@@ -66,17 +66,8 @@ type Capture struct {
 // holes collects what an input lacks. No filter or ignored rule hides them.
 type holes map[string]bool
 
-const framesLost = "frames were lost"
-
-var holeOfRule = map[string]string{
-	"capture.gap": framesLost, "capture.partial": "its start is missing", "capture.no_end": "a recording stops without an end",
-	"capture.unreadable": "lines cannot be read", "capture.cut": "large frames were cut", "capture.undecoded": "bodies were not decoded",
-	"capture.too_deep": "messages nest too deeply to analyse", "capture.evicted": "calls were given up at a limit",
-	"capture.bypassed": "traffic went past the shim", "capture.unrecorded": "a server was not recorded", "capture.empty": "it holds no traffic",
-}
-
 func (h holes) addRule(rule string) {
-	if reason := holeOfRule[rule]; reason != "" {
+	if reason := finding.WhyIncomplete(rule); reason != "" {
 		h[reason] = true
 	}
 }
@@ -86,7 +77,7 @@ func (h holes) addEnd(m pcommon.Map) {
 		h["it is an excerpt"] = true
 	}
 	if spans.Int(m, attr.LostFrames) > 0 {
-		h[framesLost] = true
+		h[finding.FramesLost] = true
 	}
 	if spans.Str(m, attr.Ending) == attr.Interrupted {
 		h["a session is still running"] = true

@@ -100,7 +100,7 @@ func readAuthStep(resource pcommon.Map, span ptrace.Span) *AuthStep {
 			spans.Strings(m, attr.AuthAudience), spans.Strings(m, attr.AuthScopes), spans.Str(m, attr.AuthNotBefore), spans.Str(m, attr.AuthExpires)}
 	}
 	for f := range finding.On(resource, span) {
-		if strings.HasPrefix(f.Rule, "auth.") {
+		if f.Is(finding.Auth) {
 			s.Findings = append(s.Findings, f)
 		}
 	}

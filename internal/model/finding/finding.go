@@ -121,20 +121,23 @@ func (f *Finding) Attach(span ptrace.Span) {
 
 // inExcerpt keeps an excerpt from inventing a warning, where a frame that was left out would have explained things.
 func (f *Finding) inExcerpt(span ptrace.Span) *Finding {
-	isLoop := strings.HasPrefix(f.Rule, "loop.")
-	if f.Severity == Info || !isLoop && !strings.HasPrefix(f.Rule, "auth.") && f.Rule != "wire.server_exit" {
+	c := call.Of(span)
+	if f.Severity == Info || !f.Is(Loop|Auth|NeedsContext) || !c.IsExcerpt() {
 		return f
 	}
-	warned, isExcerpt := span.Attributes().Get(attr.Excerpt)
-	known := spans.Strings(span.Attributes(), attr.Excerpt)
-	switch {
-	case !isExcerpt, slices.Contains(known, f.Rule), isLoop && slices.ContainsFunc(known, func(rule string) bool { return strings.HasPrefix(rule, "loop.") }):
-		return f
-	case isLoop:
-		return nil
-	case warned.Bool():
+
+	warnings, known := c.WarningsOfWhole()
+	if f.Is(Loop) {
+		wholeLooped := slices.ContainsFunc(warnings, func(rule string) bool { return Is(rule, Loop) })
+		if !wholeLooped {
+			return nil
+		}
 		return f
 	}
+	if !known || slices.Contains(warnings, f.Rule) {
+		return f
+	}
+
 	milder := *f
 	milder.Severity, milder.Message = Info, f.Message+" (This is an excerpt, and the whole recording had no such warning.)"
 	return &milder
@@ -142,6 +145,16 @@ func (f *Finding) inExcerpt(span ptrace.Span) *Finding {
 
 // Of yields the findings of a span.
 func Of(c call.Span) iter.Seq[Finding] { return On(c.Resource(), c.Span) }
+
+// Has reports whether the span has a finding whose rule has any of the traits.
+func Has(c call.Span, traits Trait) bool {
+	for f := range Of(c) {
+		if f.Is(traits) {
+			return true
+		}
+	}
+	return false
+}
 
 // On yields the findings of a span.
 func On(resource pcommon.Map, span ptrace.Span) iter.Seq[Finding] {

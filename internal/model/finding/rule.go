@@ -8,38 +8,68 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 )
 
-// Rule is one kind of finding.
+// Rule is one kind of finding. It carries all that the rest of the program needs to know of that kind,
+// so that no list elsewhere names rule ids.
 type Rule struct {
+	// ID is a family and a name, as in call.hung. Users depend on it.
 	ID       string
 	Severity Severity
 	// Doc is its entry in docs/rules.md.
 	Doc string
 	// Since and Until are the first and last protocol revisions that it applies to. Either may be empty.
 	Since, Until string
+	Traits       Trait
+	// Incomplete, if set, is the reason that reports give for calling a capture with this finding incomplete.
+	Incomplete string
 }
 
-var defined []Rule
+// FramesLost is the reason for a gap in a recording, whether a finding or the session's end tells of it.
+const FramesLost = "frames were lost"
 
-// The rules that more than one component raises.
-var (
-	ToolError  = Define("call.error", Info, "A tool reported `isError`. Grouped by tool, with up to three samples. In a transcript, refusals by the user, missing permissions and cancelled parallel calls are groups of their own.")
-	CallError  = Define("call.error", Warn, "A JSON-RPC error, an HTTP error other than 401 and 403, or the server exited or its connection broke during the call. A refused `server/discover`, -32022 and -32042 are part of the protocol and raise nothing.")
-	Unanswered = Define("call.unanswered", Warn, "The session ended with the call, or its task, open, or its HTTP response held no reply. Replaces `call.hung`. In a transcript, the agent went on, or was interrupted, without a result.")
-	Evicted    = Define("capture.evicted", Warn, "A call, operation or session was given up at a processor's limit.")
-	Partial    = Define("capture.partial", Info, "The analysis began in the middle of a session, or a Codex fork was read without its parent.")
-	unreadable = Define("capture.unreadable", Info, "A line of the file was skipped.")
+// Trait is a set of ways in which commands treat the findings of a rule. Most rules have none.
+type Trait uint
+
+const (
+	// Auth findings are about credentials. show --auth lists them, the HTTP shim prints them
+	// as they happen, and they need their context as [NeedsContext] says.
+	Auth Trait = 1 << iota
+	// Login findings mark the refusal that starts an ordinary login. diff does not count it as a failed call.
+	Login
+	// Connection findings say why no traffic passes the HTTP shim, which prints them as they happen.
+	Connection
+	// Loop findings are views of one loop, which may show under another of their ids in an excerpt or in the next run.
+	Loop
+	// NeedsContext findings may be explained by a frame that an excerpt left out.
+	// In an excerpt they warn only if they did in the whole recording.
+	NeedsContext
+	// Drift findings name a tool whose definition changed. The filter's tool: matches that name.
+	Drift
+	// InvalidFrame findings mark what is no sound message. The filter's kind:invalid matches them.
+	InvalidFrame
+	// NamesFirstTool findings name only the first of the tools with a flaw, so diff ignores the name.
+	NamesFirstTool
+	// Assertion findings fail the gate whatever it is told to fail on. Only their full id ignores them.
+	Assertion
+	// AlwaysNew findings are a regression in diff, even if the earlier run had them too.
+	AlwaysNew
 )
 
-// Define makes a rule known to the manual and to the flags that take rules. It is for package-level variables.
-func Define(id string, severity Severity, doc string) Rule {
-	return DefineFor("", "", id, severity, doc)
-}
+var (
+	defined []Rule
+	// byID merges the traits of an id that is defined twice.
+	byID = map[string]Rule{}
+)
 
-// DefineFor is Define for a rule of some revisions only.
-func DefineFor(since, until, id string, severity Severity, doc string) Rule {
-	r := Rule{id, severity, doc, since, until}
-	defined = append(defined, r)
-	return r
+// Define makes a rule known to the manual, to the flags that take rules, and to [Is].
+// It is for package-level variables.
+func Define(rule Rule) Rule {
+	defined = append(defined, rule)
+
+	merged := byID[rule.ID]
+	merged.Traits |= rule.Traits
+	merged.Incomplete = cmp.Or(merged.Incomplete, rule.Incomplete)
+	byID[rule.ID] = merged
+	return rule
 }
 
 // Rules lists those of the packages that are linked in, by id. An id with two meanings is there twice, the worse first.
@@ -48,6 +78,15 @@ func Rules() []Rule {
 		return cmp.Or(strings.Compare(a.ID, b.ID), b.Severity.Rank()-a.Severity.Rank())
 	})
 }
+
+// Is reports whether the rule with this id has any of the traits.
+func Is(ruleID string, traits Trait) bool { return byID[ruleID].Traits&traits != 0 }
+
+// Is reports whether the finding's rule has any of the traits.
+func (f *Finding) Is(traits Trait) bool { return Is(f.Rule, traits) }
+
+// WhyIncomplete is the reason for which a finding of this rule makes a capture incomplete, or "".
+func WhyIncomplete(ruleID string) string { return byID[ruleID].Incomplete }
 
 // Mild is the rule for a case that is only worth knowing of.
 func (r Rule) Mild() Rule {

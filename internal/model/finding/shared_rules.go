@@ -1,0 +1,72 @@
+package finding
+
+// The rules that more than one component raises.
+var (
+	ToolError = Define(Rule{
+		ID:       "call.error",
+		Severity: Info,
+		Doc:      "A tool reported `isError`. Grouped by tool, with up to three samples. In a transcript, refusals by the user, missing permissions and cancelled parallel calls are groups of their own.",
+	})
+	CallError = Define(Rule{
+		ID:       "call.error",
+		Severity: Warn,
+		Doc:      "A JSON-RPC error, an HTTP error other than 401 and 403, or the server exited or its connection broke during the call. A refused `server/discover`, -32022 and -32042 are part of the protocol and raise nothing.",
+	})
+	Unanswered = Define(Rule{
+		ID:       "call.unanswered",
+		Severity: Warn,
+		Doc:      "The session ended with the call, or its task, open, or its HTTP response held no reply. Replaces `call.hung`. In a transcript, the agent went on, or was interrupted, without a result.",
+	})
+	Evicted = Define(Rule{
+		ID:         "capture.evicted",
+		Severity:   Warn,
+		Incomplete: "calls were given up at a limit",
+		Doc:        "A call, operation or session was given up at a processor's limit.",
+	})
+	Partial = Define(Rule{
+		ID:         "capture.partial",
+		Severity:   Info,
+		Incomplete: "its start is missing",
+		Doc:        "The analysis began in the middle of a session, or a Codex fork was read without its parent.",
+	})
+	unreadable = Define(Rule{
+		ID:         "capture.unreadable",
+		Severity:   Info,
+		Incomplete: "lines cannot be read",
+		Doc:        "A line of the file was skipped.",
+	})
+)
+
+// The rules whose traits mcp_filter reads. They are here since a collector may have it without the processors that raise them.
+var (
+	Noise = Define(Rule{
+		ID:       "wire.noise",
+		Severity: Warn,
+		Traits:   InvalidFrame,
+		Doc:      "Other text, or a byte order mark, is on stdin or stdout, on a line of its own or on a message's.",
+	})
+	Damaged = Define(Rule{
+		ID:       "wire.damaged",
+		Severity: Warn,
+		Traits:   InvalidFrame,
+		Doc:      "A message is not JSON or not UTF-8, shares a line, takes several, is encoded twice, or has no result. It pairs if its id can be read.",
+	})
+	ToolChanged = Define(Rule{
+		ID:       "tool.changed",
+		Severity: Warn,
+		Traits:   Drift,
+		Doc:      "A field of a tool's definition differs from the baseline, from earlier in the run, or from a second entry with its name.",
+	})
+	ToolAdded = Define(Rule{
+		ID:       "tool.added",
+		Severity: Warn,
+		Traits:   Drift,
+		Doc:      "A tool is not in the baseline. Without one, a tool that appears during a run is `info`.",
+	})
+	ToolRemoved = Define(Rule{
+		ID:       "tool.removed",
+		Severity: Warn,
+		Traits:   Drift,
+		Doc:      "A tool of the baseline is not in a whole list, or its server declares no tools. One that is listed at another time in the run is `info`.",
+	})
+)
