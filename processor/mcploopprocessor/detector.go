@@ -31,16 +31,16 @@ func newDetector(cfg *Config) (*detector, error) {
 }
 
 func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
-	var ours, others []call
+	var ours, others []toolCall
 	for resource, span := range spans.All(td) {
-		if c := (call{span, resource}); run.IsToolCall(span) && c.foreign() {
+		if c := (toolCall{span, resource}); run.IsToolCall(span) && c.foreign() {
 			others = append(others, c)
 		} else if run.IsToolCall(span) {
 			ours = append(ours, c)
 		}
 	}
 	// An SDK groups a batch by scope, not by time.
-	slices.SortStableFunc(others, func(a, b call) int { return cmp.Compare(a.EndTimestamp(), b.EndTimestamp()) })
+	slices.SortStableFunc(others, func(a, b toolCall) int { return cmp.Compare(a.EndTimestamp(), b.EndTimestamp()) })
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -60,20 +60,20 @@ func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, er
 	return td, nil
 }
 
-// call is the span of a tool call, from the wire, a transcript or any other instrumentation.
-type call struct {
+// toolCall is the span of a tool call, from the wire, a transcript or any other instrumentation.
+type toolCall struct {
 	ptrace.Span
 	resource pcommon.Map
 }
 
-func (c call) str(key string) string { return spans.Str(c.Attributes(), key) }
+func (c toolCall) str(key string) string { return spans.Str(c.Attributes(), key) }
 
-func (c call) foreign() bool { return c.str(attr.Kind) == "" }
+func (c toolCall) foreign() bool { return c.str(attr.Kind) == "" }
 
-func (c call) onWireAlone() bool { return !c.foreign() && c.str(attr.Transcript) == "" }
+func (c toolCall) onWireAlone() bool { return !c.foreign() && c.str(attr.Transcript) == "" }
 
 // agent identifies who made the call. The three sources are judged apart, since they may tell of the same calls.
-func (c call) agent() digest {
+func (c toolCall) agent() digest {
 	var scope string
 	switch {
 	case c.foreign():
@@ -87,7 +87,7 @@ func (c call) agent() digest {
 }
 
 // turn changes when the agent is asked something new, or loses its memory.
-func (c call) turn() digest {
+func (c toolCall) turn() digest {
 	if c.foreign() && !c.ParentSpanID().IsEmpty() {
 		return digestOf(c.TraceID().String())
 	}

@@ -70,7 +70,7 @@ type step struct {
 // quotes are a call's payloads, for a finding to sample.
 type quotes struct{ arguments, result string }
 
-func (c call) step(cfg *Config) (*step, quotes) {
+func (c toolCall) step(cfg *Config) (*step, quotes) {
 	m := c.Attributes()
 	s := &step{
 		server: text.Name(spans.Str(c.resource, attr.ServiceName)), tool: text.Name(cmp.Or(c.str(attr.Tool), strings.TrimPrefix(c.Name(), attr.ExecuteTool+" "))),
@@ -106,26 +106,26 @@ func (c call) step(cfg *Config) (*step, quotes) {
 	return s, q
 }
 
-func (c call) failed() bool {
+func (c toolCall) failed() bool {
 	return c.Status().Code() == ptrace.StatusCodeError || c.str(attr.ErrorType) != ""
 }
 
 // payload reads an attribute that other instrumentation may give as text or as a structure.
-func (c call) payload(key string) (string, bool) {
+func (c toolCall) payload(key string) (string, bool) {
 	if v, ok := c.Attributes().Get(key); ok {
 		return v.AsString(), true
 	}
 	return "", false
 }
 
-func (c call) arguments() (string, bool) {
+func (c toolCall) arguments() (string, bool) {
 	if given, ok := c.payload(attr.ToolArguments); ok {
 		return given, true
 	}
 	return "{}", c.str(attr.Request) != "" // a whole request without arguments has none
 }
 
-func (c call) result() (string, bool) {
+func (c toolCall) result() (string, bool) {
 	for _, key := range []string{attr.ToolResult, attr.ErrorText, attr.Response} {
 		if said, ok := c.payload(key); ok {
 			return said, true
@@ -140,7 +140,7 @@ func (c call) result() (string, bool) {
 	return "", false
 }
 
-func (c call) exception() string {
+func (c toolCall) exception() string {
 	for _, event := range c.Events().All() {
 		if message := spans.Str(event.Attributes(), attr.ExceptionMessage); message != "" {
 			return message

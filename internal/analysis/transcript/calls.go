@@ -30,8 +30,8 @@ var (
 	})
 )
 
-// call is a tool call that the model made.
-type call struct {
+// toolCall is a tool call that the model made.
+type toolCall struct {
 	key key
 	id  string
 	// server is set for an MCP tool.
@@ -67,14 +67,14 @@ func splitName(name string) (server, tool string) {
 
 // openCall adds a call that is new to the history.
 func (r *Reader) openCall(a *agent, resp *response, k key, id, name, arguments string) {
-	c := &call{key: k, id: text.Name(id), arguments: strings.Clone(strings.ToValidUTF8(arguments, "\ufffd")),
+	c := &toolCall{key: k, id: text.Name(id), arguments: strings.Clone(strings.ToValidUTF8(arguments, "\ufffd")),
 		agent: a, response: resp, at: r.now, moves: a.moves, compactions: a.compactions}
 	c.server, c.tool = splitName(name)
 	r.open[k], a.active = c, r.now
 }
 
 // answer returns the call that res ends, if that is open. The caller finishes it.
-func (r *Reader) answer(k key, res *result) *call {
+func (r *Reader) answer(k key, res *result) *toolCall {
 	c := r.open[k]
 	if _, known := r.history.seen[k]; !known {
 		r.early[k] = res
@@ -86,7 +86,7 @@ func (r *Reader) answer(k key, res *result) *call {
 }
 
 // answerEarly pairs a call that was just opened with a result that came before it.
-func (r *Reader) answerEarly(k key) (*call, *result) {
+func (r *Reader) answerEarly(k key) (*toolCall, *result) {
 	res := r.early[k]
 	if res == nil {
 		return nil, nil
@@ -95,11 +95,11 @@ func (r *Reader) answerEarly(k key) (*call, *result) {
 	return r.answer(k, res), res
 }
 
-func (c *call) place(r *Reader) place {
+func (c *toolCall) place(r *Reader) place {
 	return place{c.response.turn.trace, ids.Span(r.session+c.id, 0, attr.KindCall)}
 }
 
-func (r *Reader) callSpan(c *call, end moment, outcome string) ptrace.Span {
+func (r *Reader) callSpan(c *toolCall, end moment, outcome string) ptrace.Span {
 	span := r.spanIn(c.agent, c.response.turn, cmp.Or(c.server, r.id.Agent), attr.KindCall, c.at, end)
 	span.SetName(attr.ExecuteTool + " " + c.tool)
 	span.SetSpanID(c.place(r).span)
@@ -123,7 +123,7 @@ func (r *Reader) callSpan(c *call, end moment, outcome string) ptrace.Span {
 	return span
 }
 
-func (r *Reader) finish(c *call, res *result) {
+func (r *Reader) finish(c *toolCall, res *result) {
 	if res.subagent != "" {
 		r.history.launches[keyOf(res.subagent)] = c.place(r)
 	}
@@ -164,7 +164,9 @@ func (r *Reader) interrupt(a *agent) {
 
 // closeCalls ends the calls that their agents went on without and, if all is set, those that may still be running.
 func (r *Reader) closeCalls(all bool) {
-	for _, c := range slices.SortedFunc(maps.Values(r.open), func(a, b *call) int { return cmp.Or(cmp.Compare(a.at.line, b.at.line), strings.Compare(a.id, b.id)) }) {
+	for _, c := range slices.SortedFunc(maps.Values(r.open), func(a, b *toolCall) int {
+		return cmp.Or(cmp.Compare(a.at.line, b.at.line), strings.Compare(a.id, b.id))
+	}) {
 		rule, story := finding.Unanswered, "has no result in the transcript, though the conversation went on"
 		switch {
 		case c.interrupted:

@@ -131,7 +131,7 @@ func (c *claude) agentOf(l *claudeLine) *agent {
 
 // launchOf finds the call in this file that gave a subagent its prompt, or else the turn that it is part of.
 func (c *claude) launchOf(prompt string) place {
-	var latest *call
+	var latest *toolCall
 	for _, open := range c.open {
 		if prompt != "" && gjson.Get(open.arguments, "prompt").Str == prompt && (latest == nil || open.id > latest.id) {
 			latest = open

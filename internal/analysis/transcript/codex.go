@@ -232,7 +232,7 @@ func (c *rollout) takeCall(kind string, item gjson.Result) {
 	}
 }
 
-func (c *rollout) hold(open *call, res *result) {
+func (c *rollout) hold(open *toolCall, res *result) {
 	if strings.HasSuffix(open.tool, "spawn_agent") {
 		res.subagent = gjson.Get(res.text, "agent_id").Str
 	}

@@ -46,7 +46,7 @@ type Reader struct {
 	now moment
 
 	agents []*agent
-	open   map[key]*call
+	open   map[key]*toolCall
 	// early holds results that came before their calls.
 	early      map[key]*result
 	tally      finding.Tally
@@ -71,7 +71,7 @@ func (m moment) lines() finding.Lines { return finding.Lines{First: m.line, Last
 func (h *History) NewReader(name string, id Identity) *Reader {
 	h.files++
 	name = strings.ToValidUTF8(name, "\ufffd")
-	r := &Reader{history: h, number: h.files, id: id, file: name, out: spans.NewBatch(), open: map[key]*call{}, early: map[key]*result{}}
+	r := &Reader{history: h, number: h.files, id: id, file: name, out: spans.NewBatch(), open: map[key]*toolCall{}, early: map[key]*result{}}
 	if r.now.time = id.Start; id.Start.IsZero() {
 		r.now.time = time.Unix(0, 0)
 	}
