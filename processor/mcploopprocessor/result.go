@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 // A longer result says something, whatever its words.
@@ -62,7 +63,7 @@ func opensWithError(said string) bool {
 	return len(said) > 6 && strings.EqualFold(said[:6], "error:")
 }
 
-// unwrap splits a JSON-RPC reply or an MCP result into its text and its other content. Anything else is all text.
+// unwrap splits a JSON-RPC reply or an MCP result into its text and its structured content. Anything else is all text.
 func unwrap(raw string) (said, rest string) {
 	if !strings.HasPrefix(raw, "{") {
 		return raw, ""
@@ -93,13 +94,5 @@ func unwrap(raw string) (said, rest string) {
 	case !content.IsArray():
 		return raw, ""
 	}
-	var texts, others []string
-	for block := range jsonscan.Elements(content.Raw) {
-		if text := jsonscan.Member(block.Raw, "text"); text.Type == gjson.String {
-			texts = append(texts, text.Str)
-		} else {
-			others = append(others, block.Raw)
-		}
-	}
-	return strings.Join(texts, "\n"), strings.Join(append(others, structured.Raw), "")
+	return call.ContentText(content), structured.Raw
 }

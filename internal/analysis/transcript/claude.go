@@ -10,6 +10,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
@@ -120,7 +121,7 @@ func (c *claude) agentOf(l *claudeLine) *agent {
 	if a == nil {
 		a = c.addAgent(id)
 		if c.byID[strings.Clone(id)] = a; l.sidechain && a.launch.trace.IsEmpty() {
-			a.launch = c.launchOf(textOf(l.message.Get("content")))
+			a.launch = c.launchOf(call.ContentText(l.message.Get("content")))
 		}
 	}
 	if inline {
@@ -159,7 +160,7 @@ func (c *claude) takeUser(a *agent, l *claudeLine) {
 	if answers || l.injected {
 		return
 	}
-	switch said := withoutReminders(textOf(content)); {
+	switch said := withoutReminders(call.ContentText(content)); {
 	case strings.HasPrefix(said, "[Request interrupted by user"):
 		c.interrupt(a)
 	case said != "":
@@ -198,7 +199,7 @@ func (c *claude) takeResult(block gjson.Result, l *claudeLine) bool {
 	if kind != "tool_result" {
 		return false
 	}
-	res := &result{at: c.now, text: withoutReminders(textOf(content))}
+	res := &result{at: c.now, text: withoutReminders(call.ContentText(content))}
 	if failed {
 		res.text = strings.TrimSuffix(strings.TrimPrefix(res.text, "<tool_use_error>"), "</tool_use_error>")
 		res.errorType = errorTypeOf(res.text, claudeFailures)
@@ -241,7 +242,7 @@ func (c *claude) takeAssistant(a *agent, l *claudeLine) {
 		}
 	}
 	if l.apiError && c.first(keyOf(l.uuid)) {
-		c.apiError(a, false, textOf(content))
+		c.apiError(a, false, call.ContentText(content))
 	}
 	id = cmp.Or(id, l.uuid)
 	resp := c.responding[a]

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
@@ -175,7 +176,7 @@ func (c *rollout) takeItem(item gjson.Result) {
 		if item.Get("role").Str == "assistant" {
 			c.respond()
 		} else if !c.metered && item.Get("role").Str == "user" {
-			c.takeBarePrompt(textOf(item.Get("content")))
+			c.takeBarePrompt(call.ContentText(item.Get("content")))
 		}
 	case "reasoning":
 		c.respond()
@@ -183,7 +184,7 @@ func (c *rollout) takeItem(item gjson.Result) {
 		c.takeCall(kind, item)
 	case "function_call_output", "custom_tool_call_output", "tool_search_output":
 		id := item.Get("call_id").Str
-		res := readOutput(cmp.Or(textOf(item.Get("output")), item.Get("tools").Raw))
+		res := readOutput(cmp.Or(call.ContentText(item.Get("output")), item.Get("tools").Raw))
 		res.at, c.answered = c.now, true
 		if open := c.answer(keyOf(c.id.Conversation, id), res); open != nil {
 			c.hold(open, res)

@@ -46,9 +46,14 @@ func ContentText(content gjson.Result) string {
 	return strings.Join(texts, "\n")
 }
 
-// blockText leaves of an image, or another large block, only what tells it from the next.
+// blockText is the text of a block or of the resource that it embeds.
+// Of an image, or another large block, only what tells it from the next is left.
 func blockText(block gjson.Result) string {
 	if text := jsonscan.Member(block.Raw, "text"); text.Type == gjson.String {
+		return text.Str
+	}
+	embedded := jsonscan.Member(block.Raw, "resource")
+	if text := jsonscan.Member(embedded.Raw, "text"); text.Type == gjson.String {
 		return text.Str
 	}
 	if len(block.Raw) <= maxShownBlock {

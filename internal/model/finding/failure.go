@@ -13,8 +13,8 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
-	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 const otherError = "_OTHER"
@@ -54,7 +54,7 @@ func (c FailedCall) add(rule Rule, group, sample string) (f *Finding, subject st
 }
 
 // ReportToolError raises the finding for a result with isError.
-func (c FailedCall) ReportToolError(result gjson.Result) { c.ReportText(mcp.ResultText(result)) }
+func (c FailedCall) ReportToolError(result gjson.Result) { c.ReportText(call.ResultText(result)) }
 
 // ReportText raises the finding for a tool's own error.
 func (c FailedCall) ReportText(said string) {

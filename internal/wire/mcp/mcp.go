@@ -95,11 +95,6 @@ func HasResourceURI(method string) bool {
 	return false
 }
 
-// ResultText is the first text in a tool's result.
-func ResultText(result gjson.Result) string {
-	return result.Get(`content.#(type=="text").text`).Str
-}
-
 // IsToolError reports whether a tool's result says that it failed.
 func IsToolError(result gjson.Result) bool { return result.Get("isError").Type == gjson.True }
 

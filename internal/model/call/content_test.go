@@ -1,0 +1,37 @@
+package call_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/model/call"
+)
+
+func TestResultText(t *testing.T) {
+	image := `{"type":"image","data":"` + strings.Repeat("A", 2000) + `"}`
+	for name, test := range map[string]struct{ content, want string }{
+		"one block":            {`[{"type":"text","text":"caf\u00e9"}]`, "^café$"},
+		"every block":          {`[{"type":"text","text":"Failed."},{"type":"text","text":"No such table"}]`, "^Failed.\nNo such table$"},
+		"a plain string":       {`"plain"`, "^plain$"},
+		"no blocks":            {`[]`, "^$"},
+		"null":                 {`null`, "^$"},
+		"an embedded resource": {`[{"type":"resource","resource":{"uri":"file:///a","text":"inside"}}]`, "^inside$"},
+		"a small other block":  {`[{"type":"resource_link","uri":"a"}]`, `^{"type":"resource_link","uri":"a"}$`},
+		"an image":             {`[{"type":"text","text":"See"},` + image + `]`, `^See\n\[image \d+\]$`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			result := gjson.Parse(`{"content":` + test.content + `}`)
+			require.Regexp(t, test.want, call.ResultText(result))
+		})
+	}
+}
+
+func TestDifferentImagesHaveDifferentTexts(t *testing.T) {
+	textOf := func(pixel string) string {
+		return call.ContentText(gjson.Parse(`[{"type":"image","data":"` + strings.Repeat(pixel, 2000) + `"}]`))
+	}
+	require.NotEqual(t, textOf("A"), textOf("B"))
+}
