@@ -77,6 +77,23 @@ func (s *Selection) Split() (parts []*Selection) {
 	return parts
 }
 
+// Together is some of the selection's parts as one. It does not tell of faults, since reading the parts has.
+func (s *Selection) Together(parts []*Selection) *Selection {
+	inParts := map[string]bool{}
+	for _, part := range parts {
+		for _, f := range part.files {
+			inParts[f.path] = true
+		}
+	}
+	files := slices.DeleteFunc(slices.Clone(s.files), func(f *file) bool { return !inParts[f.path] })
+
+	together := s.with(files)
+	together.scope.WithTranscript = false
+	together.Warn = func(error) {}
+	together.Damaged = nil
+	return together
+}
+
 // behind picks the transcripts at some paths, and those whose history they may repeat.
 func (s *Selection) behind(paths []string) map[string]bool {
 	all, needed := s.transcripts(), map[string]bool{}
@@ -97,24 +114,22 @@ func (s *Selection) behind(paths []string) map[string]bool {
 	return needed
 }
 
-// Only narrows the selection to a run that an analysis found in these of its parts.
-func (s *Selection) Only(summary run.Summary, parts []*Selection) *Selection {
+// Only narrows the selection to a run that an analysis found in one of its parts.
+func (s *Selection) Only(summary run.Summary, part *Selection) *Selection {
 	only := s.with(nil)
 	only.Warn, only.Damaged = func(error) {}, nil // that analysis has told of the faults
 	only.exclusive = !s.scope.WithTranscript
-	for _, part := range parts {
-		needed := part.behind(slices.Collect(maps.Values(summary.Files)))
-		for _, f := range part.with(part.files).files {
-			if f.transcript != nil && f.stream == nil && !needed[f.path] {
-				continue
-			}
-			picked := f.sessions
-			f.sessions = map[string]bool{}
-			for session := range summary.Files {
-				f.sessions[session] = picked == nil || picked[session]
-			}
-			only.adopt([]*file{f})
+	needed := part.behind(slices.Collect(maps.Values(summary.Files)))
+	for _, f := range part.with(part.files).files {
+		if f.transcript != nil && f.stream == nil && !needed[f.path] {
+			continue
 		}
+		picked := f.sessions
+		f.sessions = map[string]bool{}
+		for session := range summary.Files {
+			f.sessions[session] = picked == nil || picked[session]
+		}
+		only.adopt([]*file{f})
 	}
 	for session := range summary.Files {
 		// An id of a trace has picked less than the run.

@@ -4,7 +4,6 @@ package viewer
 import (
 	"cmp"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -41,6 +40,7 @@ type Library struct {
 // part is some files, and the runs in them.
 type part struct {
 	selection *input.Selection
+	stamp     string
 	runs      []run.Summary
 	live      map[string]bool // by session
 }
@@ -52,7 +52,8 @@ type entry struct {
 	// Stamp changes when the run may have.
 	Stamp string `json:"stamp"`
 
-	parts []*input.Selection
+	// part is the files among which the run was found.
+	part *input.Selection
 }
 
 // list returns the runs, newest first.
@@ -77,17 +78,98 @@ func (l *Library) refresh() error {
 	if err != nil {
 		return err
 	}
-	parts := map[string]*part{}
+	cache := map[string]*part{}
+	parts, err := l.indexParts(selection, cache)
+	if err != nil {
+		return err
+	}
+
+	l.selection = selection
+	l.stamp = stamp
+	l.parts = cache
+	l.runs = listRuns(parts)
+	l.restUntil = time.Now().Add(time.Since(began))
+	return nil
+}
+
+// indexParts analyses a selection in parts, so that each run is whole in one of them.
+// A host may resume a conversation in another process, and a loop may span both,
+// so the parts that turn out to share a run are analysed again together.
+func (l *Library) indexParts(selection *input.Selection, cache map[string]*part) ([]*part, error) {
+	var apart []*part
 	for _, files := range selection.Split() {
-		stamp := files.Stamp()
-		if parts[stamp] = l.parts[stamp]; parts[stamp] == nil {
-			if parts[stamp], err = l.index(files); err != nil {
-				return err
-			}
+		p, err := l.cachedIndex(files, cache)
+		if err != nil {
+			return nil, err
+		}
+		apart = append(apart, p)
+	}
+
+	var parts []*part
+	for _, group := range groupByRun(apart) {
+		if len(group) == 1 {
+			parts = append(parts, group[0])
+			continue
+		}
+		var files []*input.Selection
+		for _, p := range group {
+			files = append(files, p.selection)
+		}
+		together, err := l.cachedIndex(selection.Together(files), cache)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, together)
+	}
+	return parts, nil
+}
+
+// groupByRun groups the parts that share a run, directly or through other parts.
+func groupByRun(parts []*part) [][]*part {
+	holders := map[string][]*part{}
+	for _, p := range parts {
+		for _, summary := range p.runs {
+			holders[summary.ID] = append(holders[summary.ID], p)
 		}
 	}
-	l.selection, l.stamp, l.parts, l.runs, l.restUntil = selection, stamp, parts, merge(parts), time.Now().Add(time.Since(began))
-	return nil
+
+	var groups [][]*part
+	grouped := map[*part]bool{}
+	for _, first := range parts {
+		var group []*part
+		for queue := []*part{first}; len(queue) > 0; queue = queue[1:] {
+			p := queue[0]
+			if grouped[p] {
+				continue
+			}
+			grouped[p] = true
+			group = append(group, p)
+			for _, summary := range p.runs {
+				queue = append(queue, holders[summary.ID]...)
+				delete(holders, summary.ID)
+			}
+		}
+		if len(group) > 0 {
+			groups = append(groups, group)
+		}
+	}
+	return groups
+}
+
+// cachedIndex reuses the last analysis of files that have not changed, and keeps the result in cache.
+func (l *Library) cachedIndex(files *input.Selection, cache map[string]*part) (*part, error) {
+	stamp := files.Stamp()
+	p := l.parts[stamp]
+	if p == nil {
+		var err error
+		p, err = l.index(files)
+		if err != nil {
+			return nil, err
+		}
+		p.stamp = stamp
+	}
+	cache[stamp] = p
+	return p, nil
 }
 
 func (l *Library) index(files *input.Selection) (*part, error) {
@@ -106,28 +188,22 @@ func (l *Library) index(files *input.Selection) (*part, error) {
 	return p, err
 }
 
-// merge joins the pieces of a conversation that a host resumed in another process.
-func merge(parts map[string]*part) []*entry {
-	byID := map[string]*entry{}
-	for _, stamp := range slices.Sorted(maps.Keys(parts)) {
-		p := parts[stamp]
-		for _, piece := range p.runs {
-			e := byID[piece.ID]
-			if e == nil {
-				e = &entry{Summary: piece}
-				byID[piece.ID] = e
-			} else {
-				e.Join(piece)
-			}
-			e.Stamp, e.parts = e.Stamp+stamp, append(e.parts, p.selection)
-			for session := range piece.Files {
+// listRuns lists the runs of all parts, newest first.
+func listRuns(parts []*part) []*entry {
+	entries := []*entry{}
+	for _, p := range parts {
+		for _, summary := range p.runs {
+			e := &entry{Summary: summary, Stamp: p.stamp, part: p.selection}
+			for session := range summary.Files {
 				e.Live = e.Live || p.live[session]
 			}
+			entries = append(entries, e)
 		}
 	}
-	return append([]*entry{}, slices.SortedFunc(maps.Values(byID), func(a, b *entry) int {
+	slices.SortFunc(entries, func(a, b *entry) int {
 		return cmp.Or(b.Start.Compare(a.Start), strings.Compare(a.ID, b.ID))
-	})...)
+	})
+	return entries
 }
 
 // run returns the analysis of one. With a stamp, an analysis that has it will do, so that a page gets what goes with its rows.
@@ -150,7 +226,7 @@ func (l *Library) run(id, stamp string) (*analysed, error) {
 	}
 	l.open = nil
 	selection := l.selection
-	a, err := analyse(e, func() *input.Selection { return selection.Only(e.Summary, e.parts) }, l.Options)
+	a, err := analyse(e, func() *input.Selection { return selection.Only(e.Summary, e.part) }, l.Options)
 	if err == nil {
 		l.open = a
 	}

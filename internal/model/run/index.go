@@ -161,16 +161,6 @@ func (s *Summary) add(resource pcommon.Map, span ptrace.Span, kind string, ignor
 	}
 }
 
-// Join adds a piece of the same run that was analysed apart.
-func (s *Summary) Join(piece Summary) {
-	s.Counts = Counts{s.Calls + piece.Calls, s.Errors + piece.Errors, s.Unanswered + piece.Unanswered}
-	s.Start = slices.MinFunc([]time.Time{s.Start, piece.Start}, time.Time.Compare)
-	s.End = slices.MaxFunc([]time.Time{s.End, piece.End}, time.Time.Compare)
-	s.Findings, s.Setup, s.Files = s.Findings+piece.Findings, slices.Concat(s.Setup, piece.Setup), maps.Clone(s.Files)
-	maps.Copy(s.Files, piece.Files)
-	s.addServers(piece.Servers...)
-}
-
 func (s *Summary) addServers(names ...string) {
 	s.Servers = slices.Compact(slices.Sorted(slices.Values(slices.Concat(s.Servers, names))))
 }
