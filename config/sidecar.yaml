@@ -1,5 +1,5 @@
 # For a container beside an agent, with the same user and a shared volume. The shims record
-# with --out /var/lib/mcpotel/sessions/, and a killed one loses nothing. See docs/sidecar.md.
+# with --out /var/lib/mcpotel/sessions/, and a killed one loses nothing. See docs/guides/sidecar.md.
 
 extensions:
   file_storage:

@@ -1,5 +1,5 @@
 # An agent with the collector as a native sidecar, which needs Kubernetes 1.29 or later.
-# Build the image from the Dockerfile, and set the two images and MCPOTEL_BACKEND. See docs/sidecar.md.
+# Build the image from the Dockerfile, and set the two images and MCPOTEL_BACKEND. See docs/guides/sidecar.md.
 apiVersion: v1
 kind: ConfigMap
 metadata:

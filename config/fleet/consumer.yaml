@@ -1,4 +1,4 @@
-# One of the group that analyses what edge.yaml puts in Kafka. See docs/fleet.md.
+# One of the group that analyses what edge.yaml puts in Kafka. See docs/guides/fleet.md.
 
 extensions:
   file_storage:

@@ -1,4 +1,4 @@
-# Takes frames from shims and puts them in Kafka, for consumer.yaml. It keeps nothing. See docs/fleet.md.
+# Takes frames from shims and puts them in Kafka, for consumer.yaml. It keeps nothing. See docs/guides/fleet.md.
 
 extensions:
   bearertokenauth:

@@ -1,4 +1,4 @@
-# A collector behind the load balancer of deploy/nginx.conf, which ends TLS. See docs/fleet.md.
+# A collector behind the load balancer of deploy/nginx.conf, which ends TLS. See docs/guides/fleet.md.
 
 extensions:
   bearertokenauth:

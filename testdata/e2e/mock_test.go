@@ -118,7 +118,7 @@ func TestTheTutorial(t *testing.T) {
 	testkit.Home(t)
 	modules, dir := testkit.Path("testdata/e2e/node_modules"), t.TempDir()
 	require.NoError(t, os.Symlink(modules, filepath.Join(dir, "node_modules"))) // so that npx finds the server without a network
-	blocks := regexp.MustCompile("(?s)```(sh|text)\n(.*?)```").FindAllStringSubmatch(testkit.Read(testkit.Path("docs/tutorial.md")), -1)
+	blocks := regexp.MustCompile("(?s)```(sh|text)\n(.*?)```").FindAllStringSubmatch(testkit.Read(testkit.Path("docs/getting-started/tutorial.md")), -1)
 	require.Greater(t, len(blocks), 8)
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
 	var printed string

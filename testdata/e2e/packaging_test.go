@@ -29,7 +29,7 @@ func TestArchiveHoldsWorkingPrograms(t *testing.T) {
 func TestTheManualsManifestBuildsAnotherCollector(t *testing.T) {
 	testkit.Home(t)
 	dir := t.TempDir()
-	manifest := regexp.MustCompile("(?s)## In your own collector.*?```yaml\n(.*?)```").FindStringSubmatch(testkit.Read(testkit.Path("docs/collector.md")))[1]
+	manifest := regexp.MustCompile("(?s)## In your own collector.*?```yaml\n(.*?)```").FindStringSubmatch(testkit.Read(testkit.Path("docs/guides/collector.md")))[1]
 	testkit.Write(t, filepath.Join(dir, "manifest.yaml"), manifest+fmt.Sprintf("replaces: [%s => %s]\ndist: {name: theirs, output_path: %s}\n", module, testkit.Path("."), dir))
 	output(t, "go", "tool", "-C", testkit.Path("."), "-modfile=tools/go.mod", "builder", "--config", filepath.Join(dir, "manifest.yaml"))
 

@@ -1,4 +1,4 @@
-// Package har writes calls as HAR 1.2. docs/exports.md has the mapping.
+// Package har writes calls as HAR 1.2. docs/guides/exports.md has the mapping.
 package har
 
 import (

@@ -11,7 +11,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 )
 
-// What is counted. docs/collector.md says which component counts which.
+// What is counted. docs/guides/collector.md says which component counts which.
 const (
 	Sessions    = "sessions"
 	Clients     = "clients"

@@ -1,4 +1,4 @@
-// Bench measures the figures of docs/performance.md. `make bench` runs it from the top of the project.
+// Bench measures the figures of docs/reference/performance.md. `make bench` runs it from the top of the project.
 // Its arguments pick among shim, http, analyze, scale and collector.
 package main
 

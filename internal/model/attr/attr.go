@@ -1,4 +1,4 @@
-// Package attr spells each span attribute once. docs/spans.md says what they mean.
+// Package attr spells each span attribute once. docs/reference/spans.md says what they mean.
 package attr
 
 import (

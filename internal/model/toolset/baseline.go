@@ -20,7 +20,7 @@ const (
 // ErrEmpty is wrapped for a file with nothing in it.
 var ErrEmpty = errors.New("the file is empty")
 
-// Baseline is the trusted tools of each server, by its label. docs/drift.md describes its file.
+// Baseline is the trusted tools of each server, by its label. docs/guides/drift.md describes its file.
 type Baseline map[string]Tools
 
 type baselineFile struct {

@@ -1,4 +1,4 @@
-// Package frame defines the lines of a recording. docs/recording.md describes the format.
+// Package frame defines the lines of a recording. docs/reference/recording.md describes the format.
 package frame
 
 import (
