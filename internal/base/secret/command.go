@@ -89,30 +89,3 @@ func header(arg string) string {
 	}
 	return Mask
 }
-
-// maskRandom masks a key that has no name or known prefix, by how often it changes between letters and digits.
-func maskRandom(word string) string {
-	changes := 0
-	for i := 1; i < len(word); i++ {
-		if a, b := word[i-1], word[i]; (a <= '9') != (b <= '9') && a != '-' && b != '-' {
-			changes++
-		}
-	}
-	if changes >= 6 {
-		return Mask
-	}
-	return word
-}
-
-// Address is URL for the address of a server, some of which have their key in the path.
-func Address(s string) string {
-	s = URL(s)
-	_, rest, _ := strings.Cut(s, "://")
-	_, path, _ := strings.Cut(rest, "/")
-	return strings.TrimSuffix(s, path) + longRun().ReplaceAllStringFunc(path, maskRandom)
-}
-
-// KeysIn returns the parts of a path that Address masks.
-func KeysIn(path string) []string {
-	return slices.DeleteFunc(longRun().FindAllString(path, -1), func(word string) bool { return maskRandom(word) == word })
-}
