@@ -6,14 +6,12 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -48,11 +46,6 @@ func (k Key) Put(m pcommon.Map) {
 	m.PutStr(attr.RunSource, k.Source)
 }
 
-// Of is the run that a span names.
-func Of(m pcommon.Map) Key {
-	return Key{spans.Str(m, attr.RunID), spans.Str(m, attr.RunSource), spans.Str(m, attr.RunKey)}
-}
-
 // KeyOf is the run that a span names.
 func KeyOf(c call.Span) Key {
 	return Key{ID: c.RunID(), Source: c.RunSource(), Value: c.RunKey()}
@@ -78,38 +71,6 @@ func OfSession(session string, h *frame.Header) Key {
 	default:
 		return newKey(Session, session, session)
 	}
-}
-
-// HostIDs are the ids that a host put in a request's _meta.
-type HostIDs struct{ Conversation, Turn, ToolCall string }
-
-// ReadHostIDs knows what each host sends. Hosts change quickly, so every id is optional.
-func ReadHostIDs(meta gjson.Result) HostIDs {
-	var found HostIDs
-	set := func(id *string, value gjson.Result) {
-		if *id == "" && value.Type == gjson.String {
-			*id = text.Name(value.Str)
-		}
-	}
-	var codex gjson.Result
-	for key, value := range meta.All() {
-		switch key.Str {
-		case "threadId", "vscode.conversationId", "sessionID": // Codex, VS Code, opencode
-			set(&found.Conversation, value)
-		case "vscode.requestId":
-			set(&found.Turn, value)
-		case "claudecode/toolUseId":
-			set(&found.ToolCall, value)
-		case "x-codex-turn-metadata":
-			codex = gjson.Parse(value.String()) // an object, or one in a string
-		}
-	}
-	if codex.Exists() {
-		set(&found.Conversation, codex.Get("thread_id"))
-		set(&found.Conversation, codex.Get("session_id"))
-		set(&found.Turn, codex.Get("turn_id"))
-	}
-	return found
 }
 
 // OfCall is the run of a call in a session whose own run is k.
