@@ -55,7 +55,7 @@ func MirroredParams(root any) (mirrors []MirroredParam, fault string) {
 		m, where := MirroredParam{}, text.Name(strings.Join(path, "."))
 		m.Header, _ = mark.(string)
 		for pair := range slices.Chunk(path, 2) {
-			if pair[0] == "properties" {
+			if len(pair) == 2 && pair[0] == "properties" {
 				m.path = append(m.path, pair[1])
 			}
 		}

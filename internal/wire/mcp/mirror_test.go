@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
 )
 
 func FuzzHeaderValue(f *testing.F) {
@@ -18,4 +19,10 @@ func FuzzHeaderValue(f *testing.F) {
 			require.Equal(t, value, got)
 		}
 	})
+}
+
+func TestAnAnnotatedPropertyMayBeNamedProperties(t *testing.T) {
+	root := gjson.Parse(`{"items":{"properties":{"properties":{"type":"string","x-mcp-header":"A"}}}}`).Value()
+	_, fault := MirroredParams(root)
+	require.Equal(t, "at items.properties.properties is not reached through properties alone", fault)
 }
