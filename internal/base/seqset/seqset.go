@@ -1,4 +1,8 @@
-// Package seqset remembers which sequence numbers have been seen, as ranges.
+// Package seqset remembers which sequence numbers have been seen.
+//
+// Frames arrive mostly in order, and at least once. A [Set] keeps their numbers as sorted ranges and merges
+// those that touch, so it stays small however long a session is. After 1, 2, 3 and 6 it holds 1-3 and 6-6,
+// and knows that 4-5 is missing. Once those have come, it holds only 1-6.
 package seqset
 
 import (
@@ -6,13 +10,15 @@ import (
 	"sort"
 )
 
-// Range is the numbers from First to Last.
+// Range is the numbers from First to Last, both included.
 type Range struct{ First, Last int64 }
 
-// Set is a set of positive numbers. Its size follows its gaps, not its members.
+func (r Range) size() int64 { return r.Last - r.First + 1 }
+
+// Set is a set of positive numbers. Its memory grows with its gaps, not its members. The zero value is empty.
 type Set struct {
-	ranges []Range
-	count  int64
+	ranges []Range // sorted, with a gap between each two
+	count  int64   // of members
 }
 
 // find returns the index of the first range that ends at or after n.
@@ -28,15 +34,21 @@ func (s *Set) AddRange(first, last int64) bool {
 	if s.Covers(first, last) {
 		return false
 	}
+
+	// The new range absorbs s.ranges[from:to], which overlap or touch it.
+	merged := Range{First: first, Last: last}
 	from := s.find(first - 1)
 	to := from
-	for ; to < len(s.ranges) && s.ranges[to].First <= last+1; to++ {
-		joined := s.ranges[to]
-		first, last = min(first, joined.First), max(last, joined.Last)
-		s.count -= joined.Last - joined.First + 1
+	for to < len(s.ranges) && s.ranges[to].First <= merged.Last+1 {
+		absorbed := s.ranges[to]
+		merged.First = min(merged.First, absorbed.First)
+		merged.Last = max(merged.Last, absorbed.Last)
+		s.count -= absorbed.size()
+		to++
 	}
-	s.ranges = slices.Replace(s.ranges, from, to, Range{first, last})
-	s.count += last - first + 1
+
+	s.ranges = slices.Replace(s.ranges, from, to, merged)
+	s.count += merged.size()
 	return true
 }
 
@@ -66,7 +78,7 @@ func (s *Set) Gaps() []Range {
 	next := int64(1)
 	for _, r := range s.ranges {
 		if r.First > next {
-			gaps = append(gaps, Range{next, r.First - 1})
+			gaps = append(gaps, Range{First: next, Last: r.First - 1})
 		}
 		next = r.Last + 1
 	}

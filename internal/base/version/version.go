@@ -6,13 +6,16 @@ import (
 	"runtime/debug"
 )
 
-// stamped is set by `make dist`.
+// stamped is the release, which `make dist` sets with a linker flag.
 var stamped string
 
 // String is the release, or what the Go toolchain recorded of the source.
 func String() string {
-	if info, ok := debug.ReadBuildInfo(); ok && stamped == "" {
+	if stamped != "" {
+		return stamped
+	}
+	if info, ok := debug.ReadBuildInfo(); ok {
 		return cmp.Or(info.Main.Version, "(devel)")
 	}
-	return stamped
+	return ""
 }
