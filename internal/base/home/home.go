@@ -1,4 +1,8 @@
-// Package home finds mcpotel's home and reads the settings kept there.
+// Package home finds mcpotel's home folder and applies the settings kept there.
+//
+// The home is $MCPOTEL_HOME, or else ~/.local/state/mcpotel. It holds recordings, the state of shims,
+// and config.yaml. A setting is the default of the flag with its name: the command line wins over
+// the MCPOTEL_* variables, and those over config.yaml. See [ApplySettings].
 package home
 
 import (
@@ -6,12 +10,13 @@ import (
 	"os"
 	"os/user"
 	"path/filepath"
+	"strings"
 )
 
 // Dir is the folder that holds recordings, cursors and config.yaml.
 func Dir() (string, error) {
-	if home := os.Getenv("MCPOTEL_HOME"); home != "" {
-		return filepath.Abs(ExpandTilde(home))
+	if dir := os.Getenv("MCPOTEL_HOME"); dir != "" {
+		return filepath.Abs(ExpandTilde(dir))
 	}
 	if userHome() == "" {
 		return "", errors.New("this user has no home folder; set MCPOTEL_HOME")
@@ -19,7 +24,7 @@ func Dir() (string, error) {
 	return DefaultDir(), nil
 }
 
-// DefaultDir is the home of a shim whose host has stripped the environment.
+// DefaultDir is the home without MCPOTEL_HOME, which is what a shim gets if its host strips the environment.
 func DefaultDir() string { return filepath.Join(userHome(), ".local", "state", "mcpotel") }
 
 // BackupsDir is where wrap keeps the configs that it replaces.
@@ -38,14 +43,14 @@ func SignpostsDir() (string, error) { return inHome("elsewhere") }
 func AuthoritiesDir() (string, error) { return inHome("authorities") }
 
 func inHome(name string) (string, error) {
-	home, err := Dir()
-	return filepath.Join(home, name), err
+	dir, err := Dir()
+	return filepath.Join(dir, name), err
 }
 
-// userHome also asks the user database, because hosts strip the environment.
+// userHome is the user's home folder, or "". It also asks the user database, because hosts strip the environment.
 func userHome() string {
-	if home, err := os.UserHomeDir(); err == nil {
-		return home
+	if dir, err := os.UserHomeDir(); err == nil {
+		return dir
 	}
 	if u, err := user.Current(); err == nil {
 		return u.HomeDir
@@ -53,10 +58,16 @@ func userHome() string {
 	return ""
 }
 
-// ExpandTilde does what a shell would have. Host configs are not read by one.
+// ExpandTilde replaces a leading ~ with the user's home folder, but leaves ~NAME.
+// A host passes the arguments in its config without a shell, which would have done this.
 func ExpandTilde(path string) string {
-	if home := userHome(); home != "" && (path == "~" || len(path) > 1 && path[0] == '~' && os.IsPathSeparator(path[1])) {
-		return home + path[1:]
+	rest, hasTilde := strings.CutPrefix(path, "~")
+	namesAnotherUser := rest != "" && !os.IsPathSeparator(rest[0])
+	if !hasTilde || namesAnotherUser {
+		return path
+	}
+	if dir := userHome(); dir != "" {
+		return dir + rest
 	}
 	return path
 }

@@ -5,54 +5,94 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 )
 
-// fileKeys are the settings that config.yaml may hold. Each is a flag's name, with _ for -.
-var fileKeys = append([]string{"collector", "collector_ca", "collector_token_file", "discard_shipped",
-	"hung_after", "max_frame_size", "loop_threshold", "loop_window", "loop_poll_gap", "redact"}, listKeys...)
-
-// listKeys may hold a list, as their flags may be repeated.
+// listKeys are the settings that may hold a list, as their flags may be repeated.
 var listKeys = []string{"loop_exempt", "redact_key", "redact_path", "redact_pattern"}
 
-// envKeys may also come from MCPOTEL_*. A run's name in a file would merge every run for ever.
+// fileKeys are the settings that config.yaml may hold. Each is a flag's name, with _ for -.
+var fileKeys = append([]string{
+	"collector", "collector_ca", "collector_token_file", "discard_shipped",
+	"hung_after", "max_frame_size",
+	"loop_threshold", "loop_window", "loop_poll_gap",
+	"redact",
+}, listKeys...)
+
+// envKeys are the settings that MCPOTEL_* variables may hold.
+// The file may not name a run, because that would merge all runs into one for ever.
 var envKeys = append([]string{"run"}, fileKeys...)
+
+// setting is what one place says of one key.
+type setting struct {
+	values []string
+	// source names the place in messages: a variable, or a file and line.
+	source string
+}
 
 // ApplySettings gives each flag that was not set its value from the environment, or else from config.yaml.
 // It applies every setting that it can, and returns what was wrong with the rest.
 func ApplySettings(flags *pflag.FlagSet) error {
 	file, err := readFile()
 	errs := []error{err}
+
 	for _, key := range envKeys {
 		flag := flags.Lookup(strings.ReplaceAll(key, "_", "-"))
-		// A rule on the command line must not switch off those in the file.
-		if flag == nil || flag.Changed && !strings.HasPrefix(key, "redact_") {
+		if flag == nil {
 			continue
 		}
+		// The token in the settings is for the collector in the settings, and must not go to another.
 		if key == "collector_token_file" && namesAnotherCollector(flags, file) {
 			continue
 		}
-		name := "MCPOTEL_" + strings.ToUpper(key)
-		given := []setting{{[]string{os.Getenv(name)}, name}, file[key]}
-		if os.Getenv(name) != "" && !strings.HasPrefix(key, "redact_") {
-			given = given[:1]
-		}
-		for _, s := range given {
-			for _, value := range slices.DeleteFunc(s.values, func(value string) bool { return value == "" }) {
-				if err := flag.Value.Set(value); err != nil {
-					errs = append(errs, fmt.Errorf("%s: %w", s.source, err))
-				}
-			}
+		for _, s := range settingsFor(key, flag, file) {
+			errs = append(errs, s.applyTo(flag)...)
 		}
 	}
 	return errors.Join(errs...)
 }
 
-// namesAnotherCollector reports whether --collector overrides the one that the settings' token is for.
+// settingsFor picks what applies to a flag. The strongest place wins, except that the rules of redaction
+// add up: a rule on the command line must not switch off those in the file.
+func settingsFor(key string, flag *pflag.Flag, file map[string]setting) []setting {
+	variable := "MCPOTEL_" + strings.ToUpper(key)
+	value := os.Getenv(variable)
+	fromEnv := setting{values: []string{value}, source: variable}
+
+	switch {
+	case strings.HasPrefix(key, "redact_"):
+		return []setting{fromEnv, file[key]}
+	case flag.Changed:
+		return nil
+	case value != "":
+		return []setting{fromEnv}
+	default:
+		return []setting{file[key]}
+	}
+}
+
+// applyTo sets a flag to each value that is not empty. The flag still counts as not given on the command line.
+func (s setting) applyTo(flag *pflag.Flag) []error {
+	var errs []error
+	for _, value := range s.values {
+		if value == "" {
+			continue
+		}
+		if err := flag.Value.Set(value); err != nil {
+			errs = append(errs, fmt.Errorf("%s: %w", s.source, err))
+		}
+	}
+	return errs
+}
+
+// namesAnotherCollector reports whether --collector overrides the collector in the settings.
 func namesAnotherCollector(flags *pflag.FlagSet, file map[string]setting) bool {
-	flag, usual := flags.Lookup("collector"), cmp.Or(os.Getenv("MCPOTEL_COLLECTOR"), strings.Join(file["collector"].values, ""))
-	return flag != nil && flag.Changed && usual != "" && strings.TrimRight(flag.Value.String(), "/") != strings.TrimRight(usual, "/")
+	flag := flags.Lookup("collector")
+	if flag == nil || !flag.Changed {
+		return false
+	}
+	usual := cmp.Or(os.Getenv("MCPOTEL_COLLECTOR"), strings.Join(file["collector"].values, ""))
+	return usual != "" && strings.TrimRight(flag.Value.String(), "/") != strings.TrimRight(usual, "/")
 }
