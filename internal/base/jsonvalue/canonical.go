@@ -2,19 +2,27 @@ package jsonvalue
 
 import (
 	"encoding/json"
+	"math"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// Canonical drops the order of members and the spelling of numbers, but no digit of a large integer.
+// A number past either of these bounds keeps its spelling. From 1e21 on, JavaScript too writes an exponent.
+const (
+	maxNumberLength    = 100
+	maxNumberMagnitude = 1e21
+)
+
+// Canonical decodes a parsed value, with one spelling for each number.
+// Equal values give results that are deeply equal, and that encode to the same JSON.
 func Canonical(v gjson.Result) any {
 	switch {
 	case v.IsObject():
-		members := map[string]any{}
-		for key, value := range v.All() {
-			members[key.Str] = Canonical(value)
+		members := object{}
+		for name, value := range v.All() {
+			members[name.Str] = Canonical(value)
 		}
 		return members
 	case v.IsArray():
@@ -24,14 +32,16 @@ func Canonical(v gjson.Result) any {
 		}
 		return elements
 	case v.Type == gjson.Number:
-		return json.Number(number(v))
+		return json.Number(canonicalNumber(v))
 	default:
 		return v.Value()
 	}
 }
 
-func number(v gjson.Result) string {
-	if strings.ContainsAny(v.Raw, ".eE") && len(v.Raw) < 100 && v.Num > -1e21 && v.Num < 1e21 {
+// canonicalNumber spells 1.0 and 1e0 as 1. An integer stays as it is, because a float64 could lose its last digits.
+func canonicalNumber(v gjson.Result) string {
+	isFloat := strings.ContainsAny(v.Raw, ".eE")
+	if isFloat && len(v.Raw) < maxNumberLength && math.Abs(v.Num) < maxNumberMagnitude {
 		return strconv.FormatFloat(v.Num, 'f', -1, 64)
 	}
 	return v.Raw

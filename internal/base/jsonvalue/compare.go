@@ -1,5 +1,8 @@
-// Package jsonvalue says where two JSON values differ.
 package jsonvalue
+
+// A comparison walks two decoded values side by side: objects by the names of their members, and arrays by index.
+// Wherever it cannot go deeper and the two are not equal, that is one difference. {"a":[1,2],"b":3} and
+// {"a":[1],"b":"x"} have two: at a.1, from 2 to Absent, and at b, from 3 to "x".
 
 import (
 	"maps"
@@ -11,55 +14,82 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
-// Difference is one place.
+// maxDifferences is how many differences a Comparison keeps.
+const maxDifferences = 5
+
+// Difference is one place at which two values differ.
 type Difference struct {
+	// Path is the names and indexes that lead there, joined by dots.
 	Path          string
 	Before, After any
 }
 
-// Comparison keeps the first few differences, and counts all.
+// Comparison collects differences. The zero value is ready for use.
 type Comparison struct {
-	// Same judges a text of the earlier side that is not equal to its counterpart.
-	Same  func(before string, after any) bool
+	// Same, if set, may accept a string of the earlier value that is not equal to its counterpart. See [Masked].
+	Same func(before string, after any) bool
+	// First holds the first few differences, and Count counts all.
 	First []Difference
 	Count int
 }
 
-const kept = 5
-
-// Masked is a Same for an earlier side that was scrubbed: a mask stands for anything.
+// Masked is a [Comparison.Same] for an earlier value whose secrets were masked.
+// A mask alone stands for any value, and a mask within a string for any text.
 func Masked(before string, after any) bool {
-	said, isText := after.(string)
-	return before == secret.Mask && after != (Absent{}) || isText && secret.Covers(before, said)
+	if before == secret.Mask {
+		return !isAbsent(after)
+	}
+	afterText, isText := after.(string)
+	return isText && secret.Covers(before, afterText)
 }
 
-// Compare adds the differences of two values that are at path.
+// Compare adds the differences between two decoded values, which are at path.
 func (c *Comparison) Compare(before, after any, path ...string) {
-	switch was := before.(type) {
+	switch before := before.(type) {
 	case object:
-		if is, ok := after.(object); ok {
-			for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(was)), maps.Keys(is))))) {
-				c.Compare(Member(was, name), Member(is, name), append(path, name)...)
-			}
+		if after, ok := after.(object); ok {
+			c.compareObjects(before, after, path)
 			return
 		}
 	case []any:
-		if is, ok := after.([]any); ok {
-			for i := range max(len(was), len(is)) {
-				c.Compare(element(was, i), element(is, i), append(path, strconv.Itoa(i))...)
-			}
-			return
-		}
-	case string:
-		if before == after || c.Same != nil && c.Same(was, after) {
+		if after, ok := after.([]any); ok {
+			c.compareArrays(before, after, path)
 			return
 		}
 	default:
-		if before == after {
+		if c.sameLeaf(before, after) {
 			return
 		}
 	}
-	if c.Count++; c.Count <= kept {
-		c.First = append(c.First, Difference{text.Name(strings.Join(path, ".")), before, after})
+
+	c.Count++
+	if c.Count <= maxDifferences {
+		where := text.Name(strings.Join(path, "."))
+		c.First = append(c.First, Difference{Path: where, Before: before, After: after})
 	}
+}
+
+func (c *Comparison) compareObjects(before, after object, path []string) {
+	names := slices.Collect(maps.Keys(before))
+	names = slices.AppendSeq(names, maps.Keys(after))
+	slices.Sort(names)
+
+	for _, name := range slices.Compact(names) {
+		c.Compare(Member(before, name), Member(after, name), append(path, name)...)
+	}
+}
+
+func (c *Comparison) compareArrays(before, after []any, path []string) {
+	for i := range max(len(before), len(after)) {
+		c.Compare(element(before, i), element(after, i), append(path, strconv.Itoa(i))...)
+	}
+}
+
+// sameLeaf compares a value that is neither object nor array with any other.
+func (c *Comparison) sameLeaf(before, after any) bool {
+	if before == after {
+		return true
+	}
+	beforeText, isText := before.(string)
+	return isText && c.Same != nil && c.Same(beforeText, after)
 }

@@ -8,33 +8,59 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
-// Excerpt is a Difference that is fit to show.
+// The sizes of excerpts, in bytes.
+const (
+	maxExcerpt = 300
+	// maxSharedStart is the longest start that two texts may share and still be shown from their beginning.
+	maxSharedStart = 80
+	// leadIn is how much is shown before the first difference. It grows by up to wordSearch to begin at a word.
+	leadIn     = 40
+	wordSearch = 30
+)
+
+// Excerpt is a [Difference] that is fit to show.
 type Excerpt struct{ Path, Before, After string }
 
-// Shown takes its values from the same comparison of scrubbed copies, in which two secrets look alike.
-func (c *Comparison) Shown(scrubbed *Comparison) (shown []Excerpt) {
-	for _, d := range c.First {
-		e := Excerpt{d.Path, secret.Mask, secret.Mask}
-		if i := slices.IndexFunc(scrubbed.First, func(s Difference) bool { return s.Path == d.Path }); i >= 0 {
-			e.Before, e.After = Excerpts(Spell(scrubbed.First[i].Before), Spell(scrubbed.First[i].After))
+// Shown lists the first differences without secrets. scrubbed is the same comparison, made of scrubbed copies,
+// and gives the values. A difference that it lacks is between two secrets, and shows as two masks.
+func (c *Comparison) Shown(scrubbed *Comparison) []Excerpt {
+	var shown []Excerpt
+	for _, difference := range c.First {
+		excerpt := Excerpt{Path: difference.Path, Before: secret.Mask, After: secret.Mask}
+		atSamePath := func(d Difference) bool { return d.Path == difference.Path }
+		if i := slices.IndexFunc(scrubbed.First, atSamePath); i >= 0 {
+			safe := scrubbed.First[i]
+			excerpt.Before, excerpt.After = Excerpts(Spell(safe.Before), Spell(safe.After))
 		}
-		shown = append(shown, e)
+		shown = append(shown, excerpt)
 	}
 	return shown
 }
 
-// Excerpts start shortly before the first difference of two texts, which is often near their end.
+// Excerpts shortens two texts so that both show their first difference, which is often near their end.
 func Excerpts(before, after string) (string, string) {
-	same := 0
-	for same < min(len(before), len(after)) && before[same] == after[same] {
-		same++
+	if shared := sharedStart(before, after); shared > maxSharedStart {
+		from := backToSpace(before, shared-leadIn)
+		before = "…" + strings.ToValidUTF8(before[from:], "")
+		after = "…" + strings.ToValidUTF8(after[from:], "")
 	}
-	if same > 80 {
-		from := same - 40
-		if space := strings.LastIndexByte(before[from-30:from], ' '); space >= 0 {
-			from += space - 30
-		}
-		before, after = "…"+strings.ToValidUTF8(before[from:], ""), "…"+strings.ToValidUTF8(after[from:], "")
+	return text.Clip(before, maxExcerpt), text.Clip(after, maxExcerpt)
+}
+
+// sharedStart is the length of the longest prefix of both a and b.
+func sharedStart(a, b string) int {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
 	}
-	return text.Clip(before, 300), text.Clip(after, 300)
+	return n
+}
+
+// backToSpace moves i back to a space, if one is near.
+func backToSpace(s string, i int) int {
+	earliest := i - wordSearch
+	if space := strings.LastIndexByte(s[earliest:i], ' '); space >= 0 {
+		return earliest + space
+	}
+	return i
 }

@@ -5,10 +5,11 @@ import (
 	"strings"
 )
 
-// Path is steps into a value. A step of * is every member or element.
+// Path leads into a value. Each step is the name of a member, the index of an element, or * for all of them.
 type Path []string
 
-// ParsePath reads a.b.0, a.*.c, or the same as a JSONPath, leaving out a start that only names the root.
+// ParsePath reads a.b.0, a.*.c, or the same as a JSONPath: $.a.b[0].
+// roots are names that a user may put first for the value itself, as in result.a. They are left out.
 func ParsePath(s string, roots ...string) Path {
 	path := strings.FieldsFunc(s, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
 	for _, root := range append([]string{"$"}, roots...) {
@@ -19,29 +20,38 @@ func ParsePath(s string, roots ...string) Path {
 	return path
 }
 
-// Remove takes what the path leads to out of v. An element becomes null, so that the rest keep their places.
+// Remove takes what the path leads to out of a decoded value.
+// An element becomes null, so that the others keep their indexes.
 func (p Path) Remove(v any) {
 	if len(p) == 0 {
 		return
 	}
+	rest := p[1:]
+
 	switch v := v.(type) {
 	case object:
 		for name, member := range v {
-			if p[0] != "*" && p[0] != name {
+			if !p.startsWith(name) {
 				continue
 			}
-			if p[1:].Remove(member); len(p) == 1 {
+			if len(rest) == 0 {
 				delete(v, name)
+			} else {
+				rest.Remove(member)
 			}
 		}
 	case []any:
-		for i, element := range v {
-			if p[0] != "*" && p[0] != strconv.Itoa(i) {
+		for i := range v {
+			if !p.startsWith(strconv.Itoa(i)) {
 				continue
 			}
-			if p[1:].Remove(element); len(p) == 1 {
+			if len(rest) == 0 {
 				v[i] = nil
+			} else {
+				rest.Remove(v[i])
 			}
 		}
 	}
 }
+
+func (p Path) startsWith(step string) bool { return p[0] == "*" || p[0] == step }

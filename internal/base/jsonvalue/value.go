@@ -1,3 +1,11 @@
+// Package jsonvalue compares JSON by what it means, not by how it is spelled.
+//
+// Two texts are the same value if they differ only in space, the order of members, escapes, or the spelling
+// of numbers: {"a":1.0,"b":"\u00e9"} is {"b":"é","a":1}. A large integer keeps every digit, as it is often an id.
+//
+// [Hash] tells cheaply whether two values are the same. To learn where they differ, [Decode] both, take out
+// what is to be ignored with a [Path], and give them to a [Comparison]. A decoded value is a map[string]any,
+// an []any, a string, a json.Number, a bool, nil, or [Absent].
 package jsonvalue
 
 import (
@@ -9,16 +17,23 @@ import (
 
 type object = map[string]any
 
-// Absent stands for what one side lacks.
+// Absent stands for a value that is not there, as opposed to one that is null.
 type Absent struct{}
 
-// Decode reads JSON for Compare. What is not JSON is Absent.
+func isAbsent(v any) bool {
+	_, absent := v.(Absent)
+	return absent
+}
+
+// Decode reads JSON, and spells its numbers as [Canonical] does. What is not JSON is [Absent].
 func Decode(raw string) any {
-	var v any
 	decoder := json.NewDecoder(strings.NewReader(raw))
-	if decoder.UseNumber(); decoder.Decode(&v) != nil {
+	decoder.UseNumber()
+	var v any
+	if err := decoder.Decode(&v); err != nil {
 		return Absent{}
 	}
+
 	return MapLeaves(v, func(leaf any) any {
 		if number, ok := leaf.(json.Number); ok {
 			return Canonical(gjson.Parse(string(number)))
@@ -47,7 +62,7 @@ func MapLeaves(v any, replace func(any) any) any {
 	}
 }
 
-// Member is Absent for one that is not there.
+// Member is the member of an object with this name, or [Absent].
 func Member(of map[string]any, name string) any {
 	if value, ok := of[name]; ok {
 		return value
@@ -55,21 +70,23 @@ func Member(of map[string]any, name string) any {
 	return Absent{}
 }
 
-func element(list []any, i int) any {
-	if i < len(list) {
-		return list[i]
+// element is the element of an array at this index, or [Absent].
+func element(of []any, i int) any {
+	if i < len(of) {
+		return of[i]
 	}
 	return Absent{}
 }
 
-// Spell writes a value as JSON.
+// Spell writes a decoded value for people: as JSON on one line, or as "(absent)".
 func Spell(v any) string {
-	if v == (Absent{}) {
+	if isAbsent(v) {
 		return "(absent)"
 	}
+
 	var b strings.Builder
 	encoder := json.NewEncoder(&b)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(v) // it was decoded from JSON
+	_ = encoder.Encode(v) // what was decoded from JSON encodes again
 	return strings.TrimSpace(b.String())
 }
