@@ -1,19 +1,22 @@
 package secret
 
-import (
-	"strings"
-)
+import "strings"
 
-var challengeSecret = lazy(`(?i)\b(nonce|opaque|\w*token)(\s*=\s*)("(?:[^"\\]|\\.)*"|[^\s,"]+)`)
+// secretChallengeParam matches a parameter of a challenge. Its groups are the name, the equals sign and the value.
+var secretChallengeParam = lazy(`(?i)\b(nonce|opaque|\w*token)(\s*=\s*)("(?:[^"\\]|\\.)*"|[^\s,"]+)`)
 
-// Challenge masks the secrets in a WWW-Authenticate field. Unlike Scrub, it keeps the grammar and the scopes.
+// Challenge masks the secrets in a WWW-Authenticate field. Unlike [Scrub], it keeps the grammar and the scopes.
 func Challenge(s string) string {
-	s = Tokens(urls().ReplaceAllStringFunc(s, Address))
-	return challengeSecret().ReplaceAllStringFunc(s, func(match string) string {
-		parts := challengeSecret().FindStringSubmatch(match)
-		if strings.HasPrefix(parts[3], `"`) {
-			return parts[1] + parts[2] + `"` + Mask + `"`
-		}
-		return parts[1] + parts[2] + strings.Trim(Mask, "[]")
-	})
+	s = urlInText().ReplaceAllStringFunc(s, Address)
+	s = Tokens(s)
+	return secretChallengeParam().ReplaceAllStringFunc(s, maskChallengeParam)
+}
+
+func maskChallengeParam(param string) string {
+	groups := secretChallengeParam().FindStringSubmatch(param)
+	nameAndSign := groups[1] + groups[2]
+	if isQuoted := strings.HasPrefix(groups[3], `"`); isQuoted {
+		return nameAndSign + `"` + Mask + `"`
+	}
+	return nameAndSign + strings.Trim(Mask, "[]") // brackets are not allowed outside quotes
 }

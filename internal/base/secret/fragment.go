@@ -1,22 +1,23 @@
 package secret
 
-import (
-	"strings"
-)
+import "strings"
 
-var answerStart = lazy(`(?s)((?:inputResponses|\bcontent\\?["']?\s*[:=]\s*\{)).*`)
+// answersToEnd matches from where the answers to a form could begin, which is group 1, to the end of the text.
+// They are in inputResponses, or in a content that is an object. The content of a tool's result is an array.
+var answersToEnd = lazy(`(?s)((?:inputResponses|\bcontent\\?["']?\s*[:=]\s*\{)).*`)
 
-// ScrubFragment is Scrub for text that may hold a broken or logged message. It also masks
-// requestState, and everything from where a form's answer could begin.
+// ScrubFragment is [Scrub] and [HideAnswers], for text that may hold a broken or logged MCP message.
 func ScrubFragment(s string) string { return Scrub(HideAnswers(s)) }
 
-// HideAnswers is that part of ScrubFragment alone.
+// HideAnswers masks requestState, and what a user answered to an elicitation.
+// The text may not parse, so it masks everything from where the answers could begin.
 func HideAnswers(s string) string {
 	if strings.Contains(s, "content") || strings.Contains(s, "inputResponses") {
-		s = answerStart().ReplaceAllString(s, "${1}"+Mask)
+		s = answersToEnd().ReplaceAllString(s, "${1}"+Mask)
 	}
 	if strings.Contains(s, "requestState") {
-		s = maskNamed(s, namedValue(), func(name string) bool { return strings.HasSuffix(name, "requestState") })
+		isState := func(name string) bool { return strings.HasSuffix(name, "requestState") }
+		s = maskNamed(s, nameBeforeValue(), isState)
 	}
 	return s
 }

@@ -1,5 +1,9 @@
 package secret
 
+// A name is split into words, and judged by its last: apiKey and DB_PASSWORD hold credentials, and token-file does
+// not. Where the last word is vague, the one before it decides: access_token is a credential, and page_token is not.
+// There are three tests, since a mistake costs something different in a command line, in a payload and in a finding.
+
 import (
 	"slices"
 	"strings"
@@ -8,81 +12,126 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 )
 
-// harmlessTokens are the words that make "token" mean a position or a piece of text.
-var harmlessTokens = strings.Fields("progress page next continuation pagination cursor sync resume search stop start end max min design")
+var (
+	// harmlessTokens are the words that make "token" mean a position or a piece of text.
+	harmlessTokens = []string{
+		"progress", "page", "next", "continuation", "pagination", "cursor", "sync", "resume", "search",
+		"stop", "start", "end", "max", "min", "design",
+	}
+	// credentialKinds are the words that make "tokens", "keys" or "header" mean a credential.
+	credentialKinds = []string{"api", "access", "auth", "authorization", "secret", "private"}
+	// credentialSuffixes mark a credential even at the end of a longer word, as in PGPASSWORD.
+	credentialSuffixes = []string{"token", "secret", "password", "passwd", "apikey", "accesskey", "secretkey", "privatekey"}
+	// keyKinds are the words that make "key" a credential in a payload, where most keys are those of a table or a cache.
+	keyKinds = []string{
+		"api", "access", "auth", "authorization", "secret", "private", "signing", "encryption", "license", "master",
+		"ssh", "client", "app", "subscription", "service", "account", "session",
+	}
+)
 
-// credentialKinds are the words that make a vaguer one mean a credential.
-var credentialKinds = strings.Fields("api access auth authorization secret private")
+var (
+	nameWord = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
+	// acronymEnd matches where the next word begins, as the IKe of APIKey.
+	acronymEnd = lazy(`([A-Z])([A-Z][a-z])`)
+	// secretField matches the last words of a label that asks for a secret.
+	secretField = lazy(`(^| )(pass ?(word|phrase|code)|passwd|pwd|secret|credentials?|` +
+		`(api|access|secret|private|ssh|signing|encryption) ?key|` +
+		`(credit|debit) card|card (number|no)|cvv|cvc|otp|totp|pin( code)?|(seed|recovery) phrase)$`)
+)
 
-// Words splits a name such as apiKey or API_KEY into its words, in lower case.
+// Words splits a name such as apiKey, APIKey or API_KEY into its words, in lower case.
 func Words(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(nameWords().FindAllString(afterAcronym().ReplaceAllString(name, "$1 $2"), -1), " ")))
+	words := nameWord().FindAllString(acronymEnd().ReplaceAllString(name, "$1 $2"), -1)
+	for i, word := range words {
+		words[i] = strings.ToLower(word)
+	}
+	return words
 }
 
-// IsName reports whether a flag, key or header of this name holds a credential.
-func IsName(name string) bool {
-	words := Words(name)
-	if len(words) == 0 {
-		return false
+// lastWords returns the last word of a name, and the one before it. Either is "" if the name is too short.
+func lastWords(name string) (qualifier, last string) {
+	for _, word := range Words(name) {
+		qualifier = last
+		last = word
 	}
-	// Only the last word counts: token-file and max_tokens are no secrets.
-	last := words[len(words)-1]
+	return qualifier, last
+}
+
+// IsName reports whether a flag, variable or header of this name holds a credential. In doubt, it says yes.
+func IsName(name string) bool {
+	qualifier, last := lastWords(name)
+	isOneWordFlag := qualifier == "" && strings.HasPrefix(name, "-")
+
 	switch last {
 	case "token":
-		return len(words) == 1 || !slices.Contains(harmlessTokens, words[len(words)-2])
+		return !slices.Contains(harmlessTokens, qualifier)
 	case "tokens":
-		return len(words) == 1 && strings.HasPrefix(name, "-") || len(words) > 1 && slices.Contains(credentialKinds, words[len(words)-2])
+		return isOneWordFlag || slices.Contains(credentialKinds, qualifier)
 	case "keys", "header":
-		return len(words) > 1 && slices.Contains(credentialKinds, words[len(words)-2])
+		return slices.Contains(credentialKinds, qualifier)
 	case "key":
-		return len(words) > 1 || strings.HasPrefix(name, "-")
-	case "pass", "pwd", "pat", "auth", "authorization", "bearer", "cookie", "credential", "credentials", "jwt", "passphrase", "dsn", "secrets", "passwords":
+		return isOneWordFlag || qualifier != ""
+	case "pass", "pwd", "pat", "auth", "authorization", "bearer", "cookie", "credential", "credentials",
+		"jwt", "passphrase", "dsn", "secrets", "passwords":
 		return true
+	default:
+		return slices.ContainsFunc(credentialSuffixes, func(suffix string) bool { return strings.HasSuffix(last, suffix) })
 	}
-	for _, suffix := range []string{"token", "secret", "password", "passwd", "apikey", "accesskey", "secretkey", "privatekey"} {
-		if strings.HasSuffix(last, suffix) {
-			return true
-		}
-	}
-	return false
 }
 
-var secretField = lazy(`(^| )(pass ?(word|phrase|code)|passwd|pwd|secret|credentials?|(api|access|secret|private|ssh|signing|encryption) ?key|` +
-	`(credit|debit) card|card (number|no)|cvv|cvc|otp|totp|pin( code)?|(seed|recovery) phrase)$`)
-
-// IsField reports whether a form's field of this name or title asks for a secret. It is stricter
-// than IsName, because it accuses: project_key and password_hint ask for none.
+// IsField reports whether a form's field of this name or title asks for a secret.
+// A finding blames the server for that, so it is stricter than [IsName]: project_key and password_hint ask for none.
 func IsField(label string) bool {
 	words := strings.Join(Words(label), " ")
-	return secretField().MatchString(words) || strings.HasSuffix(words, "token") && IsName(label)
+	if secretField().MatchString(words) {
+		return true
+	}
+	return strings.HasSuffix(words, "token") && IsName(label)
 }
 
-// IsExample reports whether a keyword of JSON Schema holds values of what the schema describes.
-func IsExample(keyword string) bool {
-	return keyword == "default" || keyword == "const" || keyword == "examples"
-}
+const (
+	// A member whose name is outside these lengths is not judged.
+	minKeyLength = 3
+	maxKeyLength = 128
 
-// keyKinds make "key" a credential in a payload, where most keys are those of a table or a cache.
-var keyKinds = strings.Fields("api access auth authorization secret private signing encryption license master ssh client app subscription service account session")
+	judgedKeysSize = 4096
+)
 
-var knownKeys = sync.OnceValue(func() *lru.Cache[string, bool] {
-	cache, _ := lru.New[string, bool](4096) // fails only for a size below 1
+// judgedKeys remembers what IsKey answered, since payloads repeat the same few names.
+var judgedKeys = sync.OnceValue(func() *lru.Cache[string, bool] {
+	cache, _ := lru.New[string, bool](judgedKeysSize) // fails only for a size below 1
 	return cache
 })
 
-// IsKey is IsName for a member of a payload, where a mask too many spoils what someone wants to read.
+// IsKey is [IsName] for a member of a payload, where a needless mask spoils what someone wants to read.
+// It spares sort_key and cacheKey, and adds what [IsField] knows, such as cvv.
 func IsKey(name string) bool {
-	if len(name) < 3 || len(name) > 128 {
+	if len(name) < minKeyLength || len(name) > maxKeyLength {
 		return false
 	}
-	is, known := knownKeys().Get(name)
-	if !known {
-		words := Words(name)
-		is = IsName(name) || IsField(name) && len(words) > 0 && words[0] != "pin"
-		if n := len(words); n > 1 && words[n-1] == "key" && name != strings.ToUpper(name) {
-			is = slices.Contains(keyKinds, words[n-2])
-		}
-		knownKeys().Add(strings.Clone(name), is)
+	isSecret, found := judgedKeys().Get(name)
+	if !found {
+		isSecret = judgeKey(name)
+		judgedKeys().Add(strings.Clone(name), isSecret) // name may be part of a large message
 	}
-	return is
+	return isSecret
+}
+
+func judgeKey(name string) bool {
+	// A name in capitals is an environment variable, and there any STRIPE_KEY is a credential.
+	qualifier, last := lastWords(name)
+	if last == "key" && qualifier != "" && name != strings.ToUpper(name) {
+		return slices.Contains(keyKinds, qualifier)
+	}
+	if IsName(name) {
+		return true
+	}
+	// In a payload, pin is mostly a verb, and pin_code a postal code.
+	return IsField(name) && Words(name)[0] != "pin"
+}
+
+// IsExample reports whether a keyword of JSON Schema holds values of what the schema describes.
+// Under a property that is a secret, these are secrets too.
+func IsExample(keyword string) bool {
+	return keyword == "default" || keyword == "const" || keyword == "examples"
 }

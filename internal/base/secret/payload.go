@@ -4,44 +4,74 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
-// secretParameters are the names in a query that hold credentials, though they would not elsewhere.
-var secretParameters = strings.Fields("key sig signature code state session sessionid session_id x-amz-signature x-amz-credential x-goog-signature")
+// secretParameters are the names that hold credentials in a URL's query, though they would not elsewhere.
+var secretParameters = []string{
+	"key", "sig", "signature", "code", "state", "session", "sessionid", "session_id",
+	"x-amz-signature", "x-amz-credential", "x-goog-signature",
+}
 
-// ScrubPayload is Scrub for the content of a message. It leaves the harmless values of a URL's query.
+// ScrubPayload is [Scrub] for the content of a message. It judges names by [IsKey],
+// and leaves the harmless values of a URL's query.
 func ScrubPayload(s string) string {
 	if !mayHoldSecret(s) {
 		return s
 	}
-	return pastEscapes(s, func(s string) string {
-		return scrub(s, IsKey, func(url string) string {
-			return maskURL(url, func(name string) bool { return IsKey(name) || slices.Contains(secretParameters, strings.ToLower(name)) })
-		})
+	return withEscapeBreaks(s, func(s string) string { return scrub(s, IsKey, maskPayloadURL) })
+}
+
+func maskPayloadURL(url string) string {
+	return maskURL(url, func(parameter string) bool {
+		return IsKey(parameter) || slices.Contains(secretParameters, strings.ToLower(parameter))
 	})
 }
 
-// One of hints, or an @, is in every secret that Scrub can find, or next to it.
-var hints = strings.Fields("key token secret pass pwd pat auth bearer basic dpop cookie credential jwt dsn card cvv cvc otp phrase " +
-	":// eyj ghp_ gho_ ghu_ ghs_ ghr_ npm_ hf_ ntn_ sbp_ lin_api whsec_ k_live k_test sk- xox xapp- tvly- pplx- akia asia aiza ya29.")
+// hints are pieces of text in lower case. One of them, or an @, is in or next to every secret that scrub can find.
+var hints = []string{
+	// Parts of names.
+	"key", "token", "secret", "pass", "pwd", "pat", "auth", "bearer", "basic", "dpop", "cookie", "credential",
+	"jwt", "dsn", "card", "cvv", "cvc", "otp", "phrase",
+	// URLs.
+	"://",
+	// Parts of the prefixes in knownToken.
+	"eyj", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "npm_", "hf_", "ntn_", "sbp_", "lin_api", "whsec_",
+	"k_live", "k_test", "sk-", "xox", "xapp-", "tvly-", "pplx-", "akia", "asia", "aiza", "ya29.",
+}
 
-// mayHoldSecret spares most of a large text the patterns, which are slow.
+// asciiPairs is a set of pairs of ASCII characters.
+type asciiPairs [utf8.RuneSelf][utf8.RuneSelf]bool
+
+// hintStarts holds the first two bytes of each hint, so that one look-up rules out most places in a text.
+var hintStarts = sync.OnceValue(func() *asciiPairs {
+	var starts asciiPairs
+	for _, hint := range hints {
+		starts[hint[0]][hint[1]] = true
+	}
+	return &starts
+})
+
+// mayHoldSecret is a quick test that spares most payloads the patterns, which are slow.
 func mayHoldSecret(s string) bool {
+	// Dropping a byte's high bit keeps it within the table. startsWithHint corrects a false hit.
+	const lowBits = utf8.RuneSelf - 1
+
 	s = strings.ToLower(s)
 	starts := hintStarts()
 	for i := 0; i+1 < len(s); i++ {
-		if starts[s[i]&0x7f][s[i+1]&0x7f] && slices.ContainsFunc(hints, func(hint string) bool { return hint[0] == s[i] && strings.HasPrefix(s[i:], hint) }) {
+		if starts[s[i]&lowBits][s[i+1]&lowBits] && startsWithHint(s[i:]) {
 			return true
 		}
 	}
 	return strings.Contains(s, "@")
 }
 
-// hintStarts marks the first two bytes of each.
-var hintStarts = sync.OnceValue(func() *[128][128]bool {
-	var starts [128][128]bool
+func startsWithHint(s string) bool {
 	for _, hint := range hints {
-		starts[hint[0]][hint[1]] = true
+		if hint[0] == s[0] && strings.HasPrefix(s, hint) { // the first test is only for speed
+			return true
+		}
 	}
-	return &starts
-})
+	return false
+}

@@ -1,53 +1,80 @@
 package secret
 
+// Text is scrubbed in passes, each with a pattern for one way in which credentials are written: in URLs, as tokens
+// of a known shape, after a name and a colon or equals sign, and after a word and a space. A pass masks only the
+// value, so that the text still says what was there: `run --token abc with DB_PASSWORD="x y"` becomes
+// `run --token [redacted] with DB_PASSWORD="[redacted]"`.
+
 import (
 	"regexp"
 	"strings"
 )
 
-// value matches a quoted or bare value. Quotes may be escaped, as in JSON inside a string.
-const value = `(\\"(?:[^"\\]|\\[^"])*(?:\\")?|"(?:[^"\\]|\\.)*"?|'[^']*'?|[^\s"';&}]+)`
-
 var (
-	tokenShapes = lazy(`-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*(?:-----END [A-Z ]*-----)?|\b(?:` +
-		`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?|(?:gh[pousr]|github_pat|npm|hf|ntn|sbp|lin_api|whsec|[sr]k_live|[sr]k_test)_\w{16,}|` +
-		`(?:sk|glpat|xox[a-z]|xapp|tvly|pplx)-[\w-]{16,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{30,}|ya29\.[\w.-]{20,})`)
-	schemeValue = lazy(`(?i)\b(Bearer|Basic|DPoP)\s+([\w.~+/=-]{8,})`)
-	urls        = lazy(`\b[a-zA-Z][\w+.-]*://[^\s"<>\\]*[^\s"'<>\\]`)
-	// The connection strings of MySQL's Go driver and of Oracle have no "//".
+	urlInText = lazy(`\b[a-zA-Z][\w+.-]*://[^\s"<>\\]*[^\s"'<>\\]`)
+	// databaseLogin matches the connection strings that have no "//": me:pw@tcp( of MySQL's Go driver,
+	// and jdbc:oracle:thin:me/pw@. Group 2 is what stays before the login, and groups 1 and 3 what stays after it.
 	databaseLogin = lazy(`[\w.-]+:\S+(@(?:tcp|unix)\()|(\bjdbc:\w+:\w+:)[^\s@]+(@)`)
-	// In a list such as Server=a;Password=b c; a value runs to the semicolon.
+	// listedPassword matches in a list such as Server=a;Password=b c; where a value runs to the semicolon.
 	listedPassword = lazy(`(?i)\b((?:password|pwd)=)[^;"'\r\n]+;`)
-	headerLine     = lazy(`(?i)\b((?:authorization|cookie)\s*:\s*(?:(?:Bearer|Basic|DPoP|Token)\s+)?)[^"'\r\n]+`)
-	namedValue     = lazy(`([\w.-]+)(\\?["']?\s*[:=]\s*)`)
-	flagValue      = lazy(`(?:^|\s)(--?[\w-]+)(\s+)`)
-	valueAt        = lazy(`^` + value)
-	nameWords      = lazy(`[A-Z]?[a-z]+|[A-Z]+`)
-	afterAcronym   = lazy(`([A-Z])([A-Z][a-z])`)
+	// headerLine matches a header whose value runs to the end of the line. Group 1 is its name and scheme.
+	headerLine = lazy(`(?i)\b((?:authorization|cookie)\s*:\s*(?:(?:Bearer|Basic|DPoP|Token)\s+)?)[^"'\r\n]+`)
+	// schemeAndToken matches the value of an Authorization header on its own.
+	schemeAndToken = lazy(`(?i)\b(Bearer|Basic|DPoP)\s+([\w.~+/=-]{8,})`)
+
+	// These two match what comes before a value, for maskNamed: NAME= or "NAME": in one, and --NAME in the other.
+	nameBeforeValue = lazy(`([\w.-]+)(\\?["']?\s*[:=]\s*)`)
+	flagBeforeValue = lazy(`(?:^|\s)(--?[\w-]+)(\s+)`)
+
+	// leadingValue matches the value that a text starts with. Its closing quote may have been cut off.
+	leadingValue = lazy(`^(` +
+		`\\"(?:[^"\\]|\\[^"])*(?:\\")?|` + // \"a b\", as in JSON inside a string
+		`"(?:[^"\\]|\\.)*"?|` + // "a b"
+		`'[^']*'?|` + // 'a b'
+		`[^\s"';&}]+)`) // a
 )
 
 // Scrub masks the credentials that it recognises in s.
 func Scrub(s string) string {
-	return pastEscapes(s, func(s string) string { return scrub(s, IsName, scrubURL) })
+	return withEscapeBreaks(s, func(s string) string { return scrub(s, IsName, maskWholeURL) })
 }
 
-// pastEscapes lets a pattern see that a word starts after the n of an escaped newline.
-func pastEscapes(s string, mask func(string) string) string {
+// Prose masks only tokens of a known shape, and the credentials in URLs. It is for text that speaks of secrets,
+// such as a tool's description, where "password: the user's password" must stay.
+func Prose(s string) string {
+	if strings.Contains(s, "://") {
+		s = urlInText().ReplaceAllStringFunc(s, func(url string) string { return maskURL(url, IsName) })
+	}
+	return Tokens(s)
+}
+
+// MaskNamed masks the value of each NAME=value or "NAME": value whose name hides picks.
+func MaskNamed(s string, hides func(name string) bool) string {
+	return withEscapeBreaks(s, func(s string) string { return maskNamed(s, nameBeforeValue(), hides) })
+}
+
+// withEscapeBreaks applies mask to s with a word break after each \n, \r and \t that is spelled as an escape.
+// In `a\nghp_…`, a pattern would otherwise take the n for the first letter of the token.
+func withEscapeBreaks(s string, mask func(string) string) string {
 	if !strings.Contains(s, `\`) {
 		return mask(s)
 	}
-	const boundary = "\x1f"
-	marked := strings.NewReplacer(`\n`, `\n`+boundary, `\r`, `\r`+boundary, `\t`, `\t`+boundary).Replace(s)
-	return strings.NewReplacer(`\n`+boundary, `\n`, `\r`+boundary, `\r`, `\t`+boundary, `\t`).Replace(mask(marked))
+	const wordBreak = "\x1f"
+	addBreaks := strings.NewReplacer(`\n`, `\n`+wordBreak, `\r`, `\r`+wordBreak, `\t`, `\t`+wordBreak)
+	removeBreaks := strings.NewReplacer(`\n`+wordBreak, `\n`, `\r`+wordBreak, `\r`, `\t`+wordBreak, `\t`)
+	return removeBreaks.Replace(mask(addBreaks.Replace(s)))
 }
 
-func scrub(s string, isName func(string) bool, inURL func(string) string) string {
+// scrub runs every pass that could match. hides picks the names of credentials, and scrubURL treats each URL.
+func scrub(s string, hides func(name string) bool, scrubURL func(string) string) string {
 	if strings.Contains(s, "://") {
-		s = urls().ReplaceAllStringFunc(s, inURL)
+		s = urlInText().ReplaceAllStringFunc(s, scrubURL)
 	}
-	if len(s) >= 16 {
-		s = tokenShapes().ReplaceAllString(s, Mask)
+
+	if len(s) >= minTokenLength {
+		s = knownToken().ReplaceAllString(s, Mask)
 	}
+
 	if strings.ContainsAny(s, ":=") {
 		if strings.Contains(s, "@") {
 			s = databaseLogin().ReplaceAllString(s, "${2}"+Mask+"${1}${3}")
@@ -56,64 +83,69 @@ func scrub(s string, isName func(string) bool, inURL func(string) string) string
 			s = listedPassword().ReplaceAllString(s, "${1}"+Mask+";")
 		}
 		s = headerLine().ReplaceAllString(s, "${1}"+Mask)
-		s = maskNamed(s, namedValue(), isName)
+		s = maskNamed(s, nameBeforeValue(), hides)
 	}
+
 	if strings.ContainsAny(s, " \t") {
-		s = schemeValue().ReplaceAllStringFunc(s, scrubScheme)
-		s = maskNamed(s, flagValue(), isName)
+		s = schemeAndToken().ReplaceAllStringFunc(s, maskAfterScheme)
+		s = maskNamed(s, flagBeforeValue(), hides)
 	}
 	return s
 }
 
-// scrubScheme spares prose such as "Basic authentication".
-func scrubScheme(match string) string {
+// maskAfterScheme masks the token in a match of schemeAndToken, but spares prose such as "Basic authentication".
+func maskAfterScheme(match string) string {
 	words := strings.Fields(match)
-	if !strings.ContainsFunc(strings.TrimRight(words[1][1:], "."), func(r rune) bool { return r < 'a' || r > 'z' }) {
+	if isPlainWord(words[1]) {
 		return match
 	}
 	return words[0] + " " + Mask
 }
 
-// maskNamed masks the value after each match of names whose first group is secret.
-func maskNamed(s string, names *regexp.Regexp, secret func(name string) bool) string {
+// isPlainWord reports whether a word has only small letters, but for its first character and full stops at its end.
+func isPlainWord(word string) bool {
+	inner := strings.TrimRight(word[1:], ".")
+	return !strings.ContainsFunc(inner, func(r rune) bool { return r < 'a' || r > 'z' })
+}
+
+// maskNamed masks the value that follows each match of beforeValue, if hides picks the name in its first group.
+// Quotes around the value stay.
+func maskNamed(s string, beforeValue *regexp.Regexp, hides func(name string) bool) string {
 	var b strings.Builder
-	done := 0
-	for _, at := range names.FindAllStringSubmatchIndex(s, -1) {
-		if at[0] < done || !secret(s[at[2]:at[3]]) {
+	done := 0 // s[:done] has been written
+	for _, match := range beforeValue.FindAllStringSubmatchIndex(s, -1) {
+		isInMaskedValue := match[0] < done
+		name := s[match[2]:match[3]]
+		if isInMaskedValue || !hides(name) {
 			continue
 		}
-		v := valueAt().FindString(s[at[1]:])
-		if isScheme(v) && strings.HasPrefix(s[at[1]+len(v):], " ") {
-			at[1] += len(v) + 1
-			v = valueAt().FindString(s[at[1]:])
-		}
-		if v = strings.TrimSuffix(v, ","); v == "" || strings.HasPrefix(v, "--") {
+
+		start, value := valueAt(s, match[1])
+		if value == "" || strings.HasPrefix(value, "--") { // the next flag is no value
 			continue
 		}
-		quote := v[:len(v)-len(strings.TrimLeft(v, `\"'`))]
-		b.WriteString(s[done:at[1]] + quote + Mask + quote)
-		done = at[1] + len(v)
+		quote := strings.TrimSuffix(value, strings.TrimLeft(value, `\"'`))
+		b.WriteString(s[done:start] + quote + Mask + quote)
+		done = start + len(value)
 	}
 	return b.String() + s[done:]
 }
 
+// valueAt finds the value at s[i:], without a scheme such as "Bearer " before it or a comma after it.
+func valueAt(s string, i int) (start int, value string) {
+	value = leadingValue().FindString(s[i:])
+	if isScheme(value) && strings.HasPrefix(s[i+len(value):], " ") {
+		i += len(value) + len(" ")
+		value = leadingValue().FindString(s[i:])
+	}
+	return i, strings.TrimSuffix(value, ",")
+}
+
+// isScheme reports whether word is a scheme of the Authorization header.
 func isScheme(word string) bool {
 	switch strings.ToLower(word) {
 	case "bearer", "basic", "dpop", "token":
 		return true
 	}
 	return false
-}
-
-// Prose masks tokens, and the credentials in URLs. It is for text that speaks of secrets, such as a tool's description.
-func Prose(s string) string {
-	if strings.Contains(s, "://") {
-		s = urls().ReplaceAllStringFunc(s, func(url string) string { return maskURL(url, IsName) })
-	}
-	return Tokens(s)
-}
-
-// MaskNamed masks the value of each NAME=value or "NAME": value whose name hides picks.
-func MaskNamed(s string, hides func(name string) bool) string {
-	return pastEscapes(s, func(s string) string { return maskNamed(s, namedValue(), hides) })
 }

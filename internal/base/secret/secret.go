@@ -1,18 +1,46 @@
-// Package secret removes recognisable credentials from text and command lines.
+// Package secret masks recognisable credentials in text, URLs, JSON and command lines.
+//
+// A credential is recognised in one of three ways: by its shape, as a JWT or a ghp_ token is (tokens.go); by the name
+// that it is given, as in DB_PASSWORD=x or --api-key x (names.go); or by its place, such as the user information of
+// a URL (url.go). This is best effort: a bare password in a sentence passes.
+//
+// How much may be masked depends on what the text is for, so each kind has its function:
+//
+//	Scrub          a log line or a message; every value in a URL's query is masked
+//	ScrubPayload   arguments and results, which someone wants to read; it masks less
+//	ScrubFragment  text that may hold part of an MCP message; it also masks a form's answers
+//	ScrubJSON      valid JSON, which stays valid
+//	Prose          text that speaks of secrets, such as a tool's description
+//	Command        a command line
+//	URL, Address   one URL
+//	Challenge      a WWW-Authenticate header
 package secret
 
 import (
 	"regexp"
+	"strings"
 	"sync"
+
+	"github.com/mcpotel/mcpotel/internal/base/glob"
 )
 
-// Mask stands where a secret was. One that must still match its copies has a digest after MaskStart.
 const (
+	// Mask stands where a secret was.
+	Mask = MaskStart + "]"
+	// MaskStart begins every mask, also one that goes on with a digest so that copies of a secret still match.
 	MaskStart = "[redacted"
-	Mask      = MaskStart + "]"
 )
 
-// Patterns compile on first use: most shims start with a command line that needs few of them.
+// Covers reports whether masked is text with some parts masked: "a [redacted] c" covers "a b c".
+func Covers(masked, text string) bool {
+	return glob.MatchPieces(strings.Split(masked, Mask), text)
+}
+
+// lazy compiles a pattern on its first use. A shim must start quickly, and most need few of the patterns.
+// For the same reason, callers make a cheap test of the text before they use one.
 func lazy(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
+
+// anyName is the test of names with which every value is masked.
+func anyName(string) bool { return true }

@@ -1,52 +1,73 @@
 package secret
 
+// URLs are taken apart by hand. net/url refuses many that people write, such as one with a slash in its password,
+// and would not give the rest back as it was spelled.
+
 import (
 	"slices"
 	"strings"
 )
 
-// URL masks user information and the values in the query and fragment of s, all of which is one URL or URI.
-func URL(s string) string { return Scrub(scrubURL(s)) }
+// URL masks the user information, and every value in the query and fragment. All of s is one URL or URI.
+func URL(s string) string { return Scrub(maskWholeURL(s)) }
 
-func scrubURL(url string) string { return maskURL(url, func(string) bool { return true }) }
+// Address is [URL] for the address of a server. Some have their key in the path, so it masks random words there too.
+func Address(s string) string {
+	s = URL(s)
+	_, afterScheme, _ := strings.Cut(s, "://")
+	_, path, _ := strings.Cut(afterScheme, "/")
+	return strings.TrimSuffix(s, path) + maskRandomWords(path)
+}
 
+// KeysIn returns the parts of a path that [Address] masks.
+func KeysIn(path string) []string {
+	words := longWord().FindAllString(path, -1)
+	return slices.DeleteFunc(words, func(word string) bool { return !looksRandom(word) })
+}
+
+// maskWholeURL is maskURL for every parameter.
+func maskWholeURL(url string) string { return maskURL(url, anyName) }
+
+// maskURL masks the user information of a URL, and the values of the parameters that hides picks.
 func maskURL(url string, hides func(parameter string) bool) string {
-	rest, scheme := url, ""
-	if at := strings.Index(url, "://"); at >= 0 && !strings.ContainsAny(url[:at], "?#") {
-		scheme, rest = url[:at+len("://")], url[at+len("://"):]
+	scheme, rest, found := strings.Cut(url, "://")
+	// In note:x?next=https://h, the "://" belongs to a parameter.
+	if !found || strings.ContainsAny(scheme, "?#") {
+		return maskParameters(url, hides)
 	}
-	// A password may hold any character, but a later @ can also be part of the path.
+	return scheme + "://" + maskParameters(maskUserInfo(rest), hides)
+}
+
+// maskUserInfo takes what follows the "://" of a URL.
+func maskUserInfo(rest string) string {
 	authority, _, _ := strings.Cut(rest, "/")
-	if scheme == "" {
-		authority = ""
-	}
 	if at := strings.LastIndex(authority, "@"); at >= 0 {
-		rest = Mask + rest[at:]
-	} else if _, port, _ := strings.Cut(authority, ":"); strings.Trim(port, "0123456789") != "" && strings.Contains(rest, "@") {
-		rest = Mask + rest[strings.LastIndex(rest, "@"):]
+		return Mask + rest[at:]
 	}
-	at := strings.IndexAny(rest, "?#")
-	if at < 0 {
-		return scheme + rest
+
+	// An @ after a slash is usually part of the path, as in host:8/@me. But in me:p/ss@host,
+	// what follows the colon is no port, so the slash is part of a password.
+	_, port, _ := strings.Cut(authority, ":")
+	isPort := strings.Trim(port, "0123456789") == ""
+	if at := strings.LastIndex(rest, "@"); at >= 0 && !isPort {
+		return Mask + rest[at:]
 	}
-	pairs := strings.Split(rest[at:], "&")
+	return rest
+}
+
+// maskParameters masks values in the query and the fragment.
+func maskParameters(url string, hides func(parameter string) bool) string {
+	start := strings.IndexAny(url, "?#")
+	if start < 0 {
+		return url
+	}
+
+	pairs := strings.Split(url[start:], "&")
 	for i, pair := range pairs {
-		if name, _, ok := strings.Cut(pair, "="); ok && hides(strings.TrimLeft(name, "?#")) {
+		name, _, hasValue := strings.Cut(pair, "=")
+		if hasValue && hides(strings.TrimLeft(name, "?#")) {
 			pairs[i] = name + "=" + Mask
 		}
 	}
-	return scheme + rest[:at] + strings.Join(pairs, "&")
-}
-
-// Address is URL for the address of a server, some of which have their key in the path.
-func Address(s string) string {
-	s = URL(s)
-	_, rest, _ := strings.Cut(s, "://")
-	_, path, _ := strings.Cut(rest, "/")
-	return strings.TrimSuffix(s, path) + longRun().ReplaceAllStringFunc(path, maskRandom)
-}
-
-// KeysIn returns the parts of a path that Address masks.
-func KeysIn(path string) []string {
-	return slices.DeleteFunc(longRun().FindAllString(path, -1), func(word string) bool { return maskRandom(word) == word })
+	return url[:start] + strings.Join(pairs, "&")
 }
