@@ -1,48 +1,26 @@
-// Package jsonscan checks JSON as it streams.
-//
-// No library both resumes in the middle of a token and reports what the
-// recording format needs to know: depth, raw CRs and lone surrogates.
 package jsonscan
 
 import "unsafe"
 
-const (
-	atStart state = iota
-	atValue
-	atValueOrClose
-	atKey
-	atKeyOrClose
-	atColon
-	afterValue
-	inString
-	inEscape
-	inHex
-	afterHighSurrogate
-	inLiteral
-	afterMinus
-	afterZero
-	inInteger
-	afterPoint
-	inFraction
-	afterE
-	afterSign
-	inExponent
-	complete
-	failed
-)
-
-// Checker checks that the bytes written to it are one JSON object or array.
+// Checker checks that the bytes fed to it are one JSON object or array.
 // It does not check UTF-8. The zero value is ready for use.
 type Checker struct {
-	state    state
-	closers  []byte
-	depth    int
-	isKey    bool
-	literal  string
-	hexLeft  int
-	unit     rune
-	wantLow  bool
-	awkward  bool
+	state state
+	// closers has a } or ] for each object or array that is open, the innermost last.
+	closers []byte
+	// depth is the most that closers has held.
+	depth int
+	// isKey says that the string being read is the name of a member.
+	isKey bool
+	// literal is what is still to come of true, false or null.
+	literal string
+	// hexLeft counts the digits still to come of a \u escape, and unit is the value of those before.
+	hexLeft int
+	unit    rune
+	// wantLow says that the last escape was a high surrogate, which a low one should follow.
+	wantLow bool
+	awkward bool
+	// highBits gathers the bytes of strings by OR, eight at a time. Only each byte's high bit matters.
 	highBits uint64
 }
 
@@ -52,6 +30,22 @@ func Check(s string) Checker {
 	c.FeedString(s)
 	return c
 }
+
+// Prefix returns the length of the object or array that s starts with, or 0.
+func Prefix(s string) int {
+	var c Checker
+	n := c.read(bytesOf(s), complete)
+	if !c.Complete() {
+		return 0
+	}
+	return n
+}
+
+// Feed reads the next part of the input.
+func (c *Checker) Feed(p []byte) { c.read(p, failed) }
+
+// FeedString is Feed without a copy.
+func (c *Checker) FeedString(s string) { c.Feed(bytesOf(s)) }
 
 // Reset prepares c for another value.
 func (c *Checker) Reset() { *c = Checker{closers: c.closers[:0]} }
@@ -65,42 +59,12 @@ func (c *Checker) Failed() bool { return c.state == failed }
 // Depth is the deepest nesting seen.
 func (c *Checker) Depth() int { return c.depth }
 
-// Awkward reports a line break or a lone surrogate inside the value. Both are
-// valid JSON that line readers or jq get wrong.
+// Awkward reports whether the value has a line break or a lone surrogate inside it.
+// Both are valid JSON that line readers or jq get wrong.
 func (c *Checker) Awkward() bool { return c.awkward }
 
-// ASCII reports that the input certainly held no byte above 0x7f.
+// ASCII reports whether the strings read certainly held no byte above 0x7f, so that UTF-8 needs no check.
 func (c *Checker) ASCII() bool { return c.highBits&highs == 0 }
 
-// FeedString is Feed without a copy.
-func (c *Checker) FeedString(s string) { c.Feed(bytesOf(s)) }
-
+// bytesOf views s as bytes, which must not be changed.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
-
-// Prefix returns the length of the object or array that s starts with, or 0.
-func Prefix(s string) int {
-	var c Checker
-	if n := c.read(bytesOf(s), complete); c.Complete() {
-		return n
-	}
-	return 0
-}
-
-// Feed reads the next part of the input.
-func (c *Checker) Feed(p []byte) { c.read(p, failed) }
-
-// read stops early at the state until, or any after it.
-func (c *Checker) read(p []byte, until state) (i int) {
-	for i < len(p) && c.state < until {
-		switch {
-		case c.state == inString:
-			i = c.strings(p, i)
-		case c.state <= afterValue:
-			c.structure(p[i])
-			i++
-		case c.step(p[i]):
-			i++
-		}
-	}
-	return i
-}

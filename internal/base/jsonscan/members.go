@@ -2,42 +2,65 @@ package jsonscan
 
 import (
 	"iter"
-	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// Members is gjson's All for an object, but skips long strings many times faster.
-// It yields the names, and values that have their Index. Where raw is not valid, gjson makes what it can of the rest.
+// Members yields the names and values of an object, as gjson's All does, but skips long strings many times faster.
+// Each value has its Index in raw. From where raw is not valid, gjson makes what it can of the rest.
 func Members(raw string) iter.Seq2[string, gjson.Result] {
 	return func(yield func(string, gjson.Result) bool) {
-		done := 0
-		for i := skipSpace(raw, 0); i < len(raw) && (raw[i] == ',' && done > 0 || raw[i] == '{' && done == 0); done++ {
-			nameAt := skipSpace(raw, i+1)
-			nameEnd := skipString(raw, nameAt)
-			colon := skipSpace(raw, nameEnd)
-			if colon >= len(raw) || raw[colon] != ':' {
+		yielded := 0
+		separator := byte('{')
+		for i := skipSpace(raw, 0); i < len(raw) && raw[i] == separator; {
+			name, start := memberName(raw, i+1)
+			end := skipValue(raw, start)
+			i = skipSpace(raw, end)
+			if isBroken := end == start || i >= len(raw); isBroken {
 				break
 			}
-			at := skipSpace(raw, colon+1)
-			end := skipValue(raw, at)
-			if i = skipSpace(raw, end); i >= len(raw) || end == at {
-				break
-			}
-			value := parse(raw[at:end])
-			if value.Index = at; !yield(parse(raw[nameAt:nameEnd]).Str, value) || raw[i] == '}' {
+
+			value := parse(raw[start:end])
+			value.Index = start
+			if !yield(parse(name).Str, value) {
 				return
 			}
+			if raw[i] == '}' {
+				return
+			}
+			yielded++
+			separator = ','
 		}
-		for name, value := range gjson.Parse(raw).All() {
-			if done--; done < 0 && !yield(name.Str, value) {
-				return
-			}
+		yieldByGJSON(raw, yielded, yield)
+	}
+}
+
+// memberName reads `"name":` at raw[i:]. It returns the name with its quotes, and where the value starts.
+// If they are not there, that is len(raw).
+func memberName(raw string, i int) (quoted string, valueStart int) {
+	start := skipSpace(raw, i)
+	end := skipString(raw, start)
+	colon := skipSpace(raw, end)
+	if colon >= len(raw) || raw[colon] != ':' {
+		return "", len(raw)
+	}
+	return raw[start:end], skipSpace(raw, colon+1)
+}
+
+// yieldByGJSON yields the members that gjson finds, after the first skip of them.
+func yieldByGJSON(raw string, skip int, yield func(string, gjson.Result) bool) {
+	for name, value := range gjson.Parse(raw).All() {
+		if skip > 0 {
+			skip--
+			continue
+		}
+		if !yield(name.Str, value) {
+			return
 		}
 	}
 }
 
-// Member is the first with a name.
+// Member is the first member of an object with this name. If there is none, the result does not exist.
 func Member(raw, name string) gjson.Result {
 	for key, value := range Members(raw) {
 		if key == name {
@@ -47,13 +70,17 @@ func Member(raw, name string) gjson.Result {
 	return gjson.Result{}
 }
 
-// Elements yields those of a valid array.
+// Elements yields the elements of a valid array.
 func Elements(raw string) iter.Seq[gjson.Result] {
 	return func(yield func(gjson.Result) bool) {
-		for i := skipSpace(raw, 0); i < len(raw) && (raw[i] == '[' || raw[i] == ','); {
-			at := skipSpace(raw, i+1)
-			end := skipValue(raw, at)
-			if end == at || !yield(parse(raw[at:end])) {
+		i := skipSpace(raw, 0)
+		for i < len(raw) && (raw[i] == '[' || raw[i] == ',') {
+			start := skipSpace(raw, i+1)
+			end := skipValue(raw, start)
+			if end == start {
+				return
+			}
+			if !yield(parse(raw[start:end])) {
 				return
 			}
 			i = skipSpace(raw, end)
@@ -61,36 +88,15 @@ func Elements(raw string) iter.Seq[gjson.Result] {
 	}
 }
 
-// parse is gjson's Parse for exactly one value.
+// parse is gjson.Parse for exactly one value. It is faster for strings, because it need not search for their end.
 func parse(raw string) gjson.Result {
 	switch {
 	case raw[0] == '{' || raw[0] == '[':
 		return gjson.Result{Type: gjson.JSON, Raw: raw}
 	case raw[0] == '"' && len(raw) > 1:
-		if text, ok := unescape(raw[1 : len(raw)-1]); ok {
-			return gjson.Result{Type: gjson.String, Raw: raw, Str: text}
+		if decoded, ok := unescape(raw[1 : len(raw)-1]); ok {
+			return gjson.Result{Type: gjson.String, Raw: raw, Str: decoded}
 		}
 	}
 	return gjson.Parse(raw)
-}
-
-var unescaped = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
-// unescape gives up at a \u.
-func unescape(s string) (string, bool) {
-	at := strings.IndexByte(s, '\\')
-	if at < 0 {
-		return s, true
-	}
-	var text strings.Builder
-	for text.Grow(len(s)); at >= 0; at = strings.IndexByte(s, '\\') {
-		if at+1 == len(s) || unescaped[s[at+1]] == 0 {
-			return "", false
-		}
-		text.WriteString(s[:at])
-		text.WriteByte(unescaped[s[at+1]])
-		s = s[at+2:]
-	}
-	text.WriteString(s)
-	return text.String(), true
 }

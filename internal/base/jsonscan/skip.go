@@ -1,5 +1,7 @@
 package jsonscan
 
+// Each of these functions takes the index at which something starts in s, and returns the index after it.
+
 func skipSpace(s string, i int) int {
 	for i < len(s) && s[i] <= ' ' {
 		i++
@@ -7,35 +9,47 @@ func skipSpace(s string, i int) int {
 	return i
 }
 
-// skipString returns the place after the string at i, or len(s) if there is no sound one.
+// skipString returns len(s) if no sound string starts at i.
 func skipString(s string, i int) int {
 	if i >= len(s) || s[i] != '"' {
 		return len(s)
 	}
-	for c := (Checker{}); i < len(s); {
+
+	var c Checker
+	for i < len(s) {
+		// s[i] is the opening quote or, later, the u of an escape. Hex digits pass as plain text.
 		c.state = inString
-		if i = c.stringBody(bytesOf(s), i+1); c.state == afterValue {
+		i = c.readStringBody(bytesOf(s), i+1)
+		if c.state == afterValue {
 			return i
-		} else if c.state != inEscape {
+		}
+		if c.state != inEscape {
 			break
 		}
 	}
 	return len(s)
 }
 
+// skipValue only counts brackets, and checks nothing. It returns i if no value starts there.
 func skipValue(s string, i int) int {
-	for depth := 0; i < len(s); {
+	depth := 0
+	for i < len(s) {
 		switch s[i] {
 		case '"':
-			if i = skipString(s, i); depth == 0 {
+			i = skipString(s, i)
+			if depth == 0 {
 				return i
 			}
 			continue
 		case '{', '[':
 			depth++
 		case '}', ']':
-			if depth--; depth <= 0 {
-				return i + 1 + depth
+			if depth == 0 {
+				return i // the bracket is the parent's, and ends a number or a literal
+			}
+			depth--
+			if depth == 0 {
+				return i + 1
 			}
 		case ',', ' ', '\t', '\r', '\n':
 			if depth == 0 {
