@@ -1,116 +1,178 @@
 // Package sse parses a stream of server-sent events as it passes, in bounded memory.
+//
+// A stream is lines of the form `name: value`, and a blank line ends an event. The data of an event may be far larger
+// than a proxy should hold, so a [Parser] hands it on in pieces as they come. The stream
+//
+//	id: 7
+//	data: a
+//	data: b
+//	(blank line)
+//
+// makes the calls Data("a"), Data("\n"), Data("b") and Dispatch("", "7").
+//
+// The syntax is that of the HTML standard. Unlike a browser, the parser reports what was on the wire:
+// it dispatches an event that has no data, and does not carry an id over to the next event.
 package sse
 
-import (
-	"bytes"
-	"strings"
+import "bytes"
+
+const (
+	// maxField bounds a field's name, an event's type and its id. The rest is dropped.
+	maxField = 1024
+
+	byteOrderMark = "\ufeff"
 )
 
-// maxField bounds a field's name, an event's type and its id.
-const maxField = 1024
-
-// Parser takes a stream in pieces of any size.
+// Parser takes a stream in pieces of any size. Set both functions before the first Write.
 type Parser struct {
-	// Data gets an event's data in pieces, with a line feed between its lines.
+	// Data gets an event's data in pieces, with a line feed between its lines. It must not keep a piece.
 	Data func([]byte)
-	// Dispatch ends an event that had any field. Its type is "" for a plain message.
+	// Dispatch ends an event that had data, a type or an id. Its type is "" for a plain message.
 	Dispatch func(eventType, id string)
 
-	name, value   []byte
-	inValue       bool
-	skipSpace     bool
-	afterCR       bool
-	notFirst      bool
-	eventType, id string
-	hasData, open bool
+	// pastFirstLine says that a byte order mark can no longer come.
+	pastFirstLine bool
+	// afterCR says that the last byte was a CR. An LF that follows belongs to the same line ending.
+	afterCR bool
+
+	// The line being read. The value of a data field is not held.
+	name, value []byte
+	inValue     bool // the colon has passed
+	skipSpace   bool // no byte has followed the colon, and one space there is not part of the value
+
+	event event
 }
 
-// Write never fails.
+// event is what is known of the event being read.
+type event struct {
+	eventType, id string
+	hasData       bool
+	// hasField says that a blank line will dispatch it. Comments and unknown fields do not count.
+	hasField bool
+}
+
+// Write parses the next piece of the stream. It never fails.
 func (p *Parser) Write(chunk []byte) (int, error) {
-	for rest := chunk; len(rest) > 0; {
-		if p.afterCR && rest[0] == '\n' {
-			p.afterCR, rest = false, rest[1:]
+	rest := chunk
+	for len(rest) > 0 {
+		endsCRLF := p.afterCR && rest[0] == '\n'
+		p.afterCR = false
+		if endsCRLF {
+			rest = rest[1:]
 			continue
 		}
+
 		end := lineEnd(rest)
-		if p.afterCR = false; end < 0 {
-			p.add(rest)
+		if end < 0 {
+			p.addToLine(rest)
 			break
 		}
-		p.add(rest[:end])
+		p.addToLine(rest[:end])
 		p.endLine()
-		p.afterCR, rest = rest[end] == '\r', rest[end+1:]
+		p.afterCR = rest[end] == '\r'
+		rest = rest[end+1:]
 	}
 	return len(chunk), nil
 }
 
-// lineEnd looks in steps, so that a stream with only one of the two endings is not searched to its end for each line.
+// lineEnd is the index of the first CR or LF, or -1. Two calls of IndexByte are much faster than one of IndexAny.
+// They look at a window at a time, or else a stream that uses only CR would be searched to its end for each line.
 func lineEnd(s []byte) int {
-	const step = 512
-	for from := 0; from < len(s); from += step {
-		part := s[from:min(len(s), from+step)]
-		end := bytes.IndexByte(part, '\n')
-		if end >= 0 {
-			part = part[:end]
+	const windowSize = 512
+	for from := 0; from < len(s); from += windowSize {
+		window := s[from:min(len(s), from+windowSize)]
+		lf := bytes.IndexByte(window, '\n')
+		if lf >= 0 {
+			window = window[:lf]
 		}
-		if cr := bytes.IndexByte(part, '\r'); cr >= 0 {
+		if cr := bytes.IndexByte(window, '\r'); cr >= 0 {
 			return from + cr
-		} else if end >= 0 {
-			return from + end
+		}
+		if lf >= 0 {
+			return from + lf
 		}
 	}
 	return -1
 }
 
-func (p *Parser) add(part []byte) {
+// addToLine takes the next part of a line.
+func (p *Parser) addToLine(part []byte) {
 	if !p.inValue {
-		name, value, found := bytes.Cut(part, []byte(":"))
-		if p.name = bounded(p.name, name); !found {
+		name, value, hasColon := bytes.Cut(part, []byte(":"))
+		p.name = appendBounded(p.name, name)
+		if !hasColon {
 			return
 		}
 		p.startValue()
 		part = value
 	}
+
 	if p.skipSpace && len(part) > 0 {
-		p.skipSpace, part = false, bytes.TrimPrefix(part, []byte(" "))
+		p.skipSpace = false
+		part = bytes.TrimPrefix(part, []byte(" "))
 	}
-	if string(p.name) == "data" {
+
+	if p.inField("data") {
 		p.Data(part)
 	} else {
-		p.value = bounded(p.value, part)
+		p.value = appendBounded(p.value, part)
 	}
 }
 
-func bounded(to, more []byte) []byte { return append(to, more[:min(len(more), maxField-len(to))]...) }
+func appendBounded(field, more []byte) []byte {
+	room := maxField - len(field)
+	return append(field, more[:min(len(more), room)]...)
+}
 
+func (p *Parser) inField(name string) bool { return string(p.name) == name }
+
+// startValue is called once the name of the line's field is complete.
 func (p *Parser) startValue() {
-	if !p.notFirst {
-		p.name = bytes.TrimPrefix(p.name, []byte("\ufeff"))
+	if !p.pastFirstLine {
+		p.name = bytes.TrimPrefix(p.name, []byte(byteOrderMark))
 	}
-	if p.inValue, p.skipSpace = true, true; string(p.name) == "data" {
-		if p.hasData {
+	p.inValue = true
+	p.skipSpace = true
+
+	if p.inField("data") {
+		if p.event.hasData {
 			p.Data([]byte("\n"))
 		}
-		p.hasData, p.open = true, true
+		p.event.hasData = true
+		p.event.hasField = true
 	}
 }
 
 func (p *Parser) endLine() {
-	blank := !p.inValue && len(p.name) == 0
+	isBlank := !p.inValue && len(p.name) == 0
 	if !p.inValue {
-		p.startValue()
+		p.startValue() // a line without a colon is a name with an empty value
 	}
-	switch value := string(p.value); {
-	case string(p.name) == "event":
-		p.eventType, p.open = value, true
-	case string(p.name) == "id" && !strings.Contains(value, "\x00"):
-		p.id, p.open = value, true
-	case blank && p.open:
-		if p.eventType == "message" {
-			p.eventType = ""
-		}
-		p.Dispatch(p.eventType, p.id)
-		p.eventType, p.id, p.hasData, p.open = "", "", false, false
+
+	switch {
+	case isBlank:
+		p.endEvent()
+	case p.inField("event"):
+		p.event.eventType = string(p.value)
+		p.event.hasField = true
+	case p.inField("id") && bytes.IndexByte(p.value, 0) < 0: // the standard ignores an id with a NUL
+		p.event.id = string(p.value)
+		p.event.hasField = true
 	}
-	p.name, p.value, p.inValue, p.notFirst = p.name[:0], p.value[:0], false, true
+
+	p.name = p.name[:0]
+	p.value = p.value[:0]
+	p.inValue = false
+	p.pastFirstLine = true
+}
+
+func (p *Parser) endEvent() {
+	if !p.event.hasField {
+		return
+	}
+	if p.event.eventType == "message" { // the default type
+		p.event.eventType = ""
+	}
+	p.Dispatch(p.event.eventType, p.event.id)
+	p.event = event{}
 }
