@@ -8,57 +8,101 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func parse(stream string, step int) (events []string) {
-	var data strings.Builder
-	p := Parser{Data: func(part []byte) { data.Write(part) }}
-	p.Dispatch = func(eventType, id string) {
-		events = append(events, eventType+"|"+id+"|"+data.String())
-		data.Reset()
+// parse writes a stream in chunks of a size, and returns each event as "type|id|data".
+func parse(stream string, chunkSize int) []string {
+	var (
+		events []string
+		data   strings.Builder
+	)
+	p := Parser{
+		Data: func(part []byte) { data.Write(part) },
+		Dispatch: func(eventType, id string) {
+			events = append(events, eventType+"|"+id+"|"+data.String())
+			data.Reset()
+		},
 	}
-	for chunk := range slices.Chunk([]byte(stream), step) {
+	for chunk := range slices.Chunk([]byte(stream), chunkSize) {
 		_, _ = p.Write(chunk)
 	}
 	return events
 }
 
-// whole parses by the letter of the standard, with the stream in memory.
-func whole(stream string) (events []string) {
-	lines := strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.TrimPrefix(stream, "\ufeff")), "\n")
-	var eventType, id string
-	var data []string
-	open := false
+// parseInMemory is the reference for parse. It has the whole stream, and so can follow the standard's own steps.
+func parseInMemory(stream string) []string {
+	stream = strings.TrimPrefix(stream, byteOrderMark)
+	stream = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(stream)
+	lines := strings.Split(stream, "\n")
+
+	var (
+		events []string
+		next   event
+		data   []string
+	)
 	for _, line := range lines[:len(lines)-1] {
 		name, value, _ := strings.Cut(line, ":")
-		switch value = strings.TrimPrefix(value, " "); {
+		value = strings.TrimPrefix(value, " ")
+		switch {
 		case name == "data":
-			data, open = append(data, value), true
-		case name == "event" && value == "message":
-			eventType, open = "", true
+			data = append(data, value)
+			next.hasField = true
 		case name == "event":
-			eventType, open = value, true
+			next.eventType = value
+			next.hasField = true
 		case name == "id" && !strings.Contains(value, "\x00"):
-			id, open = value, true
-		case line == "" && open:
-			events = append(events, eventType+"|"+id+"|"+strings.Join(data, "\n"))
-			eventType, id, data, open = "", "", nil, false
+			next.id = value
+			next.hasField = true
+		case line == "" && next.hasField:
+			if next.eventType == "message" {
+				next.eventType = ""
+			}
+			events = append(events, next.eventType+"|"+next.id+"|"+strings.Join(data, "\n"))
+			next = event{}
+			data = nil
 		}
 	}
 	return events
 }
 
-const sample = "\ufeffdata:a\r\ndata:  b\r\n\r\n: keep-alive\n\nid: 7\ndata\n\nevent: endpoint\rretry: 5\rdata: /in?x=1\r\revent: message\ndata: {}\n\ndata: unfinished\n"
+const sample = "\ufeffdata:a\r\ndata:  b\r\n\r\n" +
+	": keep-alive\n\n" +
+	"id: 7\ndata\n\n" +
+	"event: endpoint\rretry: 5\rdata: /in?x=1\r\r" +
+	"event: message\ndata: {}\n\n" +
+	"data: unfinished\n"
 
 func TestEvents(t *testing.T) {
-	for _, step := range []int{1, 2, 7, 1000} {
-		require.Equal(t, []string{"||a\n b", "|7|", "endpoint||/in?x=1", "||{}"}, parse(sample, step))
+	long := strings.Repeat("x", 3*maxField)
+	tests := []struct {
+		name, stream string
+		want         []string
+	}{
+		{name: "every kind of line", stream: sample, want: []string{"||a\n b", "|7|", "endpoint||/in?x=1", "||{}"}},
+		{name: "an id alone, not carried over", stream: "id: 1\n\ndata: a\n\n", want: []string{"|1|", "||a"}},
+		{name: "an id with a NUL", stream: "id: 1\nid: \x00\n\n", want: []string{"|1|"}},
+		{name: "a colon in the data", stream: "data: a: b\n\n", want: []string{"||a: b"}},
+		{name: "only unknown fields", stream: "retry: 5\nDATA: a\n\n"},
+		{name: "a byte order mark after the start", stream: "\n\ufeffdata: a\n\n"},
+		{
+			name:   "only data is unbounded",
+			stream: "id: " + long + "\ndata: " + long + "\n\n",
+			want:   []string{"|" + long[:maxField] + "|" + long},
+		},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			for _, chunkSize := range []int{1, 2, 7, 1000} {
+				require.Equal(t, test.want, parse(test.stream, chunkSize), "in chunks of %d", chunkSize)
+			}
+		})
 	}
 }
 
 func FuzzParser(f *testing.F) {
 	f.Add(sample, uint8(3))
-	f.Fuzz(func(t *testing.T, stream string, step uint8) {
-		if got := parse(stream, int(step)+1); len(stream) < maxField {
-			require.Equal(t, whole(stream), got)
+	f.Fuzz(func(t *testing.T, stream string, chunkSize uint8) {
+		got := parse(stream, int(chunkSize)+1)
+		if len(stream) < maxField { // the reference has no bounds
+			require.Equal(t, parseInMemory(stream), got)
 		}
 	})
 }
