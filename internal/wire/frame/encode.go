@@ -1,5 +1,8 @@
 package frame
 
+// Lines are put together by hand. A shim writes one before each message may pass, so this must be fast,
+// and encoding/json would not keep an embedded message byte for byte.
+
 import (
 	"encoding/base64"
 	"encoding/json"
@@ -9,35 +12,43 @@ import (
 	"unicode/utf8"
 )
 
+// textAllowance is how much longer than its Base64 a body may be as text.
+const textAllowance = 64 << 10
+
 // Append appends f to dst as one line, without the newline.
 func Append(dst []byte, f *Frame) []byte { return new(Encoder).Append(dst, f) }
 
-// Encoder formats a time once for all the frames that share it, as those of one read do.
+// Encoder encodes many frames. It formats a time once for all the frames that share it, as those of one read do.
+// The zero value is ready for use.
 type Encoder struct {
 	time      time.Time
 	formatted []byte
 }
 
-// Append is as the function of that name.
+// Append appends f to dst as one line, without the newline.
 func (e *Encoder) Append(dst []byte, f *Frame) []byte {
-	if e.formatted == nil || !f.Time.Equal(e.time) {
-		e.time, e.formatted = f.Time, f.Time.UTC().AppendFormat(e.formatted[:0], time.RFC3339Nano)
-	}
 	dst = append(dst, '{')
 	if f.Kind == Start {
 		dst = append(dst, `"format":"`+Format+`","version":`...)
-		dst = append(strconv.AppendInt(dst, Version, 10), ',')
+		dst = strconv.AppendInt(dst, Version, 10)
+		dst = append(dst, ',')
 	}
-	dst = append(append(dst, `"session":"`...), f.Session...)
-	dst = strconv.AppendInt(append(dst, `","seq":`...), f.Seq, 10)
-	dst = append(append(dst, `,"time":"`...), e.formatted...)
-	if f.Kind == Message {
-		dst = append(dst, `","kind":"`+Message+`"`...)
+
+	dst = append(dst, `"session":"`...)
+	dst = append(dst, f.Session...) // a valid id needs no escapes
+	dst = append(dst, `","seq":`...)
+	dst = strconv.AppendInt(dst, f.Seq, 10)
+	dst = append(dst, `,"time":"`...)
+	dst = append(dst, e.format(f.Time)...)
+	dst = append(dst, '"')
+	if f.Kind == Message { // nearly every frame
+		dst = append(dst, `,"kind":"`+Message+`"`...)
 	} else {
-		dst = appendString(append(dst, `","kind":`...), string(f.Kind))
+		dst = appendString(dst, "kind", string(f.Kind))
 	}
+
 	if f.Refused != "" {
-		dst = appendString(append(dst, `,"refused":`...), f.Refused)
+		dst = appendString(dst, "refused", f.Refused)
 	}
 	if f.Exchange != 0 {
 		dst = appendExchange(dst, f)
@@ -45,28 +56,24 @@ func (e *Encoder) Append(dst []byte, f *Frame) []byte {
 	if f.Redacted {
 		dst = append(dst, `,"redacted":true`...)
 	}
-	switch f.Kind {
-	case Omitted:
-		dst = strconv.AppendInt(append(dst, `,"through":`...), f.Through, 10)
-	case Request, Response, Event, Close:
-		dst = appendMembers(dst, f.HTTP)
-	case Start:
-		dst = appendMembers(dst, f.Header)
-	case End:
-		dst = appendMembers(dst, f.Exit)
-	case Message:
-		dst = append(append(append(dst, `,"dir":"`...), f.Dir...), '"')
-		dst = appendBody(dst, f)
-	case Stderr, Body:
-		dst = appendBody(dst, f)
-	}
+
+	dst = appendContent(dst, f)
 	return append(dst, '}')
 }
 
+// format returns t in RFC 3339. The bytes are valid until the next call.
+func (e *Encoder) format(t time.Time) []byte {
+	if e.formatted == nil || !t.Equal(e.time) {
+		e.time = t
+		e.formatted = t.UTC().AppendFormat(e.formatted[:0], time.RFC3339Nano)
+	}
+	return e.formatted
+}
+
 func appendExchange(dst []byte, f *Frame) []byte {
-	dst = strconv.AppendInt(append(dst, `,"exchange":`...), f.Exchange, 10)
+	dst = appendInt(dst, "exchange", f.Exchange)
 	if f.EventID != "" {
-		dst = appendString(append(dst, `,"event_id":`...), strings.ToValidUTF8(f.EventID, "\ufffd"))
+		dst = appendString(dst, "event_id", validUTF8(f.EventID))
 	}
 	if f.Decoded {
 		dst = append(dst, `,"decoded":true`...)
@@ -74,39 +81,81 @@ func appendExchange(dst []byte, f *Frame) []byte {
 	return dst
 }
 
-func appendMembers(dst []byte, v any) []byte {
-	var object strings.Builder
-	enc := json.NewEncoder(&object)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(v); err != nil || object.Len() <= len("{}\n") {
-		return dst // only a time past the year 9999 fails
+// appendContent appends the members that depend on the frame's kind.
+func appendContent(dst []byte, f *Frame) []byte {
+	switch f.Kind {
+	case Message:
+		dst = append(dst, `,"dir":"`...)
+		dst = append(dst, f.Dir...)
+		dst = append(dst, '"')
+		return appendBody(dst, f)
+	case Stderr, Body:
+		return appendBody(dst, f)
+	case Request, Response, Event, Close:
+		return appendFields(dst, f.HTTP)
+	case Start:
+		return appendFields(dst, f.Header)
+	case End:
+		return appendFields(dst, f.Exit)
+	case Omitted:
+		return appendInt(dst, "through", f.Through)
+	default:
+		return dst
 	}
-	return append(append(dst, ','), object.String()[1:object.Len()-len("}\n")]...)
 }
 
+// appendFields appends the fields of a struct as further members of the line.
+func appendFields(dst []byte, v any) []byte {
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(v); err != nil {
+		return dst // only a time past the year 9999 fails
+	}
+
+	object := encoded.String()
+	members := object[len("{") : len(object)-len("}\n")]
+	if members == "" {
+		return dst
+	}
+	dst = append(dst, ',')
+	return append(dst, members...)
+}
+
+// appendBody stores the body in the most readable form that gives the same bytes back: JSON, text or Base64.
 func appendBody(dst []byte, f *Frame) []byte {
 	if f.EOL != "\n" {
-		dst = appendString(append(dst, `,"eol":`...), f.EOL)
+		dst = appendString(dst, "eol", f.EOL)
 	}
+
 	body := f.Body
 	if f.Cut {
-		dst = strconv.AppendInt(append(dst, `,"cut":true,"size":`...), f.Size, 10)
-		dst = appendString(append(dst, `,"tail":`...), strings.ToValidUTF8(f.Tail, "\ufffd"))
+		dst = append(dst, `,"cut":true`...)
+		dst = appendInt(dst, "size", f.Size)
+		dst = appendString(dst, "tail", validUTF8(f.Tail))
 		body = withoutSplitRune(body)
 	}
+
 	if f.Embedded {
-		return append(append(dst, `,"message":`...), body...)
+		dst = append(dst, `,"message":`...)
+		return append(dst, body...)
 	}
+
 	if utf8.ValidString(body) {
-		// Escapes can grow text sixfold. Falling back to base64 bounds the size of a line.
-		text := appendString(append(dst, `,"text":`...), body)
-		if len(text)-len(dst) <= len(body)/3*4+64<<10 {
-			return text
+		// Escapes can grow text sixfold. Falling back to Base64 bounds the size of a line.
+		withText := appendString(dst, "text", body)
+		base64Size := len(body) / 3 * 4
+		if len(withText)-len(dst) <= base64Size+textAllowance {
+			return withText
 		}
 	}
-	dst = base64.StdEncoding.AppendEncode(append(dst, `,"base64":"`...), []byte(body))
+
+	dst = append(dst, `,"base64":"`...)
+	dst = base64.StdEncoding.AppendEncode(dst, []byte(body))
 	return append(dst, '"')
 }
+
+func validUTF8(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
 
 // withoutSplitRune drops the part of a character that a cut left at the end of s.
 func withoutSplitRune(s string) string {
@@ -118,22 +167,60 @@ func withoutSplitRune(s string) string {
 	return s
 }
 
-// appendString also escapes what some line readers take for a line break.
-func appendString(dst []byte, s string) []byte {
-	const hex = "0123456789abcdef"
+// appendName appends `,"name":`.
+func appendName(dst []byte, name string) []byte {
+	dst = append(dst, `,"`...)
+	dst = append(dst, name...)
+	return append(dst, `":`...)
+}
+
+// appendInt appends a member whose value is a number.
+func appendInt(dst []byte, name string, n int64) []byte {
+	return strconv.AppendInt(appendName(dst, name), n, 10)
+}
+
+// appendString appends a member whose value is a string.
+func appendString(dst []byte, name, s string) []byte {
+	dst = appendName(dst, name)
 	dst = append(dst, '"')
-	done := 0
+
+	done := 0 // s[:done] has been appended
 	for i, r := range s {
-		if r >= ' ' && r != '"' && r != '\\' && r != 0x85 && r != 0x2028 && r != 0x2029 {
-			continue
-		}
-		dst = append(append(dst, s[done:i]...), '\\')
-		done = i + utf8.RuneLen(r)
-		if at := strings.IndexRune("\"\\\n\r\t", r); at >= 0 {
-			dst = append(dst, `"\nrt`[at])
-		} else {
-			dst = append(dst, 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
+		if needsEscape(r) {
+			dst = append(dst, s[done:i]...)
+			dst = appendEscape(dst, r)
+			done = i + utf8.RuneLen(r)
 		}
 	}
-	return append(append(dst, s[done:]...), '"')
+
+	dst = append(dst, s[done:]...)
+	return append(dst, '"')
+}
+
+// JSON allows these in a string, but some line readers take them for a line break.
+const (
+	nextLine           = '\u0085'
+	lineSeparator      = '\u2028'
+	paragraphSeparator = '\u2029'
+)
+
+func needsEscape(r rune) bool {
+	return r < ' ' || r == '"' || r == '\\' ||
+		r == nextLine || r == lineSeparator || r == paragraphSeparator
+}
+
+func appendEscape(dst []byte, r rune) []byte {
+	switch r {
+	case '"', '\\':
+		return append(dst, '\\', byte(r))
+	case '\n':
+		return append(dst, `\n`...)
+	case '\r':
+		return append(dst, `\r`...)
+	case '\t':
+		return append(dst, `\t`...)
+	default:
+		const hex = "0123456789abcdef"
+		return append(dst, '\\', 'u', hex[r>>12], hex[r>>8&0xf], hex[r>>4&0xf], hex[r&0xf])
+	}
 }

@@ -1,4 +1,12 @@
-// Package frame defines the lines of a recording. docs/reference/recording.md describes the format.
+// Package frame defines the lines of a recording, and encodes and parses them.
+//
+// A [Frame] is one thing that a shim saw: a message, a line of stderr, a step of an HTTP exchange, or the start
+// or end of its session. In a recording it is one line of JSON:
+//
+//	{"session":"a1","seq":2,"time":"2026-01-01T00:00:00Z","kind":"message","dir":"c2s","message":{"id":1}}
+//
+// [Parse] gives back the exact bytes that were on the wire, even if they were not JSON or not UTF-8.
+// docs/reference/recording.md describes the format. A member may be added to it, but none may change.
 package frame
 
 import (
@@ -26,6 +34,8 @@ const (
 
 	// maxEmbeddedDepth keeps every line within what jq parses.
 	maxEmbeddedDepth = 100
+	// stubEndSize is how much a stub keeps of each end of the body.
+	stubEndSize = 256
 )
 
 // Kind says what a frame saw.
@@ -33,11 +43,13 @@ type Kind string
 
 // The kinds of frame. Readers pass over kinds that they do not know.
 const (
-	Start   Kind = "start"
+	Start Kind = "start"
+	// Message is what one side sent the other as a message. It need not be a sound one.
 	Message Kind = "message"
 	Stderr  Kind = "stderr"
-	Tick    Kind = "tick"
-	End     Kind = "end"
+	// Tick only says that time has passed in an idle session.
+	Tick Kind = "tick"
+	End  Kind = "end"
 	// Omitted stands for the frames that a filter left out.
 	Omitted Kind = "omitted"
 )
@@ -70,12 +82,13 @@ func (d Direction) Sender() string {
 // Frame is one thing that a shim saw.
 type Frame struct {
 	Session string
-	Seq     int64
-	Time    time.Time
-	Kind    Kind
-	Dir     Direction
+	// Seq numbers the frames of a session, from 1.
+	Seq  int64
+	Time time.Time
+	Kind Kind
+	Dir  Direction // of a message
 
-	// Body is the line's bytes without EOL, its line ending.
+	// Body is the line that was on the wire, and EOL its line ending.
 	Body, EOL string
 	// Embedded says that Body is JSON and is stored as a JSON value.
 	Embedded bool
@@ -83,15 +96,17 @@ type Frame struct {
 	Cut  bool
 	Size int64
 	Tail string
-	// Refused is why a collector would not take the whole frame, of which this is the stub.
+	// Refused is why a collector would not take the whole frame. See [Frame.Stub].
 	Refused string
 
 	// Exchange numbers the HTTP request that a frame belongs to. EventID is that of a server-sent event.
 	Exchange int64
 	EventID  string
-	// Decoded and Redacted say that the frame is not as it was on the wire: it was compressed, or held a secret.
-	Decoded, Redacted bool
-	// Through is the last number that an omitted frame stands for.
+	// Decoded says that the body was compressed on the wire.
+	Decoded bool
+	// Redacted says that a secret was masked in the frame.
+	Redacted bool
+	// Through is the last sequence number that an omitted frame stands for.
 	Through int64
 
 	HTTP   *HTTP   // of a request, response, event or close frame
@@ -99,7 +114,7 @@ type Frame struct {
 	Exit   *Exit   // of an end frame
 }
 
-// Last is the last number that f accounts for.
+// Last is the last sequence number that f accounts for.
 func (f *Frame) Last() int64 { return max(f.Seq, f.Through) }
 
 // WireSize is the length of the line on the wire, without its ending.
@@ -110,22 +125,33 @@ func (f *Frame) WireSize() int64 {
 	return int64(len(f.Body))
 }
 
-// Embeddable reports whether body, which check has read, survives storage as a JSON value.
+// Embeddable reports whether body can be stored as a JSON value and read back the same. check must have read it.
 func Embeddable(body string, check *jsonscan.Checker) bool {
-	return check.Complete() && !check.Awkward() && check.Depth() <= maxEmbeddedDepth &&
-		body[0] > ' ' && body[len(body)-1] > ' ' &&
-		(check.ASCII() || utf8.ValidString(body))
+	if !check.Complete() || check.Awkward() || check.Depth() > maxEmbeddedDepth {
+		return false
+	}
+	// A reader would not give back space around the value.
+	if body[0] <= ' ' || body[len(body)-1] <= ' ' {
+		return false
+	}
+	return check.ASCII() || utf8.ValidString(body)
 }
 
-// Stub is a small stand-in for f. It keeps both ends of the line, so that it still pairs.
+// Stub is a small stand-in for a frame that a collector refused. It keeps both ends of the body,
+// where the id is, so that a request can still be paired with its reply.
 func (f Frame) Stub(reason string) Frame {
-	const keep = 256
 	f.Refused = reason
-	if len(f.Body) > keep {
-		if !f.Cut {
-			f.Cut, f.Size, f.Tail = true, int64(len(f.Body)), f.Body
-		}
-		f.Body, f.Tail, f.Embedded = f.Body[:keep], f.Tail[max(0, len(f.Tail)-keep):], false
+	if len(f.Body) <= stubEndSize {
+		return f
 	}
+
+	if !f.Cut {
+		f.Cut = true
+		f.Size = int64(len(f.Body))
+		f.Tail = f.Body
+	}
+	f.Body = f.Body[:stubEndSize]
+	f.Tail = f.Tail[max(0, len(f.Tail)-stubEndSize):]
+	f.Embedded = false
 	return f
 }

@@ -7,19 +7,15 @@ import (
 
 // The kinds of frame that only HTTP has. With its messages, they make up an exchange.
 const (
+	// Request and Response are the heads of those: all but the body.
 	Request  Kind = "request"
 	Response Kind = "response"
 	// Event is a server-sent event that holds no message.
 	Event Kind = "event"
-	// Body is that of a response with metadata.
-	Body  Kind = "body"
+	// Body is the body of a /.well-known/ response. Other bodies are messages.
+	Body Kind = "body"
+	// Close is the end of an exchange.
 	Close Kind = "close"
-)
-
-// Values of Header.Transport.
-const (
-	Stdio    = "stdio"
-	OverHTTP = "http"
 )
 
 // Values of HTTP.By.
@@ -36,10 +32,10 @@ const EndpointEvent = "endpoint"
 // HTTP is what a request, response, event or close frame says. No part of it is a credential.
 type HTTP struct {
 	Method string `json:"method,omitempty"`
-	// URL is the server's, and Dialled what the client asked for instead.
+	// URL is where the request went. Dialled is what the client asked for, if that was another.
 	URL     string `json:"url,omitempty"`
 	Dialled string `json:"dialled,omitempty"`
-	// Address is the client's, without a port. Connection numbers its connections.
+	// Address is the client's IP address, and Connection the number of the connection that it used.
 	Address     string       `json:"address,omitempty"`
 	Connection  int64        `json:"connection,omitempty"`
 	Credentials []Credential `json:"credentials,omitempty"`
@@ -52,6 +48,7 @@ type HTTP struct {
 	// Leaves says that a redirect takes the client past the proxy.
 	Leaves bool `json:"leaves,omitempty"`
 
+	// Event is the type of a server-sent event.
 	Event string `json:"event,omitempty"`
 
 	// By is who ended the exchange, and Error what broke it.
@@ -61,10 +58,10 @@ type HTTP struct {
 	Undecoded string `json:"undecoded,omitempty"`
 }
 
-// InQuery is the Credential.In of one that is part of the URL.
+// InQuery is the value of Credential.In for a credential that is part of the URL.
 const InQuery = "query"
 
-// Credential is the harmless facts about one.
+// Credential holds the harmless facts about a credential in a request.
 type Credential struct {
 	// In is "header" or InQuery, and Name is that header or parameter.
 	In     string `json:"in"`
@@ -90,7 +87,7 @@ type JWT struct {
 	Holder string `json:"holder,omitempty"`
 }
 
-// Credential returns the one that a server is most likely to judge, or nil.
+// Credential returns the request's first credential, which a server is most likely to judge, or nil.
 func (h *HTTP) Credential() *Credential {
 	if len(h.Credentials) == 0 {
 		return nil

@@ -5,16 +5,40 @@ import (
 	"time"
 )
 
-// Header describes a session.
+const maxSessionLength = 64
+
+// ValidSession reports whether id is a session id: digits, small letters and hyphens. Ids become parts of file names.
+func ValidSession(id string) bool {
+	if id == "" || len(id) > maxSessionLength {
+		return false
+	}
+	return !strings.ContainsFunc(id, func(r rune) bool {
+		isDigit := '0' <= r && r <= '9'
+		isSmallLetter := 'a' <= r && r <= 'z'
+		return !isDigit && !isSmallLetter && r != '-'
+	})
+}
+
+// Values of Header.Transport.
+const (
+	Stdio    = "stdio"
+	OverHTTP = "http"
+)
+
+// Header describes a session. It is in the start frame.
 type Header struct {
-	Label        string   `json:"label"`
-	Transport    string   `json:"transport,omitempty"`
-	Command      []string `json:"command,omitempty"`
-	Target       string   `json:"target,omitempty"`
-	Cwd          string   `json:"cwd,omitempty"`
-	Run          string   `json:"run,omitempty"`
-	Conversation string   `json:"conversation,omitempty"`
-	Client       Client   `json:"client,omitzero"`
+	// Label is the server's name in reports.
+	Label     string `json:"label"`
+	Transport string `json:"transport,omitempty"`
+	// Command is what started a stdio server, and Target the URL of an HTTP one. Credentials are masked in both.
+	Command []string `json:"command,omitempty"`
+	Target  string   `json:"target,omitempty"`
+	Cwd     string   `json:"cwd,omitempty"`
+	// Run is the name that the user gave the run.
+	Run string `json:"run,omitempty"`
+	// Conversation is the id that the host put in the shim's environment.
+	Conversation string `json:"conversation,omitempty"`
+	Client       Client `json:"client,omitzero"`
 	// Recorder names the other tool whose capture this session was made from.
 	Recorder string `json:"recorder,omitempty"`
 	// Scrubbed says that secrets were masked in the session's messages.
@@ -30,27 +54,21 @@ type Excerpt struct {
 
 // Client is the process that started the shim.
 type Client struct {
-	// ID digests the machine, the pid and the start time, so a reused pid gets another.
+	// ID is a digest of the machine, the pid and the start time, so a reused pid gets another.
 	ID      string    `json:"id"`
 	Name    string    `json:"name,omitempty"`
 	PID     int       `json:"pid,omitempty"`
 	Started time.Time `json:"started,omitzero"`
 }
 
-// Exit says how a session ended.
+// Exit says how a session ended. It is in the end frame.
 type Exit struct {
+	// Code is the server's exit status, and Signal the signal that killed it.
 	Code   int    `json:"code"`
 	Signal string `json:"signal,omitempty"`
 	// Error is why the server could not be started.
 	Error string `json:"error,omitempty"`
-	// InputClosed and Received are what the client had done to stop the server.
+	// These say what the client had done to stop the server: closed its stdin, or sent the shim a signal.
 	InputClosed bool   `json:"input_closed,omitempty"`
 	Received    string `json:"received,omitempty"`
-}
-
-// ValidSession reports whether id is a session id. Ids become parts of file names.
-func ValidSession(id string) bool {
-	return id != "" && len(id) <= 64 && !strings.ContainsFunc(id, func(r rune) bool {
-		return (r < '0' || r > '9') && (r < 'a' || r > 'z') && r != '-'
-	})
 }
