@@ -7,10 +7,14 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// ID is a request id or a progress token, as its JSON text. The zero ID is absent or null.
+// maxExactDigits is a number of digits that a float64 is sure to keep.
+const maxExactDigits = 14
+
+// ID is a request id or a progress token. A string has its quotes, so that 7 and "7" are different ids.
+// The zero ID is absent or null.
 type ID string
 
-// IDOf reads an ID. Escapes in a string are normalised, since they do not change it.
+// IDOf reads an ID, into memory of its own. Escapes in a string are decoded, since they do not change it.
 func IDOf(v gjson.Result) ID {
 	switch v.Type {
 	case gjson.Null:
@@ -22,18 +26,20 @@ func IDOf(v gjson.Result) ID {
 	}
 }
 
+func (id ID) isString() bool { return strings.HasPrefix(string(id), `"`) }
+
 // Text is the id without the quotes of a string.
 func (id ID) Text() string {
-	if strings.HasPrefix(string(id), `"`) {
+	if id.isString() {
 		return string(id[1 : len(id)-1])
 	}
 	return string(id)
 }
 
-// Loose is equal for ids that a careless peer confuses, such as 7, 7.0 and "7".
+// Loose is equal for ids that a careless peer confuses: 7, 7.0 and "7", or two integers that round to one float64.
 func (id ID) Loose() string {
 	text := id.Text()
-	if len(text) < 15 && strings.Trim(text, "0123456789") == "" {
+	if isShortInteger := len(text) <= maxExactDigits && strings.Trim(text, "0123456789") == ""; isShortInteger {
 		return text
 	}
 	if n, err := strconv.ParseFloat(text, 64); err == nil {
@@ -45,7 +51,7 @@ func (id ID) Loose() string {
 // Type names the id's JSON type, with its article.
 func (id ID) Type() string {
 	switch {
-	case strings.HasPrefix(string(id), `"`):
+	case id.isString():
 		return "a string"
 	case strings.ContainsAny(string(id), ".eE"):
 		return "a float"

@@ -1,4 +1,3 @@
-// Package jsonrpc reads the JSON-RPC messages in a frame, also where the frame is damaged.
 package jsonrpc
 
 import (
@@ -22,14 +21,15 @@ const (
 
 // Message is one JSON-RPC message. Its parts share memory with Raw.
 type Message struct {
-	Raw     string
-	Kind    Kind
+	Raw  string
+	Kind Kind
+	// Version is the "jsonrpc" member.
 	Version gjson.Result
 	ID      ID
 	Method  string
 
 	Params, Result, Error gjson.Result
-	// NullError says that "error" is there, and null.
+	// NullError says that "error" is there, and null. Error does not exist then.
 	NullError bool
 	// Broken says that Raw is not valid JSON, so that only the id can be trusted.
 	Broken bool
@@ -41,22 +41,24 @@ func Parse(raw string) Message {
 	if !strings.HasPrefix(raw, "{") {
 		return m
 	}
-	foreign := m.readMembers(raw)
-	// Without "jsonrpc", a stray member marks a structured log line.
-	if m.Version.Exists() || !foreign {
+
+	// An object with members of its own and no "jsonrpc" is a structured log line, even if it has an id.
+	hasOthers := m.readMembers(raw)
+	if m.Version.Exists() || !hasOthers {
 		m.classify()
 	}
 	return m
 }
 
-func (m *Message) readMembers(raw string) (foreign bool) {
-	for key, value := range jsonscan.Members(raw) {
-		switch key {
+// readMembers fills in the members that object has. It reports whether there are others than JSON-RPC defines.
+func (m *Message) readMembers(object string) (hasOthers bool) {
+	for name, value := range jsonscan.Members(object) {
+		switch name {
 		case "jsonrpc":
 			m.Version = value
 		case "id":
 			// An id at the very end of a torn line may have lost digits.
-			if value.Index+len(value.Raw) < len(raw) {
+			if end := value.Index + len(value.Raw); end < len(object) {
 				m.ID = IDOf(value)
 			}
 		case "method":
@@ -66,24 +68,32 @@ func (m *Message) readMembers(raw string) (foreign bool) {
 		case "result":
 			m.Result = value
 		case "error":
-			if m.NullError = value.Type == gjson.Null; !m.NullError {
+			m.NullError = value.Type == gjson.Null
+			if !m.NullError {
 				m.Error = value
 			}
 		default:
-			foreign = true
+			hasOthers = true
 		}
 	}
-	return foreign
+	return hasOthers
 }
 
+// classify sets Kind. It forgives a message that lacks one of its marks, as long as the others leave no doubt.
 func (m *Message) classify() {
-	versioned, answers := m.Version.Exists(), m.Result.Exists() || m.Error.Exists()
+	hasVersion := m.Version.Exists()
+	hasID := m.ID != ""
+	hasMethod := m.Method != ""
+	hasAnswer := m.Result.Exists() || m.Error.Exists()
+
 	switch {
-	case m.Method != "" && m.ID != "" && !answers:
+	case hasMethod && hasID && !hasAnswer:
 		m.Kind = Request
-	case m.Method != "" && m.ID == "" && versioned:
+	case hasMethod && !hasID && hasVersion:
 		m.Kind = Notification
-	case m.ID != "" && (answers || versioned && !m.Params.Exists()), answers && versioned:
+	case hasAnswer && (hasID || hasVersion):
+		m.Kind = Response
+	case hasID && hasVersion && !m.Params.Exists(): // a reply that left out its result
 		m.Kind = Response
 	}
 }
