@@ -5,26 +5,39 @@ import (
 	"strings"
 )
 
-// FitsHeader reports whether a header can hold every character of a value.
+// A mirrored value that a header cannot hold is sent as Base64 between these: café is =?base64?Y2Fmw6k=?=.
+const (
+	encodedPrefix = "=?base64?"
+	encodedSuffix = "?="
+)
+
+// FitsHeader reports whether a header can hold every character of a value: all are printable ASCII, or tabs.
 func FitsHeader(value string) bool {
-	return !strings.ContainsFunc(value, func(r rune) bool { return r > '~' || r < ' ' && r != '\t' })
+	return !strings.ContainsFunc(value, func(r rune) bool {
+		isPrintable := ' ' <= r && r <= '~'
+		return !isPrintable && r != '\t'
+	})
 }
 
-// EncodeHeader encodes a value that a header cannot hold as it is.
+// EncodeHeader returns the header field that mirrors a value. It is the value itself, where that would arrive intact.
 func EncodeHeader(value string) string {
-	if FitsHeader(value) && strings.TrimSpace(value) == value && !strings.HasPrefix(value, opening) {
+	isPadded := strings.TrimSpace(value) != value
+	looksEncoded := strings.HasPrefix(value, encodedPrefix)
+	if FitsHeader(value) && !isPadded && !looksEncoded {
 		return value
 	}
-	return opening + base64.StdEncoding.EncodeToString([]byte(value)) + closing
+	return encodedPrefix + base64.StdEncoding.EncodeToString([]byte(value)) + encodedSuffix
 }
 
-// DecodeHeader undoes Wrap. A value whose Base64 is broken comes back as it is.
+// DecodeHeader undoes [EncodeHeader]. If the Base64 is broken, the field comes back as it is, and ok is false.
 func DecodeHeader(field string) (value string, ok bool) {
-	inner, wrapped := strings.CutPrefix(field, opening)
-	if !wrapped || !strings.HasSuffix(inner, closing) {
+	encoded, hasPrefix := strings.CutPrefix(field, encodedPrefix)
+	encoded, hasSuffix := strings.CutSuffix(encoded, encodedSuffix)
+	if !hasPrefix || !hasSuffix {
 		return field, true
 	}
-	decoded, err := base64.StdEncoding.DecodeString(strings.TrimSuffix(inner, closing))
+
+	decoded, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
 		return field, false
 	}

@@ -1,4 +1,8 @@
-// Package mcp names the parts of the protocol that analysis depends on.
+// Package mcp names the parts of the Model Context Protocol that analysis depends on.
+//
+// mcpotel reads every revision of the protocol, from peers that may not follow any, so it does not decode messages
+// into an SDK's types. It picks what it needs out of the JSON. This package has the vocabulary for that: revisions,
+// methods, error codes and _meta keys, small questions about them, and the HTTP headers that mirror a request.
 package mcp
 
 // The revisions of the protocol. They sort as text.
@@ -7,11 +11,15 @@ const (
 	Rev2503 = "2025-03-26"
 	Rev2506 = "2025-06-18"
 	Rev2511 = "2025-11-25"
-	// Modern is the first without a handshake.
+	// Modern is the first revision without a handshake.
 	Modern = "2026-07-28"
 )
 
-// IsRevision reports whether a version is one of those above.
+// IsRevision reports whether a version is one of the known revisions.
 func IsRevision(version string) bool {
-	return version == Modern || version == Rev2511 || version == Rev2506 || version == Rev2503 || version == Rev2411
+	switch version {
+	case Rev2411, Rev2503, Rev2506, Rev2511, Modern:
+		return true
+	}
+	return false
 }

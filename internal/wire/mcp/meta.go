@@ -1,26 +1,18 @@
 package mcp
 
-import (
-	"cmp"
+// reservedPrefix starts the keys that the protocol reserves. Its dot is escaped, because the keys are gjson paths.
+const reservedPrefix = `io\.modelcontextprotocol/`
 
-	"github.com/tidwall/gjson"
-)
-
-// Paths of reserved keys in _meta, escaped for gjson.
+// The gjson paths of reserved keys in _meta.
 const (
-	metaPrefix             = `io\.modelcontextprotocol/`
-	MetaProtocolVersion    = metaPrefix + "protocolVersion"
-	MetaClientInfo         = metaPrefix + "clientInfo"
-	MetaClientCapabilities = metaPrefix + "clientCapabilities"
-	MetaServerInfo         = metaPrefix + "serverInfo"
-	MetaLogLevel           = metaPrefix + "logLevel"
-	MetaSubscriptionID     = metaPrefix + "subscriptionId"
-	// TasksExtension is a key of a capability's extensions.
-	TasksExtension  = metaPrefix + "tasks"
-	MetaRelatedTask = metaPrefix + "related-task"
+	MetaProtocolVersion    = reservedPrefix + "protocolVersion"
+	MetaClientInfo         = reservedPrefix + "clientInfo"
+	MetaClientCapabilities = reservedPrefix + "clientCapabilities"
+	MetaServerInfo         = reservedPrefix + "serverInfo"
+	MetaLogLevel           = reservedPrefix + "logLevel"
+	MetaSubscriptionID     = reservedPrefix + "subscriptionId"
+	MetaRelatedTask        = reservedPrefix + "related-task"
 )
 
-// TaskID is the id of the task that a result is about, in either design, or "".
-func TaskID(result gjson.Result) string {
-	return cmp.Or(result.Get("taskId").Str, result.Get("task.taskId").Str)
-}
+// TasksExtension is the gjson path of the tasks extension, within the "extensions" of a peer's capabilities.
+const TasksExtension = reservedPrefix + "tasks"

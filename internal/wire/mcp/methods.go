@@ -1,36 +1,43 @@
 package mcp
 
-import (
-	"slices"
-)
-
-// Methods.
+// The methods of requests.
 const (
-	Initialize   = "initialize"
-	Discover     = "server/discover"
-	Ping         = "ping"
-	Listen       = "subscriptions/listen"
+	Initialize = "initialize"
+	Discover   = "server/discover"
+	Ping       = "ping"
+	Listen     = "subscriptions/listen"
+
 	ListTools    = "tools/list"
 	CallTool     = "tools/call"
 	GetPrompt    = "prompts/get"
 	ReadResource = "resources/read"
-	Elicit       = "elicitation/create"
-	Sample       = "sampling/createMessage"
-	ListRoots    = "roots/list"
-	TaskResult   = "tasks/result"
-	TaskGet      = "tasks/get"
-	TaskUpdate   = "tasks/update"
-	TaskCancel   = "tasks/cancel"
 
+	Elicit    = "elicitation/create"
+	Sample    = "sampling/createMessage"
+	ListRoots = "roots/list"
+
+	TaskResult = "tasks/result"
+	TaskGet    = "tasks/get"
+	TaskUpdate = "tasks/update"
+	TaskCancel = "tasks/cancel"
+)
+
+// The methods of notifications.
+const (
 	Initialized         = "notifications/initialized"
-	ElicitationComplete = "notifications/elicitation/complete"
-	TaskStatus          = "notifications/tasks/status"
-	TaskNews            = "notifications/tasks"
 	Cancelled           = "notifications/cancelled"
-	Log                 = "notifications/message"
-	ToolsChanged        = "notifications/tools/list_changed"
-	Subscribed          = "notifications/subscriptions/acknowledged"
 	Progress            = "notifications/progress"
+	Log                 = "notifications/message"
+	ElicitationComplete = "notifications/elicitation/complete"
+	Subscribed          = "notifications/subscriptions/acknowledged"
+	ToolsChanged        = "notifications/tools/list_changed"
+	// TaskStatus tells of a task in revision 2025-11-25, and TaskNews in the tasks extension that followed it.
+	TaskStatus = "notifications/tasks/status"
+	TaskNews   = "notifications/tasks"
+
+	promptsChanged   = "notifications/prompts/list_changed"
+	resourcesChanged = "notifications/resources/list_changed"
+	resourceUpdated  = "notifications/resources/updated"
 )
 
 // IsHandshake reports whether method is how the two sides introduce themselves.
@@ -48,16 +55,20 @@ func IsQuestion(method string) bool {
 	return method == Elicit || method == Sample || method == ListRoots
 }
 
-// HasResourceURI reports whether params.uri names a resource.
+// HasResourceURI reports whether the params.uri of method names a resource.
 func HasResourceURI(method string) bool {
 	switch method {
-	case ReadResource, "resources/subscribe", "resources/unsubscribe", "notifications/resources/updated":
+	case ReadResource, "resources/subscribe", "resources/unsubscribe", resourceUpdated:
 		return true
 	}
 	return false
 }
 
-// IsCacheable reports whether, from 2026-07-28, a method's result has cache hints.
+// IsCacheable reports whether the result of method has cache hints, from revision [Modern] on.
 func IsCacheable(method string) bool {
-	return slices.Contains([]string{Discover, ListTools, "prompts/list", "resources/list", "resources/templates/list", ReadResource}, method)
+	switch method {
+	case Discover, ListTools, "prompts/list", "resources/list", "resources/templates/list", ReadResource:
+		return true
+	}
+	return false
 }

@@ -1,18 +1,27 @@
 package mcp
 
-import (
-	"github.com/tidwall/gjson"
-)
+import "github.com/tidwall/gjson"
 
-var filters = map[string]string{
-	ToolsChanged: "toolsListChanged", "notifications/prompts/list_changed": "promptsListChanged", TaskNews: "taskIds",
-	"notifications/resources/list_changed": "resourcesListChanged", "notifications/resources/updated": "resourceSubscriptions",
+// FilterOf is the member of params.notifications with which a [Listen] request asks for a notification.
+// It is "" for a notification that is not subscribed to.
+func FilterOf(method string) string {
+	switch method {
+	case ToolsChanged:
+		return "toolsListChanged"
+	case promptsChanged:
+		return "promptsListChanged"
+	case resourcesChanged:
+		return "resourcesListChanged"
+	case resourceUpdated:
+		return "resourceSubscriptions"
+	case TaskNews:
+		return "taskIds"
+	default:
+		return ""
+	}
 }
 
-// FilterOf is the member of a subscription that asks for a notification, or "".
-func FilterOf(method string) string { return filters[method] }
-
-// Asks reports whether the params of a subscription turn that member on.
+// Asks reports whether the params of a [Listen] request turn a filter on: it is true, or a list that is not empty.
 func Asks(params gjson.Result, filter string) bool {
 	asked := params.Get("notifications." + gjson.Escape(filter))
 	return asked.Type == gjson.True || asked.Get("0").Exists()
