@@ -1,4 +1,15 @@
-// Package attr spells each span attribute once. docs/reference/spans.md says what they mean.
+// Package attr spells each span attribute, and each of their fixed values, once.
+//
+// A component writes its spans with these keys. To read a span, use package call, which knows their types.
+// The keys are of four sorts:
+//
+//   - those of the OpenTelemetry conventions, in conventions.go;
+//   - our own, under "mcpotel.", in this file;
+//   - those that only pass from one processor to the next, in stages.go;
+//   - those of span events, such as findings, in events.go.
+//
+// docs/reference/spans.md says what they mean. Users query their backends by them, so a released key does not change,
+// unless it is under "mcpotel.stage.".
 package attr
 
 // Scope is the instrumentation scope of every span that mcpotel makes.
@@ -6,19 +17,20 @@ const Scope = "github.com/mcpotel/mcpotel"
 
 // Resource attributes.
 const (
-	Session      = "mcpotel.session.id"
+	Session = "mcpotel.session.id"
+	File    = "mcpotel.recording.file"
+	// SessionStart is the line of the session's start frame. Only frame spans have it.
 	SessionStart = "mcpotel.session.start"
-	File         = "mcpotel.recording.file"
 )
 
-// Attributes of frame spans.
+// Attributes of frame spans. Each has one of the three.
 const (
 	FrameLine       = "mcpotel.frame.line"
 	FrameUnreadable = "mcpotel.frame.unreadable"
 	FrameAbandoned  = "mcpotel.frame.abandoned"
 )
 
-// Attributes of the spans that analysis makes.
+// Attributes that say what a span is, and what became of it.
 const (
 	Kind          = "mcpotel.kind"
 	Direction     = "mcpotel.direction"
@@ -32,23 +44,32 @@ const (
 	ResponseSize  = "mcpotel.response.size"
 	RequestDigest = "mcpotel.request.digest"
 	ProgressCount = "mcpotel.progress.count"
-	Client        = "mcpotel.client.name"
-	RunID         = "mcpotel.run.id"
-	RunKey        = "mcpotel.run.key"
-	RunSource     = "mcpotel.run.source"
-	CallerTrace   = "mcpotel.trace.from_caller"
-	Confidence    = "mcpotel.link.confidence"
-	Frames        = "mcpotel.session.frames"
-	LostFrames    = "mcpotel.session.lost_frames"
-	Ending        = "mcpotel.session.ending"
-	Servers       = "mcpotel.servers"
-	Turn          = "mcpotel.turn.id"
 	Redacted      = "mcpotel.redacted"
-	// Peer numbers the clients of an HTTP session.
-	Peer = "mcpotel.client.number"
 )
 
-// Attributes of the steps by which a client gets in.
+// Attributes that place a span in a run and a trace.
+const (
+	Client = "mcpotel.client.name"
+	// Peer numbers the clients of an HTTP shim.
+	Peer        = "mcpotel.client.number"
+	RunID       = "mcpotel.run.id"
+	RunKey      = "mcpotel.run.key"
+	RunSource   = "mcpotel.run.source"
+	Turn        = "mcpotel.turn.id"
+	CallerTrace = "mcpotel.trace.from_caller"
+	Confidence  = "mcpotel.link.confidence"
+	// Servers is on the root of a trace.
+	Servers = "mcpotel.servers"
+)
+
+// Attributes of the span that ends a session.
+const (
+	Frames     = "mcpotel.session.frames"
+	LostFrames = "mcpotel.session.lost_frames"
+	Ending     = "mcpotel.session.ending"
+)
+
+// Attributes of the steps of a login.
 const (
 	AuthStep        = "mcpotel.auth.step"
 	AuthChallenge   = "mcpotel.auth.challenge"
@@ -69,9 +90,9 @@ const (
 	Transcript  = "mcpotel.transcript.id"
 	Project     = "mcpotel.project"
 	Compactions = "mcpotel.compactions"
-	// Tokens is all that a turn spent or, on a tool call, all that the response which made it did.
+	// Tokens is all that a turn spent or, on a tool call, all that the response which made the call spent.
 	Tokens = "mcpotel.tokens"
-	// Metered says that a transcript counts tokens, so that none means zero.
+	// Metered says that a transcript counts tokens, so that finding none means that none were spent.
 	Metered = "mcpotel.transcript.metered"
 )
 
@@ -87,25 +108,28 @@ const (
 	TaskPolls  = "mcpotel.task.polls"
 )
 
-// Attributes of questions that a server asks the client.
+// Attributes of the questions that a server asks the client: elicitation, sampling and roots.
 const (
-	QuestionFor = "mcpotel.question.for"
+	QuestionFor     = "mcpotel.question.for"
+	QuestionKey     = "mcpotel.question.key"
+	QuestionCarrier = "mcpotel.question.carrier"
 	// QuestionOpenSince is on a call that ended while its question was open. It is in Unix nanoseconds.
-	QuestionOpenSince   = "mcpotel.question.open_since"
-	ElicitationSecrets  = "mcpotel.elicitation.secret_fields"
-	QuestionKey         = "mcpotel.question.key"
-	QuestionCarrier     = "mcpotel.question.carrier"
+	QuestionOpenSince = "mcpotel.question.open_since"
+
 	ElicitationMode     = "mcpotel.elicitation.mode"
 	ElicitationMessage  = "mcpotel.elicitation.message"
 	ElicitationFields   = "mcpotel.elicitation.fields"
 	ElicitationTypes    = "mcpotel.elicitation.types"
 	ElicitationRequired = "mcpotel.elicitation.required"
+	ElicitationSecrets  = "mcpotel.elicitation.secret_fields"
 	ElicitationURL      = "mcpotel.elicitation.url"
 	ElicitationHost     = "mcpotel.elicitation.host"
 	ElicitationAction   = "mcpotel.elicitation.action"
 	ElicitationFilled   = "mcpotel.elicitation.filled"
-	ElicitationAnswer   = "mcpotel.elicitation.answer"
-	SamplingModel       = "mcpotel.sampling.model"
-	SamplingStopReason  = "mcpotel.sampling.stop_reason"
-	RootCount           = "mcpotel.roots.count"
+	// ElicitationAnswer is the copy of Answer that mcp_redact makes if it is told to export answers.
+	ElicitationAnswer = "mcpotel.elicitation.answer"
+
+	SamplingModel      = "mcpotel.sampling.model"
+	SamplingStopReason = "mcpotel.sampling.stop_reason"
+	RootCount          = "mcpotel.roots.count"
 )

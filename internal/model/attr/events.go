@@ -1,19 +1,25 @@
 package attr
 
-// Span events and their attributes.
+// The names of span events.
 const (
 	ProgressEvent  = "mcpotel.progress"
 	StderrEvent    = "mcpotel.stderr"
 	CancelledEvent = "mcpotel.cancelled"
-	Text           = "mcpotel.text"
-	Progress       = "mcpotel.progress.value"
-	ProgressTotal  = "mcpotel.progress.total"
+	FindingEvent   = "mcpotel.finding"
 )
 
-// The finding event and its attributes. FindingRule is on the span too, as is Found plus the rule id.
+// Attributes of the events of a call.
 const (
-	FindingEvent     = "mcpotel.finding"
-	FindingID        = "mcpotel.finding.id"
+	// Text is a progress message, a line of stderr, or the reason for cancelling.
+	Text          = "mcpotel.text"
+	Progress      = "mcpotel.progress.value"
+	ProgressTotal = "mcpotel.progress.total"
+)
+
+// Attributes of a finding's event. Package finding writes and reads them.
+const (
+	FindingID = "mcpotel.finding.id"
+	// FindingRule is also on the span, for the worst of its findings.
 	FindingRule      = "mcpotel.finding.rule"
 	FindingSeverity  = "mcpotel.finding.severity"
 	FindingMessage   = "mcpotel.finding.message"
@@ -21,9 +27,12 @@ const (
 	FindingCount     = "mcpotel.finding.count"
 	FindingFirstLine = "mcpotel.finding.first_line"
 	FindingLastLine  = "mcpotel.finding.last_line"
-	Found            = "mcpotel.found."
-	SampleOf         = "mcpotel.sample.of"
 	WastedTime       = "mcpotel.finding.wasted.time_ms"
 	WastedBytes      = "mcpotel.finding.wasted.bytes"
 	WastedTokens     = "mcpotel.finding.wasted.tokens"
+	// SampleOf is on each of the Samples.
+	SampleOf = "mcpotel.sample.of"
 )
+
+// Found plus a rule id is true on a span with such a finding, so that a backend can search for it.
+const Found = "mcpotel.found."

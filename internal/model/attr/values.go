@@ -1,57 +1,59 @@
 package attr
 
-// Values of Kind.
+// Values of Kind for spans that reach a backend.
 const (
-	KindCall         = "call"
-	KindNotification = "notification"
-	KindHung         = "hung"
-	KindLate         = "late"
-	KindRoot         = "root"
-	KindOperation    = "operation"
-	KindRound        = "round"
-	KindQuestion     = "question"
-	KindPoll         = "poll"
-	KindTurn         = "turn"
-	KindModel        = "model"
-	KindHTTP         = "http"
-	KindVerdict      = "verdict"
+	KindCall         = "call"         // a request and whatever ended it
+	KindNotification = "notification" // a message that expects no reply
+	KindHung         = "hung"         // news that a call is still open
+	KindLate         = "late"         // a reply to a call that had already ended
+	KindRoot         = "root"         // the root of a trace that mcpotel began
+	KindOperation    = "operation"    // the calls that are one piece of work
+	KindRound        = "round"        // one call of an operation
+	KindQuestion     = "question"     // what a server asked for in a reply
+	KindPoll         = "poll"         // a request about an operation's task
+	KindTurn         = "turn"         // an agent's turn in a transcript
+	KindModel        = "model"        // a model's response in a transcript
+	KindHTTP         = "http"         // an HTTP exchange that holds no call
+	KindVerdict      = "verdict"      // a later finding about a refused request
+)
 
-	KindStart      = "start"
-	KindEnd        = "end"
-	KindTick       = "tick"
-	KindProgress   = "progress"
-	KindStderr     = "stderr"
-	KindNoise      = "noise"
-	KindOrphan     = "orphan"
-	KindUnreadable = "unreadable"
-	KindIdlePoll   = "idle_poll"
-	KindExchange   = "exchange"
+// Values of Kind for internal spans, which reach a backend only if they have a finding.
+const (
+	KindStart      = "start"      // of a session
+	KindEnd        = "end"        // of a session or a transcript
+	KindTick       = "tick"       // time has passed in an idle session
+	KindProgress   = "progress"   // a progress notification
+	KindStderr     = "stderr"     // a line of the server's stderr
+	KindNoise      = "noise"      // a line that holds no message
+	KindOrphan     = "orphan"     // a reply to no known request
+	KindUnreadable = "unreadable" // a line of the file that was skipped
+	KindIdlePoll   = "idle_poll"  // a poll that brought no news
+	KindExchange   = "exchange"   // news of an HTTP exchange
 )
 
 // Internal reports whether spans of this kind are for later processors rather than for backends.
 func Internal(kind string) bool {
 	switch kind {
-	case KindStart, KindEnd, KindTick, KindProgress, KindStderr, KindNoise, KindOrphan, KindUnreadable, KindIdlePoll, KindExchange:
+	case KindStart, KindEnd, KindTick, KindProgress, KindStderr,
+		KindNoise, KindOrphan, KindUnreadable, KindIdlePoll, KindExchange:
 		return true
 	}
 	return false
 }
 
-// Values of Outcome.
+// Values of Outcome. An operation that the client never took up again has the outcome [Abandoned].
 const (
-	OK         = "ok"
-	Error      = "error"
-	Cancelled  = "cancelled"
-	Unanswered = "unanswered"
-	Pending    = "pending"
-	Evicted    = "evicted"
-	Unknown    = "unknown"
-	// Redirected and Declined are HTTP statuses that are no fault.
-	Redirected = "redirected"
-	Declined   = "declined"
-	// InputRequired and TaskCreated end a round, and Abandoned an operation that was never taken up again.
-	InputRequired = "input_required"
-	TaskCreated   = "task"
+	OK            = "ok"
+	Error         = "error"
+	Cancelled     = "cancelled"
+	Unanswered    = "unanswered"     // the session ended first
+	Pending       = "pending"        // still open when the analysis stopped
+	Evicted       = "evicted"        // given up at a limit
+	Unknown       = "unknown"        // the reply is unreadable, or may be in a gap
+	Redirected    = "redirected"     // an HTTP redirect
+	Declined      = "declined"       // a 4xx that is no fault, such as the usual 405 for a stream
+	InputRequired = "input_required" // a round that ended with a question
+	TaskCreated   = "task"           // a round that ended with a task
 )
 
 // ToolError is the ErrorType of a tool that says it failed.
@@ -84,11 +86,11 @@ const (
 
 // Values of Ending.
 const (
-	Exited      = "exited"
-	Abandoned   = "abandoned"
-	Expired     = "expired"
-	Interrupted = "interrupted"
-	Displaced   = "evicted"
+	Exited      = "exited"      // the session has its end frame
+	Abandoned   = "abandoned"   // its shim died without writing one
+	Expired     = "expired"     // no frame came for too long
+	Interrupted = "interrupted" // the analysis stopped first
+	Displaced   = "evicted"     // it was given up at a limit
 )
 
 // Values of AuthStep.
