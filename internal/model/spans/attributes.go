@@ -35,12 +35,16 @@ func Bool(m pcommon.Map, key string) bool {
 	return ok && v.Bool()
 }
 
-// Strings returns an attribute that is a list of strings.
-func Strings(m pcommon.Map, key string) (values []string) {
-	if list, ok := m.Get(key); ok && list.Type() == pcommon.ValueTypeSlice {
-		for _, v := range list.Slice().All() {
-			values = append(values, v.Str())
-		}
+// Strings returns an attribute that is a list of strings, or nil.
+func Strings(m pcommon.Map, key string) []string {
+	list, ok := m.Get(key)
+	if !ok || list.Type() != pcommon.ValueTypeSlice {
+		return nil
+	}
+
+	var values []string
+	for _, v := range list.Slice().All() {
+		values = append(values, v.Str())
 	}
 	return values
 }
@@ -61,15 +65,16 @@ func PutTrue(m pcommon.Map, key string, value bool) {
 
 // PutStrings sets an attribute unless values is empty.
 func PutStrings(m pcommon.Map, key string, values []string) {
-	if len(values) > 0 {
-		list := m.PutEmptySlice(key)
-		for _, v := range values {
-			list.AppendEmpty().SetStr(v)
-		}
+	if len(values) == 0 {
+		return
+	}
+	list := m.PutEmptySlice(key)
+	for _, v := range values {
+		list.AppendEmpty().SetStr(v)
 	}
 }
 
-// Copy gives to the attributes of from that keys name, and removes those that from lacks.
+// Copy makes two spans agree on some attributes: each is copied, or removed from to if from lacks it.
 func Copy(from, to ptrace.Span, keys ...string) {
 	for _, key := range keys {
 		if v, ok := from.Attributes().Get(key); ok {
