@@ -1,0 +1,76 @@
+package attr
+
+import "strings"
+
+const (
+	stagePrefix   = "mcpotel.stage."
+	payloadPrefix = "mcpotel.payload."
+)
+
+// Attributes that only later processors and the commands need.
+const (
+	// These say which frames a span was made from, and in which HTTP exchanges.
+	FirstFrame    = stagePrefix + "frame"
+	ReplyFrame    = stagePrefix + "reply_frame"
+	Exchange      = stagePrefix + "exchange"
+	ReplyExchange = stagePrefix + "reply_exchange"
+
+	// InCall says that the span's parent is a call of the same session. CallFrame is the first frame of that call.
+	InCall    = stagePrefix + "in_call"
+	CallFrame = stagePrefix + "call_frame"
+
+	// These tell of the request that a notification names, or on whose stream it came.
+	AboutFrame   = stagePrefix + "about_frame"
+	AboutMethod  = stagePrefix + "about_method"
+	AboutRequest = stagePrefix + "about_request"
+
+	// OnStream says that the client uses the HTTP+SSE transport.
+	OnStream = stagePrefix + "on_stream"
+	// ReplyAstray says that the reply came on a GET stream that resumed nothing.
+	ReplyAstray = stagePrefix + "reply_astray"
+	// EventReused says that the message's event had the id of an earlier one, and was no replay.
+	EventReused = stagePrefix + "event_reused"
+
+	// Excerpt is on the spans of an excerpt. It is a list of "" and then the rules that warned of the whole recording,
+	// or true if those are not known.
+	Excerpt = stagePrefix + "excerpt"
+	// LoopCalls lists the ids of the spans that went by before their loop was known.
+	LoopCalls = stagePrefix + "loop_calls"
+	// Half is the one frame of a call that a filter picked.
+	Half = stagePrefix + "half"
+)
+
+// Values of Half.
+const (
+	HalfRequest  = "request"
+	HalfResponse = "response"
+)
+
+// IsForStages reports whether an attribute is only for later processors, and of no use to a backend.
+func IsForStages(key string) bool { return strings.HasPrefix(key, stagePrefix) }
+
+// Attributes that carry payloads from processor to processor, until mcp_redact drops or scrubs them.
+const (
+	// Request and Response are the messages of a call.
+	Request  = payloadPrefix + "request"
+	Response = payloadPrefix + "response"
+	// ErrorText is what a failed call got that is no JSON-RPC reply.
+	ErrorText = payloadPrefix + "error"
+	// Line is the text of an internal span, such as a line of stderr.
+	Line = payloadPrefix + "line"
+	// Samples is on a finding's event. It is a list of maps, each with Text, FirstLine, LastLine and perhaps SampleOf.
+	Samples = payloadPrefix + "samples"
+	// Answer is what a user filled into a form.
+	Answer = payloadPrefix + "answer"
+	// HTTPRequest and HTTPResponse are the recorded lines of those frames.
+	HTTPRequest  = payloadPrefix + "http_request"
+	HTTPResponse = payloadPrefix + "http_response"
+	// Metadata is a /.well-known/ document, and Target the endpoint that the shim stands for.
+	Metadata = payloadPrefix + "metadata"
+	Target   = payloadPrefix + "target"
+)
+
+// IsPayload reports whether an attribute holds arguments, results or other content from the wire.
+func IsPayload(key string) bool {
+	return strings.HasPrefix(key, payloadPrefix) || key == ToolArguments || key == ToolResult
+}
