@@ -31,7 +31,7 @@ func (s Span) RunSource() string { return spans.Str(s.Attributes(), attr.RunSour
 // Client is the name of the host or SDK.
 func (s Span) Client() string { return spans.Str(s.Attributes(), attr.Client) }
 
-// ClientNumber tells the clients of one HTTP shim apart. It is 0 on stdio.
+// ClientNumber tells the clients of one HTTP shim apart. It is 0 on stdio, and for the shim's own spans.
 func (s Span) ClientNumber() int64 { return spans.Int(s.Attributes(), attr.Peer) }
 
 // Conversation is the host's id for the conversation.
@@ -43,7 +43,7 @@ func (s Span) Turn() string { return spans.Str(s.Attributes(), attr.Turn) }
 // InCallerTrace reports whether the span joined a trace that its caller sent.
 func (s Span) InCallerTrace() bool { return spans.Bool(s.Attributes(), attr.CallerTrace) }
 
-// Servers lists the labels of the servers in a trace. Only its root has them.
+// Servers is the labels of the servers in a trace, joined by commas. Only a root that mcp_call made has them.
 func (s Span) Servers() string { return spans.Str(s.Attributes(), attr.Servers) }
 
 // Transcript is the id of the transcript that tells of the span.
@@ -60,3 +60,21 @@ func (s Span) ResponseID() string { return spans.Str(s.Attributes(), attr.Respon
 
 // Tokens is all that a turn spent or, for a tool call, all that the response which made it spent.
 func (s Span) Tokens() int64 { return spans.Int(s.Attributes(), attr.Tokens) }
+
+// Usage is the tokens of one response of a model, as the conventions count them: Input includes the cached ones.
+type Usage struct{ Input, Output, CacheRead, CacheWrite int64 }
+
+// Usage is what a model's response spent. Only such spans have it, so a sum over all spans is right.
+func (s Span) Usage() (usage Usage, known bool) {
+	m := s.Attributes()
+	usage = Usage{
+		Input:      spans.Int(m, attr.InputTokens),
+		Output:     spans.Int(m, attr.OutputTokens),
+		CacheRead:  spans.Int(m, attr.CacheReadTokens),
+		CacheWrite: spans.Int(m, attr.CacheWriteTokens),
+	}
+	return usage, s.has(attr.InputTokens)
+}
+
+// Metered reports whether a transcript counts tokens at all. Only its end says so.
+func (s Span) Metered() bool { return spans.Bool(s.Attributes(), attr.Metered) }

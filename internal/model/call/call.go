@@ -86,7 +86,7 @@ func (s Span) IsCall() bool {
 }
 
 // IsToolCall reports whether the span is one piece of work for a tool.
-// The rounds and polls of an operation are not.
+// After mcp_link, an operation is that, and its rounds and polls are not.
 func (s Span) IsToolCall() bool {
 	return spans.Str(s.Attributes(), attr.Operation) == attr.ExecuteTool
 }
@@ -103,7 +103,7 @@ func (s Span) Direction() frame.Direction {
 	return frame.Direction(spans.Str(s.Attributes(), attr.Direction))
 }
 
-// Method is the MCP method. A host's own tool in a transcript has none.
+// Method is the MCP method. In a transcript, only the call of an MCP server's tool has one.
 func (s Span) Method() string { return spans.Str(s.Attributes(), attr.Method) }
 
 // Tool is the name of the tool that was called.
@@ -115,7 +115,7 @@ func (s Span) Prompt() string { return spans.Str(s.Attributes(), attr.Prompt) }
 // RequestID is the JSON-RPC id, as text.
 func (s Span) RequestID() string { return spans.Str(s.Attributes(), attr.RequestID) }
 
-// HasRequestID tells a request from a notification.
+// HasRequestID tells a request on the wire from a notification. A call that is only in a transcript has no id.
 func (s Span) HasRequestID() bool { return s.has(attr.RequestID) }
 
 // ToolCallID is the model's id for the call.

@@ -13,19 +13,20 @@ func (s Span) Round() int64 { return spans.Int(s.Attributes(), attr.Round) }
 // Rounds is how many rounds an operation had.
 func (s Span) Rounds() int64 { return spans.Int(s.Attributes(), attr.Rounds) }
 
-// Confidence is how sure the link to the span's parent is, such as attr.Certain.
+// Confidence is how sure the link to the span's parent is or, for an operation, that among its rounds.
+// It is attr.Certain or the like, or "" where no link had to be found.
 func (s Span) Confidence() string { return spans.Str(s.Attributes(), attr.Confidence) }
 
 // HasTimeSplit reports whether the span's time is split among server, user and client.
 func (s Span) HasTimeSplit() bool { return s.has(attr.ServerTime) }
 
-// ServerMillis is the part of an operation's time that the server worked.
+// ServerMillis is the part of an operation's time that it waited for neither the user nor the client.
 func (s Span) ServerMillis() float64 { return spans.Float(s.Attributes(), attr.ServerTime) }
 
 // UserMillis is the part of an operation's time that it waited for the user.
 func (s Span) UserMillis() float64 { return spans.Float(s.Attributes(), attr.UserTime) }
 
-// ClientMillis is the part of an operation's time that the client took between rounds.
+// ClientMillis is the part of an operation's time that it waited for the client or its model, and not for the user.
 func (s Span) ClientMillis() float64 { return spans.Float(s.Attributes(), attr.ClientTime) }
 
 // TaskDigest stands for the id of an operation's task.
@@ -40,7 +41,7 @@ func (s Span) TaskPolls() int64 { return spans.Int(s.Attributes(), attr.TaskPoll
 // QuestionFor names the call for which a server asked its question.
 func (s Span) QuestionFor() string { return spans.Str(s.Attributes(), attr.QuestionFor) }
 
-// QuestionCarrier says how a question reached the client.
+// QuestionCarrier says how a question reached the client: mrtr, request, error or task.
 func (s Span) QuestionCarrier() string { return spans.Str(s.Attributes(), attr.QuestionCarrier) }
 
 // ElicitationMode is form or url, or "" if the span is no elicitation.
@@ -86,7 +87,7 @@ func (s Span) ElicitationAction() string { return spans.Str(s.Attributes(), attr
 // ElicitationAnswer is what the user filled in, as JSON, with the secret fields masked.
 func (s Span) ElicitationAnswer() string { return spans.Str(s.Attributes(), attr.Answer) }
 
-// QuestionOpenSince is when the question was asked that was still open at the call's end.
+// QuestionOpenSince is when the user was asked a question that was still open at the call's end.
 func (s Span) QuestionOpenSince() (since time.Time, open bool) {
 	nanos := spans.Int(s.Attributes(), attr.QuestionOpenSince)
 	if nanos <= 0 {

@@ -57,6 +57,9 @@ func (s Span) AboutMethod() string { return spans.Str(s.Attributes(), attr.About
 // AboutRequest is the text of that request.
 func (s Span) AboutRequest() string { return spans.Str(s.Attributes(), attr.AboutRequest) }
 
+// WorstRule is the rule of the span's most severe finding, or "" if it has none.
+func (s Span) WorstRule() string { return spans.Str(s.Attributes(), attr.FindingRule) }
+
 // Half is attr.HalfRequest or attr.HalfResponse where a filter picked only that frame of the call.
 func (s Span) Half() string { return spans.Str(s.Attributes(), attr.Half) }
 
@@ -66,7 +69,7 @@ func (s Span) LoopCalls() []string { return spans.Strings(s.Attributes(), attr.L
 // Partial reports whether frames of the session were missing, or the analysis stopped early.
 func (s Span) Partial() bool { return spans.Bool(s.Attributes(), attr.Partial) }
 
-// Frames is how many frames a session had. Only its end says so.
+// Frames is how many frames of a session were read. Only its end says so.
 func (s Span) Frames() int64 { return spans.Int(s.Attributes(), attr.Frames) }
 
 // LostFrames is how many frames a session lost. Only its end says so.
@@ -79,7 +82,7 @@ func (s Span) Ending() string { return spans.Str(s.Attributes(), attr.Ending) }
 func (s Span) IsExcerpt() bool { return s.has(attr.Excerpt) }
 
 // WarningsOfWhole lists the rules that warned of the recording which an excerpt was cut from.
-// known is false if the excerpt does not say.
+// known is false if the excerpt does not say. Otherwise the list starts with "", so that it is never empty.
 func (s Span) WarningsOfWhole() (rules []string, known bool) {
 	rules = spans.Strings(s.Attributes(), attr.Excerpt)
 	return rules, len(rules) > 0

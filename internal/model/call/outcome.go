@@ -25,7 +25,8 @@ func (s Span) Hung() bool { return spans.Bool(s.Attributes(), attr.Hung) }
 func (s Span) HasReply() bool { return s.has(attr.ResponseSize) }
 
 // Failed reports whether the call is marked as a failure. Other instrumentation may set
-// only the status, or only the error's type.
+// only the status, or only the error's type. A call that was cancelled or left unanswered is marked too;
+// to leave those out, compare [Span.Outcome] with attr.Error.
 func (s Span) Failed() bool {
 	return s.Status().Code() == ptrace.StatusCodeError || s.ErrorType() != ""
 }
@@ -35,7 +36,7 @@ func (s Span) Failed() bool {
 // An open call that has not hung may simply be running.
 func (s Span) Unanswered() bool {
 	outcome := s.Outcome()
-	return outcome == attr.Unanswered || outcome == attr.Pending && s.Hung()
+	return outcome == attr.Unanswered || (outcome == attr.Pending && s.Hung())
 }
 
 // Start is when the span began.

@@ -13,19 +13,19 @@ func (s Span) Request() string { return spans.Str(s.Attributes(), attr.Request) 
 // Response is the reply as it was on the wire, or "" if there is none that was kept whole.
 func (s Span) Response() string { return spans.Str(s.Attributes(), attr.Response) }
 
-// RequestSize is the request's size on the wire, in bytes.
+// RequestSize is the request's size on the wire or, in a transcript, that of its arguments, in bytes.
 func (s Span) RequestSize() int64 { return spans.Int(s.Attributes(), attr.RequestSize) }
 
-// ResponseSize is the reply's size on the wire, in bytes.
+// ResponseSize is the reply's size on the wire or, in a transcript, that of its text, in bytes.
 func (s Span) ResponseSize() int64 { return spans.Int(s.Attributes(), attr.ResponseSize) }
 
 // RequestDigest stands for a request that was too large to hold.
 func (s Span) RequestDigest() string { return spans.Str(s.Attributes(), attr.RequestDigest) }
 
-// Line is the text of a frame that is no call, such as a line of stderr.
+// Line is the text of an internal span: a line of stderr or noise, a server's command, or how it ended.
 func (s Span) Line() string { return spans.Str(s.Attributes(), attr.Line) }
 
-// ErrorText is what a failed call got that is no JSON-RPC reply: an HTTP body, or the text in a transcript.
+// ErrorText is what a failed call got that is no JSON-RPC reply: an HTTP status and body, or the text in a transcript.
 func (s Span) ErrorText() string { return spans.Str(s.Attributes(), attr.ErrorText) }
 
 // Arguments are a tool call's arguments, or "". They are JSON, but for some tools in transcripts.
@@ -37,7 +37,8 @@ func (s Span) Arguments() string {
 // HasArguments reports whether the span has [Span.Arguments], even empty ones.
 func (s Span) HasArguments() bool { return s.has(attr.ToolArguments) }
 
-// Result is the result of a tool call, or "": JSON from the wire, and text from a transcript.
+// Result is the result of a tool call that succeeded, or "": JSON from the wire, and text from a transcript.
+// A result with isError is only in [Span.Response].
 func (s Span) Result() string {
 	result, _ := s.payload(attr.ToolResult)
 	return result
