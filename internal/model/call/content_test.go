@@ -13,14 +13,26 @@ import (
 func TestResultText(t *testing.T) {
 	image := `{"type":"image","data":"` + strings.Repeat("A", 2000) + `"}`
 	for name, test := range map[string]struct{ content, want string }{
-		"one block":            {`[{"type":"text","text":"caf\u00e9"}]`, "^café$"},
-		"every block":          {`[{"type":"text","text":"Failed."},{"type":"text","text":"No such table"}]`, "^Failed.\nNo such table$"},
-		"a plain string":       {`"plain"`, "^plain$"},
-		"no blocks":            {`[]`, "^$"},
-		"null":                 {`null`, "^$"},
-		"an embedded resource": {`[{"type":"resource","resource":{"uri":"file:///a","text":"inside"}}]`, "^inside$"},
-		"a small other block":  {`[{"type":"resource_link","uri":"a"}]`, `^{"type":"resource_link","uri":"a"}$`},
-		"an image":             {`[{"type":"text","text":"See"},` + image + `]`, `^See\n\[image \d+\]$`},
+		"one block": {content: `[{"type":"text","text":"caf\u00e9"}]`, want: "^café$"},
+		"every block": {
+			content: `[{"type":"text","text":"Failed."},{"type":"text","text":"No such table"}]`,
+			want:    "^Failed.\nNo such table$",
+		},
+		"a plain string": {content: `"plain"`, want: "^plain$"},
+		"no blocks":      {content: `[]`, want: "^$"},
+		"null":           {content: `null`, want: "^$"},
+		"an embedded resource": {
+			content: `[{"type":"resource","resource":{"uri":"file:///a","text":"inside"}}]`,
+			want:    "^inside$",
+		},
+		"a small other block": {
+			content: `[{"type":"resource_link","uri":"a"}]`,
+			want:    `^{"type":"resource_link","uri":"a"}$`,
+		},
+		"an image": {
+			content: `[{"type":"text","text":"See"},` + image + `]`,
+			want:    `^See\n\[image \d+\]$`,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			result := gjson.Parse(`{"content":` + test.content + `}`)
