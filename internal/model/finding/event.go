@@ -11,16 +11,16 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// Attach adds f to span as an event at the span's end. Server and File are the resource's.
+// Attach adds f to span as an event at the span's end. It also names the rule in the span's attributes,
+// where backends can search for it. On the span of an excerpt, a warning may be softened or left out.
 func (f *Finding) Attach(span ptrace.Span) {
-	if f = f.inExcerpt(span); f == nil {
+	c := call.Of(span)
+	f = f.adjustedForExcerpt(c)
+	if f == nil {
 		return
 	}
-	worst := true
-	for earlier := range On(span.Attributes(), span) {
-		worst = worst && f.Severity.Rank() > earlier.Severity.Rank()
-	}
-	if worst {
+
+	if f.isWorstOf(c) {
 		span.Attributes().PutStr(attr.FindingRule, f.Rule)
 	}
 	span.Attributes().PutBool(attr.Found+f.Rule, true)
@@ -28,7 +28,21 @@ func (f *Finding) Attach(span ptrace.Span) {
 	event := span.Events().AppendEmpty()
 	event.SetName(attr.FindingEvent)
 	event.SetTimestamp(span.EndTimestamp())
-	m := event.Attributes()
+	f.put(event.Attributes())
+}
+
+// isWorstOf reports whether f is more severe than every finding that the span already has.
+func (f *Finding) isWorstOf(c call.Span) bool {
+	for earlier := range Of(c) {
+		if earlier.Severity.Rank() >= f.Severity.Rank() {
+			return false
+		}
+	}
+	return true
+}
+
+// put writes the attributes of f's event.
+func (f *Finding) put(m pcommon.Map) {
 	m.PutStr(attr.FindingRule, f.Rule)
 	m.PutStr(attr.FindingSeverity, string(f.Severity))
 	m.PutStr(attr.FindingMessage, f.Message)
@@ -37,27 +51,48 @@ func (f *Finding) Attach(span ptrace.Span) {
 	m.PutInt(attr.FindingCount, max(f.Count, 1))
 	m.PutInt(attr.FindingFirstLine, f.First)
 	m.PutInt(attr.FindingLastLine, f.Last)
-	if w := f.Wasted; w != nil {
-		m.PutDouble(attr.WastedTime, w.Millis)
-		if m.PutInt(attr.WastedBytes, w.Bytes); w.Tokens != nil {
-			m.PutInt(attr.WastedTokens, *w.Tokens)
-		}
-	}
-	if len(f.Samples) == 0 {
+	putWaste(m, f.Wasted)
+	putSamples(m, f.Samples)
+}
+
+func putWaste(m pcommon.Map, w *Waste) {
+	if w == nil {
 		return
 	}
-	samples := m.PutEmptySlice(attr.Samples)
-	for _, s := range f.Samples {
-		sample := samples.AppendEmpty().SetEmptyMap()
-		spans.PutStr(sample, attr.SampleOf, s.Of)
-		sample.PutStr(attr.Text, s.Text)
-		sample.PutInt(attr.FirstLine, s.First)
-		sample.PutInt(attr.LastLine, s.Last)
+	m.PutDouble(attr.WastedTime, w.Millis)
+	m.PutInt(attr.WastedBytes, w.Bytes)
+	if w.Tokens != nil {
+		m.PutInt(attr.WastedTokens, *w.Tokens)
 	}
 }
 
-// Of yields the findings of a span.
-func Of(c call.Span) iter.Seq[Finding] { return On(c.Resource(), c.Span) }
+func putSamples(m pcommon.Map, samples []Sample) {
+	if len(samples) == 0 {
+		return
+	}
+	list := m.PutEmptySlice(attr.Samples)
+	for _, sample := range samples {
+		fields := list.AppendEmpty().SetEmptyMap()
+		spans.PutStr(fields, attr.SampleOf, sample.Of)
+		fields.PutStr(attr.Text, sample.Text)
+		fields.PutInt(attr.FirstLine, sample.First)
+		fields.PutInt(attr.LastLine, sample.Last)
+	}
+}
+
+// Of yields the findings of a span, in the order that they were attached.
+func Of(c call.Span) iter.Seq[Finding] {
+	return func(yield func(Finding) bool) {
+		for _, event := range c.Events().All() {
+			if event.Name() != attr.FindingEvent {
+				continue
+			}
+			if !yield(read(c, event)) {
+				return
+			}
+		}
+	}
+}
 
 // Has reports whether the span has a finding whose rule has any of the traits.
 func Has(c call.Span, traits Trait) bool {
@@ -69,34 +104,55 @@ func Has(c call.Span, traits Trait) bool {
 	return false
 }
 
-func read(resource pcommon.Map, span ptrace.Span, event ptrace.SpanEvent) Finding {
+func read(c call.Span, event ptrace.SpanEvent) Finding {
 	m := event.Attributes()
-	f := Finding{
+	return Finding{
 		ID:       spans.Str(m, attr.FindingID),
 		Rule:     spans.Str(m, attr.FindingRule),
 		Severity: Severity(spans.Str(m, attr.FindingSeverity)),
-		Server:   spans.Str(resource, attr.ServiceName),
+		Server:   c.Server(),
 		Tool:     spans.Str(m, attr.FindingTool),
 		Count:    spans.Int(m, attr.FindingCount),
 		Message:  spans.Str(m, attr.FindingMessage),
-		File:     spans.Str(resource, attr.File),
-		Lines:    Lines{First: spans.Int(m, attr.FindingFirstLine), Last: spans.Int(m, attr.FindingLastLine)},
-		Run:      spans.Str(span.Attributes(), attr.RunID),
+		File:     c.File(),
+		Lines:    call.Lines{First: spans.Int(m, attr.FindingFirstLine), Last: spans.Int(m, attr.FindingLastLine)},
+		Run:      c.RunID(),
 		Time:     event.Timestamp().AsTime(),
+		Wasted:   readWaste(m),
+		Samples:  readSamples(m),
 	}
-	if _, ok := m.Get(attr.WastedTime); ok {
-		f.Wasted = &Waste{Millis: spans.Float(m, attr.WastedTime), Bytes: spans.Int(m, attr.WastedBytes)}
-		if tokens, ok := m.Get(attr.WastedTokens); ok {
-			f.Wasted.Tokens = new(tokens.Int())
+}
+
+func readWaste(m pcommon.Map) *Waste {
+	millis, found := m.Get(attr.WastedTime)
+	if !found {
+		return nil
+	}
+	w := &Waste{Millis: millis.Double(), Bytes: spans.Int(m, attr.WastedBytes)}
+	if tokens, found := m.Get(attr.WastedTokens); found {
+		w.Tokens = new(tokens.Int())
+	}
+	return w
+}
+
+// readSamples checks each type, since a processor that is not ours may have changed the attribute.
+func readSamples(m pcommon.Map) []Sample {
+	list, found := m.Get(attr.Samples)
+	if !found || list.Type() != pcommon.ValueTypeSlice {
+		return nil
+	}
+
+	var samples []Sample
+	for _, element := range list.Slice().All() {
+		if element.Type() != pcommon.ValueTypeMap {
+			continue
 		}
+		fields := element.Map()
+		samples = append(samples, Sample{
+			Of:    spans.Str(fields, attr.SampleOf),
+			Text:  spans.Str(fields, attr.Text),
+			Lines: call.Lines{First: spans.Int(fields, attr.FirstLine), Last: spans.Int(fields, attr.LastLine)},
+		})
 	}
-	if samples, ok := m.Get(attr.Samples); ok && samples.Type() == pcommon.ValueTypeSlice {
-		for _, v := range samples.Slice().All() {
-			if v.Type() == pcommon.ValueTypeMap {
-				s := v.Map()
-				f.Samples = append(f.Samples, Sample{spans.Str(s, attr.SampleOf), spans.Str(s, attr.Text), Lines{First: spans.Int(s, attr.FirstLine), Last: spans.Int(s, attr.LastLine)}})
-			}
-		}
-	}
-	return f
+	return samples
 }

@@ -10,64 +10,74 @@ import (
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// FailedCall is a failed call. Its findings are grouped by run and name.
+// FailedCall raises the finding for a failed call, in the same words whether the call came from the wire,
+// from a task or from a transcript. The failures of one run, server and span name are one finding that grows.
 type FailedCall struct {
 	Tally *Tally
+	// Span gets the finding.
 	Span  ptrace.Span
-	Lines Lines
-	// Server is set where one tally serves several.
+	Lines call.Lines
+	// Server is needed only where one tally counts for several servers.
 	Server string
-}
-
-func (c FailedCall) add(rule Rule, group, sample string) (f *Finding, subject string) {
-	m := c.Span.Attributes()
-	tool := spans.Str(m, attr.Tool)
-	return c.Tally.Add(rule, spans.Str(m, attr.RunID)+c.Server+c.Span.Name()+group, tool, c.Lines, sample), cmp.Or(tool, c.Span.Name())
 }
 
 // ReportToolError raises the finding for a result with isError.
 func (c FailedCall) ReportToolError(result gjson.Result) { c.ReportText(call.ResultText(result)) }
 
-// ReportText raises the finding for a tool's own error.
-func (c FailedCall) ReportText(said string) {
-	f, subject := c.add(ToolError, "", said)
-	if f.Message = subject + " reported an error"; f.Count > 1 {
-		f.Message = fmt.Sprintf("%s reported %d errors", subject, f.Count)
+// ReportText raises the finding for a tool's own error, with its text as a sample.
+func (c FailedCall) ReportText(errorText string) {
+	f := c.count(ToolError, "", errorText)
+	if f.Count == 1 {
+		f.Message = c.subject() + " reported an error"
+	} else {
+		f.Message = fmt.Sprintf("%s reported %d errors", c.subject(), f.Count)
 	}
 	f.Attach(c.Span)
 }
 
-// ReportCause raises the finding for a call that the host did not run. Each cause is a group of its own.
-func (c FailedCall) ReportCause(cause, said string) {
-	f, subject := c.add(ToolError, cause, said)
-	if f.Message = subject + " " + cause; f.Count > 1 {
-		f.Message += fmt.Sprintf(" (%d times in all)", f.Count)
-	}
+// ReportCause raises the finding for a call that the host did not run. cause follows the tool's name in the
+// sentence, as "was refused by the user" does. Each cause has a finding of its own.
+func (c FailedCall) ReportCause(cause, errorText string) {
+	f := c.count(ToolError, cause, errorText)
+	f.Message = withCount(c.subject()+" "+cause, f.Count)
 	f.Attach(c.Span)
 }
 
-// Report raises the finding for any other failure. link joins cause to the sentence, as in "with".
+// Report raises the finding for any other failure: "TOOL failed LINK CAUSE", where link is "with" or "because".
 func (c FailedCall) Report(link, cause string) { c.ReportWithSample(link, cause, cause) }
 
-// ReportWithSample is Report where what came back may hold payloads, and so stays out of the sentence.
+// ReportWithSample is [FailedCall.Report] for a reply that may hold payloads.
+// That is quoted as a sample, which mcp_redact can drop, and stays out of the sentence.
 func (c FailedCall) ReportWithSample(link, cause, sample string) {
-	f, subject := c.add(CallError, "", sample)
-	if f.Message = fmt.Sprintf("%s failed %s %s", subject, link, cause); f.Count > 1 {
-		f.Message = fmt.Sprintf("%s failed %d times, the last %s %s", subject, f.Count, link, cause)
+	f := c.count(CallError, "", sample)
+	if f.Count == 1 {
+		f.Message = fmt.Sprintf("%s failed %s %s", c.subject(), link, cause)
+	} else {
+		f.Message = fmt.Sprintf("%s failed %d times, the last %s %s", c.subject(), f.Count, link, cause)
 	}
 	f.Attach(c.Span)
 }
 
+// count adds the call to the tally. Calls with different causes are counted apart.
+func (c FailedCall) count(rule Rule, cause, sample string) *Finding {
+	failed := call.Of(c.Span)
+	key := failed.RunID() + c.Server + failed.Name() + cause
+	return c.Tally.Add(rule, key, failed.Tool(), c.Lines, sample)
+}
+
+// subject names the call in a sentence.
+func (c FailedCall) subject() string { return cmp.Or(call.Of(c.Span).Tool(), c.Span.Name()) }
+
+// errorLine matches the line with which a runtime names an error: "TypeError: …", "panic: …".
 var errorLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:[\w.]*(?:Error|Exception)\b|(?i:panic|fatal|error)\b)`)
 })
 
-// CauseInStderr prefers the line that names the error to the stack trace or version banner after it.
+// CauseInStderr picks the line that best says why a server died, from at least one. That is the last which names
+// an error, since a stack trace or a version banner may follow it, or else the last of all.
 func CauseInStderr(stderr []string) string {
 	for _, line := range slices.Backward(stderr) {
 		if errorLine().MatchString(line) {

@@ -1,10 +1,24 @@
-// Package finding defines what the processors report, and how it travels on spans.
+// Package finding defines what the processors report, and how that travels on spans.
+//
+// A [Rule] is a kind of fault, defined once in a package-level variable. A [Finding] is one case of it: a plain
+// sentence with the cause and the next step, and the lines to look at. A processor attaches it to a span, as an event,
+// and a report reads it back with [Of]:
+//
+//	var ruleSlow = finding.Define(finding.Rule{ID: "call.slow", Severity: finding.Warn, Doc: "…"})
+//
+//	ruleSlow.Once(c.SpanID().String(), c.Tool(), c.Lines(), "search took 9s; …").Attach(c.Span)
+//
+// A span is sent only once, so a finding cannot be changed afterwards. Instead, it is attached to a later span with
+// the same ID, and reports keep the last. A [Tally] uses this to count the repeats of a fault in one finding,
+// and [FailedCall] to word the findings about failed calls alike for every source of calls.
 package finding
 
 import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 // Severity is how much a finding matters.
@@ -12,20 +26,47 @@ type Severity string
 
 // The severities.
 const (
-	Info  Severity = "info"
+	// Info is for what was overcome, what the user chose, and a host's harmless quirk.
+	Info Severity = "info"
+	// Warn is for what went wrong and stayed wrong, where the user can act on it.
 	Warn  Severity = "warn"
 	Error Severity = "error"
 )
 
-// Rank orders severities, with Info lowest.
+// Rank orders severities, with Info lowest. It is -1 for any other text.
 func (s Severity) Rank() int { return slices.Index([]Severity{Info, Warn, Error}, s) }
+
+// Finding is one thing that went wrong. A later finding with the same ID replaces it.
+type Finding struct {
+	ID       string   `json:"id"`
+	Rule     string   `json:"rule"`
+	Severity Severity `json:"severity"`
+	// Server, File, Run and Time are those of the span that carries the finding. [Of] fills them in.
+	Server string `json:"server,omitempty"`
+	Tool   string `json:"tool,omitempty"`
+	// Count is how often the fault has occurred, within Lines.
+	Count   int64  `json:"count"`
+	Message string `json:"message"`
+	File    string `json:"file"`
+	call.Lines
+	Run    string    `json:"run,omitempty"`
+	Time   time.Time `json:"time"`
+	Wasted *Waste    `json:"wasted,omitempty"`
+	// Samples quote payloads, so mcp_redact treats them as such.
+	Samples []Sample `json:"samples,omitempty"`
+}
+
+// Line is the finding in one line, without its place.
+func (f *Finding) Line() string {
+	return "[" + strings.ToUpper(string(f.Severity)) + "] " + f.Rule + ": " + f.Message
+}
 
 // Sample is an excerpt from one occurrence.
 type Sample struct {
 	// Of says what is quoted, where a finding quotes different things.
 	Of   string `json:"of,omitempty"`
 	Text string `json:"text"`
-	Lines
+	call.Lines
 }
 
 // Waste is what the needless calls of a loop cost.
@@ -34,28 +75,4 @@ type Waste struct {
 	Bytes  int64   `json:"bytes"`
 	// Tokens is nil where they are not known.
 	Tokens *int64 `json:"tokens"`
-}
-
-// Finding is one thing that went wrong. A later finding with the same ID replaces it.
-type Finding struct {
-	ID       string   `json:"id"`
-	Rule     string   `json:"rule"`
-	Severity Severity `json:"severity"`
-	Server   string   `json:"server,omitempty"`
-	Tool     string   `json:"tool,omitempty"`
-	Count    int64    `json:"count"`
-	Message  string   `json:"message"`
-	File     string   `json:"file"`
-	Lines
-	// Run and Time are those of the span that last told of the finding.
-	Run    string    `json:"run,omitempty"`
-	Time   time.Time `json:"time"`
-	Wasted *Waste    `json:"wasted,omitempty"`
-	// Samples quote payloads, so mcp_redact treats them as such.
-	Samples []Sample `json:"samples,omitempty"`
-}
-
-// Line is the finding in one line, for where its place is plain.
-func (f *Finding) Line() string {
-	return "[" + strings.ToUpper(string(f.Severity)) + "] " + f.Rule + ": " + f.Message
 }

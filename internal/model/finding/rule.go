@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 // Rule is one kind of finding. It carries all that the rest of the program needs to know of that kind,
@@ -72,7 +73,8 @@ func Define(rule Rule) Rule {
 	return rule
 }
 
-// Rules lists those of the packages that are linked in, by id. An id with two meanings is there twice, the worse first.
+// Rules lists the rules of all the packages that are linked in, by id.
+// An id that is defined with two severities is there twice, the worse first.
 func Rules() []Rule {
 	return slices.SortedStableFunc(slices.Values(defined), func(a, b Rule) int {
 		return cmp.Or(strings.Compare(a.ID, b.ID), b.Severity.Rank()-a.Severity.Rank())
@@ -96,6 +98,14 @@ func (r Rule) Mild() Rule {
 
 // Once makes a finding that stands alone. Its ID derives from subject alone,
 // so that later news about the same subject replaces it, under whatever rule.
-func (r Rule) Once(subject, tool string, at Lines, message string) *Finding {
-	return &Finding{ID: ids.Short(subject), Rule: r.ID, Severity: r.Severity, Tool: tool, Count: 1, Lines: at, Message: message}
+func (r Rule) Once(subject, tool string, at call.Lines, message string) *Finding {
+	return &Finding{
+		ID:       ids.Short(subject),
+		Rule:     r.ID,
+		Severity: r.Severity,
+		Tool:     tool,
+		Count:    1,
+		Lines:    at,
+		Message:  message,
+	}
 }

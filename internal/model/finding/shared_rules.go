@@ -5,17 +5,21 @@ var (
 	ToolError = Define(Rule{
 		ID:       "call.error",
 		Severity: Info,
-		Doc:      "A tool reported `isError`. Grouped by tool, with up to three samples. In a transcript, refusals by the user, missing permissions and cancelled parallel calls are groups of their own.",
+		Doc: "A tool reported `isError`. Grouped by tool, with up to three samples. In a transcript, refusals by " +
+			"the user, missing permissions and cancelled parallel calls are groups of their own.",
 	})
 	CallError = Define(Rule{
 		ID:       "call.error",
 		Severity: Warn,
-		Doc:      "A JSON-RPC error, an HTTP error other than 401 and 403, or the server exited or its connection broke during the call. A refused `server/discover`, -32022 and -32042 are part of the protocol and raise nothing.",
+		Doc: "A JSON-RPC error, an HTTP error other than 401 and 403, or the server exited or its connection " +
+			"broke during the call. A refused `server/discover`, -32022 and -32042 are part of the protocol and " +
+			"raise nothing.",
 	})
 	Unanswered = Define(Rule{
 		ID:       "call.unanswered",
 		Severity: Warn,
-		Doc:      "The session ended with the call, or its task, open, or its HTTP response held no reply. Replaces `call.hung`. In a transcript, the agent went on, or was interrupted, without a result.",
+		Doc: "The session ended with the call, or its task, open, or its HTTP response held no reply. Replaces " +
+			"`call.hung`. In a transcript, the agent went on, or was interrupted, without a result.",
 	})
 	Evicted = Define(Rule{
 		ID:         "capture.evicted",
@@ -37,7 +41,8 @@ var (
 	})
 )
 
-// The rules whose traits mcp_filter reads. They are here since a collector may have it without the processors that raise them.
+// The rules whose traits mcp_filter reads. They are here since a collector may have mcp_filter
+// without the processors that raise them.
 var (
 	Noise = Define(Rule{
 		ID:       "wire.noise",
@@ -49,13 +54,15 @@ var (
 		ID:       "wire.damaged",
 		Severity: Warn,
 		Traits:   InvalidFrame,
-		Doc:      "A message is not JSON or not UTF-8, shares a line, takes several, is encoded twice, or has no result. It pairs if its id can be read.",
+		Doc: "A message is not JSON or not UTF-8, shares a line, takes several, is encoded twice, or has no " +
+			"result. It pairs if its id can be read.",
 	})
 	ToolChanged = Define(Rule{
 		ID:       "tool.changed",
 		Severity: Warn,
 		Traits:   Drift,
-		Doc:      "A field of a tool's definition differs from the baseline, from earlier in the run, or from a second entry with its name.",
+		Doc: "A field of a tool's definition differs from the baseline, from earlier in the run, or from a " +
+			"second entry with its name.",
 	})
 	ToolAdded = Define(Rule{
 		ID:       "tool.added",
@@ -67,6 +74,7 @@ var (
 		ID:       "tool.removed",
 		Severity: Warn,
 		Traits:   Drift,
-		Doc:      "A tool of the baseline is not in a whole list, or its server declares no tools. One that is listed at another time in the run is `info`.",
+		Doc: "A tool of the baseline is not in a whole list, or its server declares no tools. One that is listed " +
+			"at another time in the run is `info`.",
 	})
 )

@@ -1,76 +1,111 @@
 package finding
 
+// A fault that repeats should be one finding, not a thousand. A Tally groups occurrences by rule and by a key that
+// the caller chooses, such as a tool's name. The first occurrence in a group makes its finding. Each later one gives
+// that finding again, with the same ID, a higher count and a wider range of lines. After noise on lines 3 and 9,
+// the second span carries "… (2 times in all)" for lines 3-9, and a report shows only that.
+
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 const (
 	maxSamples = 3
-	maxGroups  = 1000
-	// Each unreadable line has a finding of its own, until the rest share the last.
-	namedUnreadable = 20
+	// maxGroups bounds a Tally's memory. Past it, each occurrence in a new group is a finding of its own.
+	maxGroups = 1000
+	// sharedUnreadable is the count of unreadable lines from which they share one finding.
+	sharedUnreadable = 20
 )
 
-// Tally turns the repeats of a fault into one finding that grows.
+// Tally turns the repeats of a fault into one finding that grows. The zero value is ready for use.
 type Tally struct {
-	// Scope keeps the IDs apart from those of other tallies.
+	// Scope keeps the IDs apart from those of other tallies. It is usually a session's id.
 	Scope  string
 	groups map[group]*Finding
 }
 
+// group is what the occurrences of one finding have in common.
 type group struct {
-	rule, key string
-	severity  Severity
+	rule     string
+	severity Severity
+	key      string
 }
 
-// Add counts an occurrence in the group of rule and key. The caller words the Message.
-func (t *Tally) Add(rule Rule, key, tool string, at Lines, sample string) *Finding {
-	g := group{rule.ID, key, rule.Severity}
-	f := t.groups[g]
-	if f == nil {
-		f = rule.Once(ids.Short(t.Scope, rule.ID, string(rule.Severity), key, strconv.FormatInt(at.First, 10)), tool, at, "")
-		f.Count = 0
-		if t.groups == nil {
-			t.groups = map[group]*Finding{}
-		}
-		if len(t.groups) < maxGroups {
-			t.groups[g] = f
-		}
+// Add counts an occurrence in the group of rule and key, and returns the group's finding.
+// The caller sets its Message. sample, if it is not empty, is the text to quote.
+func (t *Tally) Add(rule Rule, key, tool string, at call.Lines, sample string) *Finding {
+	g := group{rule: rule.ID, severity: rule.Severity, key: key}
+	f, found := t.groups[g]
+	if found {
+		f.Count++
+		f.First = min(f.First, at.First)
+		f.Last = max(f.Last, at.Last)
+	} else {
+		subject := ids.Short(t.Scope, rule.ID, string(rule.Severity), key, strconv.FormatInt(at.First, 10))
+		f = rule.Once(subject, tool, at, "")
+		t.remember(g, f)
 	}
-	f.Count++
-	f.First, f.Last = min(f.First, at.First), max(f.Last, at.Last)
-	if sample != "" && len(f.Samples) < maxSamples {
-		excerpt := text.Excerpt(sample)
-		if !slices.ContainsFunc(f.Samples, func(s Sample) bool { return s.Text == excerpt }) {
-			f.Samples = append(f.Samples, Sample{Text: excerpt, Lines: at})
-		}
-	}
+
+	f.addSample(sample, at)
 	return f
 }
 
-// Say words a finding by its first occurrence, and adds how often it has happened.
-func (t *Tally) Say(rule Rule, key, tool string, at Lines, sample string, message func() string) *Finding {
+func (t *Tally) remember(g group, f *Finding) {
+	if t.groups == nil {
+		t.groups = map[group]*Finding{}
+	}
+	if len(t.groups) < maxGroups {
+		t.groups[g] = f
+	}
+}
+
+// addSample keeps the first few samples that differ.
+func (f *Finding) addSample(sample string, at call.Lines) {
+	if sample == "" || len(f.Samples) >= maxSamples {
+		return
+	}
+	excerpt := text.Excerpt(sample)
+	isKnown := slices.ContainsFunc(f.Samples, func(s Sample) bool { return s.Text == excerpt })
+	if !isKnown {
+		f.Samples = append(f.Samples, Sample{Text: excerpt, Lines: at})
+	}
+}
+
+// Say is [Tally.Add] for a finding that keeps the message of its first occurrence, followed by the count.
+// message is called only for the first.
+func (t *Tally) Say(rule Rule, key, tool string, at call.Lines, sample string, message func() string) *Finding {
 	f := t.Add(rule, key, tool, at, sample)
 	if f.Count == 1 {
 		f.Message = message()
 		return f
 	}
-	grown := *f
-	grown.Message += " (" + strconv.FormatInt(f.Count, 10) + " times in all)"
-	return &grown
+	counted := *f
+	counted.Message = withCount(f.Message, f.Count)
+	return &counted
 }
 
-// Unreadable tells of the nth line of a file that could not be read.
-func (t *Tally) Unreadable(n int64, at Lines, why string) *Finding {
-	group := ""
-	if n < namedUnreadable {
-		group = strconv.FormatInt(at.First, 10)
+// withCount adds to a message how often its fault has occurred, if that is more than once.
+func withCount(message string, count int64) string {
+	if count == 1 {
+		return message
 	}
-	return t.Say(unreadable, group, "", at, "", func() string {
+	return fmt.Sprintf("%s (%d times in all)", message, count)
+}
+
+// Unreadable is the finding for the nth line of a file that could not be read.
+// Each of the first few has a finding of its own, and the rest share one.
+func (t *Tally) Unreadable(n int64, at call.Lines, why string) *Finding {
+	key := ""
+	if n < sharedUnreadable {
+		key = strconv.FormatInt(at.First, 10)
+	}
+	return t.Say(unreadable, key, "", at, "", func() string {
 		return "a line of the file cannot be read and was skipped: " + text.Excerpt(why)
 	})
 }
