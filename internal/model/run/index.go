@@ -1,13 +1,18 @@
 package run
 
 import (
+	"cmp"
+	"slices"
+
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/model/call"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// Index sums up the spans of an analysis.
+// Index sums up the spans of an analysis by run. The zero value is ready for use.
 type Index struct {
 	// ByTrace groups by trace instead of by run.
 	ByTrace bool
@@ -15,39 +20,168 @@ type Index struct {
 	All bool
 	// Ignores, if set, picks the rules whose findings are not counted.
 	Ignores func(rule string) bool
-	groups  map[string]*Summary
+
+	groups map[string]*group
+}
+
+// group gathers the spans with one run id, or trace id. [Index.Summaries] decides which groups are listed.
+type group struct {
+	Summary
+
+	// channels are all that its spans came on. opened are those that began in this group, with their handshakes.
+	channels map[channel]bool
+	opened   []channel
+	// findingIDs counts each finding once, however often it is attached.
+	findingIDs map[string]bool
+
+	// worked says that an agent did something here, as against only connecting and listing.
+	worked bool
+	// probed says that the group has a server/discover, and beyondProbe that it has more to show than that.
+	probed, beyondProbe bool
+}
+
+// channel is a session or, over HTTP, one client of it. Client 0 is the session itself.
+type channel struct {
+	session string
+	client  int64
 }
 
 // Add takes a batch of spans.
 func (x *Index) Add(td ptrace.Traces) {
-	for resource, span := range spans.All(td) {
-		kind := spans.Str(span.Attributes(), attr.Kind)
-		id := spans.Str(span.Attributes(), attr.RunID)
-		if id == "" || kind == attr.KindRoot || kind == attr.KindTick {
-			continue
+	for c := range call.All(td) {
+		if id := x.groupID(c); id != "" {
+			x.groupFor(id, c).add(c, x.Ignores)
 		}
-		if x.ByTrace {
-			if attr.Internal(kind) && spans.Str(span.Attributes(), attr.FindingRule) == "" {
-				continue // no backend would show it
-			}
-			id = span.TraceID().String()
-		}
-		x.group(id, span).add(resource, span, kind, x.Ignores)
 	}
 }
 
-func (x *Index) group(id string, first ptrace.Span) *Summary {
-	s := x.groups[id]
-	if s == nil {
-		m := first.Attributes()
-		s = &Summary{
-			ID: id, Key: spans.Str(m, attr.RunKey), Source: spans.Str(m, attr.RunSource), Start: first.StartTimestamp().AsTime(),
-			Servers: []string{}, Files: map[string]string{}, findings: map[string]bool{}, channels: map[channel]bool{},
-		}
-		if x.groups == nil {
-			x.groups = map[string]*Summary{}
-		}
-		x.groups[id] = s
+// groupID is the id of the group that a span counts towards, or "" if it counts towards none.
+func (x *Index) groupID(c call.Span) string {
+	// Roots and ticks tell of no activity, and would only stretch a run's times.
+	kind := c.Kind()
+	runID := c.RunID()
+	if runID == "" || kind == attr.KindRoot || kind == attr.KindTick {
+		return ""
 	}
-	return s
+	if !x.ByTrace {
+		return runID
+	}
+
+	if c.IsInternal() && c.WorstRule() == "" {
+		return "" // no backend would show it in the trace
+	}
+	return c.TraceID().String()
+}
+
+// groupFor returns the group with this id. If there is none yet, c is its first span.
+func (x *Index) groupFor(id string, c call.Span) *group {
+	if g, found := x.groups[id]; found {
+		return g
+	}
+
+	g := &group{
+		Summary: Summary{
+			ID:      id,
+			Key:     c.RunKey(),
+			Source:  c.RunSource(),
+			Start:   c.Start(),
+			Servers: []string{},
+			Files:   map[string]string{},
+		},
+		channels:   map[channel]bool{},
+		findingIDs: map[string]bool{},
+	}
+	if x.groups == nil {
+		x.groups = map[string]*group{}
+	}
+	x.groups[id] = g
+	return g
+}
+
+func (g *group) add(c call.Span, ignores func(rule string) bool) {
+	g.addTimes(c)
+	g.addOrigin(c)
+	g.addActivity(c)
+	g.addFindings(c, ignores)
+}
+
+func (g *group) addTimes(c call.Span) {
+	if start := c.Start(); start.Before(g.Start) {
+		g.Start = start
+	}
+	if end := c.End(); end.After(g.End) {
+		g.End = end
+	}
+}
+
+// addOrigin notes the span's file, server and channel.
+func (g *group) addOrigin(c call.Span) {
+	source := c.Source()
+	if _, known := g.Files[source.Session]; !known {
+		g.Files[source.Session] = source.File
+	}
+
+	if !slices.Contains(g.Servers, source.Service) && !isHostsOwn(c) {
+		g.addServers(source.Service)
+	}
+
+	// A session has a span for its start. The client of an HTTP shim has none, and begins with its first span.
+	ch := channel{session: source.Session, client: c.ClientNumber()}
+	isNewHTTPClient := g.Source == HTTPClient && !g.channels[ch]
+	if c.Kind() == attr.KindStart || isNewHTTPClient {
+		g.opened = append(g.opened, ch)
+	}
+	g.channels[ch] = true
+}
+
+// isHostsOwn reports whether a span is a turn, a response or a built-in tool in a transcript.
+// Its service is then the host, and no server.
+func isHostsOwn(c call.Span) bool { return c.InTranscript() && c.Method() == "" }
+
+// addActivity notes what the span says was done, and by whom.
+func (g *group) addActivity(c call.Span) {
+	if c.InTranscript() {
+		g.worked = true
+		g.beyondProbe = true
+		g.Project = cmp.Or(g.Project, c.Project())
+		g.Tokens = AddTokens(g.Tokens, c)
+	}
+
+	// Until its first request, a client is known only by the name of its process.
+	isCall := c.IsCall()
+	if isCall || g.Client == "" {
+		g.Client = c.Client()
+	}
+
+	if isCall {
+		method := c.Method()
+		if mcp.IsWork(method) {
+			g.worked = true
+		}
+		if method == mcp.Discover {
+			g.probed = true
+		} else {
+			g.beyondProbe = true
+		}
+	}
+
+	if c.IsToolCall() {
+		g.Add(c)
+	}
+}
+
+func (g *group) addFindings(c call.Span, ignores func(rule string) bool) {
+	for f := range finding.Of(c) {
+		// A finding may come back under another rule, and its last rule decides.
+		if ignores != nil && ignores(f.Rule) {
+			delete(g.findingIDs, f.ID)
+		} else {
+			g.findingIDs[f.ID] = true
+		}
+
+		// A probe is worth showing if the server died of it, or refused it.
+		if f.Rule == finding.CallError.ID || c.Outcome() == attr.Error {
+			g.beyondProbe = true
+		}
+	}
 }

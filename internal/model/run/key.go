@@ -1,4 +1,12 @@
 // Package run decides which run and trace a call belongs to, and sums runs up.
+//
+// A run is what its user would call one conversation or job, across all its servers and its transcript. No message
+// says which run it is part of, so a [Key] is derived from the best evidence at hand: a name that the user gave,
+// the host's id for the conversation, the client's process, a client of an HTTP shim, or else the session alone.
+// Two shims that one Claude Code conversation started thus arrive at the same key without knowing of each other.
+//
+// [OfSession] gives a session's own run, and [Key.OfCall] that of a call which names another. The key then gives the
+// call's trace. An [Index] goes the other way: it reads the spans of an analysis, and lists their runs.
 package run
 
 import (
@@ -29,14 +37,22 @@ const ConversationEnv = "CLAUDE_CODE_SESSION_ID"
 
 // Key identifies a run.
 type Key struct {
-	ID     string
+	// ID is the same wherever and whenever the same evidence is read.
+	ID string
+	// Source says what the evidence was, such as [Conversation].
 	Source string
-	// Value is the key as a person would name it.
+	// Value is the key as a person would name it. Two runs may share it.
 	Value string
 }
 
+// newKey makes the key of the run that identity tells from all others of its source.
 func newKey(source, identity, value string) Key {
-	return Key{ids.Short(source, identity), source, text.Name(value)}
+	return Key{ID: ids.Short(source, identity), Source: source, Value: text.Name(value)}
+}
+
+// KeyOf is the run that a span names.
+func KeyOf(c call.Span) Key {
+	return Key{ID: c.RunID(), Source: c.RunSource(), Value: c.RunKey()}
 }
 
 // Put names the run in a span's attributes.
@@ -46,17 +62,13 @@ func (k Key) Put(m pcommon.Map) {
 	m.PutStr(attr.RunSource, k.Source)
 }
 
-// KeyOf is the run that a span names.
-func KeyOf(c call.Span) Key {
-	return Key{ID: c.RunID(), Source: c.RunSource(), Value: c.RunKey()}
-}
-
 // OfConversation is the run of a host's conversation, on the wire and in its transcript.
 func OfConversation(id string) Key { return newKey(Conversation, id, id) }
 
 // OfHTTPClient is the run of the client that began with this exchange of a session.
 func OfHTTPClient(session string, exchange int64, name string) Key {
-	return newKey(HTTPClient, session+strconv.FormatInt(exchange, 10)+" "+name, name)
+	identity := session + strconv.FormatInt(exchange, 10) + " " + name
+	return newKey(HTTPClient, identity, name)
 }
 
 // OfSession is the run of whatever in a session names no conversation of its own.
@@ -73,7 +85,7 @@ func OfSession(session string, h *frame.Header) Key {
 	}
 }
 
-// OfCall is the run of a call in a session whose own run is k.
+// OfCall is the run of a call in a session whose own run is k. Only a name from the user outranks the call's conversation.
 func (k Key) OfCall(host HostIDs) Key {
 	if k.Source == Named || host.Conversation == "" {
 		return k
@@ -84,9 +96,11 @@ func (k Key) OfCall(host HostIDs) Key {
 // TurnTrace is the trace of one turn of the run.
 func (k Key) TurnTrace(turn string) [16]byte { return ids.Trace(k.ID, "turn", turn) }
 
-// HourTrace is the trace of the run at a time, and when that trace ends.
+// HourTrace is the trace at a time of a run that has no turns, and when that trace ends.
 // A new one starts each hour of the client's life, so that none grows for days.
 func (k Key) HourTrace(clientStarted, at time.Time) (id [16]byte, ends time.Time) {
-	hours := max(0, at.Sub(clientStarted)/time.Hour)
-	return ids.Trace(k.ID, "hour", strconv.FormatInt(int64(hours), 10)), clientStarted.Add((hours + 1) * time.Hour)
+	wholeHours := max(0, int64(at.Sub(clientStarted)/time.Hour))
+	id = ids.Trace(k.ID, "hour", strconv.FormatInt(wholeHours, 10))
+	ends = clientStarted.Add(time.Duration(wholeHours+1) * time.Hour)
+	return id, ends
 }

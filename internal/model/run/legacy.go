@@ -11,16 +11,16 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// IsToolCall reports whether span is one piece of work for a tool.
+// IsToolCall is an old form of [call.Span.IsToolCall].
 func IsToolCall(span ptrace.Span) bool { return call.Of(span).IsToolCall() }
 
-// WorkTime is how long a call took, but for its wait for the user.
+// WorkTime is an old form of [call.Span.WorkTime].
 func WorkTime(span ptrace.Span) time.Duration { return call.Of(span).WorkTime() }
 
-// IsSetup reports whether span is about connecting, listing or upkeep, rather than part of an agent's work.
+// IsSetup is an old form of [call.Span.IsSetup].
 func IsSetup(span ptrace.Span) bool { return call.Of(span).IsSetup() }
 
-// Of is the run that a span names.
+// Of is an old form of [KeyOf].
 func Of(m pcommon.Map) Key {
-	return Key{spans.Str(m, attr.RunID), spans.Str(m, attr.RunSource), spans.Str(m, attr.RunKey)}
+	return Key{ID: spans.Str(m, attr.RunID), Source: spans.Str(m, attr.RunSource), Value: spans.Str(m, attr.RunKey)}
 }

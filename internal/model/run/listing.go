@@ -1,5 +1,22 @@
 package run
 
+// Not every group of spans with a run id is what a user would call a run. A call's run is decided as it arrives, and
+// some hosts name their conversation only in tool calls. One session of such a host gives three groups:
+//
+//	start, initialize, tools/list    codex[41]   the process, since nothing better was known yet
+//	tools/call with threadId A       A
+//	tools/call with threadId B       B
+//
+// The user had two conversations, so only A and B are listed. codex[41] is the setup of both: each gets its servers,
+// files and findings, and its id in Setup. The start and end of an HTTP shim are setup for each of its clients in the
+// same way. A group that opened a session and also did work of its own stays listed, and keeps its findings.
+//
+// Summaries therefore goes in three steps. It lists every group but those that were only probed with
+// server/discover. It notes which groups each channel served. And it folds the group that opened a channel into those.
+//
+// Traces are not folded, since each is shown as a backend has it. One that holds only setup is left out,
+// unless it has findings.
+
 import (
 	"cmp"
 	"maps"
@@ -7,65 +24,107 @@ import (
 	"strings"
 )
 
-// Summaries lists the runs, or traces, by their start.
-//
-// A process that was only probed is no run. Nor is the handshake of a host that names
-// its conversation only in tool calls: that counts towards each conversation it served,
-// as the start and end of an HTTP shim do towards each client.
-// A trace with only such a handshake is left out too, unless it has findings.
+// Summaries lists the runs, or traces, by their start. More spans may be added afterwards.
 func (x *Index) Summaries() []Summary {
-	served := map[channel][]string{}
 	listed := map[string]*Summary{}
-	for id, group := range x.groups {
-		if s := *group; !s.probed || s.used {
-			s.Findings, s.Files = len(s.findings), maps.Clone(s.Files)
-			listed[id] = &s
-		}
-		for on := range group.channels {
-			if group.worked {
-				served[on] = append(served[on], id)
-			}
-			if whole := (channel{session: on.session}); on != whole && listed[id] != nil && group.Source != Named && group.Source != Process {
-				served[whole] = append(served[whole], id)
-			}
+	for id, g := range x.groups {
+		if !g.isOnlyProbe() {
+			listed[id] = g.snapshot()
 		}
 	}
-	for id, setup := range x.groups {
-		for _, on := range setup.toServe(x.ByTrace) {
-			for _, other := range served[on] {
-				if other != id && !x.ByTrace && listed[other] != nil {
-					listed[other].addSetup(setup)
-				}
-				if !setup.worked && (!x.ByTrace || !x.All && len(setup.findings) == 0) {
-					delete(listed, id)
-				}
-			}
-		}
+
+	served := x.servedByChannel()
+	if x.ByTrace {
+		x.dropSetupTraces(listed, served)
+	} else {
+		x.foldSetupRuns(listed, served)
 	}
 
 	summaries := make([]Summary, 0, len(listed))
 	for _, s := range listed {
 		summaries = append(summaries, *s)
 	}
-	slices.SortFunc(summaries, func(a, b Summary) int { return cmp.Or(a.Start.Compare(b.Start), strings.Compare(a.ID, b.ID)) })
+	slices.SortFunc(summaries, func(a, b Summary) int {
+		return cmp.Or(a.Start.Compare(b.Start), strings.Compare(a.ID, b.ID))
+	})
 	return summaries
 }
 
-// toServe lists the channels whose other runs, or traces, may need what s holds.
-func (s *Summary) toServe(byTrace bool) []channel {
-	if byTrace {
-		return slices.Collect(maps.Keys(s.channels))
-	}
-	return s.started
+// isOnlyProbe reports whether a host started the server just to ask for its revision.
+func (g *group) isOnlyProbe() bool { return g.probed && !g.beyondProbe }
+
+// snapshot is a Summary that can take in setup without changing the group.
+func (g *group) snapshot() *Summary {
+	s := g.Summary
+	s.Findings = len(g.findingIDs)
+	s.Files = maps.Clone(g.Files)
+	return &s
 }
 
-func (s *Summary) addSetup(setup *Summary) {
+// servedByChannel lists for each channel the ids of the groups that it served.
+func (x *Index) servedByChannel() map[channel][]string {
+	served := map[channel][]string{}
+	for id, g := range x.groups {
+		// A name or a process is the key of a whole shim, so such a run has the shim's start and end itself.
+		isApartFromShim := g.Source != Named && g.Source != Process && !g.isOnlyProbe()
+
+		for ch := range g.channels {
+			if g.worked {
+				served[ch] = append(served[ch], id)
+			}
+			// An HTTP shim serves each of its clients, even one that did no work.
+			if ch.client != 0 && isApartFromShim {
+				shim := channel{session: ch.session}
+				served[shim] = append(served[shim], id)
+			}
+		}
+	}
+	return served
+}
+
+// foldSetupRuns adds each group to the runs that its channels served, and unlists it if it did nothing else.
+func (x *Index) foldSetupRuns(listed map[string]*Summary, served map[channel][]string) {
+	for id, setup := range x.groups {
+		for _, ch := range setup.opened {
+			for _, servedID := range served[ch] {
+				if s, isListed := listed[servedID]; isListed && servedID != id {
+					s.addSetup(setup)
+				}
+			}
+			if !setup.worked && len(served[ch]) > 0 {
+				delete(listed, id)
+			}
+		}
+	}
+}
+
+func (s *Summary) addSetup(setup *group) {
 	if slices.Contains(s.Setup, setup.ID) {
 		return
 	}
-	if s.Setup = append(s.Setup, setup.ID); !setup.worked {
-		s.Findings += len(setup.findings)
-	}
+	s.Setup = append(s.Setup, setup.ID)
 	s.addServers(setup.Servers...)
 	maps.Copy(s.Files, setup.Files)
+
+	// A group that worked is listed itself, and its findings count there.
+	if !setup.worked {
+		s.Findings += len(setup.findingIDs)
+	}
+}
+
+// dropSetupTraces unlists each trace that has neither work nor findings, if one of its channels served a trace.
+func (x *Index) dropSetupTraces(listed map[string]*Summary, served map[channel][]string) {
+	if x.All {
+		return
+	}
+	for id, g := range x.groups {
+		if g.worked || len(g.findingIDs) > 0 {
+			continue
+		}
+		for ch := range g.channels {
+			if len(served[ch]) > 0 {
+				delete(listed, id)
+			}
+		}
+	}
 }

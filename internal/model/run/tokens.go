@@ -5,10 +5,9 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// Tokens are what a model spent. The four do not overlap.
+// Tokens are what a model spent. The four do not overlap: Input is only what was not cached.
 type Tokens struct {
 	Input      int64 `json:"input"`
 	Output     int64 `json:"output"`
@@ -20,13 +19,21 @@ type Tokens struct {
 func (t Tokens) Total() int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }
 
 // Plus adds each kind.
-func (t Tokens) Plus(o Tokens) Tokens {
-	return Tokens{t.Input + o.Input, t.Output + o.Output, t.CacheRead + o.CacheRead, t.CacheWrite + o.CacheWrite}
+func (t Tokens) Plus(other Tokens) Tokens {
+	t.Input += other.Input
+	t.Output += other.Output
+	t.CacheRead += other.CacheRead
+	t.CacheWrite += other.CacheWrite
+	return t
 }
 
 // Minus subtracts each kind.
-func (t Tokens) Minus(o Tokens) Tokens {
-	return t.Plus(Tokens{-o.Input, -o.Output, -o.CacheRead, -o.CacheWrite})
+func (t Tokens) Minus(other Tokens) Tokens {
+	t.Input -= other.Input
+	t.Output -= other.Output
+	t.CacheRead -= other.CacheRead
+	t.CacheWrite -= other.CacheWrite
+	return t
 }
 
 // Put writes the attributes of the conventions, in which input includes what was cached.
@@ -37,16 +44,22 @@ func (t Tokens) Put(m pcommon.Map) {
 	m.PutInt(attr.CacheWriteTokens, t.CacheWrite)
 }
 
-// AddTokens adds what a span spent to sum, which stays nil until tokens are known to be counted.
+// AddTokens returns sum plus what a span spent, and leaves sum as it is. A nil sum means "not known", as against zero.
+// It stays nil until a span has usage, or says that its transcript counts tokens.
 func AddTokens(sum *Tokens, c call.Span) *Tokens {
-	m := c.Attributes()
-	if _, spent := m.Get(attr.InputTokens); !spent && !spans.Bool(m, attr.Metered) {
+	usage, hasUsage := c.Usage()
+	if !hasUsage && !c.Metered() {
 		return sum
 	}
-	read, write := spans.Int(m, attr.CacheReadTokens), spans.Int(m, attr.CacheWriteTokens)
-	more := Tokens{spans.Int(m, attr.InputTokens) - read - write, spans.Int(m, attr.OutputTokens), read, write}
-	if sum != nil {
-		more = more.Plus(*sum)
+
+	total := Tokens{
+		Input:      usage.Input - usage.CacheRead - usage.CacheWrite,
+		Output:     usage.Output,
+		CacheRead:  usage.CacheRead,
+		CacheWrite: usage.CacheWrite,
 	}
-	return &more
+	if sum != nil {
+		total = total.Plus(*sum)
+	}
+	return &total
 }
