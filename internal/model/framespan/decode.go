@@ -16,74 +16,131 @@ import (
 
 type parsedKey struct{}
 
-// WithParsed offers Decode the entries that some frame spans were made from, to spare it parsing their lines again.
+// WithParsed gives [Decode] the entries that some frame spans were made from, so that it need not parse their
+// lines again. That works where the receiver and the processor are in one process.
 func WithParsed(ctx context.Context, entries []recording.Entry) context.Context {
 	return context.WithValue(ctx, parsedKey{}, entries)
 }
 
-// Decode hands each frame span's entry to use, which must not keep the pointer.
-// It passes over other spans, and returns what was wrong with the first malformed one.
+// Decode hands the entry of each frame span to use, which must not keep the pointer.
+// It passes over other spans and malformed ones, and returns what was wrong with the first malformed one.
 func Decode(ctx context.Context, td ptrace.Traces, use func(*recording.Entry)) error {
+	var d decoder
+	d.parsed, _ = ctx.Value(parsedKey{}).([]recording.Entry)
+
 	var (
-		first   error
-		from    pcommon.Map
-		session *recording.Session
-		e       recording.Entry
+		entry    recording.Entry
+		firstErr error
 	)
-	parsed, _ := ctx.Value(parsedKey{}).([]recording.Entry)
 	for resource, span := range spans.All(td) {
 		if !Is(span) {
 			continue
 		}
-		var err error
-		if session == nil || resource != from {
-			from = resource
-			session, err = recording.NewSession(spans.Str(from, attr.Session), spans.Str(from, attr.File), spans.Str(from, attr.SessionStart))
-		}
+		err := d.decode(&entry, resource, span)
 		if err == nil {
-			err = decode(&e, session, span.Attributes(), parsed)
-		}
-		parsed = parsed[min(1, len(parsed)):]
-		if err == nil {
-			use(&e)
-		} else if first == nil {
-			first = fmt.Errorf("frame span %s: %w", span.SpanID(), err)
+			use(&entry)
+		} else if firstErr == nil {
+			firstErr = fmt.Errorf("frame span %s: %w", span.SpanID(), err)
 		}
 	}
-	return first
+	return firstErr
 }
 
-func decode(e *recording.Entry, session *recording.Session, m pcommon.Map, parsed []recording.Entry) (err error) {
-	*e = recording.Entry{Session: session, Number: spans.Int(m, attr.FirstLine), Line: spans.Str(m, attr.FrameLine)}
-	if !e.IsFrame() {
-		e.Unreadable, e.Abandoned = spans.Str(m, attr.FrameUnreadable), spans.Bool(m, attr.FrameAbandoned)
-		if e.Unreadable == "" && !e.Abandoned || e.Number < 1 {
-			return fmt.Errorf("no %s attribute", attr.FrameLine)
-		}
+// decoder is what Decode carries from one frame span to the next.
+type decoder struct {
+	// session was read from resource. The entries of one resource share it.
+	resource pcommon.Map
+	session  *recording.Session
+	// parsed is what is left of the entries of WithParsed.
+	parsed []recording.Entry
+}
+
+// decode overwrites e with the entry of the next frame span.
+func (d *decoder) decode(e *recording.Entry, resource pcommon.Map, span ptrace.Span) error {
+	parsed := d.nextParsed()
+	if err := d.enter(resource); err != nil {
+		return err
+	}
+
+	m := span.Attributes()
+	*e = recording.Entry{
+		Session: d.session,
+		Number:  spans.Int(m, attr.FirstLine),
+		Line:    spans.Str(m, attr.FrameLine),
+	}
+	if e.IsFrame() {
+		return parseFrame(e, parsed)
+	}
+
+	e.Unreadable = spans.Str(m, attr.FrameUnreadable)
+	e.Abandoned = spans.Bool(m, attr.FrameAbandoned)
+	saysWhy := e.Unreadable != "" || e.Abandoned
+	if !saysWhy || e.Number < 1 {
+		return fmt.Errorf("no %s attribute", attr.FrameLine)
+	}
+	return nil
+}
+
+// nextParsed takes the next of the entries of WithParsed, or returns nil.
+func (d *decoder) nextParsed() *recording.Entry {
+	if len(d.parsed) == 0 {
 		return nil
 	}
-	// A processor on the way may have changed the line, or removed others.
-	if len(parsed) > 0 && parsed[0].Line == e.Line {
-		e.Frame = parsed[0].Frame
-	} else {
-		e.Frame, err = frame.Parse(e.Line)
+	next := &d.parsed[0]
+	d.parsed = d.parsed[1:]
+	return next
+}
+
+// enter reads the session of a resource, unless it is the current one.
+func (d *decoder) enter(resource pcommon.Map) error {
+	if d.session != nil && resource == d.resource {
+		return nil
 	}
-	if err == nil && e.Frame.Session != session.ID {
-		return errors.New("the frame is not this session's")
-	}
+	source := spans.SourceOf(resource)
+	session, err := recording.NewSession(source.Session, source.File, spans.Str(resource, attr.SessionStart))
+	d.resource = resource
+	d.session = session
 	return err
 }
 
-// Collect returns the entries of the frame spans in td. editStart changes each session's start, wherever that is told.
-func Collect(td ptrace.Traces, editStart func(*frame.Frame)) (entries []recording.Entry) {
-	var edited *recording.Session
-	_ = Decode(context.Background(), td, func(e *recording.Entry) { // mcp_call and jsonl warn of a malformed one
-		if s := e.Session; s != edited && s.StartLine != "" {
-			editStart(&s.Start)
-			edited, s.StartLine = s, string(frame.Append(nil, &s.Start))
+// parseFrame sets e.Frame from e.Line. parsed may be nil.
+func parseFrame(e, parsed *recording.Entry) error {
+	// A processor on the way may have changed the line, or removed other spans.
+	if parsed != nil && parsed.Line == e.Line {
+		e.Frame = parsed.Frame
+	} else {
+		var err error
+		e.Frame, err = frame.Parse(e.Line)
+		if err != nil {
+			return err
 		}
-		if e.Frame.Kind == frame.Start && e.Session.StartLine != "" {
-			e.Frame, e.Line = e.Session.Start, e.Session.StartLine
+	}
+
+	if e.Frame.Session != e.Session.ID {
+		return errors.New("the frame is not this session's")
+	}
+	return nil
+}
+
+// Collect returns the entries of the frame spans in td, after editStart has changed the start frame of each session.
+// That frame is both on the resource and in an entry of its own, and the two stay equal.
+func Collect(td ptrace.Traces, editStart func(*frame.Frame)) []recording.Entry {
+	var (
+		entries []recording.Entry
+		edited  *recording.Session
+	)
+	// The error is dropped, because mcp_call and jsonl warn of malformed frame spans.
+	_ = Decode(context.Background(), td, func(e *recording.Entry) {
+		session := e.Session
+		hasStart := session.StartLine != ""
+		if hasStart && session != edited {
+			editStart(&session.Start)
+			session.StartLine = string(frame.Append(nil, &session.Start))
+			edited = session
+		}
+		if hasStart && e.Frame.Kind == frame.Start {
+			e.Frame = session.Start
+			e.Line = session.StartLine
 		}
 		entries = append(entries, *e)
 	})

@@ -15,7 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// Resource describes a session, so that a collector can join it at any frame.
+// Resource is the attributes of the resource of a session's frame spans.
 func Resource(s *recording.Session) []attribute.KeyValue {
 	return []attribute.KeyValue{
 		attribute.String(attr.ServiceName, text.Name(s.Start.Header.Label)),
@@ -25,15 +25,18 @@ func Resource(s *recording.Session) []attribute.KeyValue {
 	}
 }
 
-// Attributes describes an entry.
+// Attributes are those of an entry's span: its content and its line number. An array needs no allocation.
 func Attributes(e *recording.Entry) [2]attribute.KeyValue {
-	what := attribute.String(attr.FrameLine, e.Line)
-	if e.Abandoned {
-		what = attribute.Bool(attr.FrameAbandoned, true)
-	} else if !e.IsFrame() {
-		what = attribute.String(attr.FrameUnreadable, e.Unreadable)
+	var content attribute.KeyValue
+	switch {
+	case e.Abandoned:
+		content = attribute.Bool(attr.FrameAbandoned, true)
+	case e.IsFrame():
+		content = attribute.String(attr.FrameLine, e.Line)
+	default:
+		content = attribute.String(attr.FrameUnreadable, e.Unreadable)
 	}
-	return [2]attribute.KeyValue{what, attribute.Int64(attr.FirstLine, e.Number)}
+	return [2]attribute.KeyValue{content, attribute.Int64(attr.FirstLine, e.Number)}
 }
 
 // TraceID is the same for all sessions of one client, so that routing by trace keeps them together.
@@ -56,7 +59,7 @@ func SpanID(e *recording.Entry) [8]byte {
 	}
 }
 
-// Time is the start and end of an entry's span.
+// Time is the start and end of an entry's span. An entry that is no frame has no time, and takes its session's.
 func Time(e *recording.Entry) time.Time {
 	switch {
 	case e.IsFrame():
@@ -79,30 +82,45 @@ func Encode(entries []recording.Entry) ptrace.Traces {
 	for i := range entries {
 		e := &entries[i]
 		if e.Session != session {
-			session, traceID = e.Session, TraceID(e.Session)
-			rs := td.ResourceSpans().AppendEmpty()
-			put(rs.Resource().Attributes(), Resource(session))
-			ss := rs.ScopeSpans().AppendEmpty()
-			ss.Scope().SetName(attr.Scope)
-			out = ss.Spans()
+			session = e.Session
+			traceID = TraceID(session)
+			out = appendResource(td, session)
 		}
-		span := out.AppendEmpty()
-		span.SetName(Name)
-		span.SetKind(ptrace.SpanKindInternal)
-		span.SetTraceID(traceID)
-		span.SetSpanID(SpanID(e))
-		span.SetStartTimestamp(pcommon.NewTimestampFromTime(Time(e)))
-		span.SetEndTimestamp(span.StartTimestamp())
-		attributes := Attributes(e)
-		put(span.Attributes(), attributes[:])
+		fillSpan(out.AppendEmpty(), traceID, e)
 	}
 	return td
 }
 
+// appendResource adds a resource for a session, and returns the place for its spans.
+func appendResource(td ptrace.Traces, session *recording.Session) ptrace.SpanSlice {
+	rs := td.ResourceSpans().AppendEmpty()
+	put(rs.Resource().Attributes(), Resource(session))
+
+	ss := rs.ScopeSpans().AppendEmpty()
+	ss.Scope().SetName(attr.Scope)
+	return ss.Spans()
+}
+
+func fillSpan(span ptrace.Span, traceID pcommon.TraceID, e *recording.Entry) {
+	span.SetName(Name)
+	span.SetKind(ptrace.SpanKindInternal)
+	span.SetTraceID(traceID)
+	span.SetSpanID(SpanID(e))
+
+	at := pcommon.NewTimestampFromTime(Time(e))
+	span.SetStartTimestamp(at)
+	span.SetEndTimestamp(at)
+
+	attributes := Attributes(e)
+	put(span.Attributes(), attributes[:])
+}
+
+// put copies attributes of the SDK into pdata.
 func put(m pcommon.Map, attributes []attribute.KeyValue) {
 	m.EnsureCapacity(len(attributes))
 	for _, kv := range attributes {
-		switch key := string(kv.Key); kv.Value.Type() {
+		key := string(kv.Key)
+		switch kv.Value.Type() {
 		case attribute.INT64:
 			m.PutInt(key, kv.Value.AsInt64())
 		case attribute.BOOL:

@@ -1,4 +1,11 @@
-// Package framespan carries the entries of a recording as spans.
+// Package framespan carries the entries of a recording as spans, so that OTLP can be their transport.
+//
+// A frame span has one line of the recording in an attribute, unparsed. Its resource has the session's start frame,
+// so a collector can pick up a session at any frame. Its ids derive from the session and the sequence number, so a
+// frame that is sent twice is the same span. A frame span tells nothing of calls: mcp_call makes those from it.
+//
+// [Encode] makes pdata in a collector. The shipper uses the OpenTelemetry SDK instead, and builds the same spans
+// from [Resource], [Attributes], [TraceID], [SpanID] and [Time]. [Decode] gives the entries back.
 package framespan
 
 import (
@@ -20,7 +27,8 @@ const (
 func Is(span ptrace.Span) bool { return span.Name() == Name }
 
 // Count is how many frame spans td has, sound or not.
-func Count(td ptrace.Traces) (n int) {
+func Count(td ptrace.Traces) int {
+	n := 0
 	for _, span := range spans.All(td) {
 		if Is(span) {
 			n++
