@@ -6,7 +6,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -106,9 +105,6 @@ func tokenSentence(t *run.Tokens) string {
 	return fmt.Sprintf("tokens: %s input, %s output, %s cache read, %s cache write",
 		humanize.Comma(t.Input), humanize.Comma(t.Output), humanize.Comma(t.CacheRead), humanize.Comma(t.CacheWrite))
 }
-
-// NewTable aligns what is written to it at its tabs.
-func NewTable(w io.Writer) *tabwriter.Writer { return tabwriter.NewWriter(w, 0, 0, 2, ' ', 0) }
 
 func (r *Report) writeTools(w io.Writer) {
 	if len(r.Tools) == 0 {

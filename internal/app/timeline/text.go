@@ -53,7 +53,17 @@ func (p *Printer) paint(style, s string) string {
 
 // cell pads outside the colour, by what the escaped text takes up.
 func (p *Printer) cell(style, s string, width int) string {
-	return p.paint(style, s) + strings.Repeat(" ", max(0, width-utf8.RuneCountInString(text.Inert(s)))+2)
+	return p.paint(style, s) + strings.Repeat(" ", max(0, width-displayWidth(text.Inert(s)))+2)
+}
+
+// displayWidth is text.Width with a short cut for ASCII, which nearly every cell of a long timeline is.
+func displayWidth(s string) int {
+	for i := range len(s) {
+		if s[i] >= utf8.RuneSelf {
+			return text.Width(s)
+		}
+	}
+	return len(s)
 }
 
 // Print writes rows.
@@ -61,7 +71,7 @@ func (p *Printer) Print(rows []*Row) error {
 	for _, row := range rows {
 		for i, s := range []string{row.Server, row.ID, row.what()} {
 			limit, least := []int{24, 8, 44}[i], []int{6, 2, 24}[i]
-			p.widths[i] = max(p.widths[i], least, min(limit, utf8.RuneCountInString(s)))
+			p.widths[i] = max(p.widths[i], least, min(limit, displayWidth(s)))
 		}
 	}
 	for _, row := range rows {

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/base/text"
+)
+
+// columnGap is the least number of spaces between two columns.
+const columnGap = 2
+
+// Table aligns lines of text at their tabs, and writes nothing until Flush.
+//
+// It stands in for text/tabwriter, which counts runes and so misplaces
+// whatever follows a Chinese character or an emoji.
+type Table struct {
+	out     io.Writer
+	pending bytes.Buffer
+}
+
+// NewTable returns an empty table that is flushed to w.
+func NewTable(w io.Writer) *Table { return &Table{out: w} }
+
+// Write adds text in which tabs separate cells and newlines end rows. It never fails.
+func (t *Table) Write(p []byte) (int, error) { return t.pending.Write(p) }
+
+// Row adds one row. Its cells may come from the wire: whatever a terminal would act on is escaped.
+func (t *Table) Row(cells ...string) {
+	for i, cell := range cells {
+		if i > 0 {
+			t.pending.WriteByte('\t')
+		}
+		t.pending.WriteString(text.Inert(cell))
+	}
+	t.pending.WriteByte('\n')
+}
+
+// Flush writes the rows so far. The last cell of a row is not padded.
+func (t *Table) Flush() error {
+	var rows [][]string
+	for line := range strings.Lines(t.pending.String()) {
+		rows = append(rows, strings.Split(line, "\t"))
+	}
+	t.pending.Reset()
+
+	widths := columnWidths(rows)
+	var aligned strings.Builder
+	for _, cells := range rows {
+		last := len(cells) - 1
+		for i, cell := range cells[:last] {
+			aligned.WriteString(text.Pad(cell, widths[i]+columnGap))
+		}
+		aligned.WriteString(cells[last])
+	}
+	_, err := io.WriteString(t.out, aligned.String())
+	return err
+}
+
+// columnWidths measures the widest padded cell of each column.
+func columnWidths(rows [][]string) []int {
+	var widths []int
+	for _, cells := range rows {
+		for i, cell := range cells[:len(cells)-1] {
+			if i == len(widths) {
+				widths = append(widths, 0)
+			}
+			widths[i] = max(widths[i], text.Width(cell))
+		}
+	}
+	return widths
+}
