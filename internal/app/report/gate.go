@@ -1,9 +1,7 @@
 package report
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -11,83 +9,139 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 )
 
-// never is the value of --fail-on that leaves only the assertions.
-const never = "none"
+// failOnNone is the value of --fail-on with which only assertions fail the gate.
+const failOnNone = "none"
 
-// Gate is what the user asked of a run. The zero Gate fails from warnings up.
+// Gate is what the user asked of a run. The zero Gate fails on warnings and errors.
 type Gate struct {
-	// Expect and Forbid are patterns of tools.
+	// Expect and Forbid are patterns of the tools that must, and must not, be called.
 	Expect, Forbid []string
-	MaxDuration    time.Duration
+	// MaxDuration, if not zero, is the longest that a tool call may work.
+	MaxDuration time.Duration
 
-	failOn  []string
-	fails   []func(*finding.Finding) bool
-	ignores []func(string) bool
+	failOn  []failTerm
+	ignored []ignoreTerm
 }
 
-// FailOn adds a severity, a rule pattern or "none", in place of the default.
-func (g *Gate) FailOn(what string) error {
-	what = strings.ToLower(what)
-	if what == "warning" {
-		what = string(finding.Warn)
+// failTerm is one value of --fail-on.
+type failTerm struct {
+	typed   string
+	matches func(*finding.Finding) bool
+}
+
+// ignoreTerm is one value of --ignore-rule.
+type ignoreTerm struct {
+	typed   string
+	matches func(rule string) bool
+}
+
+// FailOn adds a severity, a pattern of rules or "none". The first call replaces the default.
+func (g *Gate) FailOn(term string) error {
+	term = strings.ToLower(term)
+	if term == "warning" {
+		term = string(finding.Warn)
 	}
-	g.failOn = append(g.failOn, what)
-	if least := finding.Severity(what).Rank(); least >= 0 || what == never {
-		g.fails = append(g.fails, func(f *finding.Finding) bool { return least >= 0 && f.Severity.Rank() >= least })
-		return nil
+
+	matches, err := findingMatcher(term)
+	if err != nil {
+		return err
 	}
-	matches, err := rulePattern(what, string(finding.Info), string(finding.Warn), string(finding.Error), never)
-	g.fails = append(g.fails, func(f *finding.Finding) bool { return matches(f.Rule) })
-	return err
+	g.failOn = append(g.failOn, failTerm{typed: term, matches: matches})
+	return nil
 }
 
-// Ignore adds a pattern of rules to leave out.
-func (g *Gate) Ignore(rules string) error {
-	matches, err := rulePattern(strings.ToLower(rules))
-	// A pattern must not switch an assertion off by the way.
-	g.ignores = append(g.ignores, func(rule string) bool {
-		return matches(rule) && (!finding.Is(rule, finding.Assertion) || rule == rules)
-	})
-	return err
+// findingMatcher reads a value of --fail-on. A severity matches the worse ones too.
+func findingMatcher(term string) (func(*finding.Finding) bool, error) {
+	if term == failOnNone {
+		return func(*finding.Finding) bool { return false }, nil
+	}
+	if least := finding.Severity(term).Rank(); least >= 0 {
+		return func(f *finding.Finding) bool { return f.Severity.Rank() >= least }, nil
+	}
+
+	keywords := []string{string(finding.Info), string(finding.Warn), string(finding.Error), failOnNone}
+	matches, err := ruleMatcher(term, keywords)
+	if err != nil {
+		return nil, err
+	}
+	return func(f *finding.Finding) bool { return matches(f.Rule) }, nil
 }
 
-// rulePattern refuses a pattern that no rule matches, since a gate with a typing error would never fail.
-func rulePattern(given string, others ...string) (func(string) bool, error) {
-	matches, choices := glob.Rule(given), others
+// Ignore adds a pattern of rules whose findings are left out.
+func (g *Gate) Ignore(pattern string) error {
+	matches, err := ruleMatcher(strings.ToLower(pattern), nil)
+	if err != nil {
+		return err
+	}
+	g.ignored = append(g.ignored, ignoreTerm{typed: pattern, matches: matches})
+	return nil
+}
+
+// ruleMatcher refuses a pattern that matches no rule, since a gate with a typing error would never fail.
+// The error suggests the nearest of the rules, their families and the flag's keywords.
+func ruleMatcher(pattern string, keywords []string) (func(rule string) bool, error) {
+	matches := glob.Rule(pattern)
+	meansFamily := !strings.Contains(pattern, ".") || strings.HasSuffix(pattern, ".*")
+
+	candidates := keywords
 	for _, rule := range finding.Rules() {
-		if matches(rule.ID) {
-			return matches, nil
-		}
 		family, name, _ := strings.Cut(rule.ID, ".")
 		switch {
-		case name == given:
-			return matches, fmt.Errorf("%q is no rule; did you mean %s?", given, rule.ID)
-		case !strings.Contains(given, ".") || strings.HasSuffix(given, ".*"):
-			choices = append(choices, family+".*")
+		case matches(rule.ID):
+			return matches, nil
+		case name == pattern:
+			return nil, noSuchRule(pattern, rule.ID)
+		case meansFamily:
+			candidates = append(candidates, family+".*")
 		default:
-			choices = append(choices, rule.ID)
+			candidates = append(candidates, rule.ID)
 		}
 	}
-	return matches, fmt.Errorf("%q is no rule; did you mean %s?", given, glob.Nearest(given, choices))
+	return nil, noSuchRule(pattern, glob.Nearest(pattern, candidates))
 }
 
-// Ignores reports whether the findings of a rule are left out.
+func noSuchRule(pattern, suggestion string) error {
+	return fmt.Errorf("%q is no rule; did you mean %s?", pattern, suggestion)
+}
+
+// Ignores reports whether the findings of a rule are left out. An assertion is ignored only by
+// its full id, so that a pattern such as tool.* does not switch --forbid-tool off by accident.
 func (g *Gate) Ignores(rule string) bool {
-	return slices.ContainsFunc(g.ignores, func(matches func(string) bool) bool { return matches(rule) })
+	for _, term := range g.ignored {
+		if term.matches(rule) && (term.typed == rule || !finding.Is(rule, finding.Assertion)) {
+			return true
+		}
+	}
+	return false
 }
 
-// Fails reports whether a finding that is not ignored fails the gate.
+// Fails reports whether a finding that is not ignored fails the gate. A failed assertion always does.
 func (g *Gate) Fails(f *finding.Finding) bool {
-	if len(g.fails) == 0 {
+	if len(g.failOn) == 0 {
 		return f.Severity != finding.Info
 	}
-	return f.Is(finding.Assertion) || slices.ContainsFunc(g.fails, func(fails func(*finding.Finding) bool) bool { return fails(f) })
+	for _, term := range g.failOn {
+		if term.matches(f) {
+			return true
+		}
+	}
+	return f.Is(finding.Assertion)
 }
 
 // Given reports whether the user asked for anything but the default.
 func (g *Gate) Given() bool {
-	return len(g.fails)+len(g.ignores)+len(g.Expect)+len(g.Forbid) > 0 || g.MaxDuration > 0
+	hasAssertions := len(g.Expect) > 0 || len(g.Forbid) > 0 || g.MaxDuration > 0
+	return hasAssertions || len(g.failOn) > 0 || len(g.ignored) > 0
 }
 
-// Terms is what it fails on, as the user would type it.
-func (g *Gate) Terms() string { return cmp.Or(strings.Join(g.failOn, ","), string(finding.Warn)) }
+// Terms is what the gate fails on, as the user would type it.
+func (g *Gate) Terms() string {
+	if len(g.failOn) == 0 {
+		return string(finding.Warn)
+	}
+	var terms []string
+	for _, term := range g.failOn {
+		terms = append(terms, term.typed)
+	}
+	return strings.Join(terms, ",")
+}
