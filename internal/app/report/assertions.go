@@ -7,15 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/glob"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 var (
@@ -46,93 +44,150 @@ var (
 	})
 )
 
-// Shape checks one pass over an input against a Gate's assertions.
-type Shape struct {
-	Gate *Gate
-	// File is where a finding points that is about no line.
-	File string
+// maxCalledList is how many bytes a finding spends on naming the tools that were called.
+const maxCalledList = 200
 
-	traffic bool
-	called  map[[2]string]bool // server and tool
+// assertions checks one input against what a Gate asserts of its calls.
+//
+// What must be there (some traffic, an expected tool) is looked for before the filter, which must
+// not make it seem missing. What must not be there (a forbidden or slow call) is looked for after it.
+type assertions struct {
+	gate *Gate
+	// file is where a finding points that is about no line.
+	file string
+
+	sawTraffic bool
+	// called is filled only if the gate expects tools.
+	called map[toolKey]bool
+	// tallies make one finding of the calls that break an assertion in the same way, by session.
 	tallies map[string]*finding.Tally
-	found   map[string]finding.Finding
+	// violations has the latest form of each of those findings, by its id.
+	violations map[string]finding.Finding
 }
 
-// Observe takes the spans ahead of a filter, which must not make anything seem missing.
-func (s *Shape) Observe(td ptrace.Traces) {
-	if s.traffic && len(s.Gate.Expect) == 0 {
+func newAssertions(gate *Gate, file string) *assertions {
+	return &assertions{
+		gate:       gate,
+		file:       file,
+		called:     map[toolKey]bool{},
+		tallies:    map[string]*finding.Tally{},
+		violations: map[string]finding.Finding{},
+	}
+}
+
+// observe takes the spans before the filter.
+func (a *assertions) observe(td ptrace.Traces) {
+	expectsTools := len(a.gate.Expect) > 0
+	if a.sawTraffic && !expectsTools {
 		return
 	}
-	for resource, span := range spans.All(td) {
-		m := span.Attributes()
-		s.traffic = s.traffic || spans.Str(m, attr.Method)+spans.Str(m, attr.Transcript) != "" || spans.Str(m, attr.Kind) == attr.KindOrphan ||
-			spans.Str(m, attr.AuthStep) == attr.StepRefused
-		if len(s.Gate.Expect) > 0 && run.IsToolCall(span) {
-			if s.called == nil {
-				s.called = map[[2]string]bool{}
-			}
-			s.called[[2]string{spans.Str(resource, attr.ServiceName), spans.Str(m, attr.Tool)}] = true
+
+	for c := range call.All(td) {
+		a.sawTraffic = a.sawTraffic || isTraffic(c)
+		if expectsTools && c.IsToolCall() {
+			a.called[toolOf(c)] = true
 		}
 	}
 }
 
-// Add takes the spans after a filter.
-func (s *Shape) Add(td ptrace.Traces) {
-	g := s.Gate
-	if len(g.Forbid) == 0 && g.MaxDuration == 0 {
+// isTraffic reports whether a span shows that a client was there. A start, an end or stderr does not.
+func isTraffic(c call.Span) bool {
+	isMessage := c.Method() != "" || c.Kind() == attr.KindOrphan
+	return isMessage || c.InTranscript() || c.AuthStep() == attr.StepRefused
+}
+
+// add takes the spans after the filter.
+func (a *assertions) add(td ptrace.Traces) {
+	if len(a.gate.Forbid) == 0 && a.gate.MaxDuration == 0 {
 		return
 	}
-	for resource, span := range spans.All(td) {
-		if !run.IsToolCall(span) {
-			continue
-		}
-		server, tool := spans.Str(resource, attr.ServiceName), spans.Str(span.Attributes(), attr.Tool)
-		if slices.ContainsFunc(g.Forbid, func(p string) bool { return glob.Tool(p, server, tool) }) {
-			s.say(ruleForbidden, resource, span, tool+" was called, and --forbid-tool forbids it")
-		}
-		if took := run.WorkTime(span); g.MaxDuration > 0 && took > g.MaxDuration {
-			s.say(ruleTooLong, resource, span, fmt.Sprintf("%s took %s, and --max-duration allows %s", tool, text.Duration(took), g.MaxDuration))
+	for c := range call.All(td) {
+		if c.IsToolCall() {
+			a.checkForbidden(c)
+			a.checkDuration(c)
 		}
 	}
 }
 
-func (s *Shape) say(rule finding.Rule, resource pcommon.Map, span ptrace.Span, message string) {
-	source, tool, runID := spans.SourceOf(resource), spans.Str(span.Attributes(), attr.Tool), spans.Str(span.Attributes(), attr.RunID)
-	if s.tallies == nil {
-		s.tallies, s.found = map[string]*finding.Tally{}, map[string]finding.Finding{}
+func (a *assertions) checkForbidden(c call.Span) {
+	called := toolOf(c)
+	if slices.ContainsFunc(a.gate.Forbid, called.matches) {
+		a.addViolation(ruleForbidden, c, called.tool+" was called, and --forbid-tool forbids it")
 	}
-	if s.tallies[source.Session] == nil {
-		s.tallies[source.Session] = &finding.Tally{Scope: source.Session + "gate"}
-	}
-	f := *s.tallies[source.Session].Say(rule, runID+source.Service+"\x00"+tool, tool, finding.LinesOf(span), "", func() string { return message })
-	f.Server, f.File, f.Run, f.Time = source.Service, source.File, runID, span.EndTimestamp().AsTime()
-	s.found[f.ID] = f
 }
 
-// Findings lists the assertions that failed. end is the time for those that are about no call.
-func (s *Shape) Findings(end time.Time) []finding.Finding {
-	found := slices.Collect(maps.Values(s.found))
-	missing := func(rule finding.Rule, tool, message string) {
-		f := rule.Once(rule.ID+tool, tool, finding.Lines{First: 1, Last: 1}, message)
-		f.File, f.Time = s.File, end
+func (a *assertions) checkDuration(c call.Span) {
+	limit := a.gate.MaxDuration
+	if took := c.WorkTime(); limit > 0 && took > limit {
+		message := fmt.Sprintf("%s took %s, and --max-duration allows %s", c.Tool(), text.Duration(took), limit)
+		a.addViolation(ruleTooLong, c, message)
+	}
+}
+
+// addViolation counts a call that breaks an assertion. A tool has one finding for each rule, run and session.
+func (a *assertions) addViolation(rule finding.Rule, c call.Span, message string) {
+	tally := a.tallies[c.Session()]
+	if tally == nil {
+		tally = &finding.Tally{Scope: c.Session() + "gate"}
+		a.tallies[c.Session()] = tally
+	}
+
+	group := c.RunID() + c.Server() + "\x00" + c.Tool()
+	f := *tally.Say(rule, group, c.Tool(), c.Lines(), "", func() string { return message })
+	f.Server = c.Server()
+	f.File = c.File()
+	f.Run = c.RunID()
+	f.Time = c.End()
+	a.violations[f.ID] = f
+}
+
+// findings lists the assertions that failed. Those about something missing are dated at end.
+func (a *assertions) findings(end time.Time) []finding.Finding {
+	found := slices.Collect(maps.Values(a.violations))
+	addMissing := func(rule finding.Rule, tool, message string) {
+		f := rule.Once(rule.ID+tool, tool, call.Lines{First: 1, Last: 1}, message)
+		f.File = a.file
+		f.Time = end
 		found = append(found, *f)
 	}
-	if !s.traffic {
-		missing(ruleEmpty, "", "no MCP message was recorded, so there is nothing to judge; check that the client connects, and through the shim")
+
+	if !a.sawTraffic {
+		addMissing(ruleEmpty, "", "no MCP message was recorded, so there is nothing to judge; "+
+			"check that the client connects, and through the shim")
 	}
-	var names []string
-	for called := range s.called {
-		names = append(names, called[1])
-	}
-	names = slices.Compact(slices.Sorted(slices.Values(names)))
-	for _, p := range slices.Compact(slices.Sorted(slices.Values(s.Gate.Expect))) {
-		if !slices.ContainsFunc(slices.Collect(maps.Keys(s.called)), func(called [2]string) bool { return glob.Tool(p, called[0], called[1]) }) {
-			instead := "no tool was"
-			if len(names) > 0 {
-				instead = "these were: " + text.Clip(strings.Join(names, ", "), 200)
-			}
-			missing(ruleExpected, p, p+" was never called, and --expect-tool asks for it; "+instead)
+	for _, pattern := range sortedDistinct(a.gate.Expect) {
+		if !a.wasCalled(pattern) {
+			message := pattern + " was never called, and --expect-tool asks for it; " + a.calledInstead()
+			addMissing(ruleExpected, pattern, message)
 		}
 	}
 	return found
+}
+
+func (a *assertions) wasCalled(pattern string) bool {
+	for called := range a.called {
+		if called.matches(pattern) {
+			return true
+		}
+	}
+	return false
+}
+
+// calledInstead ends the sentence about a tool that was never called.
+func (a *assertions) calledInstead() string {
+	if len(a.called) == 0 {
+		return "no tool was"
+	}
+	var names []string
+	for called := range a.called {
+		names = append(names, called.tool)
+	}
+	return "these were: " + text.Clip(strings.Join(sortedDistinct(names), ", "), maxCalledList)
+}
+
+// matches takes a pattern of --expect-tool or --forbid-tool.
+func (k toolKey) matches(pattern string) bool { return glob.Tool(pattern, k.server, k.tool) }
+
+func sortedDistinct(names []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

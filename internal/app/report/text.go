@@ -134,3 +134,9 @@ func (r *Report) writeLadder(w io.Writer) {
 		fmt.Fprintf(w, "and %d more; `mcpotel show --auth` lists all\n", more)
 	}
 }
+
+func (r *Report) writeVerdict(w io.Writer) {
+	if r.Gate.askedFor() {
+		fmt.Fprintln(w, "\n"+r.Gate.sentence())
+	}
+}

@@ -1,0 +1,12 @@
+// Package report sums up the spans of an analysis, and decides whether a run passes.
+//
+// A [Builder] sees each span twice: [Builder.Observe] before the user's filter, and [Builder.Add]
+// after it. Counts and findings follow the filter. Facts that a filter must not change come from
+// before it: whether the capture is complete, and whether an expected tool was called.
+// The Builder keeps no spans, only sums, the latest form of each finding, and the calls' durations.
+//
+// A [Gate] holds what the user asked of the run: the findings to fail on or to ignore, and
+// assertions about its calls. A failed assertion becomes a finding like any other.
+//
+// The resulting [Report] is the JSON form as it is. It can also be written as text, JUnit or SARIF.
+package report

@@ -1,0 +1,92 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/model/call"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+)
+
+// Tool sums up the calls to one tool of one server.
+type Tool struct {
+	Server string `json:"server"`
+	Tool   string `json:"tool"`
+	run.Counts
+	// Latency is over the calls that were answered, and nil without any.
+	Latency *Latency `json:"latency_ms"`
+
+	durations []time.Duration
+	cost      ResultCost
+}
+
+// Latency is in milliseconds.
+type Latency struct {
+	P50 float64 `json:"p50"`
+	P95 float64 `json:"p95"`
+	Max float64 `json:"max"`
+}
+
+// toolKey tells a tool from its namesakes on other servers.
+type toolKey struct{ server, tool string }
+
+func toolOf(c call.Span) toolKey { return toolKey{server: c.Server(), tool: c.Tool()} }
+
+// toolTally sums up tool calls by their tool.
+type toolTally map[toolKey]*Tool
+
+func (tally toolTally) add(c call.Span) {
+	key := toolOf(c)
+	tool := tally[key]
+	if tool == nil {
+		tool = &Tool{Server: key.server, Tool: key.tool}
+		tally[key] = tool
+	}
+
+	tool.Add(c)
+	tool.cost.add(c)
+
+	// Some transcripts have no times, and their calls would seem to take none.
+	if took := c.Duration(); took > 0 && c.HasReply() {
+		tool.durations = append(tool.durations, took)
+	}
+}
+
+// busiestFirst lists the tools with their latencies.
+func (tally toolTally) busiestFirst() []Tool {
+	tools := []Tool{}
+	for _, tool := range tally {
+		tool.Latency = latencyOf(tool.durations)
+		tools = append(tools, *tool)
+	}
+	slices.SortFunc(tools, func(a, b Tool) int {
+		return cmp.Or(
+			cmp.Compare(b.Calls, a.Calls),
+			strings.Compare(a.Server, b.Server),
+			strings.Compare(a.Tool, b.Tool),
+		)
+	})
+	return tools
+}
+
+// latencyOf sorts durations in place.
+func latencyOf(durations []time.Duration) *Latency {
+	if len(durations) == 0 {
+		return nil
+	}
+	slices.Sort(durations)
+	return &Latency{
+		P50: percentile(durations, 50),
+		P95: percentile(durations, 95),
+		Max: percentile(durations, 100),
+	}
+}
+
+// percentile is by nearest rank, so it is always a time that some call took.
+func percentile(sorted []time.Duration, percent int) float64 {
+	rank := (len(sorted)*percent + 99) / 100 // rounded up, and counted from 1
+	return spans.Millis(sorted[rank-1])
+}
