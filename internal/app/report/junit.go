@@ -47,7 +47,7 @@ func (r *Report) WriteJUnit(w io.Writer) error {
 		counts.Skipped, cases[0].Skipped = 1, &junitMessage{Message: r.Capture.Sentence()}
 	}
 	for _, f := range r.Findings {
-		c := junitCase{Class: f.Rule, Name: heading(&f), File: text.Inert(filepath.ToSlash(shortPath(f.File))), Line: f.First}
+		c := junitCase{Class: f.Rule, Name: ruleAndPlace(&f), File: text.Inert(filepath.ToSlash(shortPath(f.File))), Line: f.First}
 		lines := append([]string{f.Line(), fmt.Sprintf("%s:%s", c.File, lineRange(f.Lines))}, evidence(&f)...)
 		for i := range lines {
 			lines[i] = text.Inert(lines[i])

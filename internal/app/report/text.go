@@ -13,39 +13,70 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
 // The text form shows this many of each. The JSON form has all.
 const (
 	maxTools           = 30
+	maxAuthSteps       = 12
 	maxFindingsPerRule = 20
-	maxSteps           = 12
+	// maxInfosPerRule is for the info findings of a report on many conversations.
+	maxInfosPerRule = 5
 )
-
-// Title names a run in one line.
-func Title(r *run.Summary) string {
-	who := orUnknown(r.Client)
-	if len(r.Servers) > 0 {
-		who += " with " + strings.Join(r.Servers, ", ")
-	}
-	if r.Project != "" {
-		who += " in " + r.Project
-	}
-	return text.Inert(fmt.Sprintf("run %s (%s: %s), %s, %s, %s", r.ID, r.Source, r.Key, who,
-		r.Start.Local().Format(time.DateTime), text.Duration(r.End.Sub(r.Start))))
-}
-
-func orUnknown(client string) string {
-	if client == "" {
-		return "an unknown client"
-	}
-	return client
-}
 
 // WriteText writes the report for a terminal.
 func (r *Report) WriteText(out io.Writer) error {
+	// A bufio.Writer keeps its first error for Flush, so the writes below are not checked.
 	w := bufio.NewWriter(out)
+
+	r.writeSummary(w)
+	if r.hasManyConversations() {
+		r.writeOverview(w)
+	} else {
+		r.writeTools(w)
+		r.Context.write(w)
+		r.writeAuthSteps(w)
+		r.writeFindings(w, r.Findings, maxFindingsPerRule)
+	}
+	if r.Gate.askedFor() {
+		fmt.Fprintf(w, "\n%s\n", r.Gate.sentence())
+	}
+	return w.Flush()
+}
+
+// hasManyConversations reports whether the input is several runs with transcripts, such as a month's.
+// Its reader first needs to know where to look.
+func (r *Report) hasManyConversations() bool { return len(r.Runs) > 1 && r.Totals.Transcripts > 0 }
+
+// writeOverview is the layout for many conversations: what went wrong comes first, and info findings last.
+func (r *Report) writeOverview(w io.Writer) {
+	problems, infos := splitAtInfo(r.Findings)
+
+	// With no findings at all, this says so.
+	if len(problems) > 0 || len(infos) == 0 {
+		r.writeFindings(w, problems, maxFindingsPerRule)
+	}
+	r.writeDays(w)
+	r.writeTools(w)
+	r.Context.write(w)
+	if len(infos) > 0 {
+		r.writeFindings(w, infos, maxInfosPerRule)
+	}
+}
+
+// splitAtInfo takes findings that are sorted with the worst first.
+func splitAtInfo(findings []finding.Finding) (problems, infos []finding.Finding) {
+	for i, f := range findings {
+		if f.Severity == finding.Info {
+			return findings[:i], findings[i:]
+		}
+	}
+	return findings, nil
+}
+
+func (r *Report) writeSummary(w io.Writer) {
 	if len(r.Runs) == 1 {
 		fmt.Fprintln(w, Title(&r.Runs[0]))
 	}
@@ -56,30 +87,18 @@ func (r *Report) WriteText(out io.Writer) error {
 	if !r.Capture.Complete {
 		fmt.Fprintln(w, r.Capture.Sentence())
 	}
-	if r.isLong() {
-		r.writeLong(w)
-	} else {
-		r.writeTools(w)
-		r.Context.write(w)
-		r.writeLadder(w)
-		r.writeFindings(w, r.Findings, maxFindingsPerRule)
-	}
-	r.writeVerdict(w)
-	return w.Flush()
 }
 
+// sentence always has the counts that every run has, and the others where they are not zero.
 func (t *Totals) sentence() string {
 	parts := []string{text.Count(t.Runs, "run")}
-	if t.Transcripts == 0 || t.Sessions > t.Transcripts {
-		parts = append(parts, text.Count(t.Sessions-t.Transcripts, "session"), text.Count(t.Frames, "frame"))
-	}
-	if t.LiveSessions > 0 {
-		parts[1] += fmt.Sprintf(" (%d still running)", t.LiveSessions)
-	}
-	if t.Transcripts > 0 {
-		parts = append(parts, text.Count(t.Transcripts, "transcript"))
-	}
-	parts = append(parts, text.Count(t.ToolCalls, "tool call"), text.Count(t.Errors, "error"), fmt.Sprint(t.Unanswered, " unanswered"))
+	parts = append(parts, t.inputCounts()...)
+	parts = append(parts,
+		text.Count(t.ToolCalls, "tool call"),
+		text.Count(t.Errors, "error"),
+		fmt.Sprintf("%d unanswered", t.Unanswered),
+	)
+
 	if t.APIErrors > 0 {
 		parts = append(parts, text.Count(t.APIErrors, "API error"))
 	}
@@ -87,7 +106,7 @@ func (t *Totals) sentence() string {
 		parts = append(parts, text.Count(t.APIRetries, "retried request"))
 	}
 	if t.Cancelled > 0 {
-		parts = append(parts, fmt.Sprint(t.Cancelled, " cancelled"))
+		parts = append(parts, fmt.Sprintf("%d cancelled", t.Cancelled))
 	}
 	if t.LostFrames > 0 {
 		parts = append(parts, text.Count(t.LostFrames, "lost frame"))
@@ -96,6 +115,24 @@ func (t *Totals) sentence() string {
 		parts = append(parts, text.Count(t.UnreadableLines, "unreadable line"))
 	}
 	return strings.Join(parts, ", ")
+}
+
+// inputCounts says what was read: recorded sessions with their frames, and transcripts.
+func (t *Totals) inputCounts() []string {
+	var parts []string
+
+	recorded := t.Sessions - t.Transcripts
+	if recorded > 0 || t.Transcripts == 0 {
+		sessions := text.Count(recorded, "session")
+		if t.LiveSessions > 0 {
+			sessions += fmt.Sprintf(" (%d still running)", t.LiveSessions)
+		}
+		parts = append(parts, sessions, text.Count(t.Frames, "frame"))
+	}
+	if t.Transcripts > 0 {
+		parts = append(parts, text.Count(t.Transcripts, "transcript"))
+	}
+	return parts
 }
 
 func tokenSentence(t *run.Tokens) string {
@@ -110,33 +147,43 @@ func (r *Report) writeTools(w io.Writer) {
 	if len(r.Tools) == 0 {
 		return
 	}
+
+	fmt.Fprintln(w)
 	table := NewTable(w)
-	fmt.Fprintln(table, "\nSERVER\tTOOL\tCALLS\tERRORS\tP50\tP95\tMAX")
-	for _, t := range r.Tools[:min(len(r.Tools), maxTools)] {
-		times := "-\t-\t-"
-		if l := t.Latency; l != nil {
-			times = text.Millis(l.P50) + "\t" + text.Millis(l.P95) + "\t" + text.Millis(l.Max)
-		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%s\n", text.Inert(t.Server), text.Inert(t.Tool), t.Calls, t.Errors, times)
+	table.Row("SERVER", "TOOL", "CALLS", "ERRORS", "P50", "P95", "MAX")
+	for _, tool := range r.Tools[:min(len(r.Tools), maxTools)] {
+		p50, p95, longest := tool.Latency.cells()
+		table.Row(tool.Server, tool.Tool, fmt.Sprint(tool.Calls), fmt.Sprint(tool.Errors), p50, p95, longest)
 	}
-	_ = table.Flush() // the caller's flush reports it
+	_ = table.Flush() // WriteText reports a failed write
+
 	if more := len(r.Tools) - maxTools; more > 0 {
 		fmt.Fprintf(w, "and %d more; --json lists all\n", more)
 	}
 }
-func (r *Report) writeLadder(w io.Writer) {
-	if !slices.ContainsFunc(r.Auth, func(s *timeline.AuthStep) bool { return s.Step == attr.StepRefused }) {
+
+// cells are dashes for a nil Latency.
+func (l *Latency) cells() (p50, p95, longest string) {
+	if l == nil {
+		return "-", "-", "-"
+	}
+	return text.Millis(l.P50), text.Millis(l.P95), text.Millis(l.Max)
+}
+
+// writeAuthSteps shows the OAuth steps only if a request was refused. Otherwise they explain nothing.
+func (r *Report) writeAuthSteps(w io.Writer) {
+	isRefusal := func(step *timeline.AuthStep) bool { return step.Step == attr.StepRefused }
+	if !slices.ContainsFunc(r.Auth, isRefusal) {
 		return
 	}
+
 	fmt.Fprintln(w, "\nAuthorization:")
-	_ = (&timeline.AuthPrinter{Out: w}).Print(r.Auth[:min(len(r.Auth), maxSteps)]) // the caller's flush reports it
-	if more := len(r.Auth) - maxSteps; more > 0 {
+	printer := timeline.AuthPrinter{Out: w}
+	_ = printer.Print(r.Auth[:min(len(r.Auth), maxAuthSteps)]) // WriteText reports a failed write
+
+	if more := len(r.Auth) - maxAuthSteps; more > 0 {
 		fmt.Fprintf(w, "and %d more; `mcpotel show --auth` lists all\n", more)
 	}
 }
 
-func (r *Report) writeVerdict(w io.Writer) {
-	if r.Gate.askedFor() {
-		fmt.Fprintln(w, "\n"+r.Gate.sentence())
-	}
-}
+func localTime(t time.Time) string { return t.Local().Format(time.DateTime) }

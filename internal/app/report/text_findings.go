@@ -6,98 +6,136 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/dustin/go-humanize"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 )
 
-const indent = "       "
+// findingIndent is as wide as "[WARN] ".
+const findingIndent = "       "
 
+// writeFindings writes the first perRule findings of each rule, and counts the rest.
 func (r *Report) writeFindings(w io.Writer, findings []finding.Finding, perRule int) {
 	fmt.Fprintln(w)
 	if len(findings) == 0 {
 		fmt.Fprintln(w, "No findings.")
+		return
 	}
-	projects := map[string]string{}
-	for _, s := range r.Runs {
-		projects[s.ID] = s.Project
+
+	projectOfRun := map[string]string{}
+	for _, summary := range r.Runs {
+		projectOfRun[summary.ID] = summary.Project
 	}
-	shown, hidden := map[string]int{}, 0
+
+	shown := map[string]int{}
+	hidden := 0
 	for _, f := range findings {
-		if shown[f.Rule]++; shown[f.Rule] > perRule {
+		if shown[f.Rule] == perRule {
 			hidden++
 			continue
 		}
-		fmt.Fprintln(w, Heading(&f))
-		details := []string{f.Message}
-		if r.isLong() && f.Run != "" {
-			details = []string{strings.TrimPrefix(projects[f.Run]+", ", ", ") + f.Time.Local().Format(time.DateTime) + ", run " + f.Run, f.Message}
-		}
-		for _, line := range append(details, evidence(&f)...) {
-			fmt.Fprintln(w, indent+text.Inert(line))
-		}
+		shown[f.Rule]++
+		r.writeFinding(w, &f, projectOfRun[f.Run])
 	}
 	if hidden > 0 {
 		fmt.Fprintf(w, "and %d more of the same rules; --json lists all\n", hidden)
 	}
 }
 
-// Heading says how bad a finding is, its rule, and where to look.
+func (r *Report) writeFinding(w io.Writer, f *finding.Finding, project string) {
+	var details []string
+	if r.hasManyConversations() && f.Run != "" {
+		details = append(details, joinNonEmpty(", ", project, localTime(f.Time), "run "+f.Run))
+	}
+	details = append(details, f.Message)
+	details = append(details, evidence(f)...)
+
+	fmt.Fprintln(w, Heading(f))
+	for _, line := range details {
+		fmt.Fprintln(w, findingIndent+text.Inert(line))
+	}
+}
+
+// Heading says how bad a finding is, its rule, and where to look:
+//
+//	[WARN] call.error (files: read) run.jsonl:8-9
 func Heading(f *finding.Finding) string {
-	return "[" + strings.ToUpper(string(f.Severity)) + "] " + heading(f)
+	return "[" + strings.ToUpper(string(f.Severity)) + "] " + ruleAndPlace(f)
 }
 
-func heading(f *finding.Finding) string {
-	about := strings.TrimPrefix(strings.TrimSuffix(f.Server+": "+f.Tool, ": "), ": ")
-	if about != "" {
-		about = " (" + about + ")"
+// ruleAndPlace is a Heading without the severity.
+func ruleAndPlace(f *finding.Finding) string {
+	line := f.Rule
+	if subject := joinNonEmpty(": ", f.Server, f.Tool); subject != "" {
+		line += " (" + subject + ")"
 	}
-	return text.Inert(f.Rule + about + " " + Place(f.File, f.Lines))
+	return text.Inert(line + " " + Place(f.File, f.Lines))
 }
 
-// Place names lines of a file.
-func Place(file string, lines finding.Lines) string { return shortPath(file) + ":" + lineRange(lines) }
-
-func evidence(f *finding.Finding) (lines []string) {
-	for _, s := range f.Samples {
+// evidence is the lines below a finding's message: its samples, and what it wasted. They are not yet escaped.
+func evidence(f *finding.Finding) []string {
+	var lines []string
+	for _, sample := range f.Samples {
+		repeatsMessage := f.Count <= 1 && strings.Contains(f.Message, sample.Text)
 		switch {
-		case s.Of != "" && s.Text == "":
-			lines = append(lines, s.Of+": (empty)")
-		case s.Of != "":
-			lines = append(lines, s.Of+": "+s.Text)
-		case f.Count > 1 || !strings.Contains(f.Message, s.Text):
-			lines = append(lines, fmt.Sprintf("at %s: %s", lineRange(s.Lines), s.Text))
+		case sample.Of != "" && sample.Text == "":
+			lines = append(lines, sample.Of+": (empty)")
+		case sample.Of != "":
+			lines = append(lines, sample.Of+": "+sample.Text)
+		case !repeatsMessage:
+			lines = append(lines, "at "+lineRange(sample.Lines)+": "+sample.Text)
 		}
 	}
-	if waste := f.Wasted; waste != nil {
-		parts := []string{text.Size(waste.Bytes)}
-		if waste.Millis > 0 {
-			parts = []string{text.Millis(waste.Millis), parts[0]}
-		}
-		if waste.Tokens != nil {
-			parts = append(parts, humanize.Comma(*waste.Tokens)+" tokens")
-		}
-		lines = append(lines, "wasted: "+strings.Join(parts, ", "))
+	if f.Wasted != nil {
+		lines = append(lines, "wasted: "+describeWaste(f.Wasted))
 	}
 	return lines
 }
 
-func lineRange(l finding.Lines) string {
-	if l.Last <= l.First {
-		return strconv.FormatInt(l.First, 10)
+func describeWaste(waste *finding.Waste) string {
+	var parts []string
+	if waste.Millis > 0 {
+		parts = append(parts, text.Millis(waste.Millis))
 	}
-	return fmt.Sprintf("%d-%d", l.First, l.Last)
+	parts = append(parts, text.Size(waste.Bytes))
+	if waste.Tokens != nil {
+		parts = append(parts, humanize.Comma(*waste.Tokens)+" tokens")
+	}
+	return strings.Join(parts, ", ")
+}
+
+// Place names lines of a file, as in run.jsonl:8-9.
+func Place(file string, lines call.Lines) string { return shortPath(file) + ":" + lineRange(lines) }
+
+func lineRange(lines call.Lines) string {
+	if lines.Last <= lines.First {
+		return strconv.FormatInt(lines.First, 10)
+	}
+	return fmt.Sprintf("%d-%d", lines.First, lines.Last)
 }
 
 // shortPath is relative where the file is below the working directory.
 func shortPath(path string) string {
-	if cwd, err := filepath.Abs("."); err == nil {
-		if rel, err := filepath.Rel(cwd, path); err == nil && filepath.IsLocal(rel) {
-			return rel
+	cwd, err := filepath.Abs(".")
+	if err != nil {
+		return path
+	}
+	relative, err := filepath.Rel(cwd, path)
+	if err != nil || !filepath.IsLocal(relative) {
+		return path
+	}
+	return relative
+}
+
+func joinNonEmpty(separator string, parts ...string) string {
+	var present []string
+	for _, part := range parts {
+		if part != "" {
+			present = append(present, part)
 		}
 	}
-	return path
+	return strings.Join(present, separator)
 }

@@ -5,19 +5,49 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
+// The table of runs cuts these cells at this many bytes.
+const (
+	maxKeyCell     = 40
+	maxServersCell = 60
+)
+
+// Title names a run in one line.
+func Title(r *run.Summary) string {
+	who := cmp.Or(r.Client, "an unknown client")
+	if len(r.Servers) > 0 {
+		who += " with " + strings.Join(r.Servers, ", ")
+	}
+	if r.Project != "" {
+		who += " in " + r.Project
+	}
+
+	title := fmt.Sprintf("run %s (%s: %s), %s, %s, %s",
+		r.ID, r.Source, r.Key, who, localTime(r.Start), text.Duration(r.End.Sub(r.Start)))
+	return text.Inert(title)
+}
+
 // WriteRuns writes a table of runs, or of traces. idHeading says which.
 func WriteRuns(w io.Writer, idHeading string, runs []run.Summary) error {
 	table := NewTable(w)
-	fmt.Fprintln(table, idHeading+"\tKEY\tCLIENT\tSERVERS\tSTART\tDURATION\tCALLS\tERRORS\tFINDINGS")
+	table.Row(idHeading, "KEY", "CLIENT", "SERVERS", "START", "DURATION", "CALLS", "ERRORS", "FINDINGS")
 	for _, r := range runs {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\t%d\t%d\t%d\n", r.ID, text.Inert(r.Source+": "+text.Clip(r.Key, 40)), text.Inert(r.Client),
-			text.Inert(text.Clip(cmp.Or(strings.Join(r.Servers, ", "), "-"), 60)), r.Start.Local().Format(time.DateTime), text.Duration(r.End.Sub(r.Start)), r.Calls, r.Errors, r.Findings)
+		servers := cmp.Or(strings.Join(r.Servers, ", "), "-")
+		table.Row(
+			r.ID,
+			r.Source+": "+text.Clip(r.Key, maxKeyCell),
+			r.Client,
+			text.Clip(servers, maxServersCell),
+			localTime(r.Start),
+			text.Duration(r.End.Sub(r.Start)),
+			fmt.Sprint(r.Calls),
+			fmt.Sprint(r.Errors),
+			fmt.Sprint(r.Findings),
+		)
 	}
 	return table.Flush()
 }
