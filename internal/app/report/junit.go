@@ -8,8 +8,17 @@ import (
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
 )
 
+// junitDocument is the root element. It has one suite, and repeats that suite's counts.
+type junitDocument struct {
+	XMLName xml.Name `xml:"testsuites"`
+	junitCounts
+	Suite junitSuite `xml:"testsuite"`
+}
+
+// junitCounts are the attributes of both testsuites and testsuite.
 type junitCounts struct {
 	Name     string `xml:"name,attr"`
 	Tests    int    `xml:"tests,attr"`
@@ -18,11 +27,13 @@ type junitCounts struct {
 	Skipped  int    `xml:"skipped,attr"`
 }
 
+// junitSuite is a testsuite element.
 type junitSuite struct {
 	junitCounts
 	Cases []junitCase `xml:"testcase"`
 }
 
+// junitCase is a testcase element. It passes unless it has a Failure or is Skipped.
 type junitCase struct {
 	Class   string        `xml:"classname,attr"`
 	Name    string        `xml:"name,attr"`
@@ -33,37 +44,57 @@ type junitCase struct {
 	Out     string        `xml:"system-out,omitempty"`
 }
 
+// junitMessage is a failure or skipped element.
 type junitMessage struct {
 	Message string `xml:"message,attr"`
 	Type    string `xml:"type,attr,omitempty"`
 	Text    string `xml:",chardata"`
 }
 
-// WriteJUnit writes a case for the capture and one for each finding. Only those that fail the gate are failures.
+// WriteJUnit writes a test case for the capture and one for each finding.
+// Only the findings that fail the gate are failures.
 func (r *Report) WriteJUnit(w io.Writer) error {
-	counts := junitCounts{Name: "mcpotel", Tests: 1 + len(r.Findings), Failures: len(r.Gate.Failing)}
-	cases := []junitCase{{Class: "capture", Name: "the capture is complete", Out: r.Totals.sentence()}}
-	if !r.Capture.Complete {
-		counts.Skipped, cases[0].Skipped = 1, &junitMessage{Message: r.Capture.Sentence()}
-	}
+	cases := []junitCase{r.captureCase()}
 	for _, f := range r.Findings {
-		c := junitCase{Class: f.Rule, Name: ruleAndPlace(&f), File: text.Inert(filepath.ToSlash(shortPath(f.File))), Line: f.First}
-		lines := append([]string{f.Line(), fmt.Sprintf("%s:%s", c.File, lineRange(f.Lines))}, evidence(&f)...)
-		for i := range lines {
-			lines[i] = text.Inert(lines[i])
-		}
-		if c.Out = strings.Join(lines, "\n"); r.Gate.fails(&f) {
-			c.Failure, c.Out = &junitMessage{text.Inert(f.Message), f.Rule, c.Out}, ""
-		}
-		cases = append(cases, c)
+		cases = append(cases, r.findingCase(&f))
 	}
-	data, err := xml.MarshalIndent(struct {
-		XMLName xml.Name `xml:"testsuites"`
-		junitCounts
-		Suite junitSuite `xml:"testsuite"`
-	}{junitCounts: counts, Suite: junitSuite{counts, cases}}, "", "  ")
-	if err == nil {
-		_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
+
+	counts := junitCounts{Name: "mcpotel", Tests: len(cases), Failures: len(r.Gate.Failing)}
+	if !r.Capture.Complete {
+		counts.Skipped = 1
 	}
+
+	document := junitDocument{junitCounts: counts, Suite: junitSuite{junitCounts: counts, Cases: cases}}
+	data, err := xml.MarshalIndent(document, "", "  ")
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(w, "%s%s\n", xml.Header, data)
 	return err
+}
+
+// captureCase is skipped if the capture is incomplete, so that CI shows that without failing.
+func (r *Report) captureCase() junitCase {
+	testCase := junitCase{Class: "capture", Name: "the capture is complete", Out: r.Totals.sentence()}
+	if !r.Capture.Complete {
+		testCase.Skipped = &junitMessage{Message: r.Capture.Sentence()}
+	}
+	return testCase
+}
+
+func (r *Report) findingCase(f *finding.Finding) junitCase {
+	file := text.Inert(filepath.ToSlash(shortPath(f.File)))
+	lines := []string{text.Inert(f.Line()), file + ":" + lineRange(f.Lines)}
+	for _, line := range evidence(f) {
+		lines = append(lines, text.Inert(line))
+	}
+	details := strings.Join(lines, "\n")
+
+	testCase := junitCase{Class: f.Rule, Name: ruleAndPlace(f), File: file, Line: f.First}
+	if r.Gate.fails(f) {
+		testCase.Failure = &junitMessage{Message: text.Inert(f.Message), Type: f.Rule, Text: details}
+	} else {
+		testCase.Out = details
+	}
+	return testCase
 }

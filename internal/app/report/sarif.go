@@ -10,72 +10,143 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 )
 
+const (
+	projectURL = "https://github.com/mcpotel/mcpotel"
+	// rulesURL has an anchor for each family of rules.
+	rulesURL = projectURL + "/blob/main/docs/rules.md"
+)
+
+// The levels of a SARIF result.
+const (
+	sarifNote    = "note"
+	sarifWarning = "warning"
+	sarifError   = "error"
+)
+
+// object is a JSON object. A log nests too deeply, and uses too little of the schema, to be worth types.
 type object = map[string]any
 
-var sarifLevels = map[finding.Severity]string{finding.Info: "note", finding.Warn: "warning", finding.Error: "error"}
-
-// SARIF is the report as a SARIF 2.1.0 log. Only the findings that fail the gate are errors.
+// SARIF is the report as a SARIF 2.1.0 log, ready to be encoded as JSON.
 func (r *Report) SARIF() any {
-	known, ids := finding.Rules(), []string{}
-	rules, results := []object{}, []object{}
+	defined := finding.Rules()
+	ruleIndex := map[string]int{}
+	rules := []object{}
+	results := []object{}
 	for _, f := range r.Findings {
-		if !slices.Contains(ids, f.Rule) {
-			ids, rules = append(ids, f.Rule), append(rules, sarifRule(known, f.Rule))
+		if _, listed := ruleIndex[f.Rule]; !listed {
+			ruleIndex[f.Rule] = len(rules)
+			rules = append(rules, sarifRule(f.Rule, defined))
 		}
-		level := "error"
-		if !r.Gate.fails(&f) {
-			level = sarifLevels[f.Severity]
-			if f.Severity == finding.Error {
-				level = "warning"
-			}
-		}
-		lines := append([]string{strings.TrimPrefix(f.Server+": "+f.Message, ": ")}, evidence(&f)...)
-		for i := range lines {
-			lines[i] = sarifText(lines[i])
-		}
-		results = append(results, object{
-			"ruleId": f.Rule, "ruleIndex": slices.Index(ids, f.Rule), "level": level, "occurrenceCount": f.Count,
-			"message": object{"text": strings.Join(lines, "\n")},
-			"locations": []object{{"physicalLocation": object{
-				"artifactLocation": object{"uri": fileURI(f.File)},
-				"region":           object{"startLine": max(f.First, 1), "endLine": max(f.First, f.Last, 1)},
-			}}},
-			"properties": object{"severity": f.Severity, "server": f.Server, "tool": f.Tool, "run": f.Run},
-		})
+		results = append(results, r.sarifResult(&f, ruleIndex[f.Rule]))
 	}
-	invocation := object{"executionSuccessful": true, "exitCode": min(1, len(r.Gate.Failing))}
-	if !r.Capture.Complete {
-		invocation["toolExecutionNotifications"] = []object{{"level": "warning", "message": object{"text": r.Capture.Sentence()}}}
-	}
+
+	driver := object{"name": "mcpotel", "informationUri": projectURL, "rules": rules}
 	return object{
-		"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0",
+		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+		"version": "2.1.0",
 		"runs": []object{{
-			"tool":        object{"driver": object{"name": "mcpotel", "informationUri": "https://github.com/mcpotel/mcpotel", "rules": rules}},
-			"invocations": []object{invocation}, "results": results, "properties": object{"capture": r.Capture},
+			"tool":        object{"driver": driver},
+			"invocations": []object{r.sarifInvocation()},
+			"results":     results,
+			"properties":  object{"capture": r.Capture},
 		}},
 	}
 }
 
-func sarifRule(known []finding.Rule, id string) object {
-	rule := object{"id": id, "helpUri": "https://github.com/mcpotel/mcpotel/blob/main/docs/rules.md#" + strings.Split(id, ".")[0]}
-	if i := slices.IndexFunc(known, func(r finding.Rule) bool { return r.ID == id }); i >= 0 {
-		first, _, _ := strings.Cut(known[i].Doc, ". ")
-		rule["shortDescription"], rule["fullDescription"] = object{"text": strings.TrimSuffix(first, ".") + "."}, object{"text": known[i].Doc}
-		rule["defaultConfiguration"] = object{"level": sarifLevels[known[i].Severity]}
+func (r *Report) sarifInvocation() object {
+	exitCode := 0
+	if len(r.Gate.Failing) > 0 {
+		exitCode = 1
 	}
-	return rule
+
+	invocation := object{"executionSuccessful": true, "exitCode": exitCode}
+	if !r.Capture.Complete {
+		invocation["toolExecutionNotifications"] = []object{{
+			"level":   sarifWarning,
+			"message": object{"text": r.Capture.Sentence()},
+		}}
+	}
+	return invocation
 }
 
-// sarifText keeps text from the wire from becoming a link or a placeholder.
-func sarifText(s string) string {
-	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}").Replace(text.Inert(s))
+// sarifRule describes a rule by its entry among those defined, if it has one.
+func sarifRule(id string, defined []finding.Rule) object {
+	family, _, _ := strings.Cut(id, ".")
+	descriptor := object{"id": id, "helpUri": rulesURL + "#" + family}
+
+	i := slices.IndexFunc(defined, func(rule finding.Rule) bool { return rule.ID == id })
+	if i < 0 {
+		return descriptor
+	}
+	rule := defined[i]
+	firstSentence, _, _ := strings.Cut(rule.Doc, ". ")
+	descriptor["shortDescription"] = object{"text": strings.TrimSuffix(firstSentence, ".") + "."}
+	descriptor["fullDescription"] = object{"text": rule.Doc}
+	descriptor["defaultConfiguration"] = object{"level": sarifLevel(rule.Severity)}
+	return descriptor
 }
 
+func sarifLevel(severity finding.Severity) string {
+	switch severity {
+	case finding.Error:
+		return sarifError
+	case finding.Warn:
+		return sarifWarning
+	default:
+		return sarifNote
+	}
+}
+
+func (r *Report) sarifResult(f *finding.Finding, ruleIndex int) object {
+	return object{
+		"ruleId":          f.Rule,
+		"ruleIndex":       ruleIndex,
+		"level":           r.resultLevel(f),
+		"occurrenceCount": f.Count,
+		"message":         object{"text": sarifMessage(f)},
+		"locations":       []object{sarifLocation(f)},
+		"properties":      object{"severity": f.Severity, "server": f.Server, "tool": f.Tool, "run": f.Run},
+	}
+}
+
+// resultLevel is "error" for exactly the findings that fail the gate, so that the log agrees with the exit status.
+func (r *Report) resultLevel(f *finding.Finding) string {
+	switch {
+	case r.Gate.fails(f):
+		return sarifError
+	case f.Severity == finding.Info:
+		return sarifNote
+	default:
+		return sarifWarning
+	}
+}
+
+func sarifMessage(f *finding.Finding) string {
+	// In SARIF, brackets make a link and braces a placeholder. Text from the wire must be neither.
+	escaper := strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+	lines := append([]string{joinNonEmpty(": ", f.Server, f.Message)}, evidence(f)...)
+	for i, line := range lines {
+		lines[i] = escaper.Replace(text.Inert(line))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func sarifLocation(f *finding.Finding) object {
+	startLine := max(f.First, 1) // SARIF has no line 0
+	return object{"physicalLocation": object{
+		"artifactLocation": object{"uri": fileURI(f.File)},
+		"region":           object{"startLine": startLine, "endLine": max(startLine, f.Last)},
+	}}
+}
+
+// fileURI is a relative reference for a file below the working directory, and else a file: URI.
 func fileURI(path string) string {
 	path = shortPath(path)
-	u := url.URL{Path: filepath.ToSlash(path)}
+	uri := url.URL{Path: filepath.ToSlash(path)}
 	if filepath.IsAbs(path) {
-		u.Scheme, u.Path = "file", "/"+strings.TrimPrefix(u.Path, "/")
+		uri.Scheme = "file"
+		uri.Path = "/" + strings.TrimPrefix(uri.Path, "/") // a path on Windows starts with its drive
 	}
-	return u.String()
+	return uri.String()
 }
