@@ -9,7 +9,6 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/report"
-	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
@@ -60,7 +59,7 @@ func (s *Side) Add(td ptrace.Traces) {
 		kind, outcome := spans.Str(m, attr.Kind), spans.Str(m, attr.Outcome)
 		isWork := run.IsToolCall(span) || (kind == attr.KindCall || kind == attr.KindOperation) && mcp.IsWork(spans.Str(m, attr.Method))
 		// The rest is cut off by the recording.
-		judged := outcome == attr.OK || outcome == attr.Error || outcome == attr.Unanswered || outcome == attr.Cancelled || spans.Bool(m, attr.Hung)
+		judged := outcome == attr.OK || outcome == attr.Error || outcome == attr.Cancelled || call.Of(span).Unanswered()
 		if !isWork || !judged || mcp.IsRefusal(spans.Int(m, attr.HTTPStatus)) && finding.Has(call.Of(span), finding.Login) {
 			continue
 		}
@@ -69,7 +68,7 @@ func (s *Side) Add(td ptrace.Traces) {
 			params := gjson.Get(spans.Str(m, attr.Request), "params")
 			name, arguments = span.Name(), cmp.Or(params.Get("uri").Raw, params.Get("arguments").Raw)
 		}
-		key := work{spans.Str(resource, attr.ServiceName), name, hash(arguments)}
+		key := work{spans.Str(resource, attr.ServiceName), name, call.ArgumentsKey(arguments)}
 		a, here := s.calls[key], Place{spans.Str(resource, attr.File), finding.LinesOf(span)}
 		if a == nil {
 			if a = (&attempts{Place: here}); s.calls == nil {
@@ -94,13 +93,6 @@ func (s *Side) Add(td ptrace.Traces) {
 			a.arguments = text.Clip(s.Scrubber.Within([]string{"params", "arguments"}, arguments), 200)
 		}
 	}
-}
-
-func hash(arguments string) uint64 {
-	if arguments != "" && !gjson.Valid(arguments) { // a transcript's may be plain text
-		return jsonvalue.Hash(gjson.Result{Type: gjson.String, Str: arguments})
-	}
-	return jsonvalue.Hash(gjson.Parse(arguments))
 }
 
 // health is 2 if all succeeded, 0 if none did, and else 1.
