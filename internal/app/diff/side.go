@@ -2,6 +2,7 @@ package diff
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -13,98 +14,174 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// Side is one of the two inputs.
+// maxArguments is how many bytes of a call's arguments are shown.
+const maxArguments = 200
+
+// Side is one of the two inputs. Give it the spans through Add, and set its Report.
 type Side struct {
 	Report *report.Report
 	// Scrubber is for the arguments that are shown.
 	Scrubber *redact.Scrubber
 
-	calls map[work]*attempts
+	calls map[callKey]*attempts
 }
 
-// work is a call by what it asks for. The name is a tool's, or a method with its prompt or resource.
-type work struct {
-	server, name string
-	arguments    uint64
-}
+// toolKey names a tool of a server. For a prompt or a resource, the name is that of the span.
+type toolKey struct{ server, name string }
 
-// attempts are all the calls for one piece of work.
-type attempts struct {
-	// times are those of the ones that succeeded.
-	times    []time.Duration
-	failures int
-	// cancelled counts those among the failures, and waited is the longest of them.
-	cancelled int
-	waited    time.Duration
-	// failure is how the last of those ended, and arguments an excerpt that is kept only for it.
-	failure, arguments string
-	Place
+// callKey is equal for calls that ask for the same thing.
+type callKey struct {
+	toolKey
+	arguments uint64
 }
 
 // Place is where a call is recorded: its last failure, or else its first attempt.
 type Place struct {
 	File string `json:"file"`
-	finding.Lines
+	call.Lines
 }
+
+func placeOf(c call.Span) Place { return Place{File: c.File(), Lines: c.Lines()} }
 
 // Add takes a batch of spans that still have their payloads.
 func (s *Side) Add(td ptrace.Traces) {
-	for resource, span := range spans.All(td) {
-		m := span.Attributes()
-		kind, outcome := spans.Str(m, attr.Kind), spans.Str(m, attr.Outcome)
-		isWork := run.IsToolCall(span) || (kind == attr.KindCall || kind == attr.KindOperation) && mcp.IsWork(spans.Str(m, attr.Method))
-		// The rest is cut off by the recording.
-		judged := outcome == attr.OK || outcome == attr.Error || outcome == attr.Cancelled || call.Of(span).Unanswered()
-		if !isWork || !judged || mcp.IsRefusal(spans.Int(m, attr.HTTPStatus)) && finding.Has(call.Of(span), finding.Login) {
-			continue
-		}
-		name, arguments := spans.Str(m, attr.Tool), spans.Str(m, attr.ToolArguments)
-		if name == "" {
-			params := gjson.Get(spans.Str(m, attr.Request), "params")
-			name, arguments = span.Name(), cmp.Or(params.Get("uri").Raw, params.Get("arguments").Raw)
-		}
-		key := work{spans.Str(resource, attr.ServiceName), name, call.ArgumentsKey(arguments)}
-		a, here := s.calls[key], Place{spans.Str(resource, attr.File), finding.LinesOf(span)}
-		if a == nil {
-			if a = (&attempts{Place: here}); s.calls == nil {
-				s.calls = map[work]*attempts{}
-			}
-			s.calls[key] = a
-		}
-		if outcome == attr.OK {
-			a.times = append(a.times, run.WorkTime(span))
-			continue
-		}
-		if outcome == attr.Cancelled {
-			a.cancelled, a.waited = a.cancelled+1, max(a.waited, run.WorkTime(span))
-		}
-		a.failures, a.failure, a.Place = a.failures+1, outcome, here
-		if cause := spans.Str(m, attr.ErrorType); outcome == attr.Error && cause != "" {
-			a.failure += " (" + cause + ")"
-		} else if outcome == attr.Pending {
-			a.failure = attr.KindHung
-		}
-		if a.arguments == "" {
-			a.arguments = text.Clip(s.Scrubber.Within([]string{"params", "arguments"}, arguments), 200)
+	if s.calls == nil {
+		s.calls = map[callKey]*attempts{}
+	}
+	for c := range call.All(td) {
+		if isWork(c) && hasVerdict(c) && !startsLogin(c) {
+			s.addCall(c)
 		}
 	}
 }
 
-// health is 2 if all succeeded, 0 if none did, and else 1.
-func (a *attempts) health() int { return min(1, len(a.times)) + 1 - min(1, a.failures) }
+// isWork reports whether a span is a whole tool call, or the fetching of a prompt or a resource.
+func isWork(c call.Span) bool {
+	return c.IsToolCall() || (c.IsCall() && mcp.IsWork(c.Method()))
+}
 
+// hasVerdict reports whether a call is known to have succeeded or failed.
+// Of one that the recording cut off, for example, neither is known.
+func hasVerdict(c call.Span) bool {
+	switch c.Outcome() {
+	case attr.OK, attr.Error, attr.Cancelled:
+		return true
+	default:
+		return c.Unanswered()
+	}
+}
+
+// startsLogin reports whether a call was refused only because the client had yet to log in.
+func startsLogin(c call.Span) bool { return c.Refused() && finding.Has(c, finding.Login) }
+
+func (s *Side) addCall(c call.Span) {
+	name, arguments := askedFor(c)
+	key := callKey{toolKey: toolKey{server: c.Server(), name: name}, arguments: call.ArgumentsKey(arguments)}
+	tried := s.calls[key]
+	if tried == nil {
+		tried = &attempts{place: placeOf(c)}
+		s.calls[key] = tried
+	}
+
+	if c.Outcome() == attr.OK {
+		tried.successTimes = append(tried.successTimes, c.WorkTime())
+		return
+	}
+	tried.addFailure(c)
+	if tried.arguments == "" {
+		scrubbed := s.Scrubber.Within([]string{"params", "arguments"}, arguments)
+		tried.arguments = text.Clip(scrubbed, maxArguments)
+	}
+}
+
+// askedFor is a tool and its arguments, a prompt and its arguments, or a method and its resource's URI.
+func askedFor(c call.Span) (name, arguments string) {
+	if tool := c.Tool(); tool != "" {
+		return tool, c.Arguments()
+	}
+	params := gjson.Get(c.Request(), "params")
+	return c.Name(), cmp.Or(params.Get("uri").Raw, params.Get("arguments").Raw)
+}
+
+// servers lists the labels of the side's servers, each once.
+func (s *Side) servers() []string {
+	var labels []string
+	for _, summary := range s.Report.Runs {
+		labels = append(labels, summary.Servers...)
+	}
+	slices.Sort(labels)
+	return slices.Compact(labels)
+}
+
+// attempts sums up the calls of one side that have the same callKey.
+type attempts struct {
+	successTimes []time.Duration
+	failures     int
+	// cancellations are counted among the failures too.
+	cancellations    int
+	longestCancelled time.Duration
+	// lastFailure is such as "error (tool_error)".
+	lastFailure string
+	// arguments is an excerpt. It is kept only once a call has failed, since only then can it be shown.
+	arguments string
+	place     Place
+}
+
+func (a *attempts) addFailure(c call.Span) {
+	a.failures++
+	a.lastFailure = describeFailure(c)
+	a.place = placeOf(c)
+
+	if c.Outcome() == attr.Cancelled {
+		a.cancellations++
+		a.longestCancelled = max(a.longestCancelled, c.WorkTime())
+	}
+}
+
+func describeFailure(c call.Span) string {
+	switch outcome := c.Outcome(); {
+	case outcome == attr.Error && c.ErrorType() != "":
+		return outcome + " (" + c.ErrorType() + ")"
+	case outcome == attr.Pending:
+		return "hung"
+	default:
+		return outcome
+	}
+}
+
+// health is how some attempts went. A greater one is better.
+type health int
+
+const (
+	allFailed health = iota
+	someFailed
+	noneFailed
+)
+
+func (a *attempts) succeeded() bool { return len(a.successTimes) > 0 }
+
+func (a *attempts) health() health {
+	switch {
+	case a.failures == 0:
+		return noneFailed
+	case a.succeeded():
+		return someFailed
+	default:
+		return allFailed
+	}
+}
+
+// outcome says in words how the attempts went.
 func (a *attempts) outcome() string {
 	switch a.health() {
-	case 2:
+	case noneFailed:
 		return attr.OK
-	case 0:
-		return a.failure
+	case someFailed:
+		return "sometimes " + a.lastFailure
 	default:
-		return "sometimes " + a.failure
+		return a.lastFailure
 	}
 }
