@@ -36,6 +36,8 @@ type session struct {
 	frames, exchanges seqset.Set
 	// children are the frames that were sent during each call. Without them it might seem to hang.
 	children map[pcommon.SpanID][]origin
+	// pickedSpans are those that passed the filter.
+	pickedSpans map[pcommon.SpanID]bool
 	// batched are the calls that share lines with others, which then need their own other halves.
 	batched []origin
 	// findings holds the last word on each, and shown those of picked spans.
@@ -70,7 +72,7 @@ func (p *ExcerptPlan) session(resource pcommon.Map) *session {
 		if p.sessions == nil {
 			p.sessions = map[string]*session{}
 		}
-		p.sessions[id] = &session{children: map[pcommon.SpanID][]origin{}, findings: map[string]finding.Rule{}, shown: map[string]bool{}}
+		p.sessions[id] = &session{pickedSpans: map[pcommon.SpanID]bool{}, children: map[pcommon.SpanID][]origin{}, findings: map[string]finding.Rule{}, shown: map[string]bool{}}
 	}
 	return p.sessions[id]
 }
@@ -124,7 +126,7 @@ func (p *ExcerptPlan) Pick(td ptrace.Traces) error {
 		s := p.session(resource)
 		s.picked, p.picked = true, true
 		s.keep(originOf(span))
-		s.children[span.SpanID()] = append(s.children[span.SpanID()], origin{}) // marks it as picked
+		s.pickedSpans[span.SpanID()] = true
 		for f := range finding.On(resource, span) {
 			s.shown[f.ID] = true
 		}
@@ -134,8 +136,8 @@ func (p *ExcerptPlan) Pick(td ptrace.Traces) error {
 
 // settle adds what the picked frames need, and returns what the start frame says of the excerpt.
 func (s *session) settle() *frame.Excerpt {
-	for _, children := range s.children {
-		if slices.Contains(children, origin{}) {
+	for parent, children := range s.children {
+		if s.pickedSpans[parent] {
 			for _, o := range children {
 				s.keep(o)
 			}
