@@ -1,0 +1,148 @@
+package export
+
+import (
+	"bufio"
+	"net/http"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/base/seqset"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+)
+
+// ExcerptWriter writes frames as a recording, each once. It leaves out lines that are no frames.
+type ExcerptWriter struct {
+	// Out is the caller's to flush.
+	Out *bufio.Writer
+	// Plan is nil to keep every frame.
+	Plan *ExcerptPlan
+	// Scrubber is nil to keep the frames as they are.
+	Scrubber *redact.Scrubber
+
+	// seen has the sequence numbers so far, by session.
+	seen map[string]*seqset.Set
+	// gaps puts a frame that says so in the place of those left out, so that they do not count as lost.
+	gaps recording.Gaps
+	// exchanges has what to keep of each open HTTP exchange.
+	exchanges map[exchangeKey]exchangeParts
+}
+
+// exchangeKey names an HTTP exchange. Each session numbers its own.
+type exchangeKey struct {
+	session string
+	number  int64
+}
+
+// exchangeParts is what is kept of an HTTP exchange, besides the frames that the plan names.
+type exchangeParts int
+
+const (
+	nothing exchangeParts = iota
+	// allButMessages is its request, its response, its events and its close.
+	allButMessages
+	// everything is for an exchange that failed, whose body says why.
+	everything
+)
+
+// Write takes a batch of entries, and does not change it.
+func (w *ExcerptWriter) Write(batch []recording.Entry) error {
+	if w.seen == nil {
+		w.seen = map[string]*seqset.Set{}
+		w.exchanges = map[exchangeKey]exchangeParts{}
+	}
+
+	entries := w.newFrames(batch)
+	// Scrubbing comes first, since a frame that is left out may name a secret that a kept one repeats.
+	w.Scrubber.Entries(entries)
+	if w.Plan != nil {
+		entries = w.gaps.Keep(entries, w.applyPlan)
+	}
+	return w.writeLines(entries)
+}
+
+// Close accounts for the frames that were left out at the end of a session that has no end frame.
+func (w *ExcerptWriter) Close() error { return w.writeLines(w.gaps.Flush()) }
+
+// newFrames copies the entries that are frames, were not seen before, and are of a session in the excerpt.
+func (w *ExcerptWriter) newFrames(batch []recording.Entry) []recording.Entry {
+	entries := make([]recording.Entry, 0, len(batch))
+	for _, e := range batch {
+		session := e.Session.ID
+		if !e.IsFrame() || (w.Plan != nil && w.Plan.dropsSession(session)) {
+			continue
+		}
+
+		if w.seen[session] == nil {
+			w.seen[session] = new(seqset.Set)
+		}
+		if isNew := w.seen[session].Add(e.Frame.Seq); isNew {
+			entries = append(entries, e)
+		}
+	}
+	return entries
+}
+
+func (w *ExcerptWriter) writeLines(entries []recording.Entry) error {
+	for _, e := range entries {
+		if _, err := w.Out.WriteString(e.Line + "\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// applyPlan decides whether a frame is kept. It must see the frames of a session in order.
+func (w *ExcerptWriter) applyPlan(e *recording.Entry) (keep bool) {
+	session := w.Plan.sessions[e.Session.ID]
+	if session == nil {
+		return false
+	}
+	if w.Plan.Whole && !session.hasOtherRuns {
+		return true
+	}
+
+	switch e.Frame.Kind {
+	case frame.Start:
+		session.complete()
+		markAsExcerpt(e, session.warnings())
+		return true
+	case frame.End, frame.Omitted:
+		return true
+	}
+
+	parts := w.followExchange(e, session)
+	inParts := parts == everything || (parts == allButMessages && e.Frame.Kind != frame.Message)
+	return inParts || session.keepsFrame(e.Frame.Seq)
+}
+
+// markAsExcerpt rewrites a start frame. It copies the header, which the session's other entries share.
+func markAsExcerpt(start *recording.Entry, warnings []string) {
+	header := *start.Frame.Header
+	header.Excerpt = &frame.Excerpt{Warnings: warnings}
+	start.Frame.Header = &header
+	start.Line = string(frame.Append(nil, &start.Frame))
+}
+
+// followExchange notes what a frame says of its HTTP exchange, and returns what is kept of that exchange.
+func (w *ExcerptWriter) followExchange(e *recording.Entry, session *sessionPlan) exchangeParts {
+	f := &e.Frame
+	key := exchangeKey{session: e.Session.ID, number: f.Exchange}
+	parts := w.exchanges[key]
+
+	switch f.Kind {
+	case frame.Request:
+		// Any GET may be the stream of a kept reply, and a DELETE ends the session.
+		if f.HTTP.Method != http.MethodPost || session.keepsExchange(f.Exchange) {
+			parts = max(parts, allButMessages)
+			w.exchanges[key] = parts
+		}
+	case frame.Response:
+		if parts != nothing && f.HTTP.Status >= http.StatusMultipleChoices {
+			parts = everything
+			w.exchanges[key] = parts
+		}
+	case frame.Close:
+		delete(w.exchanges, key)
+	}
+	return parts
+}
