@@ -18,56 +18,94 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
+const (
+	// defaultPath is for an endpoint that names none.
+	defaultPath = "/v1/traces"
+
+	firstRetryDelay   = 250 * time.Millisecond
+	longestRetryDelay = 2 * time.Second
+
+	// maxErrorText bounds an error, which may quote a whole page from the backend.
+	maxErrorText = 500
+)
+
 // Sender sends spans over OTLP/HTTP. It follows the OTEL_* variables, as any SDK does.
 type Sender struct {
-	// Spans counts what the backend has taken.
-	Spans  int
+	// Spans counts those that the backend has taken.
+	Spans int
+
 	client otlptrace.Client
 }
 
 // NewSender sends to endpoint or, if that is nil, to the one in the environment.
-// Each batch is retried for as long as patience. Zero has no limit.
-func NewSender(endpoint *url.URL, patience time.Duration) (*Sender, error) {
-	options := []otlptracehttp.Option{otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
-		Enabled: true, InitialInterval: 250 * time.Millisecond, MaxInterval: 2 * time.Second, MaxElapsedTime: patience,
-	})}
-	if endpoint != nil {
-		u := *endpoint
-		if u.User = nil; u.Path == "" {
-			u.Path = "/v1/traces"
-		}
-		options = append(options, otlptracehttp.WithEndpointURL(u.String()))
-		if user := endpoint.User; user != nil {
-			password, _ := user.Password()
-			basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
-			options = append(options, otlptracehttp.WithHeaders(map[string]string{"Authorization": "Basic " + basic}))
-		}
+// Each batch is retried for as long as retryFor or, if that is zero, without end.
+func NewSender(endpoint *url.URL, retryFor time.Duration) (*Sender, error) {
+	options := []otlptracehttp.Option{
+		otlptracehttp.WithRetry(otlptracehttp.RetryConfig{
+			Enabled:         true,
+			InitialInterval: firstRetryDelay,
+			MaxInterval:     longestRetryDelay,
+			MaxElapsedTime:  retryFor,
+		}),
 	}
+	if endpoint != nil {
+		options = append(options, endpointOptions(*endpoint)...)
+	}
+
 	s := &Sender{client: otlptracehttp.NewClient(options...)}
 	return s, s.client.Start(context.Background())
 }
 
-// Send delivers a batch.
+// endpointOptions moves a user and password from the URL, where the client would ignore them, into a header.
+func endpointOptions(endpoint url.URL) []otlptracehttp.Option {
+	user := endpoint.User
+	endpoint.User = nil
+	if endpoint.Path == "" {
+		endpoint.Path = defaultPath
+	}
+
+	options := []otlptracehttp.Option{otlptracehttp.WithEndpointURL(endpoint.String())}
+	if user != nil {
+		password, _ := user.Password()
+		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		options = append(options, otlptracehttp.WithHeaders(map[string]string{"Authorization": "Basic " + basic}))
+	}
+	return options
+}
+
+// Send delivers a batch, to whose resources it adds the attributes of the environment.
 func (s *Sender) Send(ctx context.Context, td ptrace.Traces) error {
-	for _, rs := range td.ResourceSpans().All() {
-		for _, kv := range resource.Environment().Attributes() {
-			// service.name stays the server's label.
-			if _, ours := rs.Resource().Attributes().Get(string(kv.Key)); !ours {
-				rs.Resource().Attributes().PutStr(string(kv.Key), kv.Value.AsString())
-			}
-		}
-	}
-	var request tracepb.TracesData
-	data, err := new(ptrace.ProtoMarshaler).MarshalTraces(td)
-	if err == nil {
-		err = proto.Unmarshal(data, &request)
-	}
-	if err == nil {
-		err = s.client.UploadTraces(ctx, request.GetResourceSpans())
-	}
-	if err != nil {
-		return fmt.Errorf("the backend did not take the spans: %s", text.Clip(secret.Scrub(err.Error()), 500))
+	addEnvironmentAttributes(td)
+
+	if err := s.upload(ctx, td); err != nil {
+		return fmt.Errorf("the backend did not take the spans: %s", text.Clip(secret.Scrub(err.Error()), maxErrorText))
 	}
 	s.Spans += td.SpanCount()
 	return nil
+}
+
+// addEnvironmentAttributes adds OTEL_RESOURCE_ATTRIBUTES. It replaces nothing, so service.name stays the server's label.
+func addEnvironmentAttributes(td ptrace.Traces) {
+	fromEnvironment := resource.Environment().Attributes()
+	for _, resourceSpans := range td.ResourceSpans().All() {
+		attributes := resourceSpans.Resource().Attributes()
+		for _, kv := range fromEnvironment {
+			if _, present := attributes.Get(string(kv.Key)); !present {
+				attributes.PutStr(string(kv.Key), kv.Value.AsString())
+			}
+		}
+	}
+}
+
+// upload goes by way of the wire format, since pdata and the SDK's client have different types for the same message.
+func (s *Sender) upload(ctx context.Context, td ptrace.Traces) error {
+	encoded, err := new(ptrace.ProtoMarshaler).MarshalTraces(td)
+	if err != nil {
+		return err
+	}
+	var request tracepb.TracesData
+	if err := proto.Unmarshal(encoded, &request); err != nil {
+		return err
+	}
+	return s.client.UploadTraces(ctx, request.GetResourceSpans())
 }
