@@ -94,7 +94,7 @@ func (t *Timeline) describe(row *Row, f *frame.Frame) {
 		row.Kind = kindBatch
 	}
 	if row.Kind == kindRequest && line.Flaw == jsonrpc.Sound {
-		row.Declared = declared(line.Messages[0].Raw, row.method)
+		row.Declared = declaredIn(line.Messages[0].Raw, row.method)
 	}
 	if len(line.Messages) == 1 && !line.Messages[0].Broken && line.Flaw != jsonrpc.Cut {
 		row.Message = t.payload(line.Messages[0].Raw)
@@ -149,6 +149,6 @@ func (t *Timeline) annotate(s *session, resource pcommon.Map, span ptrace.Span) 
 	}
 	if last.Kind == kindResponse {
 		last.method, last.Name = spans.Str(m, attr.Method), callName(m)
-		last.Declared = declared(spans.Str(m, attr.Response), last.method)
+		last.Declared = declaredIn(spans.Str(m, attr.Response), last.method)
 	}
 }

@@ -70,7 +70,7 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 		row.Elicitation = t.readElicitation(m)
 	}
 	if t.options.View == Operations {
-		row.Declared = slices.Concat(declared(request, row.method), declared(response, row.method))
+		row.Declared = slices.Concat(declaredIn(request, row.method), declaredIn(response, row.method))
 	}
 	row.Exchange, row.Parts, row.Steps = exchange, below.exchanges, below.steps
 	t.give(row, findings)

@@ -12,11 +12,11 @@ import (
 
 // The phases of a session.
 const (
-	connect    = "connect"
-	initialize = "initialize"
-	discover   = "discover"
-	operate    = "operate"
-	closing    = "close"
+	phaseConnect    = "connect"
+	phaseInitialize = "initialize"
+	phaseDiscover   = "discover"
+	phaseOperate    = "operate"
+	phaseClose      = "close"
 )
 
 // Row is one line of a timeline: an operation, or a frame.

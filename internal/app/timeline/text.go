@@ -119,7 +119,7 @@ func (p *Printer) line(b *strings.Builder, row *Row) {
 	if phase == p.phases[dialogue] {
 		phase = ""
 	}
-	if p.phases[dialogue] = row.Phase; row.Phase == closing {
+	if p.phases[dialogue] = row.Phase; row.Phase == phaseClose {
 		delete(p.phases, dialogue)
 	}
 	arrow := map[string]string{string(frame.ToServer): "C→S", string(frame.ToClient): "C←S"}[row.Direction]

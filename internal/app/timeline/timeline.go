@@ -170,7 +170,7 @@ func (t *Timeline) setAside(rows []*Row) (picked []*Row) {
 
 func (s *session) dialogue(client int64) *dialogue {
 	if s.dialogues[client] == nil {
-		s.dialogues[client] = &dialogue{phase: connect, declared: map[string]string{}}
+		s.dialogues[client] = &dialogue{phase: phaseConnect, declared: map[string]string{}}
 	}
 	return s.dialogues[client]
 }
@@ -181,13 +181,13 @@ func (s *dialogue) place(row *Row) {
 	case row.transcribed:
 		return
 	case row.Kind == attr.KindEnd:
-		s.phase = closing
+		s.phase = phaseClose
 	case row.method == mcp.Initialize || row.method == mcp.Initialized:
-		s.phase = initialize
+		s.phase = phaseInitialize
 	case row.method == mcp.Discover:
-		s.phase = discover
+		s.phase = phaseDiscover
 	case row.method != "" && row.ID != "" || row.Elicitation != nil:
-		s.phase = operate
+		s.phase = phaseOperate
 	}
 	row.Phase = s.phase
 	row.Declared = slices.DeleteFunc(row.Declared, func(d Declaration) bool {
