@@ -35,10 +35,10 @@ func (t *Timeline) addSpan(s *session, resource pcommon.Map, span ptrace.Span) {
 	exchange := Exchange{t.payload(request), t.payload(response)}
 	transcribed := isTranscribed(m)
 	if response == "" && spans.Int(m, attr.HTTPStatus) != 0 {
-		exchange.Response = t.loosePayload(spans.Str(m, attr.ErrorText) + spans.Str(m, attr.Metadata))
+		exchange.Response = t.textPayload(spans.Str(m, attr.ErrorText) + spans.Str(m, attr.Metadata))
 	}
 	if transcribed {
-		exchange = Exchange{t.loosePayload(spans.Str(m, attr.ToolArguments)), t.loosePayload(spans.Str(m, attr.ToolResult) + spans.Str(m, attr.ErrorText))}
+		exchange = Exchange{t.textPayload(spans.Str(m, attr.ToolArguments)), t.textPayload(spans.Str(m, attr.ToolResult) + spans.Str(m, attr.ErrorText))}
 	}
 	switch {
 	case transcribed && len(findings) == 0 && (kind == attr.KindModel || kind == attr.KindEnd):

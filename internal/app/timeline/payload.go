@@ -17,8 +17,8 @@ func (t *Timeline) payload(raw string) json.RawMessage {
 	return json.RawMessage(raw)
 }
 
-// loosePayload is payload for what may be any text.
-func (t *Timeline) loosePayload(s string) json.RawMessage {
+// textPayload is payload for what may be any text.
+func (t *Timeline) textPayload(s string) json.RawMessage {
 	if s == "" || !t.options.Payloads {
 		return nil
 	}

@@ -127,7 +127,7 @@ func (t *Timeline) Take() []*Row {
 	t.rows = nil
 	clear(t.latest)
 	if t.options.View == Frames {
-		shareWithinExchanges(rows)
+		selectWholeExchanges(rows)
 	}
 	if t.options.View == Frames && t.options.Narrowed {
 		rows = t.setAside(rows)
