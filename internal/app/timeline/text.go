@@ -7,9 +7,6 @@ import (
 	"io"
 	"strings"
 	"time"
-	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
@@ -17,19 +14,21 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// ANSI styles.
-const (
-	plain  = ""
-	dim    = "2"
-	bold   = "1"
-	red    = "31"
-	green  = "32"
-	yellow = "33"
-	cyan   = "36"
-)
-
-// maxPayload is how much of a message the text form prints.
+// maxPayload is how many bytes of a message the text form prints.
 const maxPayload = 16 << 10
+
+// The widths of the columns. Three of them grow with their cells, up to a limit.
+// A cell that is wider than its column is not cut, but pushes the rest of its line along.
+const (
+	timeWidth      = len(clockLayout)
+	phaseWidth     = len(phaseInitialize)
+	directionWidth = 3
+	durationWidth  = 6
+
+	minServerWidth, maxServerWidth = 6, 24
+	minIDWidth, maxIDWidth         = 2, 8
+	minWhatWidth, maxWhatWidth     = 24, 44
+)
 
 // Printer writes rows for a person. Its columns only ever widen, so it suits a stream too.
 type Printer struct {
@@ -39,50 +38,36 @@ type Printer struct {
 	// Whole prints payloads of any length.
 	Whole bool
 
-	widths [3]int // of the server, the id and the name
-	day    string
-	phases map[string]string
+	serverWidth, idWidth, whatWidth int
+	// date is that of the last row, or "" before the first.
+	date string
+	// phases has that of each client's last row. A phase is printed only where it changes.
+	phases map[clientKey]string
 }
 
-func (p *Printer) paint(style, s string) string {
-	if s = text.Inert(s); !p.Colour || style == plain || strings.TrimSpace(s) == "" {
-		return s
-	}
-	return "\x1b[" + style + "m" + s + "\x1b[0m"
-}
-
-// cell pads outside the colour, by what the escaped text takes up.
-func (p *Printer) cell(style, s string, width int) string {
-	return p.paint(style, s) + strings.Repeat(" ", max(0, width-displayWidth(text.Inert(s)))+2)
-}
-
-// displayWidth is text.Width with a short cut for ASCII, which nearly every cell of a long timeline is.
-func displayWidth(s string) int {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return text.Width(s)
-		}
-	}
-	return len(s)
+// clientKey names one client of one session.
+type clientKey struct {
+	session string
+	number  int64
 }
 
 // Print writes rows.
 func (p *Printer) Print(rows []*Row) error {
-	for _, row := range rows {
-		for i, s := range []string{row.Server, row.ID, row.what()} {
-			limit, least := []int{24, 8, 44}[i], []int{6, 2, 24}[i]
-			p.widths[i] = max(p.widths[i], least, min(limit, displayWidth(s)))
-		}
+	if p.phases == nil {
+		p.phases = map[clientKey]string{}
 	}
+	p.widenFor(rows)
+
 	for _, row := range rows {
 		var b strings.Builder
-		p.heading(&b, row)
+		p.writeHeading(&b, row)
 		if p.View == Elicitations {
-			p.ledgerEntry(&b, row)
+			p.writeElicitation(&b, row)
 		} else {
-			p.line(&b, row)
+			p.writeLine(&b, row)
 		}
-		p.details(&b, row)
+		p.writeDetails(&b, row)
+
 		if _, err := io.WriteString(p.Out, b.String()); err != nil {
 			return err
 		}
@@ -90,19 +75,15 @@ func (p *Printer) Print(rows []*Row) error {
 	return nil
 }
 
-// heading writes the columns' names at first, and the date whenever it changes.
-func (p *Printer) heading(b *strings.Builder, row *Row) {
-	day := row.Time.Local().Format(time.DateOnly)
-	if p.day == "" && p.View != Elicitations {
-		p.phases = map[string]string{}
-		b.WriteString(p.paint(dim, fmt.Sprintf("%-12s  %-*s  %-10s  %-3s  %-*s  %-*s  %-*s  %s",
-			day, p.widths[0], "SERVER", "PHASE", "DIR", p.widths[1], "ID", p.widths[2], "WHAT", p.statusWidth(), "STATUS", "TOOK")) + "\n")
-	} else if day != p.day {
-		b.WriteString(p.paint(dim, day) + "\n")
+func (p *Printer) widenFor(rows []*Row) {
+	for _, row := range rows {
+		p.serverWidth = max(p.serverWidth, minServerWidth, min(displayWidth(row.Server), maxServerWidth))
+		p.idWidth = max(p.idWidth, minIDWidth, min(displayWidth(row.ID), maxIDWidth))
+		p.whatWidth = max(p.whatWidth, minWhatWidth, min(displayWidth(row.what()), maxWhatWidth))
 	}
-	p.day = day
 }
 
+// statusWidth is that of the longest status that is common in the view.
 func (p *Printer) statusWidth() int {
 	if p.View == Frames {
 		return len(attr.InputRequired)
@@ -110,120 +91,164 @@ func (p *Printer) statusWidth() int {
 	return len(attr.Unanswered)
 }
 
-func (p *Printer) start(row *Row) string {
-	return p.cell(dim, row.Time.Local().Format("15:04:05.000"), 0) + p.cell(cyan, row.Server, p.widths[0])
+// writeHeading writes the names of the columns before the first row, and the date whenever it changes.
+func (p *Printer) writeHeading(b *strings.Builder, row *Row) {
+	date := row.Time.Local().Format(time.DateOnly)
+	if date == p.date {
+		return
+	}
+
+	heading := date
+	if p.date == "" && p.View != Elicitations {
+		heading = strings.Join([]string{
+			text.Pad(date, timeWidth),
+			text.Pad("SERVER", p.serverWidth),
+			text.Pad("PHASE", phaseWidth),
+			text.Pad("DIR", directionWidth),
+			text.Pad("ID", p.idWidth),
+			text.Pad("WHAT", p.whatWidth),
+			text.Pad("STATUS", p.statusWidth()),
+			"TOOK",
+		}, columnGap)
+	}
+	b.WriteString(p.paint(dim, heading) + "\n")
+	p.date = date
 }
 
-func (p *Printer) line(b *strings.Builder, row *Row) {
-	phase, dialogue := row.Phase, fmt.Sprint(row.Session, row.Client)
-	if phase == p.phases[dialogue] {
-		phase = ""
-	}
-	if p.phases[dialogue] = row.Phase; row.Phase == phaseClose {
-		delete(p.phases, dialogue)
-	}
-	arrow := map[string]string{string(frame.ToServer): "C→S", string(frame.ToClient): "C←S"}[row.Direction]
-	line := p.start(row) + p.cell(bold, phase, 10) + p.cell(plain, arrow, 3) + p.cell(dim, row.ID, p.widths[1])
+// timeAndServer is how the line of every view starts.
+func (p *Printer) timeAndServer(row *Row) string {
+	return p.cell(dim, clock(row.Time), timeWidth) + p.cell(cyan, row.Server, p.serverWidth)
+}
 
-	switch kind := row.Kind; {
-	case strings.HasPrefix(kind, httpPrefix):
-		line += p.paint(dim, fmt.Sprintf("#%d %s", row.HTTPExchange, row.Text))
-	case kind == attr.KindStart:
-		line += p.paint(dim, strings.TrimSuffix("started: "+row.Text, ": "))
-	case kind == attr.KindEnd:
-		line += p.paint(dim, cmp.Or(row.Text, "nothing more is recorded"))
-	case kind == attr.KindStderr, kind == attr.KindNoise, kind == attr.KindUnreadable, kind == kindBlank:
-		line += p.paint(dim, strings.TrimSuffix(row.Kind+": "+row.Text, ": "))
-	default:
-		duration := ""
-		if row.Duration != nil {
-			duration = text.Millis(*row.Duration)
-		}
-		line += p.cell(plain, row.what(), p.widths[2]) + p.cell(statusStyle(row.Status), row.Status, p.statusWidth()) + p.cell(plain, duration, 6) + p.paint(dim, row.Remarks())
+func (p *Printer) writeLine(b *strings.Builder, row *Row) {
+	phase := p.enterPhase(row)
+	line := p.timeAndServer(row) +
+		p.cell(bold, phase, phaseWidth) +
+		p.cell(plain, arrow(row.Direction), directionWidth) +
+		p.cell(dim, row.ID, p.idWidth)
+
+	if note, isNote := row.note(); isNote {
+		line += p.paint(dim, note)
+	} else {
+		line += p.callCells(row)
 	}
 	b.WriteString(strings.TrimRight(line, " ") + "\n")
 }
 
-func (r *Row) what() string {
-	if r.Kind == kindResponse {
-		return strings.TrimSuffix("reply to "+r.Name, " to ")
+// enterPhase notes a row's phase. It returns that if the row's client was in another, and else "".
+func (p *Printer) enterPhase(row *Row) string {
+	client := clientKey{session: row.Session, number: row.Client}
+	previous := p.phases[client]
+	if row.Phase == phaseClose {
+		delete(p.phases, client)
+	} else {
+		p.phases[client] = row.Phase
 	}
-	return cmp.Or(r.Name, r.Kind)
+
+	if row.Phase == previous {
+		return ""
+	}
+	return row.Phase
 }
 
-func statusStyle(status string) string {
-	switch status {
-	case attr.OK:
-		return green
-	case attr.Error, attr.Unanswered:
-		return red
+func arrow(direction string) string {
+	switch frame.Direction(direction) {
+	case frame.ToServer:
+		return "C→S"
+	case frame.ToClient:
+		return "C←S"
 	default:
-		return yellow
+		return ""
 	}
 }
 
-// Remarks are what the columns leave unsaid.
-func (r *Row) Remarks() string {
-	var parts []string
-	add := func(applies bool, remark string) {
-		if applies {
-			parts = append(parts, remark)
-		}
+// note is the text of a row that is no message, and so has no use for the last columns.
+func (r *Row) note() (note string, isNote bool) {
+	if r.isHTTP() {
+		return fmt.Sprintf("#%d %s", r.HTTPExchange, r.Text), true
 	}
-	add(r.ErrorType != "", r.ErrorType)
-	add(r.HTTPStatus >= 300 && r.ErrorType != fmt.Sprint(r.HTTPStatus), fmt.Sprint("HTTP ", r.HTTPStatus))
-	add(r.Client > 1, fmt.Sprint("client ", r.Client))
-	add(r.Tokens > 0, humanize.Comma(r.Tokens)+" tokens")
-	add(r.Agent != "", "subagent "+text.Clip(r.Agent, 12))
-	add(r.Rounds > 1, text.Count(r.Rounds, "round"))
-	add(r.TaskStatus != "", "task "+r.TaskStatus)
-	add(r.Polls > 0, text.Count(r.Polls, "poll"))
-	if s := r.Split; s != nil && s.User+s.Client > 0 {
-		add(true, "server "+text.Millis(s.Server))
-		add(s.User > 0, "user "+text.Millis(s.User))
-		add(s.Client > 0, "client "+text.Millis(s.Client))
+	switch r.Kind {
+	case attr.KindStart:
+		return withDetail("started", r.Text), true
+	case attr.KindEnd:
+		return cmp.Or(r.Text, "nothing more is recorded"), true
+	case attr.KindStderr, attr.KindNoise, attr.KindUnreadable, kindBlank:
+		return withDetail(r.Kind, r.Text), true
+	default:
+		return "", false
 	}
-	if e := r.Elicitation; e != nil {
-		add(e.Action != "", e.Action)
-	}
-	add(r.Kind == attr.KindOperation && r.Confidence != "" && r.Confidence != attr.Certain, "link: "+strings.ReplaceAll(r.Confidence, "_", " "))
-	return strings.Join(parts, ", ")
 }
 
-const indent = "              "
-
-func (p *Printer) detail(b *strings.Builder, style, s string) {
-	b.WriteString(indent + p.paint(style, s) + "\n")
+// callCells are the columns from WHAT on.
+func (p *Printer) callCells(row *Row) string {
+	took := ""
+	if row.Duration != nil {
+		took = text.Millis(*row.Duration)
+	}
+	return p.cell(plain, row.what(), p.whatWidth) +
+		p.cell(statusStyle(row.Status), row.Status, p.statusWidth()) +
+		p.cell(plain, took, durationWidth) +
+		p.paint(dim, row.Remarks())
 }
 
-func (p *Printer) details(b *strings.Builder, row *Row) {
+// what is the cell of the WHAT column.
+func (r *Row) what() string {
+	switch {
+	case r.Kind != kindResponse:
+		return cmp.Or(r.Name, r.Kind)
+	case r.Name == "":
+		return "reply"
+	default:
+		return "reply to " + r.Name
+	}
+}
+
+// writeDetails writes the indented lines below a row: declarations, findings and payloads.
+func (p *Printer) writeDetails(b *strings.Builder, row *Row) {
 	for _, d := range row.Declared {
-		p.detail(b, dim, d.String())
+		p.writeDetail(b, dim, d.String())
 	}
 	for _, f := range row.Findings {
-		style := map[finding.Severity]string{finding.Info: plain, finding.Warn: yellow, finding.Error: red}[f.Severity]
-		message := f.Line()
-		for _, sample := range f.Samples {
-			if sample.Of == "" && sample.Last == row.Last && row.Text == "" && !strings.Contains(message, sample.Text) {
-				message += ": " + sample.Text
-			}
-		}
-		p.detail(b, style, message)
+		p.writeDetail(b, severityStyle(f.Severity), row.findingLine(&f))
 	}
-	payload := func(label string, raw json.RawMessage) {
-		if raw != nil && p.Whole {
-			p.detail(b, plain, label+string(raw))
-		} else if raw != nil {
-			p.detail(b, plain, label+text.Clip(string(raw), maxPayload))
-		}
-	}
-	payload("", row.Message)
+
+	p.writePayload(b, "", row.Message)
 	exchanges := row.Parts
 	if len(exchanges) == 0 {
 		exchanges = []Exchange{row.Exchange}
 	}
-	for _, e := range exchanges {
-		payload("request: ", e.Request)
-		payload("reply:   ", e.Response)
+	for _, exchange := range exchanges {
+		p.writePayload(b, "request: ", exchange.Request)
+		p.writePayload(b, "reply:   ", exchange.Response)
 	}
+}
+
+// findingLine adds the sample that was taken at this row, unless the row or the message shows it already.
+func (r *Row) findingLine(f *finding.Finding) string {
+	line := f.Line()
+	if r.Text != "" {
+		return line
+	}
+	for _, sample := range f.Samples {
+		isFromHere := sample.Of == "" && sample.Last == r.Last
+		if isFromHere && !strings.Contains(line, sample.Text) {
+			line += ": " + sample.Text
+		}
+	}
+	return line
+}
+
+func (p *Printer) writePayload(b *strings.Builder, label string, payload json.RawMessage) {
+	if payload == nil {
+		return
+	}
+	shown := string(payload)
+	if !p.Whole {
+		shown = text.Clip(shown, maxPayload)
+	}
+	p.writeDetail(b, plain, label+shown)
+}
+
+func (p *Printer) writeDetail(b *strings.Builder, look style, s string) {
+	b.WriteString(detailIndent + p.paint(look, s) + "\n")
 }

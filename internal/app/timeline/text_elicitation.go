@@ -9,42 +9,77 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 )
 
-var carriers = map[string]string{"mrtr": "in a round", "request": "by a request", "error": "by error -32042", "task": "in a task"}
+// carriedByError is the Carrier of a question that came in a JSON-RPC error, and so is never answered.
+const carriedByError = "error"
 
-func (p *Printer) ledgerEntry(b *strings.Builder, row *Row) {
+// carrierPhrases words each Carrier.
+var carrierPhrases = map[string]string{
+	"mrtr":         "in a round",
+	"request":      "by a request",
+	carriedByError: "by error -32042",
+	"task":         "in a task",
+}
+
+// writeElicitation writes a row of the Elicitations view:
+//
+//	09:00:01.004  files   write asked by a request, in form mode: "Where?"
+//	              fields: path (string)
+//	              action: accept after 2s; filled path
+func (p *Printer) writeElicitation(b *strings.Builder, row *Row) {
 	e := row.Elicitation
-	b.WriteString(p.start(row) + p.paint(bold, cmp.Or(e.For, "the server")) + p.paint(plain, fmt.Sprintf(" asked %s, in %s mode: %q", carriers[e.Carrier], e.Mode, e.Message)) + "\n")
+	asker := cmp.Or(e.For, "the server")
+	question := fmt.Sprintf(" asked %s, in %s mode: %q", carrierPhrases[e.Carrier], e.Mode, e.Message)
+	b.WriteString(p.timeAndServer(row) + p.paint(bold, asker) + p.paint(plain, question) + "\n")
+
 	if e.URL != "" {
-		p.detail(b, plain, "url:    "+e.URL+" (host "+e.Host+")")
+		p.writeDetail(b, plain, "url:    "+e.URL+" (host "+e.Host+")")
 	}
-	var fields, filled []string
-	for _, f := range e.Fields {
-		kind := cmp.Or(f.Type, "any")
-		if f.Required {
+	if len(e.Fields) > 0 {
+		p.writeDetail(b, plain, "fields: "+describeFields(e.Fields))
+	}
+	p.writeDetail(b, plain, "action: "+describeAction(row))
+	if e.Answer != nil {
+		p.writeDetail(b, plain, "answer: "+text.Clip(string(e.Answer), maxPayload))
+	}
+}
+
+func describeFields(fields []Field) string {
+	var described []string
+	for _, field := range fields {
+		kind := cmp.Or(field.Type, "any")
+		if field.Required {
 			kind += ", required"
 		}
-		if fields = append(fields, f.Name+" ("+kind+")"); f.Filled {
-			filled = append(filled, f.Name)
-		}
+		described = append(described, field.Name+" ("+kind+")")
 	}
-	if len(fields) > 0 {
-		p.detail(b, plain, "fields: "+strings.Join(fields, ", "))
-	}
+	return strings.Join(described, ", ")
+}
 
-	outcome := "none (" + row.Status + ")"
-	if e.Action != "" {
-		outcome = e.Action
-	} else if row.Status == attr.Unknown && e.Carrier == "error" {
-		outcome = "not seen; the call was sent again"
+// describeAction says what the user did, how long that took, and which fields were filled.
+func describeAction(row *Row) string {
+	e := row.Elicitation
+
+	var action string
+	switch {
+	case e.Action != "":
+		action = e.Action
+	case e.Carrier == carriedByError && row.Status == attr.Unknown:
+		action = "not seen; the call was sent again"
+	default:
+		action = "none (" + row.Status + ")"
 	}
 	if row.Duration != nil && *row.Duration > 0 {
-		outcome += " after " + text.Millis(*row.Duration)
+		action += " after " + text.Millis(*row.Duration)
+	}
+
+	var filled []string
+	for _, field := range e.Fields {
+		if field.Filled {
+			filled = append(filled, field.Name)
+		}
 	}
 	if len(filled) > 0 {
-		outcome += "; filled " + strings.Join(filled, ", ")
+		action += "; filled " + strings.Join(filled, ", ")
 	}
-	p.detail(b, plain, "action: "+outcome)
-	if e.Answer != nil {
-		p.detail(b, plain, "answer: "+text.Clip(string(e.Answer), maxPayload))
-	}
+	return action
 }
