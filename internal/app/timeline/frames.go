@@ -1,154 +1,172 @@
 package timeline
 
 import (
-	"cmp"
-	"slices"
 	"strings"
-	"time"
-
-	"github.com/tidwall/gjson"
-	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/base/seqset"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// The kinds of row that only frames have.
+// The kinds of row that only the Frames view has.
 const (
 	kindRequest  = "request"
 	kindResponse = "response"
-	kindBlank    = "blank"
-	kindFinding  = "finding"
 	kindBatch    = "batch"
+	kindBlank    = "blank"
+	// kindFinding holds findings whose frame has no row to put them on.
+	kindFinding = "finding"
 )
 
-// maxDepth is the deepest message that is read here. mcp_call reports deeper ones.
-const maxDepth = 1000
-
-// AddFrames takes entries before the analysis does. Their rows get outcomes and findings from the spans that follow.
+// AddFrames makes rows of entries, in the Frames view. It must get them before the analysis does,
+// since the spans that follow add outcomes and findings to these rows.
 func (t *Timeline) AddFrames(batch []recording.Entry) {
 	if t.options.View != Frames {
 		return
 	}
+
 	for i := range batch {
 		e := &batch[i]
-		if t.seen[e.Session.ID] == nil {
-			t.seen[e.Session.ID] = new(seqset.Set)
-		}
-		if e.Abandoned || e.IsFrame() && !t.seen[e.Session.ID].Add(e.Frame.Seq) || e.Frame.Kind == frame.Tick || e.Frame.Kind == frame.Omitted {
+		if e.Abandoned {
 			continue
 		}
+		isNew := t.markSeen(e)
+		if !isNew || e.Frame.Kind == frame.Tick || e.Frame.Kind == frame.Omitted {
+			continue
+		}
+
 		s := t.session(e.Session.ID)
-		row := &Row{
-			isFrame: true, Time: e.Frame.Time, Server: t.options.Scrubber.Label(text.Name(e.Session.Start.Header.Label)), Session: e.Session.ID, File: t.options.Scrubber.File(e.Session.File),
-			Lines: finding.Lines{First: e.Number, Last: e.Number}, Kind: text.Name(string(e.Frame.Kind)), Direction: string(e.Frame.Dir), HTTPExchange: e.Frame.Exchange,
+		row := t.newFrameRow(s, e)
+		if e.Frame.Exchange != 0 {
+			t.describeHTTP(row, t.scrubbedHead(batch[i:]))
 		}
-		if !e.IsFrame() {
-			row.Kind, row.Time = attr.KindUnreadable, slices.MaxFunc([]time.Time{s.lastFrame, e.Session.Start.Time}, time.Time.Compare)
-		} else if e.Frame.Kind == frame.Message {
-			t.describe(row, &e.Frame)
-		}
-		if f := e.Frame; f.Exchange != 0 {
-			if f.HTTP != nil {
-				t.options.Scrubber.Frame(&f, redact.BodyOf(batch[i:]))
-			}
-			t.describeHTTP(row, &f)
-		}
-		s.frames[e.Number], s.lastFrame = row, row.Time
+		s.frames[e.Number] = row
+		s.lastFrameTime = row.Time
 		t.rows = append(t.rows, row)
 	}
 }
 
-func (t *Timeline) describe(row *Row, f *frame.Frame) {
+// markSeen reports whether an entry comes for the first time. One that is no frame has no number to tell by.
+func (t *Timeline) markSeen(e *recording.Entry) (isNew bool) {
+	if !e.IsFrame() {
+		return true
+	}
+	seen := t.seenFrames[e.Session.ID]
+	if seen == nil {
+		seen = new(seqset.Set)
+		t.seenFrames[e.Session.ID] = seen
+	}
+	return seen.Add(e.Frame.Seq)
+}
+
+// scrubbedHead copies the frame of the first entry, without the secrets of its HTTP head, if it has one.
+// The other entries may hold the request's body, which says what its headers mirror.
+func (t *Timeline) scrubbedHead(entries []recording.Entry) *frame.Frame {
+	f := entries[0].Frame
+	if f.HTTP != nil {
+		t.options.Scrubber.Frame(&f, redact.BodyOf(entries))
+	}
+	return &f
+}
+
+func (t *Timeline) newFrameRow(s *session, e *recording.Entry) *Row {
+	scrubber := t.options.Scrubber
+	row := &Row{
+		Time:         e.Frame.Time,
+		Server:       scrubber.Label(text.Name(e.Session.Start.Header.Label)),
+		Session:      e.Session.ID,
+		HTTPExchange: e.Frame.Exchange,
+		File:         scrubber.File(e.Session.File),
+		Lines:        call.Lines{First: e.Number, Last: e.Number},
+		Kind:         text.Name(string(e.Frame.Kind)),
+		Direction:    string(e.Frame.Dir),
+		isFrame:      true,
+	}
+
+	switch {
+	case !e.IsFrame():
+		row.Kind = attr.KindUnreadable
+		row.Time = s.lastFrameTime
+		if started := e.Session.Start.Time; started.After(row.Time) {
+			row.Time = started
+		}
+	case e.Frame.Kind == frame.Message:
+		t.describeMessages(row, &e.Frame)
+	}
+	return row
+}
+
+// describeMessages fills in the row of a frame that should hold a JSON-RPC message, or a batch of them.
+func (t *Timeline) describeMessages(row *Row, f *frame.Frame) {
 	line := jsonrpc.Read(f, maxDepth)
+	row.Kind = kindOfLine(f.Body, line.Messages)
+	nameMessages(row, line.Messages)
+
+	isSound := line.Flaw == jsonrpc.Sound
+	if row.Kind == kindRequest && isSound {
+		row.Declared = declaredIn(line.Messages[0].Raw, row.method)
+	}
+
+	// A payload must be whole JSON.
+	isOneWholeMessage := len(line.Messages) == 1 && !line.Messages[0].Broken && line.Flaw != jsonrpc.Cut
+	switch {
+	case isOneWholeMessage:
+		row.Message = t.jsonPayload(line.Messages[0].Raw)
+	case line.Batch && isSound:
+		row.Message = t.jsonPayload(f.Body)
+	}
+}
+
+func kindOfLine(body string, messages []jsonrpc.Message) string {
+	switch {
+	case strings.TrimSpace(body) == "":
+		return kindBlank
+	case len(messages) == 0:
+		return attr.KindNoise
+	case len(messages) > 1:
+		return kindBatch
+	}
+
+	switch messages[0].Kind {
+	case jsonrpc.Request:
+		return kindRequest
+	case jsonrpc.Notification:
+		return attr.KindNotification
+	case jsonrpc.Response:
+		return kindResponse
+	default:
+		return ""
+	}
+}
+
+// nameMessages lists the ids and the methods of the messages on a row.
+func nameMessages(row *Row, messages []jsonrpc.Message) {
 	var ids, names []string
-	for _, m := range line.Messages {
-		row.Kind = map[jsonrpc.Kind]string{jsonrpc.Request: kindRequest, jsonrpc.Notification: attr.KindNotification, jsonrpc.Response: kindResponse}[m.Kind]
+	for i := range messages {
+		m := &messages[i]
 		if m.ID != "" {
 			ids = append(ids, m.ID.Text())
 		}
 		if m.Method != "" {
-			name := m.Params.Get("name")
-			if m.Method != mcp.CallTool && m.Method != mcp.GetPrompt {
-				name = gjson.Result{}
-			}
-			row.method, names = text.Name(m.Method), append(names, strings.TrimSpace(m.Method+" "+name.Str))
+			row.method = text.Name(m.Method)
+			names = append(names, messageName(m))
 		}
 	}
-	row.ID, row.Name = text.Name(strings.Join(ids, ",")), text.Name(strings.Join(names, ", "))
-	switch {
-	case strings.TrimSpace(f.Body) == "":
-		row.Kind = kindBlank
-	case len(line.Messages) == 0:
-		row.Kind = attr.KindNoise
-	case len(line.Messages) > 1:
-		row.Kind = kindBatch
-	}
-	if row.Kind == kindRequest && line.Flaw == jsonrpc.Sound {
-		row.Declared = declaredIn(line.Messages[0].Raw, row.method)
-	}
-	if len(line.Messages) == 1 && !line.Messages[0].Broken && line.Flaw != jsonrpc.Cut {
-		row.Message = t.payload(line.Messages[0].Raw)
-	} else if line.Batch && line.Flaw == jsonrpc.Sound {
-		row.Message = t.payload(f.Body)
-	}
+	row.ID = text.Name(strings.Join(ids, ","))
+	row.Name = text.Name(strings.Join(names, ", "))
 }
 
-// annotate adds what the analysis made of some frames to their rows.
-func (t *Timeline) annotate(s *session, resource pcommon.Map, span ptrace.Span) {
-	m, lines := span.Attributes(), finding.LinesOf(span)
-	kind, answered := spans.Str(m, attr.Kind), spans.Int(m, attr.ResponseSize) > 0
-	first, last := s.frames[lines.First], s.frames[lines.Last]
-	if kind == attr.KindQuestion && spans.Str(m, attr.ElicitationAction) == "" || !answered && kind != attr.KindQuestion && kind != attr.KindOperation {
-		last = first
+// messageName is the method with its tool or prompt.
+func messageName(m *jsonrpc.Message) string {
+	name := m.Method
+	if m.Method == mcp.CallTool || m.Method == mcp.GetPrompt {
+		name += " " + m.Params.Get("name").Str
 	}
-	findings := slices.Collect(finding.On(resource, span))
-	// Live, the frame may be long printed. So may a frame that the end of a killed session points at.
-	if last == nil || kind == attr.KindEnd && last.Kind != attr.KindEnd {
-		if len(findings) > 0 {
-			row := spanRow(resource, span)
-			row.Time, row.selected, row.method, row.Direction, row.ID = span.EndTimestamp().AsTime(), true, "", "", ""
-			if kind != attr.KindEnd {
-				row.Kind, row.Name = kindFinding, "about "+row.Name
-			}
-			t.give(row, findings)
-			t.rows = append(t.rows, row)
-		}
-		return
-	}
-	for _, f := range findings {
-		// A grown finding reaches back to its first occurrence, so only its end says which frame it is about.
-		t.give(cmp.Or(s.frames[f.Last], last), []finding.Finding{f})
-	}
-	if kind == attr.KindQuestion || kind == attr.KindOperation || kind == attr.KindHung {
-		return
-	}
-
-	half := spans.Str(m, attr.Half)
-	for i, row := range []*Row{first, last} {
-		if row != nil && half != []string{attr.HalfResponse, attr.HalfRequest}[i] {
-			row.selected, row.Client, row.Run, row.Trace = true, spans.Int(m, attr.Peer), spans.Str(m, attr.RunID), span.TraceID().String()
-			row.Span, row.Half = span.SpanID(), []string{attr.HalfRequest, attr.HalfResponse}[i]
-		}
-	}
-	if strings.HasPrefix(last.Kind, httpPrefix) {
-		return
-	}
-	last.Text = text.Excerpt(spans.Str(m, attr.Line))
-	if last.Kind != kindBatch {
-		last.setOutcome(span)
-	}
-	if last.Kind == kindResponse {
-		last.method, last.Name = spans.Str(m, attr.Method), callName(m)
-		last.Declared = declaredIn(spans.Str(m, attr.Response), last.method)
-	}
+	return strings.TrimSpace(name)
 }

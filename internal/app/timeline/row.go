@@ -1,25 +1,21 @@
-// Package timeline lays the traffic of a run out in order of time, across its servers.
 package timeline
 
 import (
+	"cmp"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// The phases of a session.
-const (
-	phaseConnect    = "connect"
-	phaseInitialize = "initialize"
-	phaseDiscover   = "discover"
-	phaseOperate    = "operate"
-	phaseClose      = "close"
-)
-
-// Row is one line of a timeline: an operation, or a frame.
+// Row is one line of a timeline: an operation, or a frame. It is also a line of `show --json`.
 type Row struct {
 	Time    time.Time `json:"time"`
 	Server  string    `json:"server"`
@@ -30,53 +26,74 @@ type Row struct {
 	Run          string `json:"run,omitempty"`
 	Trace        string `json:"trace,omitempty"`
 	File         string `json:"file"`
-	finding.Lines
+	call.Lines
 
-	Phase     string `json:"phase,omitempty"`
+	// Phase is how far the client has come with the server. A row from a transcript has none.
+	Phase string `json:"phase,omitempty"`
+	// Kind is that of the span or, for a frame, what the frame holds.
 	Kind      string `json:"kind"`
 	Direction string `json:"direction,omitempty"`
-	ID        string `json:"id,omitempty"`
-	// Name is the method and its tool or prompt. Text is what a line that is no message said.
+	// ID is the JSON-RPC id. Those of a batch are joined by commas.
+	ID string `json:"id,omitempty"`
+	// Name is the method with its tool or prompt.
 	Name string `json:"name,omitempty"`
+	// Text is an excerpt of what is no message, such as a line of stderr.
 	Text string `json:"text,omitempty"`
 
+	// Status is the call's outcome.
 	Status     string   `json:"status,omitempty"`
 	ErrorType  string   `json:"error_type,omitempty"`
 	HTTPStatus int64    `json:"http_status,omitempty"`
 	Duration   *float64 `json:"duration_ms,omitempty"`
 	Split      *Split   `json:"split_ms,omitempty"`
 	Rounds     int64    `json:"rounds,omitempty"`
-	// TaskStatus is set for a task, and Polls with it.
+	// TaskStatus and Polls are set for an operation that became a task.
 	TaskStatus string `json:"task_status,omitempty"`
 	Polls      int64  `json:"polls,omitempty"`
+	// Confidence is how sure the analysis is that the parts of an operation belong together.
 	Confidence string `json:"confidence,omitempty"`
-	// Agent names a subagent. Tokens are those of a turn.
-	Agent  string `json:"agent,omitempty"`
-	Tokens int64  `json:"tokens,omitempty"`
+	// Agent names the subagent that made the call.
+	Agent string `json:"agent,omitempty"`
+	// Tokens are those that a turn spent.
+	Tokens int64 `json:"tokens,omitempty"`
 
+	// Declared is what the client or the server said of itself here, if that is news.
 	Declared    []Declaration     `json:"declared,omitempty"`
 	Elicitation *Elicitation      `json:"elicitation,omitempty"`
 	Findings    []finding.Finding `json:"findings,omitempty"`
 
+	// The payloads are there only with Options.Payloads.
 	Exchange
-	// Parts are the rounds and polls of an operation.
+	// Parts are the payloads of the rounds and polls of an operation.
 	Parts []Exchange `json:"parts,omitempty"`
 	// Message is the payload of a frame.
 	Message json.RawMessage `json:"message,omitempty"`
 
-	// Span is the one that the row was made from or, for a frame, that was made from it. Half says which frame of a call.
+	// Span is the one that the row was made from or, for a frame, the one that was made from it.
 	Span pcommon.SpanID `json:"-"`
-	Half string         `json:"-"`
-	// Steps are the rounds, questions and polls of an operation, if Options.Steps asked for them.
+	// Half says which frame of that span's call this is: attr.HalfRequest or attr.HalfResponse.
+	Half string `json:"-"`
+	// Steps are the rounds, questions and polls of an operation. They are there only with Options.Steps.
 	Steps []*Row `json:"-"`
 
-	// method is what decides the phase.
-	method string
-	// transcribed says that the row is from a transcript, which has no phases.
-	transcribed bool
-	isFrame     bool
-	// selected says that a span of the selected run was made from this frame.
+	method         string
+	fromTranscript bool
+	isFrame        bool
+	// selected says that a frame belongs to the chosen runs and passed the filter.
 	selected bool
+}
+
+// Exchange is the payloads of one call.
+type Exchange struct {
+	Request  json.RawMessage `json:"request,omitempty"`
+	Response json.RawMessage `json:"response,omitempty"`
+}
+
+// Split says where an operation's time went, in milliseconds.
+type Split struct {
+	Server float64 `json:"server"`
+	User   float64 `json:"user"`
+	Client float64 `json:"client"`
 }
 
 // Method is that of the row's request or notification, or "".
@@ -85,37 +102,56 @@ func (r *Row) Method() string { return r.method }
 // IsFrame reports whether the row stands for one line of a recording.
 func (r *Row) IsFrame() bool { return r.isFrame }
 
-// Exchange is the payloads of one call.
-type Exchange struct {
-	Request  json.RawMessage `json:"request,omitempty"`
-	Response json.RawMessage `json:"response,omitempty"`
+// newSpanRow has all that a span says but its payloads and findings.
+func newSpanRow(c call.Span) *Row {
+	agent := c.Agent()
+	row := &Row{
+		Time:       c.Start(),
+		Server:     c.Server(),
+		Session:    c.Session(),
+		Client:     c.ClientNumber(),
+		Run:        c.RunID(),
+		Trace:      c.TraceID().String(),
+		File:       c.File(),
+		Lines:      c.Lines(),
+		Kind:       c.Kind(),
+		Direction:  string(c.Direction()),
+		ID:         c.RequestID(),
+		Name:       c.Name(),
+		Text:       text.Excerpt(c.Line()),
+		Rounds:     c.Rounds(),
+		TaskStatus: c.TaskStatus(),
+		Polls:      c.TaskPolls(),
+		Confidence: c.Confidence(),
+		Agent:      cmp.Or(agent.Name, agent.ID),
+		Span:       c.SpanID(),
+		method:     c.Method(),
+	}
+	row.setOutcome(c)
+	if c.HasTimeSplit() {
+		row.Split = &Split{Server: c.ServerMillis(), User: c.UserMillis(), Client: c.ClientMillis()}
+	}
+	return row
 }
 
-// Split says where an operation's time went.
-type Split struct {
-	Server float64 `json:"server"`
-	User   float64 `json:"user"`
-	Client float64 `json:"client"`
+// setOutcome says how the row's call ended, and how long it took.
+func (r *Row) setOutcome(c call.Span) {
+	r.HTTPStatus = c.HTTPStatus()
+	r.Status = c.Outcome()
+	if r.Status == attr.Error {
+		r.ErrorType = c.ErrorType()
+	}
+
+	// A late reply has an outcome but is only a moment. News of a hung call has none, but says for how long.
+	kind := c.Kind()
+	if kind == attr.KindHung || (r.Status != "" && kind != attr.KindLate) {
+		r.Duration = millisOf(c)
+	}
 }
 
-// Elicitation is one entry of the ledger.
-type Elicitation struct {
-	// For is the operation that asked, where that is known.
-	For     string          `json:"for,omitempty"`
-	Carrier string          `json:"carrier"`
-	Mode    string          `json:"mode"`
-	Message string          `json:"message"`
-	Fields  []Field         `json:"fields,omitempty"`
-	URL     string          `json:"url,omitempty"`
-	Host    string          `json:"host,omitempty"`
-	Action  string          `json:"action,omitempty"`
-	Answer  json.RawMessage `json:"answer,omitempty"`
-}
+func millisOf(c call.Span) *float64 { return new(spans.Millis(c.Duration())) }
 
-// Field is one field of a form.
-type Field struct {
-	Name     string `json:"name"`
-	Type     string `json:"type"`
-	Required bool   `json:"required"`
-	Filled   bool   `json:"filled"`
+// callName is such as "tools/call read".
+func callName(c call.Span) string {
+	return strings.TrimSpace(c.Method() + " " + c.Tool() + c.Prompt())
 }
