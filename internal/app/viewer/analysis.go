@@ -23,8 +23,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// analysed is one run, held in memory.
-type analysed struct {
+// analysis is one run, held in memory.
+type analysis struct {
 	entry     *entry
 	selection func() *input.Selection
 
@@ -33,14 +33,14 @@ type analysed struct {
 	calls, questions []*timeline.Row
 	// frames takes a second pass, when they are first asked for.
 	frames func() ([]*timeline.Row, error)
-	// about lists the spans of each finding.
-	about map[string][]string
+	// spansOfFinding lists the spans of each finding.
+	spansOfFinding map[string][]string
 	// batches are the spans, compressed, so that a filter need not read the files again.
 	batches [][]byte
 }
 
-func analyse(e *entry, selection func() *input.Selection, options func() engine.Options) (*analysed, error) {
-	a, opts := &analysed{entry: e, selection: selection, about: map[string][]string{}}, options()
+func analyse(e *entry, selection func() *input.Selection, options func() engine.Options) (*analysis, error) {
+	a, opts := &analysis{entry: e, selection: selection, spansOfFinding: map[string][]string{}}, options()
 	a.frames = sync.OnceValues(func() ([]*timeline.Row, error) { return readFrames(selection(), options()) })
 
 	view := timelineOptions(opts.Redact, timeline.Operations)
@@ -73,13 +73,13 @@ func timelineOptions(stage *redact.Stage, view timeline.View) timeline.Options {
 	return timeline.Options{View: view, Payloads: true, Answers: stage.Answers, Scrubber: stage.Scrubber, Narrowed: true}
 }
 
-func (a *analysed) noteFindings(td ptrace.Traces) {
+func (a *analysis) noteFindings(td ptrace.Traces) {
 	for resource, span := range spans.All(td) {
 		for f := range finding.On(resource, span) {
 			if f.Wasted != nil {
-				a.about[f.ID] = append(a.about[f.ID], spans.Strings(span.Attributes(), attr.LoopCalls)...)
+				a.spansOfFinding[f.ID] = append(a.spansOfFinding[f.ID], spans.Strings(span.Attributes(), attr.LoopCalls)...)
 			}
-			a.about[f.ID] = append(a.about[f.ID], span.SpanID().String())
+			a.spansOfFinding[f.ID] = append(a.spansOfFinding[f.ID], span.SpanID().String())
 		}
 	}
 }
@@ -104,7 +104,7 @@ func readFrames(selection *input.Selection, opts engine.Options) ([]*timeline.Ro
 }
 
 // rows are those of a view.
-func (a *analysed) rows(view string) ([]*timeline.Row, error) {
+func (a *analysis) rows(view string) ([]*timeline.Row, error) {
 	if view == framesView {
 		return a.frames()
 	}
@@ -112,7 +112,7 @@ func (a *analysed) rows(view string) ([]*timeline.Row, error) {
 }
 
 // match returns the keys of the rows that a filter picks.
-func (a *analysed) match(ctx context.Context, view string, expr *filter.Expr) ([]string, error) {
+func (a *analysis) match(ctx context.Context, view string, expr *filter.Expr) ([]string, error) {
 	rows, err := a.rows(view)
 	if err != nil {
 		return nil, err

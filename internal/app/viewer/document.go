@@ -86,7 +86,7 @@ func keyOf(view string, r *timeline.Row) string {
 	return r.Span.String()
 }
 
-func (a *analysed) row(view string, r *timeline.Row) row {
+func (a *analysis) row(view string, r *timeline.Row) row {
 	out := row{
 		Key: keyOf(view, r), At: spans.Millis(r.Time.Sub(a.entry.Start)), Took: r.Duration, Server: r.Server, Kind: r.Kind, Phase: r.Phase,
 		Dir: r.Direction, ID: r.ID, Name: r.Name, Text: r.Text, Status: r.Status, Note: r.Remarks(),
@@ -105,7 +105,7 @@ func (a *analysed) row(view string, r *timeline.Row) row {
 }
 
 // owners maps each span to the place of the call that shows it.
-func (a *analysed) owners() map[string]int {
+func (a *analysis) owners() map[string]int {
 	owners := make(map[string]int, len(a.calls))
 	for i, r := range a.calls {
 		owners[r.Span.String()] = i
@@ -116,7 +116,7 @@ func (a *analysed) owners() map[string]int {
 	return owners
 }
 
-func (a *analysed) document() *document {
+func (a *analysis) document() *document {
 	// The entry's own names are not scrubbed.
 	shown := entry{Summary: run.Summary{ID: a.entry.ID, Servers: []string{}}, Live: a.entry.Live, Stamp: a.entry.Stamp}
 	for _, scrubbed := range a.report.Runs {
@@ -146,7 +146,7 @@ func (a *analysed) document() *document {
 	}
 	for _, f := range a.report.Findings {
 		var places []int
-		for _, span := range a.about[f.ID] {
+		for _, span := range a.spansOfFinding[f.ID] {
 			if i, shown := owners[span]; shown {
 				places = append(places, i)
 			}
@@ -183,7 +183,7 @@ func (d *document) addPeers(r *timeline.Row) {
 }
 
 // transcript is the rows of the frames.
-func (a *analysed) transcript() ([]row, error) {
+func (a *analysis) frameRows() ([]row, error) {
 	frames, err := a.frames()
 	owners, rows := a.owners(), make([]row, len(frames))
 	for i, r := range frames {

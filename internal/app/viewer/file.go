@@ -11,8 +11,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 )
 
-// saved is all that a server would have said of one run.
-type saved struct {
+// savedRun is all that a server would have said of one run.
+type savedRun struct {
 	Document *document                    `json:"document"`
 	Frames   []row                        `json:"frames"`
 	Details  map[string]map[string]detail `json:"details"`
@@ -38,9 +38,9 @@ func WriteFile(w io.Writer, l *Library, comment string) error {
 		if len(a.calls) == 0 {
 			continue
 		}
-		s := saved{Document: a.document(), Details: map[string]map[string]detail{}}
+		s := savedRun{Document: a.document(), Details: map[string]map[string]detail{}}
 		s.Document.Run.Live = false
-		if s.Frames, err = a.transcript(); err != nil {
+		if s.Frames, err = a.frameRows(); err != nil {
 			return err
 		}
 		if s.Answers, err = a.answers(); err != nil {
@@ -62,7 +62,7 @@ func WriteFile(w io.Writer, l *Library, comment string) error {
 }
 
 // answers runs the filter for each value that the run has, so that a file needs no second filter language.
-func (a *analysed) answers() (map[string]map[string][]string, error) {
+func (a *analysis) answers() (map[string]map[string][]string, error) {
 	answers := map[string]map[string][]string{"tool": {}, "method": {}, "server": {}, "finding": {}, "status": {}}
 	for _, status := range filter.Statuses() {
 		answers["status"][status] = nil

@@ -34,7 +34,7 @@ type Library struct {
 	restUntil time.Time
 	parts     map[string]*part
 	runs      []*entry
-	open      *analysed
+	open      *analysis
 }
 
 // part is some files, and the runs in them.
@@ -207,7 +207,7 @@ func listRuns(parts []*part) []*entry {
 }
 
 // run returns the analysis of one. With a stamp, an analysis that has it will do, so that a page gets what goes with its rows.
-func (l *Library) run(id, stamp string) (*analysed, error) {
+func (l *Library) run(id, stamp string) (*analysis, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.open != nil && l.open.entry.ID == id && l.open.entry.Stamp == stamp {

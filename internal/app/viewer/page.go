@@ -18,9 +18,9 @@ var web embed.FS
 
 // bootstrap is the data in the page itself. A file has all of its runs there.
 type bootstrap struct {
-	Version  string    `json:"version"`
-	Composer *Composer `json:"composer,omitempty"`
-	Runs     []saved   `json:"runs,omitempty"`
+	Version  string     `json:"version"`
+	Composer *Composer  `json:"composer,omitempty"`
+	Runs     []savedRun `json:"runs,omitempty"`
 	// Comment says what was scrubbed.
 	Comment string `json:"comment,omitempty"`
 }

@@ -58,8 +58,8 @@ func (s *Server) handler() http.Handler {
 		_ = writePage(w, bootstrap{Composer: s.Composer}) // it fails when the browser has left
 	})
 	mux.Handle("GET /api/runs", api(func(*http.Request) (any, error) { return s.Library.list() }))
-	mux.Handle("GET /api/runs/{run}", s.ofRun(func(a *analysed, _ url.Values, _ *http.Request) (any, error) { return a.document(), nil }))
-	mux.Handle("GET /api/runs/{run}/frames", s.ofRun(func(a *analysed, _ url.Values, _ *http.Request) (any, error) { return a.transcript() }))
+	mux.Handle("GET /api/runs/{run}", s.ofRun(func(a *analysis, _ url.Values, _ *http.Request) (any, error) { return a.document(), nil }))
+	mux.Handle("GET /api/runs/{run}/frames", s.ofRun(func(a *analysis, _ url.Values, _ *http.Request) (any, error) { return a.frameRows() }))
 	mux.Handle("GET /api/runs/{run}/detail", s.ofRun(serveDetail))
 	mux.Handle("GET /api/runs/{run}/match", s.ofRun(serveMatch))
 	mux.HandleFunc("GET /api/runs/{run}/export", s.export)
@@ -105,7 +105,7 @@ func fail(w http.ResponseWriter, err error) {
 	http.Error(w, err.Error(), status)
 }
 
-func (s *Server) ofRun(serve func(*analysed, url.Values, *http.Request) (any, error)) http.HandlerFunc {
+func (s *Server) ofRun(serve func(*analysis, url.Values, *http.Request) (any, error)) http.HandlerFunc {
 	return api(func(req *http.Request) (any, error) {
 		a, err := s.Library.run(req.PathValue("run"), req.URL.Query().Get("stamp"))
 		if err != nil {
@@ -115,7 +115,7 @@ func (s *Server) ofRun(serve func(*analysed, url.Values, *http.Request) (any, er
 	})
 }
 
-func serveDetail(a *analysed, query url.Values, _ *http.Request) (any, error) {
+func serveDetail(a *analysis, query url.Values, _ *http.Request) (any, error) {
 	view, key := query.Get("view"), query.Get("key")
 	rows, err := a.rows(view)
 	if err != nil {
@@ -130,7 +130,7 @@ func serveDetail(a *analysed, query url.Values, _ *http.Request) (any, error) {
 	return d, nil
 }
 
-func serveMatch(a *analysed, query url.Values, req *http.Request) (any, error) {
+func serveMatch(a *analysis, query url.Values, req *http.Request) (any, error) {
 	expr, err := filter.Parse(query.Get("filter"))
 	if expr == nil {
 		return nil, err
