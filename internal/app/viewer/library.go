@@ -1,4 +1,3 @@
-// Package viewer shows runs in a browser: served from this machine, or written as one file.
 package viewer
 
 import (
@@ -9,18 +8,15 @@ import (
 	"sync"
 	"time"
 
-	"go.opentelemetry.io/collector/pdata/ptrace"
-
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 var errNoRun = errors.New("no run has this id; it may have been pruned, or not be among the inputs")
 
 // Library is the runs of an input. It analyses again only the files that have changed.
+// It is safe for concurrent use.
 type Library struct {
 	// Select finds the input anew.
 	Select func() (*input.Selection, error)
@@ -29,188 +25,46 @@ type Library struct {
 
 	mu        sync.Mutex
 	selection *input.Selection
-	stamp     string
-	// restUntil keeps an input that never stops growing from taking a whole core.
+	// stamp is that of the selection's files when they were last listed. It changes when any of them does.
+	stamp string
+	// restUntil is when the next refresh may begin. Resting for as long as a refresh took
+	// keeps an input that never stops growing from taking a whole core.
 	restUntil time.Time
-	parts     map[string]*part
-	runs      []*entry
-	open      *analysis
-}
-
-// part is some files, and the runs in them.
-type part struct {
-	selection *input.Selection
-	stamp     string
-	runs      []run.Summary
-	live      map[string]bool // by session
+	// parts are those of the last refresh, by their stamps.
+	parts map[string]*part
+	runs  []*entry
+	// open is the one run whose analysis is in memory, or nil.
+	open *analysis
 }
 
 // entry is a run in the list.
 type entry struct {
 	run.Summary
+	// Live says that one of its sessions is still running.
 	Live bool `json:"live"`
 	// Stamp changes when the run may have.
 	Stamp string `json:"stamp"`
 
-	// part is the files among which the run was found.
-	part *input.Selection
+	// files are those among which the run was found.
+	files *input.Selection
 }
 
 // list returns the runs, newest first.
 func (l *Library) list() ([]*entry, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+
 	err := l.refresh()
 	return l.runs, err
 }
 
-func (l *Library) refresh() error {
-	began := time.Now()
-	if l.selection != nil && (began.Before(l.restUntil) || l.selection.Stamp() == l.stamp) {
-		return nil
-	}
-	// The stamp must not be newer than the choice of files, or one that appears in between is missed.
-	stamp := ""
-	if l.selection != nil {
-		stamp = l.selection.Stamp()
-	}
-	selection, err := l.Select()
-	if err != nil {
-		return err
-	}
-	cache := map[string]*part{}
-	parts, err := l.indexParts(selection, cache)
-	if err != nil {
-		return err
-	}
-
-	l.selection = selection
-	l.stamp = stamp
-	l.parts = cache
-	l.runs = listRuns(parts)
-	l.restUntil = time.Now().Add(time.Since(began))
-	return nil
-}
-
-// indexParts analyses a selection in parts, so that each run is whole in one of them.
-// A host may resume a conversation in another process, and a loop may span both,
-// so the parts that turn out to share a run are analysed again together.
-func (l *Library) indexParts(selection *input.Selection, cache map[string]*part) ([]*part, error) {
-	var apart []*part
-	for _, files := range selection.Split() {
-		p, err := l.cachedIndex(files, cache)
-		if err != nil {
-			return nil, err
-		}
-		apart = append(apart, p)
-	}
-
-	var parts []*part
-	for _, group := range groupByRun(apart) {
-		if len(group) == 1 {
-			parts = append(parts, group[0])
-			continue
-		}
-		var files []*input.Selection
-		for _, p := range group {
-			files = append(files, p.selection)
-		}
-		together, err := l.cachedIndex(selection.Together(files), cache)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, together)
-	}
-	return parts, nil
-}
-
-// groupByRun groups the parts that share a run, directly or through other parts.
-func groupByRun(parts []*part) [][]*part {
-	holders := map[string][]*part{}
-	for _, p := range parts {
-		for _, summary := range p.runs {
-			holders[summary.ID] = append(holders[summary.ID], p)
-		}
-	}
-
-	var groups [][]*part
-	grouped := map[*part]bool{}
-	for _, first := range parts {
-		var group []*part
-		for queue := []*part{first}; len(queue) > 0; queue = queue[1:] {
-			p := queue[0]
-			if grouped[p] {
-				continue
-			}
-			grouped[p] = true
-			group = append(group, p)
-			for _, summary := range p.runs {
-				queue = append(queue, holders[summary.ID]...)
-				delete(holders, summary.ID)
-			}
-		}
-		if len(group) > 0 {
-			groups = append(groups, group)
-		}
-	}
-	return groups
-}
-
-// cachedIndex reuses the last analysis of files that have not changed, and keeps the result in cache.
-func (l *Library) cachedIndex(files *input.Selection, cache map[string]*part) (*part, error) {
-	stamp := files.Stamp()
-	p := l.parts[stamp]
-	if p == nil {
-		var err error
-		p, err = l.index(files)
-		if err != nil {
-			return nil, err
-		}
-		p.stamp = stamp
-	}
-	cache[stamp] = p
-	return p, nil
-}
-
-func (l *Library) index(files *input.Selection) (*part, error) {
-	p, index, opts := &part{selection: files, live: map[string]bool{}}, run.Index{}, l.Options()
-	opts.Redact, opts.Filter = nil, nil
-	err := engine.Run(files.Input(), opts, func(td ptrace.Traces) error {
-		index.Add(td)
-		for resource, span := range spans.All(td) {
-			if m := span.Attributes(); spans.Str(m, attr.Ending) == attr.Interrupted && spans.Str(m, attr.Transcript) == "" {
-				p.live[spans.Str(resource, attr.Session)] = true
-			}
-		}
-		return nil
-	})
-	p.runs = index.Summaries()
-	return p, err
-}
-
-// listRuns lists the runs of all parts, newest first.
-func listRuns(parts []*part) []*entry {
-	entries := []*entry{}
-	for _, p := range parts {
-		for _, summary := range p.runs {
-			e := &entry{Summary: summary, Stamp: p.stamp, part: p.selection}
-			for session := range summary.Files {
-				e.Live = e.Live || p.live[session]
-			}
-			entries = append(entries, e)
-		}
-	}
-	slices.SortFunc(entries, func(a, b *entry) int {
-		return cmp.Or(b.Start.Compare(a.Start), strings.Compare(a.ID, b.ID))
-	})
-	return entries
-}
-
-// run returns the analysis of one. With a stamp, an analysis that has it will do, so that a page gets what goes with its rows.
+// run returns the analysis of a run. If the open one has the given stamp it is returned even
+// though the files may have grown, so that a page gets the details that go with its rows.
 func (l *Library) run(id, stamp string) (*analysis, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.open != nil && l.open.entry.ID == id && l.open.entry.Stamp == stamp {
+
+	if l.isOpen(id, stamp) {
 		return l.open, nil
 	}
 	if err := l.refresh(); err != nil {
@@ -220,15 +74,70 @@ func (l *Library) run(id, stamp string) (*analysis, error) {
 	if i < 0 {
 		return nil, errNoRun
 	}
-	e := l.runs[i]
-	if l.open != nil && l.open.entry.ID == id && l.open.entry.Stamp == e.Stamp {
+	listed := l.runs[i]
+	if l.isOpen(id, listed.Stamp) {
 		return l.open, nil
 	}
-	l.open = nil
-	selection := l.selection
-	a, err := analyse(e, func() *input.Selection { return selection.Only(e.Summary, e.part) }, l.Options)
-	if err == nil {
-		l.open = a
+
+	l.open = nil // so that two runs are never in memory at once
+	whole := l.selection
+	selectRun := func() *input.Selection { return whole.Only(listed.Summary, listed.files) }
+	a, err := analyse(listed, selectRun, l.Options)
+	if err != nil {
+		return nil, err
 	}
-	return a, err
+	l.open = a
+	return a, nil
+}
+
+func (l *Library) isOpen(id, stamp string) bool {
+	return l.open != nil && l.open.entry.ID == id && l.open.entry.Stamp == stamp
+}
+
+// refresh lists the runs again if the input has changed. The caller holds mu.
+func (l *Library) refresh() error {
+	began := time.Now()
+
+	// The stamp is taken before the files are chosen, or one that appears in between would be missed.
+	stamp := ""
+	if l.selection != nil {
+		if began.Before(l.restUntil) {
+			return nil
+		}
+		stamp = l.selection.Stamp()
+		if stamp == l.stamp {
+			return nil
+		}
+	}
+
+	selection, err := l.Select()
+	if err != nil {
+		return err
+	}
+	x := &indexer{options: l.Options, previous: l.parts, current: map[string]*part{}}
+	parts, err := x.indexAll(selection)
+	if err != nil {
+		return err
+	}
+
+	l.selection = selection
+	l.stamp = stamp
+	l.parts = x.current
+	l.runs = listRuns(parts)
+	l.restUntil = time.Now().Add(time.Since(began))
+	return nil
+}
+
+// listRuns lists the runs of all parts, newest first.
+func listRuns(parts []*part) []*entry {
+	entries := []*entry{}
+	for _, p := range parts {
+		for _, summary := range p.runs {
+			entries = append(entries, &entry{Summary: summary, Live: p.isLive(&summary), Stamp: p.stamp, files: p.files})
+		}
+	}
+	slices.SortFunc(entries, func(a, b *entry) int {
+		return cmp.Or(b.Start.Compare(a.Start), strings.Compare(a.ID, b.ID))
+	})
+	return entries
 }
