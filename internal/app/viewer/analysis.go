@@ -1,61 +1,59 @@
 package viewer
 
 import (
-	"cmp"
-	"context"
-	"math"
-	"slices"
 	"sync"
 
-	"github.com/klauspost/compress/s2"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// analysis is one run, held in memory.
+// The page's views that are lists of rows, as its requests name them.
+const (
+	callsView  = "calls"
+	framesView = "frames"
+)
+
+// analysis is one run, held in memory. It does not change once it is made, so requests may share it.
 type analysis struct {
-	entry     *entry
+	entry *entry
+	// selection picks the run's files, anew for each pass over them.
 	selection func() *input.Selection
 
-	report           *report.Report
-	tools            []tool
-	calls, questions []*timeline.Row
-	// frames takes a second pass, when they are first asked for.
+	report    *report.Report
+	tools     []tool
+	calls     []*timeline.Row
+	questions []*timeline.Row
+	// frames reads the files a second time, when it is first called.
 	frames func() ([]*timeline.Row, error)
-	// spansOfFinding lists the spans of each finding.
+	// spansOfFinding lists the ids of the spans that each finding is about, by the finding's id.
 	spansOfFinding map[string][]string
-	// batches are the spans, compressed, so that a filter need not read the files again.
-	batches [][]byte
+	// spans are kept so that a filter need not read the files again.
+	spans spanStore
 }
 
-func analyse(e *entry, selection func() *input.Selection, options func() engine.Options) (*analysis, error) {
-	a, opts := &analysis{entry: e, selection: selection, spansOfFinding: map[string][]string{}}, options()
-	a.frames = sync.OnceValues(func() ([]*timeline.Row, error) { return readFrames(selection(), options()) })
+func analyse(e *entry, selection func() *input.Selection, newOptions func() engine.Options) (*analysis, error) {
+	a := &analysis{entry: e, selection: selection, spansOfFinding: map[string][]string{}}
+	a.frames = sync.OnceValues(func() ([]*timeline.Row, error) { return readFrames(selection(), newOptions()) })
 
-	view := timelineOptions(opts.Redact, timeline.Operations)
-	view.Steps = true
-	calls := timeline.New(view)
-	view.View, view.Payloads = timeline.Elicitations, false
-	questions := timeline.New(view)
+	options := newOptions()
+	calls := newTimeline(timeline.Operations, options.Redact)
+	questions := newTimeline(timeline.Elicitations, options.Redact)
 	builder := report.NewBuilder(new(report.Gate), "")
-	builder.Scrubber = opts.Redact.Scrubber
-	opts.Unfiltered = func(td ptrace.Traces) {
+	builder.Scrubber = options.Redact.Scrubber
+
+	options.Unfiltered = func(td ptrace.Traces) {
 		builder.Observe(td)
-		encoded, _ := new(ptrace.ProtoMarshaler).MarshalTraces(td) // it never fails
-		a.batches = append(a.batches, slices.Clone(s2.Encode(nil, encoded)))
+		a.spans.add(td)
 	}
-	err := engine.Run(selection().Input(), opts, func(td ptrace.Traces) error {
+	err := engine.Run(selection().Input(), options, func(td ptrace.Traces) error {
 		calls.AddSpans(td)
 		questions.AddSpans(td)
 		a.noteFindings(td)
@@ -64,43 +62,61 @@ func analyse(e *entry, selection func() *input.Selection, options func() engine.
 	if err != nil {
 		return nil, err
 	}
-	a.calls, a.questions, a.report = calls.Take(), questions.Take(), builder.Report()
-	a.tools = toolsOf(a.report, opts.Redact.Scrubber)
+
+	a.calls = calls.Take()
+	a.questions = questions.Take()
+	a.report = builder.Report()
+	a.tools = toolsOf(a.report, options.Redact.Scrubber)
 	return a, nil
 }
 
-func timelineOptions(stage *redact.Stage, view timeline.View) timeline.Options {
-	return timeline.Options{View: view, Payloads: true, Answers: stage.Answers, Scrubber: stage.Scrubber, Narrowed: true}
+// newTimeline collects all that the page shows of a view.
+func newTimeline(view timeline.View, stage *redact.Stage) *timeline.Timeline {
+	return timeline.New(timeline.Options{
+		View:     view,
+		Payloads: view != timeline.Elicitations,
+		Steps:    view == timeline.Operations,
+		Answers:  stage.Answers,
+		Scrubber: stage.Scrubber,
+		Narrowed: true,
+	})
 }
 
 func (a *analysis) noteFindings(td ptrace.Traces) {
-	for resource, span := range spans.All(td) {
-		for f := range finding.On(resource, span) {
+	for c := range call.All(td) {
+		for f := range finding.Of(c) {
+			about := a.spansOfFinding[f.ID]
 			if f.Wasted != nil {
-				a.spansOfFinding[f.ID] = append(a.spansOfFinding[f.ID], spans.Strings(span.Attributes(), attr.LoopCalls)...)
+				// A loop is also about its first calls, which went by before it was known.
+				about = append(about, c.LoopCalls()...)
 			}
-			a.spansOfFinding[f.ID] = append(a.spansOfFinding[f.ID], span.SpanID().String())
+			a.spansOfFinding[f.ID] = append(about, c.SpanID().String())
 		}
 	}
 }
 
-func readFrames(selection *input.Selection, opts engine.Options) ([]*timeline.Row, error) {
-	if opts.InStep = true; opts.Filter != nil {
-		opts.Filter.ByFrame = true
+// readFrames makes the rows of the frames view.
+func readFrames(selection *input.Selection, options engine.Options) ([]*timeline.Row, error) {
+	options.InStep = true
+	if options.Filter != nil {
+		options.Filter.ByFrame = true
 	}
-	t, in := timeline.New(timelineOptions(opts.Redact, timeline.Frames)), selection.Input()
-	frames := in.Frames
+	frames := newTimeline(timeline.Frames, options.Redact)
+
+	// The timeline sees each batch of frames on its way into the analysis, and then the spans made of it.
+	in := selection.Input()
+	read := in.Frames
 	in.Frames = func(use func([]recording.Entry) error) error {
-		return frames(func(batch []recording.Entry) error {
-			t.AddFrames(batch)
+		return read(func(batch []recording.Entry) error {
+			frames.AddFrames(batch)
 			return use(batch)
 		})
 	}
-	err := engine.Run(in, opts, func(td ptrace.Traces) error {
-		t.AddSpans(td)
+	err := engine.Run(in, options, func(td ptrace.Traces) error {
+		frames.AddSpans(td)
 		return nil
 	})
-	return t.Take(), err
+	return frames.Take(), err
 }
 
 // rows are those of a view.
@@ -109,38 +125,4 @@ func (a *analysis) rows(view string) ([]*timeline.Row, error) {
 		return a.frames()
 	}
 	return a.calls, nil
-}
-
-// match returns the keys of the rows that a filter picks.
-func (a *analysis) match(ctx context.Context, view string, expr *filter.Expr) ([]string, error) {
-	rows, err := a.rows(view)
-	if err != nil {
-		return nil, err
-	}
-	picker := filter.NewCalls(expr)
-	picker.ByFrame, picker.MaxHeld = view == framesView, math.MaxInt
-	halves := map[pcommon.SpanID]string{}
-	var encoded []byte
-	for _, batch := range a.batches {
-		if encoded, err = s2.Decode(encoded[:cap(encoded)], batch); err != nil {
-			return nil, err
-		}
-		td, err := new(ptrace.ProtoUnmarshaler).UnmarshalTraces(encoded)
-		if err = cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		picker.Narrow(td)
-		for _, span := range spans.All(td) {
-			if spans.Str(span.Attributes(), attr.RunID) != "" {
-				halves[span.SpanID()] = spans.Str(span.Attributes(), attr.Half)
-			}
-		}
-	}
-	keys := []string{}
-	for _, row := range rows {
-		if half, picked := halves[row.Span]; picked && (half == "" || row.Half == "" || half == row.Half) {
-			keys = append(keys, keyOf(view, row))
-		}
-	}
-	return keys, nil
 }

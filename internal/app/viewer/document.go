@@ -15,12 +15,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// The views that are lists of rows.
-const (
-	callsView  = "calls"
-	framesView = "frames"
-)
-
 // document is what a page needs to draw a run. web/types.js mirrors it.
 type document struct {
 	Run       *entry         `json:"run"`
