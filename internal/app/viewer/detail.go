@@ -13,29 +13,31 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// maxShown is how much of one message a page gets.
+// maxShown is how many bytes of one message a page gets.
 const maxShown = 1 << 20
 
-// detail is the rest of a row.
+// detail is what the page shows of a row when it is opened.
 type detail struct {
+	// Place is the row's file and lines.
 	Place    string    `json:"place"`
 	Trace    string    `json:"trace,omitempty"`
 	Declared []string  `json:"declared,omitempty"`
 	Messages []message `json:"messages,omitempty"`
-	// Draft is the request, for the composer.
+	// Draft is the row's request, for the composer to send again.
 	Draft string `json:"draft,omitempty"`
 }
 
-// message is kept as text, since a browser's JSON parser would round numbers and drop repeated names.
+// message is a payload. It is sent as text, since a browser's JSON parser would round numbers and drop repeated names.
 type message struct {
 	Label string `json:"label"`
 	Text  string `json:"text"`
-	Size  int    `json:"size"`
-	Cut   bool   `json:"cut,omitempty"`
+	// Size is that of the whole payload, and Cut says that Text is only its start.
+	Size int  `json:"size"`
+	Cut  bool `json:"cut,omitempty"`
 }
 
 func newMessage(label, raw string) message {
-	return message{label, text.Clip(raw, maxShown), len(raw), len(raw) > maxShown}
+	return message{Label: label, Text: text.Clip(raw, maxShown), Size: len(raw), Cut: len(raw) > maxShown}
 }
 
 func detailOf(r *timeline.Row) detail {
@@ -43,35 +45,44 @@ func detailOf(r *timeline.Row) detail {
 	for _, declared := range r.Declared {
 		d.Declared = append(d.Declared, declared.String())
 	}
-	add := func(label string, raw json.RawMessage) {
-		if raw != nil {
-			d.Messages = append(d.Messages, newMessage(label, string(raw)))
-		}
-	}
-	add("Message", r.Message)
+
+	d.addMessage("Message", r.Message)
+	// An operation's own request and reply are among those of its parts.
 	if len(r.Parts) == 0 {
-		add("Request", r.Request)
-		add("Reply", r.Response)
+		d.addMessage("Request", r.Request)
+		d.addMessage("Reply", r.Response)
 	}
-	for i, part := range r.Parts {
-		add(fmt.Sprint("Request ", i+1), part.Request)
-		add(fmt.Sprint("Reply ", i+1), part.Response)
+	for i, exchange := range r.Parts {
+		d.addMessage(fmt.Sprintf("Request %d", i+1), exchange.Request)
+		d.addMessage(fmt.Sprintf("Reply %d", i+1), exchange.Response)
 	}
 	return d
 }
 
-// draftOf is a client's request without what belonged to that client, or "".
-func draftOf(r *timeline.Row) string {
-	request := gjson.ParseBytes(r.Request)
-	if r.Message != nil {
-		request = gjson.ParseBytes(r.Message)
+func (d *detail) addMessage(label string, payload json.RawMessage) {
+	if payload != nil {
+		d.Messages = append(d.Messages, newMessage(label, string(payload)))
 	}
+}
+
+// draftOf is a row's request without what belonged to the recorded client, such as its id.
+// It is "" for a row that is no message from a client.
+func draftOf(r *timeline.Row) string {
+	payload := r.Request
+	if r.Message != nil {
+		payload = r.Message
+	}
+
+	request := gjson.ParseBytes(payload)
 	method := request.Get("method")
-	if r.Direction != string(frame.ToServer) || method.Type != gjson.String || !request.Get("jsonrpc").Exists() {
+	isJSONRPC := method.Type == gjson.String && request.Get("jsonrpc").Exists()
+	if !isJSONRPC || r.Direction != string(frame.ToServer) {
 		return ""
 	}
-	if params := client.OwnParams(request.Get("params")); params != "" {
-		return `{"method":` + method.Raw + `,"params":` + params + "}"
+
+	params := client.OwnParams(request.Get("params"))
+	if params == "" {
+		return `{"method":` + method.Raw + "}"
 	}
-	return `{"method":` + method.Raw + "}"
+	return `{"method":` + method.Raw + `,"params":` + params + "}"
 }

@@ -1,193 +1,154 @@
 package viewer
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// document is what a page needs to draw a run. web/types.js mirrors it.
+// document is what a page needs to draw a run. web/types.js mirrors it. Its lists are never nil.
 type document struct {
-	Run       *entry         `json:"run"`
-	Totals    report.Totals  `json:"totals"`
-	Capture   report.Capture `json:"capture"`
-	Findings  []placed       `json:"findings"`
-	Calls     []row          `json:"calls"`
-	Peers     []peer         `json:"peers"`
-	Tools     []tool         `json:"tools"`
-	Questions []question     `json:"questions"`
-	Auth      []rung         `json:"auth"`
+	Run       *entry          `json:"run"`
+	Totals    report.Totals   `json:"totals"`
+	Capture   report.Capture  `json:"capture"`
+	Findings  []linkedFinding `json:"findings"`
+	Calls     []row           `json:"calls"`
+	Peers     []peer          `json:"peers"`
+	Tools     []tool          `json:"tools"`
+	Questions []question      `json:"questions"`
+	Auth      []linkedStep    `json:"auth"`
 }
 
-// row is a line of the waterfall or of the transcript. Its times are milliseconds, from the start of the run.
-type row struct {
-	Key    string   `json:"key"`
-	At     float64  `json:"at"`
-	Took   *float64 `json:"took,omitempty"`
-	Server string   `json:"server,omitempty"`
-	Kind   string   `json:"kind"`
-	Phase  string   `json:"phase,omitempty"`
-	Dir    string   `json:"dir,omitempty"`
-	ID     string   `json:"id,omitempty"`
-	Name   string   `json:"name,omitempty"`
-	Text   string   `json:"text,omitempty"`
-	Status string   `json:"status,omitempty"`
-	Note   string   `json:"note,omitempty"`
-	Steps  []row    `json:"steps,omitempty"`
-	// User is how much of Took was the user's.
-	User float64 `json:"user,omitempty"`
-	// Call is the key of a frame's call, and Findings are the ids of its own.
-	Call     string   `json:"call,omitempty"`
-	Findings []string `json:"findings,omitempty"`
-}
-
-// placed is a finding with the keys of its calls, in order.
-type placed struct {
+// linkedFinding is a finding with the keys of its calls, in order of time.
+type linkedFinding struct {
 	finding.Finding
 	Calls []string `json:"calls"`
 }
 
-// peer is what one side of a server's sessions declared.
+// peer is what a server, or its client, declared of itself.
 type peer struct {
 	Server string `json:"server"`
 	timeline.Declaration
 }
 
+// question is an elicitation with its row.
 type question struct {
 	row
 	*timeline.Elicitation
 }
 
-type rung struct {
+// linkedStep is an OAuth step with the key of its call, or "".
+type linkedStep struct {
 	*timeline.AuthStep
 	Call string `json:"call"`
 }
 
-// keyOf names a row in links. It is the same whenever the input is read.
-func keyOf(view string, r *timeline.Row) string {
-	if view == framesView && r.IsFrame() {
-		return fmt.Sprint(r.Session, ".", r.First)
-	}
-	return r.Span.String()
-}
-
-func (a *analysis) row(view string, r *timeline.Row) row {
-	out := row{
-		Key: keyOf(view, r), At: spans.Millis(r.Time.Sub(a.entry.Start)), Took: r.Duration, Server: r.Server, Kind: r.Kind, Phase: r.Phase,
-		Dir: r.Direction, ID: r.ID, Name: r.Name, Text: r.Text, Status: r.Status, Note: r.Remarks(),
-	}
-	if r.Split != nil {
-		out.User = r.Split.User
-	}
-	if r.Kind == attr.KindQuestion && r.Elicitation != nil {
-		out.Text = r.Elicitation.Message
-	}
-	for _, step := range r.Steps {
-		out.Steps = append(out.Steps, a.row(callsView, step))
-	}
-	slices.SortStableFunc(out.Steps, func(a, b row) int { return cmp.Compare(a.At, b.At) })
-	return out
-}
-
-// owners maps each span to the place of the call that shows it.
-func (a *analysis) owners() map[string]int {
-	owners := make(map[string]int, len(a.calls))
-	for i, r := range a.calls {
-		owners[r.Span.String()] = i
-		for _, step := range r.Steps {
-			owners[step.Span.String()] = i
-		}
-	}
-	return owners
-}
-
 func (a *analysis) document() *document {
-	// The entry's own names are not scrubbed.
-	shown := entry{Summary: run.Summary{ID: a.entry.ID, Servers: []string{}}, Live: a.entry.Live, Stamp: a.entry.Stamp}
+	index := newCallIndex(a.calls)
+	return &document{
+		Run:       a.scrubbedEntry(),
+		Totals:    a.report.Totals,
+		Capture:   a.report.Capture,
+		Findings:  a.linkedFindings(index),
+		Calls:     a.callRows(),
+		Peers:     peersOf(a.calls),
+		Tools:     a.tools,
+		Questions: a.linkedQuestions(index),
+		Auth:      a.linkedSteps(),
+	}
+}
+
+// scrubbedEntry takes the run's names from the report, since those in the list are not scrubbed.
+func (a *analysis) scrubbedEntry() *entry {
+	summary := run.Summary{ID: a.entry.ID, Servers: []string{}}
 	for _, scrubbed := range a.report.Runs {
-		if scrubbed.ID == shown.ID {
-			shown.Summary = scrubbed
+		if scrubbed.ID == a.entry.ID {
+			summary = scrubbed
 		}
 	}
-	shown.Start, shown.End = a.entry.Start, a.entry.End
-	shown.Findings = len(a.report.Findings)
-	d := &document{Run: &shown, Totals: a.report.Totals, Capture: a.report.Capture, Tools: a.tools,
-		Findings: []placed{}, Calls: make([]row, len(a.calls)), Peers: []peer{}, Questions: []question{}, Auth: []rung{}}
 
-	type start struct {
-		server string
-		at     time.Time
-		line   int64
-	}
-	owners, starts := a.owners(), map[start]string{}
+	// The rows' times count from the listed start.
+	summary.Start = a.entry.Start
+	summary.End = a.entry.End
+	summary.Findings = len(a.report.Findings)
+	return &entry{Summary: summary, Live: a.entry.Live, Stamp: a.entry.Stamp}
+}
+
+func (a *analysis) callRows() []row {
+	rows := make([]row, len(a.calls))
 	for i, r := range a.calls {
-		d.Calls[i] = a.row(callsView, r)
-		d.addPeers(r)
-		for _, part := range append([]*timeline.Row{r}, r.Steps...) {
-			if part.HTTPStatus != 0 {
-				starts[start{part.Server, part.Time, part.First}] = d.Calls[i].Key
-			}
-		}
+		rows[i] = a.row(callsView, r)
 	}
+	return rows
+}
+
+func (a *analysis) linkedFindings(index callIndex) []linkedFinding {
+	findings := []linkedFinding{}
 	for _, f := range a.report.Findings {
-		var places []int
-		for _, span := range a.spansOfFinding[f.ID] {
-			if i, shown := owners[span]; shown {
-				places = append(places, i)
+		findings = append(findings, linkedFinding{Finding: f, Calls: index.keys(a.spansOfFinding[f.ID])})
+	}
+	return findings
+}
+
+func (a *analysis) linkedQuestions(index callIndex) []question {
+	questions := []question{}
+	for _, r := range a.questions {
+		q := question{row: a.row(callsView, r), Elicitation: r.Elicitation}
+		q.Call = index.key(r.Span.String())
+		questions = append(questions, q)
+	}
+	return questions
+}
+
+// requestStart identifies a request by where it began. An OAuth step has no span id to go by.
+type requestStart struct {
+	server string
+	time   time.Time
+	line   int64
+}
+
+func (a *analysis) linkedSteps() []linkedStep {
+	steps := []linkedStep{}
+	if len(a.report.Auth) == 0 {
+		return steps
+	}
+
+	keyOfCall := map[requestStart]string{}
+	for _, r := range a.calls {
+		for _, request := range withSteps(r) {
+			if request.HTTPStatus != 0 {
+				start := requestStart{server: request.Server, time: request.Time, line: request.First}
+				keyOfCall[start] = keyOf(callsView, r)
 			}
 		}
-		p := placed{f, []string{}}
-		for _, i := range slices.Compact(slices.Sorted(slices.Values(places))) {
-			p.Calls = append(p.Calls, d.Calls[i].Key)
-		}
-		d.Findings = append(d.Findings, p)
 	}
-	for _, r := range a.questions {
-		q := question{a.row(callsView, r), r.Elicitation}
-		if i, shown := owners[q.Key]; shown {
-			q.Call = d.Calls[i].Key
-		}
-		d.Questions = append(d.Questions, q)
-	}
+
 	for _, step := range a.report.Auth {
-		d.Auth = append(d.Auth, rung{step, starts[start{step.Server, step.Time, step.First}]})
+		start := requestStart{server: step.Server, time: step.Time, line: step.First}
+		steps = append(steps, linkedStep{AuthStep: step, Call: keyOfCall[start]})
 	}
-	return d
+	return steps
 }
 
-// addPeers keeps the last word of each side. A probe says less than the handshake that follows it.
-func (d *document) addPeers(r *timeline.Row) {
-	for _, declared := range r.Declared {
-		i := slices.IndexFunc(d.Peers, func(p peer) bool { return p.Server == r.Server && p.Side == declared.Side })
-		if i < 0 {
-			d.Peers = append(d.Peers, peer{r.Server, declared})
-		} else if declared.Capabilities != nil && r.Name != mcp.Discover {
-			d.Peers[i].Declaration = declared
+// peersOf has one declaration for each side of each server: the latest that lists capabilities.
+// A later server/discover replaces none, since a probe says less than a handshake.
+func peersOf(calls []*timeline.Row) []peer {
+	peers := []peer{}
+	for _, r := range calls {
+		for _, declared := range r.Declared {
+			i := slices.IndexFunc(peers, func(p peer) bool { return p.Server == r.Server && p.Side == declared.Side })
+			switch {
+			case i < 0:
+				peers = append(peers, peer{Server: r.Server, Declaration: declared})
+			case declared.Capabilities != nil && r.Name != mcp.Discover:
+				peers[i].Declaration = declared
+			}
 		}
 	}
-}
-
-// transcript is the rows of the frames.
-func (a *analysis) frameRows() ([]row, error) {
-	frames, err := a.frames()
-	owners, rows := a.owners(), make([]row, len(frames))
-	for i, r := range frames {
-		rows[i] = a.row(framesView, r)
-		if at, shown := owners[r.Span.String()]; shown {
-			rows[i].Call = keyOf(callsView, a.calls[at])
-		}
-		for _, f := range r.Findings {
-			rows[i].Findings = append(rows[i].Findings, f.ID)
-		}
-	}
-	return rows, err
+	return peers
 }

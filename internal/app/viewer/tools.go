@@ -11,46 +11,65 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/report"
 )
 
-// tool is one that was listed or called, and what it cost.
+// tool is one that was listed or called, and what it put into the model's context.
 type tool struct {
 	report.Tool
+	// Definition is scrubbed JSON, or "" for a tool that was never listed.
 	Definition      string `json:"definition"`
 	DefinitionBytes int64  `json:"definition_bytes"`
 	ResultBytes     int64  `json:"result_bytes"`
 }
 
-// toolsOf lists them by server, the costliest first.
+func (t *tool) name() string { return t.Tool.Tool }
+
+// toolsOf joins what a report says of each tool in three places. It lists them by server, the costliest first.
 func toolsOf(r *report.Report, scrubber *redact.Scrubber) []tool {
-	byName := map[[2]string]*tool{}
+	type toolKey struct{ server, name string }
+	byKey := map[toolKey]*tool{}
 	find := func(server, name string) *tool {
-		name = scrubber.Name(name)
-		key := [2]string{server, name}
-		if byName[key] == nil {
-			byName[key] = &tool{Tool: report.Tool{Server: server, Tool: name}}
+		// The names of called tools are scrubbed already, and those of listed ones are not.
+		key := toolKey{server: server, name: scrubber.Name(name)}
+		if byKey[key] == nil {
+			byKey[key] = &tool{Tool: report.Tool{Server: server, Tool: key.name}}
 		}
-		return byName[key]
+		return byKey[key]
 	}
+
 	for _, called := range r.Tools {
 		find(called.Server, called.Tool).Tool = called
 	}
-	for _, cost := range r.Context.Results {
-		find(cost.Server, cost.Tool).ResultBytes = cost.Bytes
+	for _, results := range r.Context.Results {
+		find(results.Server, results.Tool).ResultBytes = results.Bytes
 	}
 	for _, server := range r.Context.Definitions {
 		listing := r.Listings[server.Server]
-		for _, cost := range server.Tools {
-			// The scrubber spares a schema only where the protocol has one.
-			list := scrubber.Within([]string{"result"}, `{"tools":[`+cmp.Or(listing.Changed[cost.Tool], listing.Tools[cost.Tool])+"]}")
-			t := find(server.Server, cost.Tool)
-			t.DefinitionBytes, t.Definition = cost.Bytes, gjson.Get(list, "tools.0").Raw
+		for _, listed := range server.Tools {
+			latest := cmp.Or(listing.Changed[listed.Tool], listing.Tools[listed.Tool])
+			t := find(server.Server, listed.Tool)
+			t.Definition = scrubDefinition(scrubber, latest)
+			t.DefinitionBytes = listed.Bytes
 		}
 	}
+
 	tools := []tool{}
-	for _, t := range byName {
+	for _, t := range byKey {
 		tools = append(tools, *t)
 	}
-	slices.SortFunc(tools, func(a, b tool) int {
-		return cmp.Or(strings.Compare(a.Server, b.Server), cmp.Compare(b.ResultBytes+b.DefinitionBytes, a.ResultBytes+a.DefinitionBytes), strings.Compare(a.Tool.Tool, b.Tool.Tool))
-	})
+	slices.SortFunc(tools, byServerAndCost)
 	return tools
+}
+
+// scrubDefinition puts a definition back into a tools/list result, since only there does the scrubber
+// know it for a schema. Elsewhere it would mask a property that is merely named "password".
+func scrubDefinition(scrubber *redact.Scrubber, definition string) string {
+	result := scrubber.Within([]string{"result"}, `{"tools":[`+definition+"]}")
+	return gjson.Get(result, "tools.0").Raw
+}
+
+func byServerAndCost(a, b tool) int {
+	return cmp.Or(
+		strings.Compare(a.Server, b.Server),
+		cmp.Compare(b.ResultBytes+b.DefinitionBytes, a.ResultBytes+a.DefinitionBytes),
+		strings.Compare(a.name(), b.name()),
+	)
 }

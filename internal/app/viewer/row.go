@@ -1,0 +1,140 @@
+package viewer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcpotel/mcpotel/internal/app/timeline"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+)
+
+// row is what the page draws of a timeline.Row. It has no payloads: those are in its detail.
+type row struct {
+	Key string `json:"key"`
+	// At is from the start of the run. It and Took are in milliseconds.
+	At     float64  `json:"at"`
+	Took   *float64 `json:"took,omitempty"`
+	Server string   `json:"server,omitempty"`
+	Kind   string   `json:"kind"`
+	Phase  string   `json:"phase,omitempty"`
+	Dir    string   `json:"dir,omitempty"`
+	ID     string   `json:"id,omitempty"`
+	Name   string   `json:"name,omitempty"`
+	Text   string   `json:"text,omitempty"`
+	Status string   `json:"status,omitempty"`
+	Note   string   `json:"note,omitempty"`
+	Steps  []row    `json:"steps,omitempty"`
+	// User is how much of Took was spent waiting for the user.
+	User float64 `json:"user,omitempty"`
+	// Call is the key of the call that a frame or a question belongs to.
+	Call string `json:"call,omitempty"`
+	// Findings are the ids of those on a frame.
+	Findings []string `json:"findings,omitempty"`
+}
+
+// keyOf names a row in links. It is the same whenever the input is read.
+func keyOf(view string, r *timeline.Row) string {
+	if view == framesView && r.IsFrame() {
+		return fmt.Sprintf("%s.%d", r.Session, r.First)
+	}
+	return r.Span.String()
+}
+
+func (a *analysis) row(view string, r *timeline.Row) row {
+	drawn := row{
+		Key:    keyOf(view, r),
+		At:     spans.Millis(r.Time.Sub(a.entry.Start)),
+		Took:   r.Duration,
+		Server: r.Server,
+		Kind:   r.Kind,
+		Phase:  r.Phase,
+		Dir:    r.Direction,
+		ID:     r.ID,
+		Name:   r.Name,
+		Text:   r.Text,
+		Status: r.Status,
+		Note:   r.Remarks(),
+	}
+	if r.Split != nil {
+		drawn.User = r.Split.User
+	}
+	if r.Kind == attr.KindQuestion && r.Elicitation != nil {
+		drawn.Text = r.Elicitation.Message
+	}
+
+	for _, step := range r.Steps {
+		drawn.Steps = append(drawn.Steps, a.row(callsView, step))
+	}
+	slices.SortStableFunc(drawn.Steps, func(a, b row) int { return cmp.Compare(a.At, b.At) })
+	return drawn
+}
+
+// withSteps lists the row of a call, and then those of its rounds, questions and polls.
+func withSteps(r *timeline.Row) []*timeline.Row {
+	return append([]*timeline.Row{r}, r.Steps...)
+}
+
+// callIndex finds the row of the calls view that shows a span, as itself or as one of its steps.
+type callIndex struct {
+	calls []*timeline.Row
+	// positions are in calls, by the span's id.
+	positions map[string]int
+}
+
+func newCallIndex(calls []*timeline.Row) callIndex {
+	positions := make(map[string]int, len(calls))
+	for i, r := range calls {
+		positions[r.Span.String()] = i
+		for _, step := range r.Steps {
+			positions[step.Span.String()] = i
+		}
+	}
+	return callIndex{calls: calls, positions: positions}
+}
+
+// key is that of the row that shows a span, or "".
+func (x callIndex) key(spanID string) string {
+	i, shown := x.positions[spanID]
+	if !shown {
+		return ""
+	}
+	return keyOf(callsView, x.calls[i])
+}
+
+// keys are those of the rows that show any of the spans, each once and in order of time.
+func (x callIndex) keys(spanIDs []string) []string {
+	var positions []int
+	for _, id := range spanIDs {
+		if i, shown := x.positions[id]; shown {
+			positions = append(positions, i)
+		}
+	}
+	slices.Sort(positions)
+
+	keys := []string{}
+	for _, i := range slices.Compact(positions) {
+		keys = append(keys, keyOf(callsView, x.calls[i]))
+	}
+	return keys
+}
+
+// frameRows are the rows of the frames view, each linked to its call and its findings.
+func (a *analysis) frameRows() ([]row, error) {
+	frames, err := a.frames()
+	if err != nil {
+		return nil, err
+	}
+
+	index := newCallIndex(a.calls)
+	rows := make([]row, len(frames))
+	for i, r := range frames {
+		rows[i] = a.row(framesView, r)
+		rows[i].Call = index.key(r.Span.String())
+		for _, f := range r.Findings {
+			rows[i].Findings = append(rows[i].Findings, f.ID)
+		}
+	}
+	return rows, nil
+}
