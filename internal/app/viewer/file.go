@@ -8,27 +8,35 @@ import (
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
-	"github.com/mcpotel/mcpotel/internal/app/timeline"
 )
-
-// savedRun is all that a server would have said of one run.
-type savedRun struct {
-	Document *document                    `json:"document"`
-	Frames   []row                        `json:"frames"`
-	Details  map[string]map[string]detail `json:"details"`
-	// Answers has the keys of the calls that each simple term picks, by its field and value.
-	Answers map[string]map[string][]string `json:"answers"`
-}
 
 // ErrEmpty says that there is no run to write.
 var ErrEmpty = errors.New("there is no run to write")
 
-// WriteFile writes the viewer with every run of the library in it.
+// The filter's status: takes the HTTP statuses in this range.
+const (
+	minHTTPStatus = 100
+	maxHTTPStatus = 599
+)
+
+// savedRun is all that a server would have answered about one run.
+type savedRun struct {
+	Document *document `json:"document"`
+	Frames   []row     `json:"frames"`
+	// Details are by view, and then by the row's key.
+	Details map[string]map[string]detail `json:"details"`
+	// Matches has the keys of the calls that each simple term of a filter picks, by its field and then its value.
+	Matches map[string]map[string][]string `json:"answers"`
+}
+
+// WriteFile writes the viewer with every run of the library in it, but those in which a filter left nothing.
+// comment says what was scrubbed.
 func WriteFile(w io.Writer, l *Library, comment string) error {
 	entries, err := l.list()
 	if err != nil {
 		return err
 	}
+
 	page := bootstrap{Comment: comment}
 	for _, e := range entries {
 		a, err := l.run(e.ID, e.Stamp)
@@ -38,61 +46,101 @@ func WriteFile(w io.Writer, l *Library, comment string) error {
 		if len(a.calls) == 0 {
 			continue
 		}
-		s := savedRun{Document: a.document(), Details: map[string]map[string]detail{}}
-		s.Document.Run.Live = false
-		if s.Frames, err = a.frameRows(); err != nil {
+		saved, err := a.save()
+		if err != nil {
 			return err
 		}
-		if s.Answers, err = a.answers(); err != nil {
-			return err
-		}
-		frames, _ := a.frames() // transcript has read them
-		for view, rows := range map[string][]*timeline.Row{callsView: a.calls, framesView: frames} {
-			s.Details[view] = map[string]detail{}
-			for _, r := range rows {
-				s.Details[view][keyOf(view, r)] = detailOf(r)
-			}
-		}
-		page.Runs = append(page.Runs, s)
+		page.Runs = append(page.Runs, saved)
 	}
+
 	if len(page.Runs) == 0 {
 		return ErrEmpty
 	}
 	return writePage(w, page)
 }
 
-// answers runs the filter for each value that the run has, so that a file needs no second filter language.
-func (a *analysis) answers() (map[string]map[string][]string, error) {
-	answers := map[string]map[string][]string{"tool": {}, "method": {}, "server": {}, "finding": {}, "status": {}}
-	for _, status := range filter.Statuses() {
-		answers["status"][status] = nil
+func (a *analysis) save() (savedRun, error) {
+	frames, err := a.frameRows()
+	if err != nil {
+		return savedRun{}, err
 	}
-	for _, t := range a.tools {
-		answers["tool"][t.Tool.Tool] = nil
+	details, err := a.allDetails()
+	if err != nil {
+		return savedRun{}, err
 	}
-	for _, f := range a.report.Findings {
-		answers["finding"][f.Rule] = nil
+	matches, err := a.matchSimpleTerms()
+	if err != nil {
+		return savedRun{}, err
 	}
-	for _, call := range a.calls {
-		for _, r := range append([]*timeline.Row{call}, call.Steps...) {
-			answers["server"][r.Server], answers["method"][r.Method()] = nil, nil
-			if r.HTTPStatus >= 100 && r.HTTPStatus < 600 {
-				answers["status"][strconv.FormatInt(r.HTTPStatus, 10)] = nil
-			}
+
+	doc := a.document()
+	doc.Run.Live = false // a file never grows
+	return savedRun{Document: doc, Frames: frames, Details: details, Matches: matches}, nil
+}
+
+func (a *analysis) allDetails() (map[string]map[string]detail, error) {
+	details := map[string]map[string]detail{}
+	for _, view := range []string{callsView, framesView} {
+		rows, err := a.rows(view)
+		if err != nil {
+			return nil, err
+		}
+		details[view] = map[string]detail{}
+		for _, r := range rows {
+			details[view][keyOf(view, r)] = detailOf(r)
 		}
 	}
-	quote := strings.NewReplacer(`\`, `\\`, `"`, `\"`)
-	for field, values := range answers {
-		delete(values, "")
-		for value := range values {
-			expr, err := filter.Parse(field + `:"` + quote.Replace(value) + `"`)
-			if err == nil {
-				values[value], err = a.match(context.Background(), callsView, expr)
+	return details, nil
+}
+
+// matchSimpleTerms runs the filter for each term such as tool:read that the run has a use for.
+// A file looks the results up, and so needs no second filter language in JavaScript.
+func (a *analysis) matchSimpleTerms() (map[string]map[string][]string, error) {
+	matches := map[string]map[string][]string{}
+	for field, values := range a.filterValues() {
+		matches[field] = map[string][]string{}
+		for _, value := range values {
+			if _, done := matches[field][value]; done || value == "" {
+				continue
 			}
+			keys, err := a.matchTerm(field, value)
 			if err != nil {
 				return nil, err
 			}
+			matches[field][value] = keys
 		}
 	}
-	return answers, nil
+	return matches, nil
+}
+
+func (a *analysis) matchTerm(field, value string) ([]string, error) {
+	escaped := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(value)
+	expr, err := filter.Parse(field + `:"` + escaped + `"`)
+	if err != nil {
+		return nil, err
+	}
+	return a.match(context.Background(), callsView, expr)
+}
+
+// filterValues lists the values that the run has for each field that a file can filter by. They may repeat.
+func (a *analysis) filterValues() map[string][]string {
+	var tools, rules, servers, methods []string
+	statuses := append([]string{}, filter.Statuses()...)
+
+	for _, t := range a.tools {
+		tools = append(tools, t.name())
+	}
+	for _, f := range a.report.Findings {
+		rules = append(rules, f.Rule)
+	}
+	for _, callRow := range a.calls {
+		for _, r := range withSteps(callRow) {
+			servers = append(servers, r.Server)
+			methods = append(methods, r.Method())
+			if r.HTTPStatus >= minHTTPStatus && r.HTTPStatus <= maxHTTPStatus {
+				statuses = append(statuses, strconv.FormatInt(r.HTTPStatus, 10))
+			}
+		}
+	}
+	return map[string][]string{"tool": tools, "finding": rules, "server": servers, "method": methods, "status": statuses}
 }
