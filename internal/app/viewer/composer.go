@@ -1,5 +1,12 @@
 package viewer
 
+// One MCP request can outlast several of the page's HTTP requests, since the server may ask the
+// user something on the way. So it runs on a goroutine of its own, and each HTTP request waits for
+// its next update:
+//
+//	POST /api/send    {"method":"tools/call",...}  ->  {"question":"..."}
+//	POST /api/answer  {"action":"accept",...}      ->  {"replies":[...]}
+
 import (
 	"context"
 	"errors"
@@ -11,52 +18,71 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// Composer sends a page's requests to a live server, one at a time.
+var errGivenUp = errors.New("the request was given up")
+
+// Composer sends a page's requests to a live server, one at a time. Its exported fields go to the page.
 type Composer struct {
-	// Server names it, and Run is the key of the run in which its requests are recorded.
+	// Server is the name of the live server.
 	Server string `json:"server"`
-	Run    string `json:"run"`
+	// Run is the key of the run in which the requests are recorded.
+	Run string `json:"run"`
 
 	options client.Options
+
+	// The goroutine of the current request uses client and current without mu.
+	// Whoever else holds mu waits for that goroutine to end before changing either.
 	mu      sync.Mutex
 	client  *client.Client
-	current *sending
+	current *liveRequest
 }
 
-// sending is one request, which may stop for the user's answers.
-type sending struct {
-	ctx     context.Context
-	cancel  func()
-	news    chan news
+// liveRequest is one request to the server.
+type liveRequest struct {
+	// ctx ends when the request is given up.
+	ctx    context.Context
+	cancel func()
+	// updates go to the page, and answers come from it.
+	updates chan update
 	answers chan string
-	done    chan struct{}
+	// done is closed when the request's goroutine has ended.
+	done chan struct{}
 }
 
-// news is a question for the user, or how the request ended.
-type news struct {
+// update is a question for the user, or how the request ended.
+type update struct {
+	// Question is the params of an elicitation, as JSON.
 	Question string    `json:"question,omitempty"`
 	Replies  []message `json:"replies,omitempty"`
 	Failed   bool      `json:"failed"`
-	Error    string    `json:"error,omitempty"`
+	// Error says why there is no reply, or no final one.
+	Error string `json:"error,omitempty"`
 }
 
-// Dial starts or finds the server. Without an Answer in the options, the page is asked.
-func (c *Composer) Dial(options client.Options) (err error) {
-	if c.options = options; options.Answer == nil {
-		c.options.Answer = c.ask
+// Dial starts or finds the server. Unless the options have an Answer, its questions go to the page.
+func (c *Composer) Dial(options client.Options) error {
+	if options.Answer == nil {
+		options.Answer = c.askPage
 	}
+	c.options = options
+	return c.dial()
+}
+
+func (c *Composer) dial() error {
+	var err error
 	c.client, err = client.Dial(c.options)
 	return err
 }
 
-// Close gives up the open request, and ends the session. A further request starts another.
+// Close gives up the current request, and ends the session. A further request starts another.
 func (c *Composer) Close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+
 	c.giveUp()
 	c.client.Close()
 }
 
+// giveUp cancels the current request and waits for its goroutine. The caller holds mu.
 func (c *Composer) giveUp() {
 	if c.current != nil {
 		c.current.cancel()
@@ -64,106 +90,132 @@ func (c *Composer) giveUp() {
 	}
 }
 
-// send gives up the request before it.
-func (c *Composer) send(ctx context.Context, raw string) (news, error) {
-	// What has no jsonrpc member is short for a request.
-	short := gjson.Parse(raw)
-	isShort := gjson.Valid(raw) && !short.Get("jsonrpc").Exists() && !short.Get("id").Exists() && short.Get("method").Type == gjson.String
-	if err := client.CheckRaw(raw); err != nil && !isShort {
-		return news{}, err
+// send gives up the current request, starts another, and waits for its first update.
+func (c *Composer) send(page context.Context, raw string) (update, error) {
+	if !isShorthand(raw) {
+		if err := client.CheckRaw(raw); err != nil {
+			return update{}, err
+		}
 	}
-	c.mu.Lock()
-	c.giveUp()
-	s := &sending{news: make(chan news, 1), answers: make(chan string), done: make(chan struct{})}
-	s.ctx, s.cancel = context.WithCancel(context.Background())
-	c.current = s
-	go func() {
-		defer close(s.done)
-		if err := c.revive(); err != nil {
-			s.tell(news{Failed: true, Error: err.Error()})
-			return
-		}
-		if isShort {
-			raw = c.client.Request(short.Get("method").Str, short.Get("params|@ugly").Raw)
-		}
-		s.tell(ending(c.client.Send(s.ctx, raw, true)))
-	}()
-	c.mu.Unlock()
-	return s.next(ctx)
+	return c.start(raw).nextUpdate(page)
 }
 
-// revive starts a server again that has exited.
-func (c *Composer) revive() (err error) {
+// isShorthand reports whether raw is only a method and its params, to which the client adds the rest of a request.
+func isShorthand(raw string) bool {
+	if !gjson.Valid(raw) {
+		return false
+	}
+	typed := gjson.Parse(raw)
+	hasEnvelope := typed.Get("jsonrpc").Exists() || typed.Get("id").Exists()
+	return !hasEnvelope && typed.Get("method").Type == gjson.String
+}
+
+func (c *Composer) start(raw string) *liveRequest {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+
+	c.giveUp()
+	ctx, cancel := context.WithCancel(context.Background())
+	request := &liveRequest{
+		ctx:     ctx,
+		cancel:  cancel,
+		updates: make(chan update, 1),
+		answers: make(chan string),
+		done:    make(chan struct{}),
+	}
+	c.current = request
+
+	go func() {
+		defer close(request.done)
+		request.post(finalUpdate(c.exchange(ctx, raw)))
+	}()
+	return request
+}
+
+// exchange sends a request and follows it to its end. It first starts the server again if that has gone.
+func (c *Composer) exchange(ctx context.Context, raw string) (client.Outcome, error) {
 	if c.client.Ended() {
 		c.client.Close()
-		c.client, err = client.Dial(c.options)
+		if err := c.dial(); err != nil {
+			return client.Outcome{}, err
+		}
 	}
-	return err
+
+	if isShorthand(raw) {
+		typed := gjson.Parse(raw)
+		raw = c.client.Request(typed.Get("method").Str, typed.Get("params|@ugly").Raw)
+	}
+	const followTask = true
+	return c.client.Send(ctx, raw, followTask)
 }
 
-func ending(outcome client.Outcome, err error) (n news) {
-	n.Failed = outcome.Failed()
+func finalUpdate(outcome client.Outcome, err error) update {
+	final := update{Failed: err != nil || outcome.Failed()}
 	for _, reply := range outcome.Replies {
-		n.Replies = append(n.Replies, newMessage("Reply", reply.Raw))
+		final.Replies = append(final.Replies, newMessage("Reply", reply.Raw))
 	}
 	if err != nil {
-		n.Failed, n.Error = true, err.Error()
+		final.Error = err.Error()
 	}
-	return n
+	return final
 }
 
-func (s *sending) tell(n news) {
-	select {
-	case s.news <- n:
-	case <-s.ctx.Done():
-	}
-}
-
-var errGivenUp = errors.New("the request was given up")
-
-// next gives the request up if the page stops waiting for it.
-func (s *sending) next(page context.Context) (news, error) {
-	select {
-	case n := <-s.news:
-		return n, nil
-	case <-page.Done():
-		s.cancel()
-	case <-s.ctx.Done():
-	}
-	return news{}, errGivenUp
-}
-
-// ask runs on the goroutine of the current request, which giveUp waits for before that changes.
-func (c *Composer) ask(q client.Question) string {
+// askPage hands an elicitation to the page and waits for the result. It runs on the current request's goroutine.
+func (c *Composer) askPage(q client.Question) string {
 	if q.Method != mcp.Elicit {
 		return ""
 	}
-	s := c.current
-	s.tell(news{Question: q.Params.Raw})
+
+	request := c.current
+	request.post(update{Question: q.Params.Raw})
 	select {
-	case answer := <-s.answers:
-		return answer
-	case <-s.ctx.Done():
+	case result := <-request.answers:
+		return result
+	case <-request.ctx.Done():
 		return ""
 	}
 }
 
-// answer takes the result of an elicitation.
-func (c *Composer) answer(ctx context.Context, result string) (news, error) {
+// answer passes on the result of an elicitation, and waits for the request's next update.
+func (c *Composer) answer(page context.Context, result string) (update, error) {
 	if !gjson.Valid(result) || !gjson.Parse(result).IsObject() {
-		return news{}, errors.New("the answer is no JSON object")
+		return update{}, errors.New("the answer is no JSON object")
 	}
+
 	c.mu.Lock()
-	s := c.current
+	request := c.current
 	c.mu.Unlock()
-	if s == nil {
-		return news{}, errGivenUp
+	if request == nil {
+		return update{}, errGivenUp
 	}
+
 	select {
-	case s.answers <- gjson.Get(result, "@ugly").Raw:
-		return s.next(ctx)
-	case <-s.done:
-	case <-ctx.Done():
+	case request.answers <- gjson.Get(result, "@ugly").Raw:
+		return request.nextUpdate(page)
+	case <-request.done:
+		return update{}, errGivenUp
+	case <-page.Done():
+		return update{}, errGivenUp
 	}
-	return news{}, errGivenUp
+}
+
+// post hands an update to the page, unless the request is given up first.
+func (r *liveRequest) post(u update) {
+	select {
+	case r.updates <- u:
+	case <-r.ctx.Done():
+	}
+}
+
+// nextUpdate gives the request up if the page stops waiting for it.
+func (r *liveRequest) nextUpdate(page context.Context) (update, error) {
+	select {
+	case u := <-r.updates:
+		return u, nil
+	case <-page.Done():
+		r.cancel()
+		return update{}, errGivenUp
+	case <-r.ctx.Done():
+		return update{}, errGivenUp
+	}
 }

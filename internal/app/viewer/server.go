@@ -173,7 +173,7 @@ func (b *begun) Write(p []byte) (int, error) {
 	return b.Writer.Write(p)
 }
 
-func posted(take func(context.Context, string) (news, error)) http.HandlerFunc {
+func posted(take func(context.Context, string) (update, error)) http.HandlerFunc {
 	return api(func(req *http.Request) (any, error) {
 		body, err := io.ReadAll(http.MaxBytesReader(nil, req.Body, frame.DefaultMaxSize))
 		if err != nil {
