@@ -1,0 +1,170 @@
+package viewer
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/filter"
+	"github.com/mcpotel/mcpotel/internal/app/timeline"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+)
+
+func (s *Server) routes() http.Handler {
+	mux := http.NewServeMux()
+	mux.HandleFunc("GET /{$}", s.servePage)
+	mux.Handle("GET /api/runs", jsonHandler(s.serveRuns))
+	mux.Handle("GET /api/runs/{run}", s.runHandler(serveDocument))
+	mux.Handle("GET /api/runs/{run}/frames", s.runHandler(serveFrames))
+	mux.Handle("GET /api/runs/{run}/detail", s.runHandler(serveDetail))
+	mux.Handle("GET /api/runs/{run}/match", s.runHandler(serveMatch))
+	mux.HandleFunc("GET /api/runs/{run}/export", s.serveExport)
+
+	if s.Composer != nil {
+		mux.Handle("POST /api/send", composerHandler(s.Composer.send))
+		mux.Handle("POST /api/answer", composerHandler(s.Composer.answer))
+		mux.HandleFunc("POST /api/close", func(http.ResponseWriter, *http.Request) { s.Composer.Close() })
+	}
+	return mux
+}
+
+// jsonHandler is a handler whose result is sent as JSON, and whose error as plain text.
+type jsonHandler func(*http.Request) (any, error)
+
+func (serve jsonHandler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	result, err := serve(req)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(result) // it fails only when the browser has left
+}
+
+func writeError(w http.ResponseWriter, err error) {
+	status := http.StatusBadRequest
+	if errors.Is(err, errNoRun) {
+		status = http.StatusNotFound
+	}
+	http.Error(w, err.Error(), status)
+}
+
+// runHandler gives serve the run that the request names.
+func (s *Server) runHandler(serve func(*analysis, *http.Request) (any, error)) jsonHandler {
+	return func(req *http.Request) (any, error) {
+		a, err := s.requestedRun(req)
+		if err != nil {
+			return nil, err
+		}
+		return serve(a, req)
+	}
+}
+
+func (s *Server) requestedRun(req *http.Request) (*analysis, error) {
+	return s.Library.run(req.PathValue("run"), req.URL.Query().Get("stamp"))
+}
+
+// composerHandler gives serve the body of the request.
+func composerHandler(serve func(ctx context.Context, body string) (update, error)) jsonHandler {
+	return func(req *http.Request) (any, error) {
+		body, err := io.ReadAll(http.MaxBytesReader(nil, req.Body, frame.DefaultMaxSize))
+		if err != nil {
+			return nil, err
+		}
+		return serve(req.Context(), strings.TrimSpace(string(body)))
+	}
+}
+
+func (s *Server) servePage(w http.ResponseWriter, _ *http.Request) {
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_ = writePage(w, bootstrap{Composer: s.Composer}) // it fails only when the browser has left
+}
+
+func (s *Server) serveRuns(*http.Request) (any, error) { return s.Library.list() }
+
+func serveDocument(a *analysis, _ *http.Request) (any, error) { return a.document(), nil }
+
+func serveFrames(a *analysis, _ *http.Request) (any, error) { return a.frameRows() }
+
+func serveDetail(a *analysis, req *http.Request) (any, error) {
+	view := req.URL.Query().Get("view")
+	key := req.URL.Query().Get("key")
+
+	rows, err := a.rows(view)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(rows, func(r *timeline.Row) bool { return keyOf(view, r) == key })
+	if i < 0 {
+		return nil, errors.New("the run has changed, and no longer has this row")
+	}
+
+	d := detailOf(rows[i])
+	d.Draft = draftOf(rows[i])
+	return d, nil
+}
+
+// serveMatch answers with the keys of the rows that the filter picks, or with null if the filter is empty.
+func serveMatch(a *analysis, req *http.Request) (any, error) {
+	query := req.URL.Query()
+	expr, err := filter.Parse(query.Get("filter"))
+	if err != nil || expr == nil {
+		return nil, err
+	}
+	return a.match(req.Context(), query.Get("view"), expr)
+}
+
+// extensions has the file name extension of each format that the page offers to export.
+var extensions = map[string]string{
+	"har":   "har",
+	"html":  "html",
+	"json":  "json",
+	"jsonl": "jsonl",
+	"otlp":  "otlp.json",
+	"text":  "txt",
+}
+
+// serveExport sends a run, or what a filter picks of it, as a download.
+func (s *Server) serveExport(w http.ResponseWriter, req *http.Request) {
+	query := req.URL.Query()
+	a, runErr := s.requestedRun(req)
+	expr, filterErr := filter.Parse(query.Get("filter"))
+	if err := errors.Join(runErr, filterErr); err != nil {
+		writeError(w, err)
+		return
+	}
+	format := query.Get("format")
+	extension, known := extensions[format]
+	if !known {
+		writeError(w, errors.New("there is no such format"))
+		return
+	}
+
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Content-Disposition", `attachment; filename="run-`+a.entry.ID+"."+extension+`"`)
+	out := &watchedWriter{Writer: w}
+	err := s.Export(out, a.selection(), format, expr)
+	switch {
+	case err == nil:
+	case out.written:
+		// It is too late for a status. This breaks the connection, so that half a file does not look whole.
+		panic(http.ErrAbortHandler)
+	default:
+		writeError(w, err)
+	}
+}
+
+// watchedWriter notes whether it was written to.
+type watchedWriter struct {
+	io.Writer
+	written bool
+}
+
+func (w *watchedWriter) Write(p []byte) (int, error) {
+	w.written = true
+	return w.Writer.Write(p)
+}
