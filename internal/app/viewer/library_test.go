@@ -1,10 +1,12 @@
 package viewer
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -12,9 +14,11 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
-func libraryOf(folder string) *Library {
+func libraryOf(t *testing.T, folder string) *Library {
+	testkit.Home(t)
 	return &Library{
 		Select: func() (*input.Selection, error) {
 			return input.Resolve([]string{folder}, input.Scope{}, func(error) {})
@@ -23,16 +27,37 @@ func libraryOf(folder string) *Library {
 	}
 }
 
+// recordedLibrary has the recording of one script.
+func recordedLibrary(t *testing.T, script string) *Library {
+	dir := t.TempDir()
+	testkit.Write(t, filepath.Join(dir, "run.jsonl"), testkit.Recording(t, script))
+	return libraryOf(t, dir)
+}
+
+// onlyRun is the analysis of a library's one run.
+func onlyRun(t *testing.T, l *Library) *analysis {
+	runs, err := l.list()
+	require.NoError(t, err)
+	require.Len(t, runs, 1)
+
+	a, err := l.run(runs[0].ID, "")
+	require.NoError(t, err)
+	return a
+}
+
 // requireAgreement checks that each run, analysed alone, is as it is among all of the input.
+// It returns the number of runs.
 func requireAgreement(t *testing.T, folder string) int {
-	l := libraryOf(folder)
+	l := libraryOf(t, folder)
 	runs, err := l.list()
 	require.NoError(t, err)
 	for _, listed := range runs {
 		a, err := l.run(listed.ID, "")
 		require.NoError(t, err)
 		shown := a.document().Run
-		require.Equal(t, []any{listed.Counts, listed.Findings, listed.Tokens}, []any{shown.Counts, shown.Findings, shown.Tokens}, listed.Files)
+		require.Equal(t, listed.Counts, shown.Counts, listed.Files)
+		require.Equal(t, listed.Findings, shown.Findings, listed.Files)
+		require.Equal(t, listed.Tokens, shown.Tokens, listed.Files)
 	}
 	return len(runs)
 }
@@ -64,7 +89,7 @@ func TestAResumedConversationIsListedWhole(t *testing.T) {
 		testkit.Write(t, filepath.Join(dir, fmt.Sprint(process, ".jsonl")), testkit.Recording(t, script+"\nend"))
 	}
 
-	runs, err := libraryOf(dir).list()
+	runs, err := libraryOf(t, dir).list()
 
 	require.NoError(t, err)
 	require.Len(t, runs, 1)
@@ -81,4 +106,74 @@ func TestRunsOfTheCorpusReadAloneAsTogether(t *testing.T) {
 		}
 		require.NotZero(t, requireAgreement(t, folder))
 	}
+}
+
+func TestOnlyTheFilesThatChangedAreReadAgain(t *testing.T) {
+	dir := t.TempDir()
+	record := func(name string, calls int, after string) {
+		header := fmt.Sprintf(`start {"session":%[1]q,"run":%[1]q,"after":%[2]q}`, name, after)
+		script := header + "\n" + testkit.Calls(calls, 1) + "end"
+		testkit.Write(t, filepath.Join(dir, name+".jsonl"), testkit.Recording(t, script))
+	}
+	l := libraryOf(t, dir)
+	// list returns the runs at once, without the rest between two refreshes.
+	list := func() []*entry {
+		l.restUntil = time.Time{}
+		runs, err := l.list()
+		require.NoError(t, err)
+		return runs
+	}
+	record("a1", 1, "0s")
+	record("b2", 1, "1h")
+	before := list()
+	require.Equal(t, []string{"b2", "a1"}, []string{before[0].Key, before[1].Key}, "the newest is first")
+	opened, err := l.run(before[0].ID, "")
+	require.NoError(t, err)
+
+	record("b2", 2, "1h")
+	after := list()
+
+	require.EqualValues(t, 2, after[0].Calls)
+	require.NotEqual(t, before[0].Stamp, after[0].Stamp)
+	require.Same(t, before[1].files, after[1].files, "a1 has not changed")
+
+	forOldPage, err := l.run(before[0].ID, before[0].Stamp)
+	require.NoError(t, err)
+	require.Same(t, opened, forOldPage)
+	forNewPage, err := l.run(before[0].ID, "")
+	require.NoError(t, err)
+	require.EqualValues(t, 2, forNewPage.report.Totals.ToolCalls)
+}
+
+func TestALibraryPassesOnWhyItsInputCannotBeFound(t *testing.T) {
+	gone := errors.New("the folder is gone")
+	l := &Library{Select: func() (*input.Selection, error) { return nil, gone }}
+
+	_, err := l.list()
+	require.ErrorIs(t, err, gone)
+	_, err = l.run("r1", "")
+	require.ErrorIs(t, err, gone)
+}
+
+func TestPartsAreGroupedThroughSharedRuns(t *testing.T) {
+	withRuns := func(ids ...string) *part {
+		p := new(part)
+		for _, id := range ids {
+			p.runs = append(p.runs, run.Summary{ID: id})
+		}
+		return p
+	}
+	a := withRuns("1")
+	alone := withRuns("2")
+	b := withRuns("3")
+	bridge := withRuns("1", "3")
+
+	require.Equal(t, [][]*part{{a, bridge, b}, {alone}}, groupByRun([]*part{a, alone, b, bridge}))
+}
+
+func TestARunIsLiveIfOneOfItsSessionsIs(t *testing.T) {
+	p := &part{liveSessions: map[string]bool{"s1": true}}
+
+	require.True(t, p.isLive(&run.Summary{Files: map[string]string{"s1": "a", "s2": "b"}}))
+	require.False(t, p.isLive(&run.Summary{Files: map[string]string{"s2": "b"}}))
 }
