@@ -9,7 +9,7 @@ import (
 
 // Tape is one server's recorded calls, in the order that they were made.
 type Tape struct {
-	store
+	*store
 	Label string
 	Takes []*Take
 	// Redacted and Cut count the answers that are not as they were on the wire.
@@ -46,14 +46,14 @@ type Take struct {
 	Took           time.Duration
 	// More is nil for a plain answer.
 	More   *More
-	Line   uint32
+	Line   int64
 	Ending Ending
 	Modern bool
 
 	at          int64
-	first, last uint32 // frames
-	channel     uint32
-	file        uint32
+	first, last int64 // frames
+	channel     int
+	file        int
 }
 
 // More is what else belongs to a take.
@@ -86,9 +86,10 @@ type Event struct {
 	// Listen is the subscription that it is for, if that is not its own take.
 	Listen *Take
 
-	at                    int64
-	channel, frame, owner uint32
-	asks, subscribed      bool
+	at               int64
+	channel          int
+	frame, owner     int64
+	asks, subscribed bool
 }
 
 // File is the recording that a take is in.
@@ -102,7 +103,7 @@ func (t *Take) more() *More {
 }
 
 // settle gives each event to the take that it goes with, and puts the takes in order of time.
-func (t *Tape) settle(exits map[uint32]*Exit) {
+func (t *Tape) settle(exits map[int]*Exit) {
 	slices.SortStableFunc(t.Takes, func(a, b *Take) int { return cmp.Or(cmp.Compare(a.channel, b.channel), cmp.Compare(a.first, b.first)) })
 	slices.SortStableFunc(t.events, func(a, b *Event) int { return cmp.Compare(a.frame, b.frame) })
 	for _, e := range t.events {
@@ -129,26 +130,28 @@ func (t *Tape) settle(exits map[uint32]*Exit) {
 	slices.SortStableFunc(t.Takes, func(a, b *Take) int { return cmp.Compare(a.at, b.at) })
 }
 
-func (t *Take) isOpenAt(frame uint32) bool {
+func (t *Take) isOpenAt(frame int64) bool {
 	return t.Ending != Noted && (t.last == 0 || frame < t.last)
 }
 
 // after is the place of a channel's first take that follows a frame.
-func (t *Tape) after(channel, frame uint32) int {
-	i, _ := slices.BinarySearchFunc(t.Takes, frame, func(take *Take, frame uint32) int {
+func (t *Tape) after(channel int, frame int64) int {
+	i, _ := slices.BinarySearchFunc(t.Takes, frame, func(take *Take, frame int64) int {
 		return cmp.Or(cmp.Compare(take.channel, channel), cmp.Compare(take.first, frame), -1)
 	})
 	return i
 }
 
-func (t *Tape) at(i int, channel uint32) *Take {
+func (t *Tape) at(i int, channel int) *Take {
 	if i < 0 || i >= len(t.Takes) || t.Takes[i].channel != channel {
 		return nil
 	}
 	return t.Takes[i]
 }
 
-func (t *Tape) latest(channel, frame uint32) *Take { return t.at(t.after(channel, frame)-1, channel) }
+func (t *Tape) latest(channel int, frame int64) *Take {
+	return t.at(t.after(channel, frame)-1, channel)
+}
 
 // anchor is the client's last message before an event or, for a question, its last open call. Before any, it is the first.
 func (t *Tape) anchor(e *Event) *Take {
@@ -162,7 +165,7 @@ func (t *Tape) anchor(e *Event) *Take {
 	return cmp.Or(t.at(next-1, e.channel), t.at(next, e.channel))
 }
 
-func (t *Tape) settleCrashes(exits map[uint32]*Exit) {
+func (t *Tape) settleCrashes(exits map[int]*Exit) {
 	for i, take := range t.Takes {
 		if exit := exits[take.channel]; exit != nil {
 			last := t.at(i+1, take.channel) == nil

@@ -31,29 +31,24 @@ type loader struct {
 	*Tape
 	index    Indexer
 	sessions map[string]*session
-	channels uint32
-	exits    map[uint32]*Exit
+	channels int
+	exits    map[int]*Exit
 }
 
 type session struct {
-	file uint32
+	file int
 	// lines holds the messages that no span has claimed yet, by their frame.
-	lines    map[int64]line
-	channels map[int64]uint32
+	lines    map[int64]messageLine
+	channels map[int64]int
 	// cancelled holds the takes that may still get a late answer.
 	cancelled map[int64]*Take
 	stderr    []string
 	exit      *frame.Exit
 }
 
-type line struct {
-	Ref
-	shared, redacted bool
-}
-
 // LoadTape indexes the sessions of one server. Without a label, the input must have only one.
 func LoadTape(in engine.Input, label string, index Indexer) (*Tape, error) {
-	l := &loader{Tape: &Tape{store: store{numbers: map[string]uint16{}}}, index: index, sessions: map[string]*session{}, exits: map[uint32]*Exit{}}
+	l := &loader{Tape: &Tape{store: newStore()}, index: index, sessions: map[string]*session{}, exits: map[int]*Exit{}}
 	picker, frames := &Picker{Label: label}, in.Frames
 	in.Frames = func(use func([]recording.Entry) error) error {
 		return frames(func(batch []recording.Entry) error {
@@ -67,7 +62,7 @@ func LoadTape(in engine.Input, label string, index Indexer) (*Tape, error) {
 		})
 	}
 	err := engine.Calls(in, l.add)
-	for _, next := range []func() error{picker.Check, l.flush} {
+	for _, next := range []func() error{picker.Check, l.finish} {
 		if err == nil {
 			err = next()
 		}
@@ -86,13 +81,13 @@ func LoadTape(in engine.Input, label string, index Indexer) (*Tape, error) {
 func (l *loader) note(e *recording.Entry) error {
 	s := l.sessions[e.Session.ID]
 	if s == nil {
-		s = &session{file: uint32(len(l.files)), lines: map[int64]line{}, channels: map[int64]uint32{}, cancelled: map[int64]*Take{}}
+		s = &session{file: len(l.files), lines: map[int64]messageLine{}, channels: map[int64]int{}, cancelled: map[int64]*Take{}}
 		l.sessions[e.Session.ID], l.files = s, append(l.files, e.Session.File)
 	}
 	switch f := &e.Frame; f.Kind {
 	case frame.Message:
-		ref, err := l.keep(e)
-		s.lines[f.Seq] = line{ref, !f.Embedded || f.Body[0] == '[', f.Redacted}
+		ref, err := l.addLine(e)
+		s.lines[f.Seq] = messageLine{ref: ref, single: f.Embedded && f.Body[0] != '[', redacted: f.Redacted}
 		return err
 	case frame.Stderr:
 		s.stderr = append(s.stderr[max(0, len(s.stderr)+1-lastWords):], text.Clip(f.Body, text.ExcerptSource))
@@ -104,19 +99,14 @@ func (l *loader) note(e *recording.Entry) error {
 
 // claim returns where a message of a frame is.
 func (l *loader) claim(s *session, seq int64, raw string) (Ref, error) {
-	found, ok := s.lines[seq]
-	if !found.shared {
+	line, found := s.lines[seq]
+	if line.single {
 		delete(s.lines, seq)
 	}
-	var err error
-	if raw == "" || !ok {
+	if raw == "" || !found {
 		return Ref{}, nil
-	} else if strings.ContainsAny(raw, "\n\r") { // it may have taken several lines
-		f := frame.Frame{Session: "0", Seq: 1, Time: pcommon.Timestamp(0).AsTime(), Kind: frame.Message, Dir: frame.ToClient, Body: raw, EOL: "\n", Redacted: found.redacted}
-		found.Ref, err = l.copy(string(frame.Append(nil, &f)))
 	}
-	found.pick = pickOf(raw)
-	return found.Ref, err
+	return l.locate(line, raw)
 }
 
 func (l *loader) add(td ptrace.Traces) error {
@@ -148,7 +138,7 @@ func (l *loader) add(td ptrace.Traces) error {
 	return nil
 }
 
-func (l *loader) channel(s *session, m pcommon.Map) uint32 {
+func (l *loader) channel(s *session, m pcommon.Map) int {
 	client := spans.Int(m, attr.Peer)
 	if s.channels[client] == 0 {
 		l.channels++
@@ -161,8 +151,8 @@ func (l *loader) addTake(s *session, span ptrace.Span, isRequest bool) (err erro
 	m := span.Attributes()
 	request, first, outcome := jsonrpc.Parse(spans.Str(m, attr.Request)), spans.Int(m, attr.FirstFrame), spans.Str(m, attr.Outcome)
 	take := &Take{
-		Took: spans.Duration(span), Line: uint32(spans.Int(m, attr.FirstLine)), Modern: spans.Str(m, attr.ProtocolVersion) >= mcp.Modern, Ending: Hung,
-		at: int64(span.StartTimestamp()), first: uint32(first), channel: l.channel(s, m), file: s.file,
+		Took: spans.Duration(span), Line: spans.Int(m, attr.FirstLine), Modern: spans.Str(m, attr.ProtocolVersion) >= mcp.Modern, Ending: Hung,
+		at: int64(span.StartTimestamp()), first: first, channel: l.channel(s, m), file: s.file,
 	}
 	take.Request, err = l.claim(s, first, request.Raw)
 	_, answered := m.Get(attr.ReplyFrame)
@@ -206,7 +196,7 @@ func (l *loader) answer(s *session, take *Take, m pcommon.Map) (err error) {
 	if s.lines[last].redacted {
 		l.Redacted++
 	}
-	take.last = uint32(last)
+	take.last = last
 	if take.Reply, err = l.claim(s, last, spans.Str(m, attr.Response)); !take.Reply.Exists() {
 		l.Cut++
 	}
@@ -227,14 +217,14 @@ func (t *Take) refuse(status int, m pcommon.Map) {
 func (l *loader) addEvent(s *session, span ptrace.Span, isRequest bool) (err error) {
 	m := span.Attributes()
 	raw, first := spans.Str(m, attr.Request), spans.Int(m, attr.FirstFrame)
-	e := &Event{at: int64(span.StartTimestamp()), channel: l.channel(s, m), frame: uint32(first), asks: isRequest}
+	e := &Event{at: int64(span.StartTimestamp()), channel: l.channel(s, m), frame: first, asks: isRequest}
 	switch method := spans.Str(m, attr.Method); {
 	case spans.Str(m, attr.AboutMethod) == mcp.Listen:
-		e.owner, e.subscribed = uint32(spans.Int(m, attr.AboutFrame)), method != mcp.Subscribed
+		e.owner, e.subscribed = spans.Int(m, attr.AboutFrame), method != mcp.Subscribed
 	case method != mcp.Cancelled && spans.Str(m, attr.AboutMethod) != "" && !mcp.IsQuestion(spans.Str(m, attr.AboutMethod)):
-		e.owner = uint32(spans.Int(m, attr.AboutFrame))
+		e.owner = spans.Int(m, attr.AboutFrame)
 	default:
-		e.owner = uint32(spans.Int(m, attr.CallFrame))
+		e.owner = spans.Int(m, attr.CallFrame)
 	}
 	if e.Message, err = l.claim(s, first, raw); err != nil || !e.Message.Exists() || !gjson.Valid(raw) {
 		return err

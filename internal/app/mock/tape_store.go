@@ -1,13 +1,21 @@
 package mock
 
+// A recording can be far larger than memory, so the mock keeps only where each message is, and reads
+// it again when it is needed. A place is a line of a file and a position among that line's messages:
+// in the line of the batch [A,B], A is at position 0 and B at 1. Lines that cannot be read in place,
+// because the input is compressed, a pipe or in another format, are copied to a temporary spool file.
+
 import (
 	"bufio"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"strings"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -15,69 +23,206 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// Ref is where a message is. The zero Ref is none.
-type Ref struct {
+const (
+	// inSpool is the file number of the spool.
+	inSpool         = 0
+	spoolBufferSize = 256 << 10
+	// cachedLines is how many batches stay parsed while their messages are located one by one.
+	cachedLines = 4
+)
+
+// ErrCut is the error for a message of which the recording lacks a part, or that was no JSON on the wire.
+var ErrCut = errors.New("it is not whole in the recording")
+
+// lineRef is where a line of a recording is.
+type lineRef struct {
 	offset int64
 	size   uint32
-	// source is a file's number from 1, or 0 for the spool. pick tells the messages of one line apart.
-	source, pick uint16
+	// file is a number from 1 into the store's paths, or inSpool.
+	file int32
+}
+
+// Ref is where a message is. The zero value stands for no message.
+type Ref struct {
+	line lineRef
+	// position is the message's place among those of its line. It is less than the line's size, so it fits.
+	position uint32
+	// checksum only reveals a file that was changed after loading. No message is chosen by it.
+	checksum uint32
 }
 
 // Exists reports whether there is such a message.
-func (r Ref) Exists() bool { return r.size > 0 }
+func (r Ref) Exists() bool { return r.line.size > 0 }
 
-func pickOf(raw string) uint16 { return uint16(xxhash.Sum64String(raw)) }
+func checksumOf(raw string) uint32 { return uint32(xxhash.Sum64String(raw)) }
 
-// store finds lines again: in their own file where that is plain text, and else in a copy.
+// lineSize narrows a line's length for a lineRef, or fails if it does not fit.
+func lineSize(length int64) (uint32, error) {
+	if length > math.MaxUint32 {
+		return 0, fmt.Errorf("a line of %d bytes is too long to serve", length)
+	}
+	return uint32(length), nil
+}
+
+// Message is a message that was read back.
+type Message struct {
+	jsonrpc.Message
+	// Redacted says that something in its line was scrubbed.
+	Redacted bool
+}
+
+// store remembers where messages are, and reads them back.
+// It is filled by one goroutine. After finish, any number may read.
 type store struct {
-	paths   []string
-	numbers map[string]uint16
-	spool   *os.File
-	writer  *bufio.Writer
-	spooled int64
+	paths []string
+	// fileNumbers has the number of each path that was seen: inSpool for one that cannot be read in place.
+	fileNumbers map[string]int32
+
+	spool       *os.File
+	spoolWriter *bufio.Writer
+	spoolSize   int64
+
+	// positions has, for the last few lines with several messages, the position of each message by its text.
+	positions *simplelru.LRU[lineRef, map[string]uint32]
 }
 
-func (s *store) keep(e *recording.Entry) (Ref, error) {
-	if number, ok := s.number(e); ok {
-		return Ref{offset: e.From, size: uint32(e.To - e.From), source: number}, nil
+func newStore() *store {
+	s := &store{fileNumbers: map[string]int32{}}
+	s.positions, _ = simplelru.NewLRU[lineRef, map[string]uint32](cachedLines, nil) // fails only for a size below 1
+	return s
+}
+
+// addLine returns where the line of an entry can be read again.
+func (s *store) addLine(e *recording.Entry) (lineRef, error) {
+	file := s.fileNumber(e.Session.File)
+	isPlainText := e.To > 0
+	if file == inSpool || !isPlainText {
+		return s.spoolLine(e.Line)
 	}
-	return s.copy(e.Line)
+
+	size, err := lineSize(e.To - e.From)
+	return lineRef{offset: e.From, size: size, file: file}, err
 }
 
-func (s *store) number(e *recording.Entry) (uint16, bool) {
-	number, known := s.numbers[e.Session.File]
-	if !known && len(s.paths) < math.MaxUint16 {
-		if info, err := os.Stat(e.Session.File); err == nil && info.Mode().IsRegular() {
-			s.paths = append(s.paths, e.Session.File)
-			number = uint16(len(s.paths))
-		}
-		s.numbers[e.Session.File] = number
+func (s *store) fileNumber(path string) int32 {
+	if number, known := s.fileNumbers[path]; known {
+		return number
 	}
-	return number, number > 0 && e.To > 0 && e.To-e.From < math.MaxUint32
+
+	number := int32(inSpool)
+	info, err := os.Stat(path)
+	if err == nil && info.Mode().IsRegular() && len(s.paths) < math.MaxInt32 {
+		s.paths = append(s.paths, path)
+		number = int32(len(s.paths))
+	}
+	s.fileNumbers[path] = number
+	return number
 }
 
-func (s *store) copy(line string) (ref Ref, err error) {
+func (s *store) spoolLine(line string) (lineRef, error) {
+	size, err := lineSize(int64(len(line)))
+	if err != nil {
+		return lineRef{}, err
+	}
 	if s.spool == nil {
-		if s.spool, err = os.CreateTemp("", "mcpotel-*"); err != nil {
-			return Ref{}, err
+		if err := s.createSpool(); err != nil {
+			return lineRef{}, err
 		}
-		_ = os.Remove(s.spool.Name()) // so that even a kill leaves nothing; Windows refuses, and close tries again
-		s.writer = bufio.NewWriterSize(s.spool, 256<<10)
 	}
-	ref = Ref{offset: s.spooled, size: uint32(len(line))}
-	s.spooled += int64(len(line))
-	_, err = s.writer.WriteString(line)
+
+	ref := lineRef{offset: s.spoolSize, size: size, file: inSpool}
+	s.spoolSize += int64(size)
+	_, err = s.spoolWriter.WriteString(line)
 	return ref, err
 }
 
-func (s *store) flush() error {
-	if s.writer == nil {
-		return nil
+func (s *store) createSpool() error {
+	spool, err := os.CreateTemp("", "mcpotel-*")
+	if err != nil {
+		return err
 	}
-	return s.writer.Flush()
+	// Without a name, even a killed process leaves nothing behind. Windows refuses this, so Close tries again.
+	_ = os.Remove(spool.Name())
+
+	s.spool = spool
+	s.spoolWriter = bufio.NewWriterSize(spool, spoolBufferSize)
+	return nil
 }
 
-// Close lets go of the copy, if one was made.
+// messageLine is a stored line that holds messages.
+type messageLine struct {
+	ref lineRef
+	// single says that the line is one sound message, with nothing beside it.
+	single   bool
+	redacted bool
+}
+
+// locate returns where a message of a line is. raw is the message's text.
+func (s *store) locate(line messageLine, raw string) (Ref, error) {
+	ref := Ref{line: line.ref, checksum: checksumOf(raw)}
+	if line.single {
+		return ref, nil
+	}
+
+	mayTakeSeveralLines := strings.ContainsAny(raw, "\n\r")
+	if !mayTakeSeveralLines {
+		if position, found := s.positionsIn(line.ref)[raw]; found {
+			ref.position = position
+			return ref, nil
+		}
+	}
+
+	var err error
+	ref.line, err = s.spoolLine(lineHolding(raw, line))
+	return ref, err
+}
+
+// positionsIn reads a line back, and returns the position of each of its messages by its text.
+// A line that cannot be read has none, so that its messages are copied instead.
+func (s *store) positionsIn(line lineRef) map[string]uint32 {
+	if positions, cached := s.positions.Get(line); cached {
+		return positions
+	}
+
+	_ = s.flush() // the writer keeps its error for finish
+	messages, _ := s.readLine(line)
+	positions := make(map[string]uint32, len(messages))
+	for i, m := range messages {
+		positions[m.Raw] = uint32(i)
+	}
+	s.positions.Add(line, positions)
+	return positions
+}
+
+// lineHolding makes a line of a recording with only one message of the original line.
+func lineHolding(raw string, original messageLine) string {
+	f := frame.Frame{
+		Session:  "0",
+		Seq:      1,
+		Time:     time.Unix(0, 0).UTC(),
+		Kind:     frame.Message,
+		Dir:      frame.ToClient,
+		Body:     raw,
+		EOL:      "\n",
+		Redacted: original.redacted,
+	}
+	return string(frame.Append(nil, &f))
+}
+
+func (s *store) flush() error {
+	if s.spoolWriter == nil {
+		return nil
+	}
+	return s.spoolWriter.Flush()
+}
+
+// finish ends the filling of the store.
+func (s *store) finish() error {
+	s.positions.Purge()
+	return s.flush()
+}
+
+// Close removes the spool, if there is one.
 func (s *store) Close() {
 	if s.spool != nil {
 		_ = s.spool.Close()
@@ -85,37 +230,55 @@ func (s *store) Close() {
 	}
 }
 
-// Message is one that was read back.
-type Message struct {
-	jsonrpc.Message
-	Redacted bool
+// Read returns a message with the bytes that were recorded.
+func (s *store) Read(ref Ref) (Message, error) {
+	messages, err := s.readLine(ref.line)
+	if err != nil {
+		return Message{}, err
+	}
+	if int(ref.position) >= len(messages) || checksumOf(messages[ref.position].Raw) != ref.checksum {
+		return Message{}, s.changedError(ref.line)
+	}
+	return messages[ref.position], nil
 }
 
-// ErrCut is the error for a message of which the recording lacks a part, or that was no JSON on the wire.
-var ErrCut = errors.New("it is not whole in the recording")
-
-// Read returns a message's bytes as they were recorded.
-func (s *store) Read(ref Ref) (Message, error) {
+func (s *store) readLine(line lineRef) ([]Message, error) {
 	file := s.spool
-	if ref.source > 0 {
+	if line.file != inSpool {
 		var err error
-		if file, err = os.Open(s.paths[ref.source-1]); err != nil {
-			return Message{}, err
+		file, err = os.Open(s.pathOf(line))
+		if err != nil {
+			return nil, err
 		}
 		defer file.Close()
 	}
-	data := make([]byte, ref.size)
-	_, err := file.ReadAt(data, ref.offset)
-	f, parseErr := frame.Parse(lines.Trim(string(data)))
-	if err == nil && parseErr == nil {
-		if f.Cut {
-			return Message{}, ErrCut
-		}
-		for _, m := range jsonrpc.Read(&f, math.MaxInt32).Messages {
-			if pickOf(m.Raw) == ref.pick {
-				return Message{m, f.Redacted}, nil
-			}
-		}
+
+	data := make([]byte, line.size)
+	if _, err := file.ReadAt(data, line.offset); err != nil {
+		return nil, s.changedError(line)
 	}
-	return Message{}, fmt.Errorf("%s has changed since it was opened", file.Name())
+	f, err := frame.Parse(lines.Trim(string(data)))
+	if err != nil {
+		return nil, s.changedError(line)
+	}
+	if f.Cut {
+		return nil, ErrCut
+	}
+
+	var messages []Message
+	for _, m := range jsonrpc.Read(&f, math.MaxInt32).Messages {
+		messages = append(messages, Message{Message: m, Redacted: f.Redacted})
+	}
+	return messages, nil
+}
+
+func (s *store) pathOf(line lineRef) string {
+	if line.file == inSpool {
+		return s.spool.Name()
+	}
+	return s.paths[line.file-1]
+}
+
+func (s *store) changedError(line lineRef) error {
+	return fmt.Errorf("%s has changed since it was opened", s.pathOf(line))
 }
