@@ -26,31 +26,31 @@ const (
 	maxKeys, maxAside = 50_000, 1024
 )
 
-// visitor is a client on HTTP.
-type visitor struct {
-	*client
+// httpSession is a client on HTTP.
+type httpSession struct {
+	*session
 	aside chan string
 	// session is the id that it was given, and credential a digest of the last that the mock let in.
-	session, credential string
+	id, credential string
 	// introduced says that its handshake was answered, and served that anything else was.
 	introduced, served bool
 }
 
-type web struct {
+type httpServer struct {
 	*Mock
 	allowed []string
 
 	mu       sync.Mutex
-	visitors *simplelru.LRU[string, *visitor]
+	visitors *simplelru.LRU[string, *httpSession]
 }
 
 // HTTP serves Streamable HTTP at every path until ctx ends, and returns an exit status.
 func (m *Mock) HTTP(ctx context.Context, listener net.Listener, allowedHosts []string) int {
-	w := &web{Mock: m, allowed: allowedHosts}
-	w.visitors, _ = simplelru.NewLRU[string, *visitor](maxKeys, nil) // fails only for a size below 1
+	w := &httpServer{Mock: m, allowed: allowedHosts}
+	w.visitors, _ = simplelru.NewLRU[string, *httpSession](maxKeys, nil) // fails only for a size below 1
 	server := &http.Server{Handler: w, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	go func() { _ = server.Serve(listener) }() // it ends when it is closed
-	var exit *Exit
+	var exit *crash
 	select {
 	case exit = <-m.crashed:
 		// An answer that came ahead of the crash must get out.
@@ -63,7 +63,7 @@ func (m *Mock) HTTP(ctx context.Context, listener net.Listener, allowedHosts []s
 	return m.status(exit)
 }
 
-func (w *web) ServeHTTP(rw http.ResponseWriter, req *http.Request) {
+func (w *httpServer) ServeHTTP(rw http.ResponseWriter, req *http.Request) {
 	if err := loopback.Admit(req, w.allowed); err != nil {
 		http.Error(rw, "mcpotel: "+err.Error(), http.StatusForbidden)
 		return
@@ -96,7 +96,7 @@ func (w *web) ServeHTTP(rw http.ResponseWriter, req *http.Request) {
 	}
 }
 
-func (w *web) post(rw http.ResponseWriter, req *http.Request, v *visitor) {
+func (w *httpServer) post(rw http.ResponseWriter, req *http.Request, v *httpSession) {
 	body, _ := io.ReadAll(http.MaxBytesReader(rw, req.Body, frame.LargestMaxSize)) // a part does not parse
 	messages, isBatch, refusal := parse(string(body))
 	out := &response{w: rw, batch: isBatch, done: make(chan struct{})}
@@ -121,7 +121,7 @@ func (w *web) post(rw http.ResponseWriter, req *http.Request, v *visitor) {
 	isNote := out.owed == 0
 	for i := range messages {
 		// Only the start keeps to the order of the messages: what follows an answer must not hold its response open.
-		each := &ordered{response: out, started: make(chan struct{})}
+		each := &httpResponder{response: out, started: make(chan struct{})}
 		go func() {
 			defer each.start()
 			v.handle(req.Context(), &messages[i], each)
@@ -145,27 +145,27 @@ func (w *web) post(rw http.ResponseWriter, req *http.Request, v *visitor) {
 }
 
 // recognise tells apart clients without a session: by address, user agent and name, then by credential and connection.
-func (w *web) recognise(req *http.Request, first *jsonrpc.Message) *visitor {
+func (w *httpServer) recognise(req *http.Request, first *jsonrpc.Message) *httpSession {
 	address, _, _ := net.SplitHostPort(req.RemoteAddr)
 	name := first.Params.Get("clientInfo.name").Str + first.Params.Get("_meta."+mcp.MetaClientInfo+".name").Str
 	kind, credential := ids.Short(address, req.UserAgent(), name), credentialOf(req)
 	keys := []string{"connection " + kind + req.RemoteAddr, "holder " + kind + credential, "kind " + kind}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	var v *visitor
+	var v *httpSession
 	for _, key := range keys {
 		known, _ := w.visitors.Get(key)
 		switch {
 		case v != nil || known == nil || known.credential != "" && known.credential != credential:
 		// A client introduces itself once, though it may probe first.
-		case first.Method == mcp.Initialize && (known.session != "" || known.served), first.Method == mcp.Discover && (known.introduced || known.served):
+		case first.Method == mcp.Initialize && (known.id != "" || known.served), first.Method == mcp.Discover && (known.introduced || known.served):
 		default:
 			v = known
 		}
 	}
 	if v == nil {
-		v = &visitor{aside: make(chan string, maxAside)}
-		v.client = w.newClient(func(raw string) {
+		v = &httpSession{aside: make(chan string, maxAside)}
+		v.session = w.newClient(func(raw string) {
 			select {
 			case v.aside <- raw:
 			default: // it has no stream, as is its right
@@ -189,7 +189,7 @@ func credentialOf(req *http.Request) string {
 }
 
 // admit notes how a request is taken, ahead of its response's head.
-func (w *web) admit(head http.Header, req *http.Request, v *visitor, first *jsonrpc.Message, status int) {
+func (w *httpServer) admit(head http.Header, req *http.Request, v *httpSession, first *jsonrpc.Message, status int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if mcp.IsRefusal(status) { // it may come back with another
@@ -200,8 +200,8 @@ func (w *web) admit(head http.Header, req *http.Request, v *visitor, first *json
 	}
 	v.credential, v.introduced, v.served = credentialOf(req), true, v.served || !mcp.IsHandshake(first.Method)
 	if first.Method == mcp.Initialize {
-		v.session = rand.Text()
-		w.visitors.Add("session "+v.session, v)
-		head.Set(sessionHeader, v.session)
+		v.id = rand.Text()
+		w.visitors.Add("session "+v.id, v)
+		head.Set(sessionHeader, v.id)
 	}
 }

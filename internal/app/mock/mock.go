@@ -36,12 +36,17 @@ type Options struct {
 
 // Mock is a recording that is ready to be served.
 type Mock struct {
+	// Label is the recorded server's.
+	Label string
+	// Takes are the recorded requests and notifications of its clients.
+	Takes []*recordedCall
+
 	index
 	opts   Options
 	misses atomic.Int64
 
 	// crashed gets the server's recorded end, when that is played.
-	crashed   chan *Exit
+	crashed   chan *crash
 	dead      atomic.Bool
 	scrubbing sync.Mutex
 	scrubber  *redact.Scrubber
@@ -49,32 +54,34 @@ type Mock struct {
 
 // Open reads the input once, and keeps only where its messages are.
 func Open(in engine.Input, opts Options) (m *Mock, err error) {
-	m = &Mock{opts: opts, crashed: make(chan *Exit, 1)}
-	m.ignored, m.scrubbed, m.samples = opts.Ignored, map[subject][]*Take{}, map[subject][]*Take{}
+	m = &Mock{opts: opts, crashed: make(chan *crash, 1)}
+	m.ignored, m.scrubbed, m.samples = opts.Ignored, map[subject][]*recordedCall{}, map[subject][]*recordedCall{}
 	if m.scrubber, err = redact.New(redact.Rules{}); err != nil {
 		return nil, err
 	}
-	if m.Tape, err = LoadTape(in, opts.Server, m.add); err != nil {
+	if m.recordedServer, err = load(in, opts.Server, m.add); err != nil {
 		return nil, err
 	}
+	m.Label = m.label
+	m.Takes = m.calls
 	m.sort()
-	if m.Redacted > 0 {
-		opts.Note("the recording has %s in which something was scrubbed, which will be served with its masks", text.Count(m.Redacted, "answer"))
+	if m.redacted > 0 {
+		opts.Note("the recording has %s in which something was scrubbed, which will be served with its masks", text.Count(m.redacted, "answer"))
 	}
-	if m.Cut > 0 {
-		opts.Note("the recording has %s cut short or damaged, for which an error will be served", text.Count(m.Cut, "answer"))
+	if m.cut > 0 {
+		opts.Note("the recording has %s cut short or damaged, for which an error will be served", text.Count(m.cut, "answer"))
 	}
 	return m, nil
 }
 
-func (m *Mock) crash(exit *Exit) {
+func (m *Mock) crash(exit *crash) {
 	if !m.dead.Swap(true) {
 		m.crashed <- exit
 	}
 }
 
 // status is what the process should exit with, after a crash or without one.
-func (m *Mock) status(exit *Exit) int {
+func (m *Mock) status(exit *crash) int {
 	if exit != nil {
 		m.opts.Note("the recorded server ended here, with status %d", exit.Code)
 		for _, line := range exit.Stderr {
@@ -97,13 +104,13 @@ func (m *Mock) scrub(path []string, raw string) string {
 	return m.scrubber.Within(path, raw)
 }
 
-// outlet is where the messages about one request go.
-type outlet interface {
+// responder is where the messages about one request go.
+type responder interface {
 	// send takes what comes ahead of the answer, and reply the answer, with the HTTP status that suits it.
 	send(raw string)
 	reply(raw string, status int)
 	// refuse ends the request with a recorded HTTP error, and abort by breaking its connection.
-	refuse(id string, more *More)
+	refuse(id string, more *callDetails)
 	abort()
 	// pause says how long the play is about to wait, so that other requests need not.
 	pause(time.Duration)
@@ -111,34 +118,34 @@ type outlet interface {
 	resume()
 }
 
-// client is one client's place in the recording.
-type client struct {
+// session is one client's place in the recording.
+type session struct {
 	*Mock
 	// aside takes what belongs to no open request.
 	aside    func(raw string)
 	overHTTP bool
 
 	mu        sync.Mutex
-	positions map[*Take]int // by the first of equal takes
+	positions map[*recordedCall]int // by the first of equal takes
 	declared  gjson.Result
 	// tokens gives the live progress token for a recorded one, as JSON.
 	tokens  map[jsonrpc.ID]string
-	open    map[jsonrpc.ID]*play
-	listens map[*Take]*play
+	open    map[jsonrpc.ID]*replay
+	listens map[*recordedCall]*replay
 	// asked holds the server's requests, by the id that they went out with. The play is nil unless it waits for the answer.
-	asked map[jsonrpc.ID]*play
+	asked map[jsonrpc.ID]*replay
 }
 
-func (m *Mock) newClient(aside func(string), overHTTP bool) *client {
-	return &client{
-		Mock: m, aside: aside, overHTTP: overHTTP, positions: map[*Take]int{}, tokens: map[jsonrpc.ID]string{},
-		open: map[jsonrpc.ID]*play{}, listens: map[*Take]*play{}, asked: map[jsonrpc.ID]*play{},
+func (m *Mock) newClient(aside func(string), overHTTP bool) *session {
+	return &session{
+		Mock: m, aside: aside, overHTTP: overHTTP, positions: map[*recordedCall]int{}, tokens: map[jsonrpc.ID]string{},
+		open: map[jsonrpc.ID]*replay{}, listens: map[*recordedCall]*replay{}, asked: map[jsonrpc.ID]*replay{},
 	}
 }
 
 // handle takes one message, and returns when all that it causes has been sent. It ends early if ctx does.
-func (c *client) handle(ctx context.Context, m *jsonrpc.Message, out outlet) {
-	p := &play{client: c, ctx: ctx, live: m, out: out, meta: m.Params.Get("_meta")}
+func (c *session) handle(ctx context.Context, m *jsonrpc.Message, out responder) {
+	p := &replay{session: c, ctx: ctx, live: m, out: out, meta: m.Params.Get("_meta")}
 	switch {
 	case m.Kind == jsonrpc.Response:
 		c.mu.Lock()
@@ -171,14 +178,14 @@ func (c *client) handle(ctx context.Context, m *jsonrpc.Message, out outlet) {
 }
 
 // next moves the client on among equal takes, and stays at the last.
-func (c *client) next(takes []*Take, p *play) *Take {
+func (c *session) next(takes []*recordedCall, p *replay) *recordedCall {
 	// Each of these is passed over if there is any other.
-	for _, unfit := range []func(*Take) bool{
-		func(t *Take) bool { return t.Modern != p.isModern() },
-		func(t *Take) bool { return t.Ending == Refused && !c.overHTTP },
-		func(t *Take) bool { return p.live.Method == mcp.Initialize && c.asksOtherVersion(t, p.live) },
+	for _, unfit := range []func(*recordedCall) bool{
+		func(t *recordedCall) bool { return t.modern != p.isModern() },
+		func(t *recordedCall) bool { return t.ending == endHTTPError && !c.overHTTP },
+		func(t *recordedCall) bool { return p.live.Method == mcp.Initialize && c.asksOtherVersion(t, p.live) },
 	} {
-		if slices.ContainsFunc(takes, unfit) && slices.ContainsFunc(takes, func(t *Take) bool { return !unfit(t) }) {
+		if slices.ContainsFunc(takes, unfit) && slices.ContainsFunc(takes, func(t *recordedCall) bool { return !unfit(t) }) {
 			takes = slices.DeleteFunc(slices.Clone(takes), unfit)
 		}
 	}
@@ -191,24 +198,24 @@ func (c *client) next(takes []*Take, p *play) *Take {
 	return takes[min(at, len(takes)-1)]
 }
 
-func (c *client) asksOtherVersion(t *Take, live *jsonrpc.Message) bool {
-	recorded, _ := c.Read(t.Request) // playing it reports that
+func (c *session) asksOtherVersion(t *recordedCall, live *jsonrpc.Message) bool {
+	recorded, _ := c.read(t.request) // playing it reports that
 	return recorded.Params.Get("protocolVersion").Str != live.Params.Get("protocolVersion").Str
 }
 
-func (p *play) miss() {
+func (p *replay) miss() {
 	s, near := subjectOf(p.live), p.nearest(p.live)
 	answers := p.opts.Nearest && near != nil && near.subject == s
 	lines := []string{fmt.Sprintf("miss: %s %s was not recorded", s, text.Clip(p.scrub([]string{"params"}, p.essence(p.live)), 300))}
 	if near != nil {
 		verb := map[bool]string{false: "the nearest is", true: "answering as for the nearest,"}[answers]
-		lines = append(lines, fmt.Sprintf("%s %s at %s:%d", verb, near.subject, p.File(near.take), near.take.Line))
+		lines = append(lines, fmt.Sprintf("%s %s at %s:%d", verb, near.subject, p.File(near.take), near.take.line))
 	}
 	if near != nil && near.subject.method == s.method {
 		lines = append(lines, p.differences(near)...)
 	}
 	if p.opts.Note("%s", strings.Join(lines, "\n")); answers {
-		p.run(p.next(p.withKey(near.take.Key), p))
+		p.run(p.next(p.withKey(near.take.key), p))
 		return
 	}
 	p.misses.Add(1)
@@ -219,7 +226,7 @@ func (p *play) miss() {
 	}
 }
 
-func (p *play) differences(near *likeness) (lines []string) {
+func (p *replay) differences(near *candidate) (lines []string) {
 	scrubbed := func(essence string) any { return jsonvalue.Decode(p.scrub([]string{"params"}, essence)) }
 	shown := jsonvalue.Comparison{Same: jsonvalue.Masked}
 	shown.Compare(scrubbed(near.recorded), scrubbed(p.essence(p.live)))
@@ -240,7 +247,7 @@ func errorReply(id string, code int, message string) string {
 	return fmt.Sprintf(`{"jsonrpc":"2.0","id":%s,"error":{"code":%d,"message":%s}}`, id, code, jsonvalue.Spell(message))
 }
 
-func (p *play) fail(code int, message string) {
+func (p *replay) fail(code int, message string) {
 	status := http.StatusOK
 	if code == -32601 && p.isModern() {
 		status = http.StatusNotFound

@@ -57,7 +57,7 @@ func (m *Mock) Stdio(ctx context.Context, in io.Reader, out io.Writer) int {
 		defer close(done)
 		c.serveLines(ctx, reader, write)
 	}()
-	var exit *Exit
+	var exit *crash
 	select {
 	case exit = <-m.crashed:
 	case <-ctx.Done():
@@ -71,7 +71,7 @@ func (m *Mock) Stdio(ctx context.Context, in io.Reader, out io.Writer) int {
 }
 
 // serveLines answers in the order of the requests, except where one has to wait.
-func (c *client) serveLines(ctx context.Context, reader <-chan string, write func(string)) {
+func (c *session) serveLines(ctx context.Context, reader <-chan string, write func(string)) {
 	ctx, gone := context.WithCancel(ctx)
 	defer gone()
 	var busy, timed counter
@@ -85,7 +85,7 @@ func (c *client) serveLines(ctx context.Context, reader <-chan string, write fun
 			if c.dead.Load() {
 				return
 			}
-			out := &stream{batch: b, mock: c.Mock, busy: &busy, timed: &timed}
+			out := &stdioResponder{batch: b, mock: c.Mock, busy: &busy, timed: &timed}
 			out.resume()
 			go func() {
 				defer out.pause(forever)
@@ -150,8 +150,8 @@ func (c *counter) wait() {
 	}
 }
 
-// stream is the outlet of a request on stdio. The next line waits for the busy ones, and the end of the input also for the timed.
-type stream struct {
+// stdioResponder is the outlet of a request on stdio. The next line waits for the busy ones, and the end of the input also for the timed.
+type stdioResponder struct {
 	*batch
 	mock        *Mock
 	busy, timed *counter
@@ -160,12 +160,12 @@ type stream struct {
 	isBusy, isTimed bool
 }
 
-func (s *stream) send(raw string)       { s.write(raw) }
-func (s *stream) abort()                { s.mock.crash(&Exit{Code: 1}) }
-func (s *stream) pause(d time.Duration) { s.become(false, d != forever) }
-func (s *stream) resume()               { s.become(true, true) }
+func (s *stdioResponder) send(raw string)       { s.write(raw) }
+func (s *stdioResponder) abort()                { s.mock.crash(&crash{Code: 1}) }
+func (s *stdioResponder) pause(d time.Duration) { s.become(false, d != forever) }
+func (s *stdioResponder) resume()               { s.become(true, true) }
 
-func (s *stream) become(busy, timed bool) {
+func (s *stdioResponder) become(busy, timed bool) {
 	s.state.Lock()
 	defer s.state.Unlock()
 	one := map[bool]int{true: 1}
@@ -174,10 +174,10 @@ func (s *stream) become(busy, timed bool) {
 	s.isBusy, s.isTimed = busy, timed
 }
 
-func (s *stream) refuse(id string, more *More) { s.reply(refusalReply(id, more), 0) }
+func (s *stdioResponder) refuse(id string, more *callDetails) { s.reply(refusalReply(id, more), 0) }
 
 // refusalReply is a recorded HTTP error where no status can be sent.
-func refusalReply(id string, more *More) string {
+func refusalReply(id string, more *callDetails) string {
 	said := fmt.Sprintf("HTTP %d %s %s", more.Status, http.StatusText(more.Status), strings.Join(more.Headers.Values("Www-Authenticate"), ", "))
 	return errorReply(id, -32603, strings.TrimSpace(said))
 }

@@ -37,13 +37,13 @@ func (s subject) String() string { return text.Name(strings.TrimSpace(s.method +
 
 // index finds the takes that a live request matches.
 type index struct {
-	*Tape
+	*recordedServer
 	ignored []jsonvalue.Path
 	// byKey is all takes, and scrubbed those with a mask in their request, which no key can find.
-	byKey    []*Take
-	scrubbed map[subject][]*Take
+	byKey    []*recordedCall
+	scrubbed map[subject][]*recordedCall
 	// samples are where the nearest request is looked for.
-	samples map[subject][]*Take
+	samples map[subject][]*recordedCall
 	modern  bool
 }
 
@@ -77,10 +77,10 @@ func keyOf(method, essence string) uint64 {
 	return xxhash.Sum64String(method) ^ jsonvalue.Hash(gjson.Parse(essence))
 }
 
-func (x *index) add(take *Take, request *jsonrpc.Message) {
+func (x *index) add(take *recordedCall, request *jsonrpc.Message) {
 	essence, s := x.essence(request), subjectOf(request)
-	take.Key = keyOf(request.Method, essence)
-	x.modern = x.modern || take.Modern && request.Method != mcp.Discover
+	take.key = keyOf(request.Method, essence)
+	x.modern = x.modern || take.modern && request.Method != mcp.Discover
 	isScrubbed := strings.Contains(essence, secret.Mask)
 	if len(x.samples[s]) >= maxCompared && !isScrubbed {
 		return
@@ -95,50 +95,50 @@ func (x *index) add(take *Take, request *jsonrpc.Message) {
 }
 
 func (x *index) sort() {
-	x.byKey = slices.Clone(x.Takes)
-	slices.SortStableFunc(x.byKey, func(a, b *Take) int { return cmp.Compare(a.Key, b.Key) })
+	x.byKey = slices.Clone(x.calls)
+	slices.SortStableFunc(x.byKey, func(a, b *recordedCall) int { return cmp.Compare(a.key, b.key) })
 	for s, takes := range x.scrubbed { // one of each kind finds the rest
-		slices.SortStableFunc(takes, func(a, b *Take) int { return cmp.Compare(a.Key, b.Key) })
-		x.scrubbed[s] = slices.CompactFunc(takes, func(a, b *Take) bool { return a.Key == b.Key })
+		slices.SortStableFunc(takes, func(a, b *recordedCall) int { return cmp.Compare(a.key, b.key) })
+		x.scrubbed[s] = slices.CompactFunc(takes, func(a, b *recordedCall) bool { return a.key == b.key })
 	}
 }
 
 // withKey returns equal requests in their recorded order.
-func (x *index) withKey(key uint64) []*Take {
-	from, _ := slices.BinarySearchFunc(x.byKey, key, func(t *Take, key uint64) int { return cmp.Compare(t.Key, key) })
-	n, _ := slices.BinarySearchFunc(x.byKey[from:], key, func(t *Take, key uint64) int { return cmp.Or(cmp.Compare(t.Key, key), -1) })
+func (x *index) withKey(key uint64) []*recordedCall {
+	from, _ := slices.BinarySearchFunc(x.byKey, key, func(t *recordedCall, key uint64) int { return cmp.Compare(t.key, key) })
+	n, _ := slices.BinarySearchFunc(x.byKey[from:], key, func(t *recordedCall, key uint64) int { return cmp.Or(cmp.Compare(t.key, key), -1) })
 	return x.byKey[from : from+n]
 }
 
-func (x *index) match(m *jsonrpc.Message) []*Take {
+func (x *index) match(m *jsonrpc.Message) []*recordedCall {
 	essence := x.essence(m)
 	if takes := x.withKey(keyOf(m.Method, essence)); len(takes) > 0 {
 		return takes
 	}
 	if near := x.closest(x.scrubbed[subjectOf(m)], essence); near != nil && near.Count == 0 {
-		return x.withKey(near.take.Key)
+		return x.withKey(near.take.key)
 	}
 	return nil
 }
 
-// likeness is how a recorded request differs from a live one.
-type likeness struct {
+// candidate is how a recorded request differs from a live one.
+type candidate struct {
 	jsonvalue.Comparison
-	take    *Take
+	take    *recordedCall
 	subject subject
 	// recorded is its essence.
 	recorded string
 	distance int
 }
 
-func (x *index) closest(takes []*Take, essence string) (best *likeness) {
+func (x *index) closest(takes []*recordedCall, essence string) (best *candidate) {
 	live := jsonvalue.Decode(essence)
 	for _, take := range takes {
-		recorded, err := x.Read(take.Request)
+		recorded, err := x.read(take.request)
 		if err != nil {
 			continue
 		}
-		l := &likeness{take: take, subject: subjectOf(&recorded.Message), recorded: x.essence(&recorded.Message), distance: math.MaxInt}
+		l := &candidate{take: take, subject: subjectOf(&recorded.Message), recorded: x.essence(&recorded.Message), distance: math.MaxInt}
 		l.Same = jsonvalue.Masked
 		if l.Compare(jsonvalue.Decode(l.recorded), live); l.Count == 0 {
 			return l
@@ -154,7 +154,7 @@ func (x *index) closest(takes []*Take, essence string) (best *likeness) {
 }
 
 // nearest looks among the requests with the same subject or, without any, those of the subject that is spelled most like it.
-func (x *index) nearest(m *jsonrpc.Message) *likeness {
+func (x *index) nearest(m *jsonrpc.Message) *candidate {
 	s, byName := subjectOf(m), map[string]subject{}
 	if x.samples[s] == nil {
 		for other := range x.samples {

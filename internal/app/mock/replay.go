@@ -20,16 +20,16 @@ import (
 
 const forever = time.Duration(math.MaxInt64)
 
-// play is one live request, and the take that answers it.
-type play struct {
-	*client
+// replay is one live request, and the take that answers it.
+type replay struct {
+	*session
 	// ctx ends when the client has gone, and call also when it cancels this request.
 	ctx, call context.Context
 	cancel    context.CancelFunc
 	answers   chan string
 	live      *jsonrpc.Message
 	meta      gjson.Result
-	out       outlet
+	out       responder
 	started   time.Time
 	// wantedLogs says that the recorded request named a log level.
 	wantedLogs bool
@@ -37,11 +37,11 @@ type play struct {
 	token jsonrpc.ID
 }
 
-func (p *play) id() string     { return gjson.Get(p.live.Raw, "id").Raw }
-func (p *play) isModern() bool { return p.meta.Get(mcp.MetaProtocolVersion).Exists() }
+func (p *replay) id() string     { return gjson.Get(p.live.Raw, "id").Raw }
+func (p *replay) isModern() bool { return p.meta.Get(mcp.MetaProtocolVersion).Exists() }
 
 // begin lets the client cancel the request, until end.
-func (p *play) begin() (end func()) {
+func (p *replay) begin() (end func()) {
 	p.call, p.cancel = context.WithCancel(p.ctx)
 	p.answers, p.started = make(chan string, 1), time.Now()
 	p.mu.Lock()
@@ -50,7 +50,7 @@ func (p *play) begin() (end func()) {
 	return p.end
 }
 
-func (p *play) end() {
+func (p *replay) end() {
 	p.cancel()
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -59,11 +59,11 @@ func (p *play) end() {
 	}
 }
 
-func (p *play) run(take *Take) {
+func (p *replay) run(take *recordedCall) {
 	defer p.begin()()
 	more := take.More
 	if more == nil {
-		more = new(More)
+		more = new(callDetails)
 	}
 	if len(more.During)+len(more.After) > 0 || p.meta.Get("progressToken").Exists() || p.live.Method == mcp.Listen {
 		defer p.noteRequest(take)()
@@ -95,8 +95,8 @@ func (p *play) run(take *Take) {
 }
 
 // noteRequest ties the recorded request's token and subscription to the live ones.
-func (p *play) noteRequest(take *Take) (end func()) {
-	recorded, _ := p.Read(take.Request) // without it, only its notifications are lost
+func (p *replay) noteRequest(take *recordedCall) (end func()) {
+	recorded, _ := p.read(take.request) // without it, only its notifications are lost
 	meta := recorded.Params.Get("_meta")
 	p.wantedLogs = meta.Get(mcp.MetaLogLevel).Exists()
 	p.mu.Lock()
@@ -118,9 +118,9 @@ func (p *play) noteRequest(take *Take) (end func()) {
 }
 
 // await keeps to a recorded time if that is asked for. It reports whether the request is still wanted.
-func (p *play) await(delay time.Duration) bool { return !p.opts.Realtime || p.wait(delay) }
+func (p *replay) await(delay time.Duration) bool { return !p.opts.Realtime || p.wait(delay) }
 
-func (p *play) wait(delay time.Duration) bool {
+func (p *replay) wait(delay time.Duration) bool {
 	p.out.pause(delay)
 	timer := time.NewTimer(delay - time.Since(p.started))
 	defer timer.Stop()
@@ -133,29 +133,29 @@ func (p *play) wait(delay time.Duration) bool {
 }
 
 // conclude ends the request as it ended then. It reports whether what followed is to be played too.
-func (p *play) conclude(take *Take, more *More) bool {
-	switch ending := take.Ending; {
-	case ending == Noted:
+func (p *replay) conclude(take *recordedCall, more *callDetails) bool {
+	switch ending := take.ending; {
+	case ending == endNotified:
 		return true
-	case ending == Hung && p.live.Method == mcp.Discover && !p.opts.Realtime: // the client would only wait, and fall back
+	case ending == endHung && p.live.Method == mcp.Discover && !p.opts.Realtime: // the client would only wait, and fall back
 		p.declineProbe()
 		return true
-	case ending == Hung && more.Exit == nil, ending == Answered && p.live.Method == mcp.Listen && !p.opts.Realtime:
+	case ending == endHung && more.Exit == nil, ending == endAnswered && p.live.Method == mcp.Listen && !p.opts.Realtime:
 		return p.wait(forever)
-	case ending == Late && p.live.Method != mcp.Discover:
-		if p.wait(take.Took); p.ctx.Err() != nil {
+	case ending == endLate && p.live.Method != mcp.Discover:
+		if p.wait(take.duration); p.ctx.Err() != nil {
 			return false
 		}
-	case ending == Crashed && !more.Exit.Alone:
-		return p.wait(take.Took)
-	case !p.await(take.Took):
+	case ending == endCrashed && !more.Exit.Alone:
+		return p.wait(take.duration)
+	case !p.await(take.duration):
 		return false
 	}
-	switch take.Ending {
-	case Crashed, Hung:
-	case Broken:
+	switch take.ending {
+	case endCrashed, endHung:
+	case endDisconnected:
 		p.out.abort()
-	case Refused:
+	case endHTTPError:
 		p.out.refuse(p.id(), more)
 	default:
 		p.answer(take, more.Status)
@@ -163,25 +163,25 @@ func (p *play) conclude(take *Take, more *More) bool {
 	return true
 }
 
-func (p *play) answer(take *Take, status int) {
-	reply, err := Message{}, ErrCut
-	if take.Reply.Exists() {
-		reply, err = p.Read(take.Reply)
+func (p *replay) answer(take *recordedCall, status int) {
+	reply, err := storedMessage{}, errCut
+	if take.reply.exists() {
+		reply, err = p.read(take.reply)
 	}
-	where := fmt.Sprintf("the answer to %s at %s:%d", subjectOf(p.live), p.File(take), take.Line)
+	where := fmt.Sprintf("the answer to %s at %s:%d", subjectOf(p.live), p.File(take), take.line)
 	if err != nil {
 		p.opts.Note("serving an error in place of %s: %v", where, err)
 		p.fail(-32603, "mcpotel mock: the answer to "+subjectOf(p.live).String()+" cannot be served: "+err.Error())
 		return
 	}
-	if reply.Redacted {
+	if reply.redacted {
 		p.opts.Note("serving %s, in which something was scrubbed", where)
 	}
 	raw := set(reply.Raw, "id", p.id())
 	if path := "result._meta." + mcp.MetaSubscriptionID; p.live.Method == mcp.Listen && gjson.Get(raw, path).Exists() {
 		raw = set(raw, path, p.id())
 	}
-	if p.isModern() && !take.Modern && reply.Result.IsObject() && !reply.Result.Get("resultType").Exists() {
+	if p.isModern() && !take.modern && reply.Result.IsObject() && !reply.Result.Get("resultType").Exists() {
 		p.opts.Note("adding what %s requires to %s, which is of an earlier revision", mcp.Modern, where)
 		if raw = set(raw, "result.resultType", `"complete"`); mcp.IsCacheable(p.live.Method) {
 			raw = set(set(raw, "result.ttlMs", "0"), "result.cacheScope", `"private"`)
@@ -214,8 +214,8 @@ func set(raw, path, value string) string {
 }
 
 // emit sends one of the server's own messages. during says that the request waits for the answer to it.
-func (p *play) emit(e *Event, send func(string), during bool) {
-	m, err := p.Read(e.Message)
+func (p *replay) emit(e *serverMessage, send func(string), during bool) {
+	m, err := p.read(e.Message)
 	if err != nil {
 		p.opts.Note("leaving out a message of the server's: %v", err)
 		return
@@ -252,8 +252,8 @@ func (p *play) emit(e *Event, send func(string), during bool) {
 var capabilities = map[string]string{mcp.ListRoots: "roots", mcp.Sample: "sampling", mcp.Elicit: "elicitation"}
 
 // ask sends a request of the server's, under its recorded id unless that has been used.
-func (p *play) ask(e *Event, m *Message, send func(string), during bool) {
-	id, raw, waits := m.ID, m.Raw, during && e.Answer.Exists()
+func (p *replay) ask(e *serverMessage, m *storedMessage, send func(string), during bool) {
+	id, raw, waits := m.ID, m.Raw, during && e.Answer.exists()
 	p.mu.Lock()
 	// A server would not put an idle question to a client that cannot answer it.
 	needed := capabilities[m.Method]
@@ -279,7 +279,7 @@ func (p *play) ask(e *Event, m *Message, send func(string), during bool) {
 		defer p.mu.Unlock()
 		p.asked[id] = nil
 	case got := <-p.answers:
-		recorded, _ := p.Read(e.Answer) // only the note depends on it
+		recorded, _ := p.read(e.Answer) // only the note depends on it
 		if m.Method == mcp.Elicit && !strings.Contains(recorded.Raw, secret.Mask) && jsonvalue.Hash(gjson.Get(got, "result")) != jsonvalue.Hash(recorded.Result) {
 			p.opts.Note("the client's answer to a question of %s is not the recorded one; the result will be the recorded one all the same", subjectOf(p.live))
 		}

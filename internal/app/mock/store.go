@@ -31,8 +31,8 @@ const (
 	cachedLines = 4
 )
 
-// ErrCut is the error for a message of which the recording lacks a part, or that was no JSON on the wire.
-var ErrCut = errors.New("it is not whole in the recording")
+// errCut is the error for a message of which the recording lacks a part, or that was no JSON on the wire.
+var errCut = errors.New("it is not whole in the recording")
 
 // lineRef is where a line of a recording is.
 type lineRef struct {
@@ -42,8 +42,8 @@ type lineRef struct {
 	file int32
 }
 
-// Ref is where a message is. The zero value stands for no message.
-type Ref struct {
+// messageRef is where a message is. The zero value stands for no message.
+type messageRef struct {
 	line lineRef
 	// position is the message's place among those of its line. It is less than the line's size, so it fits.
 	position uint32
@@ -51,8 +51,8 @@ type Ref struct {
 	checksum uint32
 }
 
-// Exists reports whether there is such a message.
-func (r Ref) Exists() bool { return r.line.size > 0 }
+// exists reports whether there is such a message.
+func (r messageRef) exists() bool { return r.line.size > 0 }
 
 func checksumOf(raw string) uint32 { return uint32(xxhash.Sum64String(raw)) }
 
@@ -64,11 +64,11 @@ func lineSize(length int64) (uint32, error) {
 	return uint32(length), nil
 }
 
-// Message is a message that was read back.
-type Message struct {
+// storedMessage is a message that was read back.
+type storedMessage struct {
 	jsonrpc.Message
-	// Redacted says that something in its line was scrubbed.
-	Redacted bool
+	// redacted says that something in its line was scrubbed.
+	redacted bool
 }
 
 // store remembers where messages are, and reads them back.
@@ -158,8 +158,8 @@ type messageLine struct {
 }
 
 // locate returns where a message of a line is. raw is the message's text.
-func (s *store) locate(line messageLine, raw string) (Ref, error) {
-	ref := Ref{line: line.ref, checksum: checksumOf(raw)}
+func (s *store) locate(line messageLine, raw string) (messageRef, error) {
+	ref := messageRef{line: line.ref, checksum: checksumOf(raw)}
 	if line.single {
 		return ref, nil
 	}
@@ -230,19 +230,19 @@ func (s *store) Close() {
 	}
 }
 
-// Read returns a message with the bytes that were recorded.
-func (s *store) Read(ref Ref) (Message, error) {
+// read returns a message with the bytes that were recorded.
+func (s *store) read(ref messageRef) (storedMessage, error) {
 	messages, err := s.readLine(ref.line)
 	if err != nil {
-		return Message{}, err
+		return storedMessage{}, err
 	}
 	if int(ref.position) >= len(messages) || checksumOf(messages[ref.position].Raw) != ref.checksum {
-		return Message{}, s.changedError(ref.line)
+		return storedMessage{}, s.changedError(ref.line)
 	}
 	return messages[ref.position], nil
 }
 
-func (s *store) readLine(line lineRef) ([]Message, error) {
+func (s *store) readLine(line lineRef) ([]storedMessage, error) {
 	file := s.spool
 	if line.file != inSpool {
 		var err error
@@ -262,12 +262,12 @@ func (s *store) readLine(line lineRef) ([]Message, error) {
 		return nil, s.changedError(line)
 	}
 	if f.Cut {
-		return nil, ErrCut
+		return nil, errCut
 	}
 
-	var messages []Message
+	var messages []storedMessage
 	for _, m := range jsonrpc.Read(&f, math.MaxInt32).Messages {
-		messages = append(messages, Message{Message: m, Redacted: f.Redacted})
+		messages = append(messages, storedMessage{Message: m, redacted: f.Redacted})
 	}
 	return messages, nil
 }

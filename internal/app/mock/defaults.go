@@ -13,7 +13,7 @@ import (
 )
 
 // standIn answers the handshakes and upkeep in which hosts differ, and reports whether the request was one.
-func (p *play) standIn() bool {
+func (p *replay) standIn() bool {
 	result := func(members string) {
 		p.out.reply(`{"jsonrpc":"2.0","id":`+p.id()+`,"result":{`+members+`}}`, http.StatusOK)
 	}
@@ -51,9 +51,9 @@ func (p *play) standIn() bool {
 }
 
 // overlapping returns a recorded subscription that asked for something that the live one does.
-func (p *play) overlapping() *Take {
+func (p *replay) overlapping() *recordedCall {
 	for _, take := range p.samples[subject{method: mcp.Listen}] {
-		recorded, _ := p.Read(take.Request) // one that cannot be read asks for nothing
+		recorded, _ := p.read(take.request) // one that cannot be read asks for nothing
 		for filter := range recorded.Params.Get("notifications").All() {
 			if mcp.Asks(recorded.Params, filter.Str) && mcp.Asks(p.live.Params, filter.Str) {
 				return take
@@ -64,16 +64,16 @@ func (p *play) overlapping() *Take {
 }
 
 // declineProbe answers as a server of an earlier revision would, so that the client falls back at once.
-func (p *play) declineProbe() {
+func (p *replay) declineProbe() {
 	p.out.reply(errorReply(p.id(), -32601, "Method not found"), http.StatusBadRequest)
 }
 
 // introduction is what the server said of itself in a probe, or else what its calls show.
-func (p *play) introduction() (capabilities, info string) {
+func (p *replay) introduction() (capabilities, info string) {
 	var said gjson.Result
 	for _, take := range p.samples[subject{method: mcp.Discover}] {
-		if take.Reply.Exists() {
-			if reply, err := p.Read(take.Reply); err == nil && reply.Result.Exists() {
+		if take.reply.exists() {
+			if reply, err := p.read(take.reply); err == nil && reply.Result.Exists() {
 				said = reply.Result
 			}
 		}
@@ -85,5 +85,5 @@ func (p *play) introduction() (capabilities, info string) {
 		}
 	}
 	return cmp.Or(said.Get("capabilities").Raw, jsonvalue.Spell(shown)),
-		cmp.Or(said.Get("_meta."+mcp.MetaServerInfo).Raw, jsonvalue.Spell(map[string]any{"name": p.Label, "version": "mock"}))
+		cmp.Or(said.Get("_meta."+mcp.MetaServerInfo).Raw, jsonvalue.Spell(map[string]any{"name": p.label, "version": "mock"}))
 }

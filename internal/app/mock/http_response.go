@@ -102,30 +102,30 @@ func (r *response) settle(raw string, status int) {
 	close(r.done)
 }
 
-// ordered is the outlet of one of a POST's messages. The next one is taken up when it has ended, or has to wait.
-type ordered struct {
+// httpResponder is the outlet of one of a POST's messages. The next one is taken up when it has ended, or has to wait.
+type httpResponder struct {
 	*response
 	once     sync.Once
 	started  chan struct{}
 	answered bool
 }
 
-func (o *ordered) start()              { o.once.Do(func() { close(o.started) }) }
-func (o *ordered) pause(time.Duration) { o.start() }
-func (o *ordered) resume()             {}
+func (o *httpResponder) start()              { o.once.Do(func() { close(o.started) }) }
+func (o *httpResponder) pause(time.Duration) { o.start() }
+func (o *httpResponder) resume()             {}
 
-func (o *ordered) reply(raw string, status int) {
+func (o *httpResponder) reply(raw string, status int) {
 	o.answered = true
 	o.settle(raw, status)
 }
 
-func (o *ordered) abort() {
+func (o *httpResponder) abort() {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.broken = true
 }
 
-func (o *ordered) refuse(id string, more *More) {
+func (o *httpResponder) refuse(id string, more *callDetails) {
 	o.mu.Lock()
 	if o.streaming || o.batch || o.closed {
 		o.mu.Unlock()

@@ -23,32 +23,32 @@ import (
 // lastWords is how many lines of stderr a crash brings with it.
 const lastWords = 20
 
-// Indexer hears of each take as it is found, with its request, and may give it a Key.
-type Indexer func(take *Take, request *jsonrpc.Message)
+// indexer hears of each take as it is found, with its request, and may give it a Key.
+type indexer func(take *recordedCall, request *jsonrpc.Message)
 
 // loader has mcp_call pair the frames, and keeps where they are.
 type loader struct {
-	*Tape
-	index    Indexer
-	sessions map[string]*session
+	*recordedServer
+	index    indexer
+	sessions map[string]*recordedSession
 	channels int
-	exits    map[int]*Exit
+	exits    map[int]*crash
 }
 
-type session struct {
+type recordedSession struct {
 	file int
 	// lines holds the messages that no span has claimed yet, by their frame.
 	lines    map[int64]messageLine
 	channels map[int64]int
 	// cancelled holds the takes that may still get a late answer.
-	cancelled map[int64]*Take
+	cancelled map[int64]*recordedCall
 	stderr    []string
 	exit      *frame.Exit
 }
 
-// LoadTape indexes the sessions of one server. Without a label, the input must have only one.
-func LoadTape(in engine.Input, label string, index Indexer) (*Tape, error) {
-	l := &loader{Tape: &Tape{store: newStore()}, index: index, sessions: map[string]*session{}, exits: map[int]*Exit{}}
+// load indexes the sessions of one server. Without a label, the input must have only one.
+func load(in engine.Input, label string, index indexer) (*recordedServer, error) {
+	l := &loader{recordedServer: &recordedServer{store: newStore()}, index: index, sessions: map[string]*recordedSession{}, exits: map[int]*crash{}}
 	picker, frames := &Picker{Label: label}, in.Frames
 	in.Frames = func(use func([]recording.Entry) error) error {
 		return frames(func(batch []recording.Entry) error {
@@ -67,21 +67,21 @@ func LoadTape(in engine.Input, label string, index Indexer) (*Tape, error) {
 			err = next()
 		}
 	}
-	if l.Label = picker.Label; err == nil && len(l.Takes) == 0 {
-		err = fmt.Errorf("the input has no request to %s, so there is nothing to serve", l.Label)
+	if l.label = picker.Label; err == nil && len(l.calls) == 0 {
+		err = fmt.Errorf("the input has no request to %s, so there is nothing to serve", l.label)
 	}
 	if err != nil {
 		l.Close()
 		return nil, err
 	}
 	l.settle(l.exits)
-	return l.Tape, nil
+	return l.recordedServer, nil
 }
 
 func (l *loader) note(e *recording.Entry) error {
 	s := l.sessions[e.Session.ID]
 	if s == nil {
-		s = &session{file: len(l.files), lines: map[int64]messageLine{}, channels: map[int64]int{}, cancelled: map[int64]*Take{}}
+		s = &recordedSession{file: len(l.files), lines: map[int64]messageLine{}, channels: map[int64]int{}, cancelled: map[int64]*recordedCall{}}
 		l.sessions[e.Session.ID], l.files = s, append(l.files, e.Session.File)
 	}
 	switch f := &e.Frame; f.Kind {
@@ -98,13 +98,13 @@ func (l *loader) note(e *recording.Entry) error {
 }
 
 // claim returns where a message of a frame is.
-func (l *loader) claim(s *session, seq int64, raw string) (Ref, error) {
+func (l *loader) claim(s *recordedSession, seq int64, raw string) (messageRef, error) {
 	line, found := s.lines[seq]
 	if line.single {
 		delete(s.lines, seq)
 	}
 	if raw == "" || !found {
-		return Ref{}, nil
+		return messageRef{}, nil
 	}
 	return l.locate(line, raw)
 }
@@ -121,7 +121,7 @@ func (l *loader) add(td ptrace.Traces) error {
 			l.end(s, m)
 		case kind == attr.KindLate:
 			if take := s.cancelled[spans.Int(m, attr.CallFrame)]; take != nil {
-				take.Ending, take.Took = Late, span.EndTimestamp().AsTime().Sub(pcommon.Timestamp(take.at).AsTime())
+				take.ending, take.duration = endLate, span.EndTimestamp().AsTime().Sub(pcommon.Timestamp(take.at).AsTime())
 				err = l.answer(s, take, m)
 			}
 		case kind != attr.KindCall && kind != attr.KindNotification && kind != attr.KindProgress:
@@ -138,7 +138,7 @@ func (l *loader) add(td ptrace.Traces) error {
 	return nil
 }
 
-func (l *loader) channel(s *session, m pcommon.Map) int {
+func (l *loader) channel(s *recordedSession, m pcommon.Map) int {
 	client := spans.Int(m, attr.Peer)
 	if s.channels[client] == 0 {
 		l.channels++
@@ -147,39 +147,39 @@ func (l *loader) channel(s *session, m pcommon.Map) int {
 	return s.channels[client]
 }
 
-func (l *loader) addTake(s *session, span ptrace.Span, isRequest bool) (err error) {
+func (l *loader) addTake(s *recordedSession, span ptrace.Span, isRequest bool) (err error) {
 	m := span.Attributes()
 	request, first, outcome := jsonrpc.Parse(spans.Str(m, attr.Request)), spans.Int(m, attr.FirstFrame), spans.Str(m, attr.Outcome)
-	take := &Take{
-		Took: spans.Duration(span), Line: spans.Int(m, attr.FirstLine), Modern: spans.Str(m, attr.ProtocolVersion) >= mcp.Modern, Ending: Hung,
+	take := &recordedCall{
+		duration: spans.Duration(span), line: spans.Int(m, attr.FirstLine), modern: spans.Str(m, attr.ProtocolVersion) >= mcp.Modern, ending: endHung,
 		at: int64(span.StartTimestamp()), first: first, channel: l.channel(s, m), file: s.file,
 	}
-	take.Request, err = l.claim(s, first, request.Raw)
+	take.request, err = l.claim(s, first, request.Raw)
 	_, answered := m.Get(attr.ReplyFrame)
 	switch cause := spans.Str(m, attr.ErrorType); {
-	case err != nil || !take.Request.Exists() || request.Method == mcp.Cancelled || request.Method == mcp.Progress:
+	case err != nil || !take.request.exists() || request.Method == mcp.Cancelled || request.Method == mcp.Progress:
 		return err
 	case !isRequest:
-		take.Ending = Noted
+		take.ending = endNotified
 	case answered:
-		take.Ending, err = Answered, l.answer(s, take, m)
-		if !take.Reply.Exists() {
-			take.Ending = NotWhole
+		take.ending, err = endAnswered, l.answer(s, take, m)
+		if !take.reply.exists() {
+			take.ending = endDamaged
 		}
 	case outcome == attr.Unknown || outcome == attr.Evicted: // the answer is lost, which is no hang
 		return nil
 	case cause == attr.ServerExit:
-		take.Ending = Crashed
-		l.exits[take.channel] = &Exit{s.exit.Code, s.stderr, false}
+		take.ending = endCrashed
+		l.exits[take.channel] = &crash{s.exit.Code, s.stderr, false}
 	case cause == attr.ConnectionLost:
-		take.Ending = Broken
+		take.ending = endDisconnected
 	case cause == attr.Unreachable:
-		take.Ending, take.more().Status = Refused, http.StatusBadGateway
+		take.ending, take.more().Status = endHTTPError, http.StatusBadGateway
 	case spans.Int(m, attr.HTTPStatus) >= http.StatusBadRequest:
-		take.Ending = Refused
+		take.ending = endHTTPError
 	case outcome == attr.Unanswered && spans.Int(m, attr.HTTPStatus) == http.StatusOK && !strings.Contains(spans.Str(m, attr.HTTPResponse), "text/event-stream"):
-		take.Ending = NotWhole // such as a login page
-		l.Cut++
+		take.ending = endDamaged // such as a login page
+		l.cut++
 	case outcome == attr.Cancelled:
 		s.cancelled[first] = take
 	}
@@ -187,23 +187,23 @@ func (l *loader) addTake(s *session, span ptrace.Span, isRequest bool) (err erro
 		take.refuse(int(status), m)
 	}
 	l.index(take, &request)
-	l.Takes = append(l.Takes, take)
+	l.calls = append(l.calls, take)
 	return err
 }
 
-func (l *loader) answer(s *session, take *Take, m pcommon.Map) (err error) {
+func (l *loader) answer(s *recordedSession, take *recordedCall, m pcommon.Map) (err error) {
 	last := spans.Int(m, attr.ReplyFrame)
 	if s.lines[last].redacted {
-		l.Redacted++
+		l.redacted++
 	}
 	take.last = last
-	if take.Reply, err = l.claim(s, last, spans.Str(m, attr.Response)); !take.Reply.Exists() {
-		l.Cut++
+	if take.reply, err = l.claim(s, last, spans.Str(m, attr.Response)); !take.reply.exists() {
+		l.cut++
 	}
 	return err
 }
 
-func (t *Take) refuse(status int, m pcommon.Map) {
+func (t *recordedCall) refuse(status int, m pcommon.Map) {
 	more := t.more()
 	_, body, _ := strings.Cut(spans.Str(m, attr.ErrorText), "\n")
 	more.Status, more.Body, more.Headers = status, strings.Clone(body), http.Header{}
@@ -214,10 +214,10 @@ func (t *Take) refuse(status int, m pcommon.Map) {
 	}
 }
 
-func (l *loader) addEvent(s *session, span ptrace.Span, isRequest bool) (err error) {
+func (l *loader) addEvent(s *recordedSession, span ptrace.Span, isRequest bool) (err error) {
 	m := span.Attributes()
 	raw, first := spans.Str(m, attr.Request), spans.Int(m, attr.FirstFrame)
-	e := &Event{at: int64(span.StartTimestamp()), channel: l.channel(s, m), frame: first, asks: isRequest}
+	e := &serverMessage{at: int64(span.StartTimestamp()), channel: l.channel(s, m), frame: first, asks: isRequest}
 	switch method := spans.Str(m, attr.Method); {
 	case spans.Str(m, attr.AboutMethod) == mcp.Listen:
 		e.owner, e.subscribed = spans.Int(m, attr.AboutFrame), method != mcp.Subscribed
@@ -226,17 +226,17 @@ func (l *loader) addEvent(s *session, span ptrace.Span, isRequest bool) (err err
 	default:
 		e.owner = spans.Int(m, attr.CallFrame)
 	}
-	if e.Message, err = l.claim(s, first, raw); err != nil || !e.Message.Exists() || !gjson.Valid(raw) {
+	if e.Message, err = l.claim(s, first, raw); err != nil || !e.Message.exists() || !gjson.Valid(raw) {
 		return err
 	}
 	e.Answer, err = l.claim(s, spans.Int(m, attr.ReplyFrame), spans.Str(m, attr.Response))
-	l.events = append(l.events, e)
+	l.serverMessages = append(l.serverMessages, e)
 	return err
 }
 
-func (l *loader) end(s *session, m pcommon.Map) {
+func (l *loader) end(s *recordedSession, m pcommon.Map) {
 	if spans.Str(m, attr.ErrorType) == attr.ServerExit && s.channels[0] != 0 && !s.exit.InputClosed {
-		l.exits[s.channels[0]] = &Exit{s.exit.Code, s.stderr, false}
+		l.exits[s.channels[0]] = &crash{s.exit.Code, s.stderr, false}
 	}
 	clear(s.lines)
 	clear(s.cancelled)
