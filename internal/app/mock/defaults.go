@@ -1,5 +1,8 @@
 package mock
 
+// Hosts differ in their handshakes and upkeep: one probes with server/discover, another pings or sets
+// a log level. A recording of one host must serve the others, so these requests have default answers.
+
 import (
 	"cmp"
 	"fmt"
@@ -12,78 +15,125 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// standIn answers the handshakes and upkeep in which hosts differ, and reports whether the request was one.
-func (p *replay) standIn() bool {
-	result := func(members string) {
-		p.out.reply(`{"jsonrpc":"2.0","id":`+p.id()+`,"result":{`+members+`}}`, http.StatusOK)
-	}
-	switch method := p.live.Method; {
-	case method == mcp.Discover && (!p.modern || p.knows(mcp.Initialize)):
-		p.declineProbe()
-	case method == mcp.Discover:
-		capabilities, info := p.introduction()
-		result(fmt.Sprintf(`"resultType":"complete","supportedVersions":[%q],"capabilities":%s,"ttlMs":0,"cacheScope":"private","_meta":{"io.modelcontextprotocol/serverInfo":%s}`,
-			mcp.Modern, capabilities, info))
-	case method == mcp.Initialize:
-		capabilities, info := p.introduction()
-		version := p.live.Params.Get("protocolVersion").Str
-		if !mcp.IsRevision(version) || version == mcp.Modern {
-			version = mcp.Rev2511
-		}
-		p.opts.Note("the recording has no initialize, so the answer to it is made up")
-		result(fmt.Sprintf(`"protocolVersion":%q,"capabilities":%s,"serverInfo":%s`, version, capabilities, info))
-	case method == mcp.Listen:
-		if take := p.overlapping(); take != nil {
-			p.run(take)
-			break
-		}
-		defer p.begin()()
-		p.out.send(`{"jsonrpc":"2.0","method":"` + mcp.Subscribed + `","params":{"_meta":{"io.modelcontextprotocol/subscriptionId":` + p.id() + `},"notifications":{}}}`)
-		p.wait(forever)
-	case (method == mcp.Ping || method == "logging/setLevel") && p.isModern():
-		result(`"resultType":"complete"`)
-	case method == mcp.Ping || method == "logging/setLevel":
-		result("")
+// answerByDefault answers a request that was not recorded, and reports whether it has a default answer.
+func (r *replay) answerByDefault() bool {
+	switch r.live.Method {
+	case mcp.Discover:
+		r.answerProbe()
+	case mcp.Initialize:
+		r.answerInitialize()
+	case mcp.Listen:
+		r.answerSubscription()
+	case mcp.Ping, "logging/setLevel":
+		r.answerEmpty()
 	default:
 		return false
 	}
 	return true
 }
 
-// overlapping returns a recorded subscription that asked for something that the live one does.
-func (p *replay) overlapping() *recordedCall {
-	for _, take := range p.samples[subject{method: mcp.Listen}] {
-		recorded, _ := p.read(take.request) // one that cannot be read asks for nothing
-		for filter := range recorded.Params.Get("notifications").All() {
-			if mcp.Asks(recorded.Params, filter.Str) && mcp.Asks(p.live.Params, filter.Str) {
-				return take
+func (r *replay) replyResult(result string) {
+	r.out.reply(`{"jsonrpc":"2.0","id":`+r.id()+`,"result":`+result+`}`, http.StatusOK)
+}
+
+func (r *replay) answerEmpty() {
+	if r.isModern() {
+		r.replyResult(`{"resultType":"complete"}`)
+	} else {
+		r.replyResult(`{}`)
+	}
+}
+
+// answerProbe offers 2026-07-28 if the recording has only that, and else has the client fall back.
+func (r *replay) answerProbe() {
+	if !r.mock.index.modern || r.mock.index.hasMethod(mcp.Initialize) {
+		r.declineProbe()
+		return
+	}
+
+	const result = `{"resultType":"complete","supportedVersions":[%q],"capabilities":%s,` +
+		`"ttlMs":0,"cacheScope":"private","_meta":{"io.modelcontextprotocol/serverInfo":%s}}`
+	capabilities, serverInfo := r.mock.describeServer()
+	r.replyResult(fmt.Sprintf(result, mcp.Modern, capabilities, serverInfo))
+}
+
+// declineProbe answers as a server of an earlier revision would, so that the client falls back at once.
+func (r *replay) declineProbe() {
+	r.out.reply(errorReply(r.id(), codeMethodNotFound, "Method not found"), http.StatusBadRequest)
+}
+
+func (r *replay) answerInitialize() {
+	version := r.live.Params.Get("protocolVersion").Str
+	if !mcp.IsRevision(version) || version == mcp.Modern {
+		version = mcp.Rev2511
+	}
+
+	const result = `{"protocolVersion":%q,"capabilities":%s,"serverInfo":%s}`
+	capabilities, serverInfo := r.mock.describeServer()
+	r.mock.opts.Note("the recording has no initialize, so the answer to it is made up")
+	r.replyResult(fmt.Sprintf(result, version, capabilities, serverInfo))
+}
+
+// answerSubscription replays a recorded subscription that is like the live one, or acknowledges nothing.
+func (r *replay) answerSubscription() {
+	if recorded := r.overlappingSubscription(); recorded != nil {
+		r.run(recorded)
+		return
+	}
+
+	const acknowledgement = `{"jsonrpc":"2.0","method":%q,` +
+		`"params":{"_meta":{"io.modelcontextprotocol/subscriptionId":%s},"notifications":{}}}`
+	r.open()
+	defer r.close()
+	r.out.send(fmt.Sprintf(acknowledgement, mcp.Subscribed, r.id()))
+	r.waitUntil(forever)
+}
+
+// overlappingSubscription returns a recorded one that asked for something that the live one does, or nil.
+func (r *replay) overlappingSubscription() *recordedCall {
+	for _, recorded := range r.mock.index.samples[subject{method: mcp.Listen}] {
+		request, _ := r.mock.store.read(recorded.request) // one that cannot be read asks for nothing
+		for filter := range request.Params.Get("notifications").All() {
+			if mcp.Asks(request.Params, filter.Str) && mcp.Asks(r.live.Params, filter.Str) {
+				return recorded
 			}
 		}
 	}
 	return nil
 }
 
-// declineProbe answers as a server of an earlier revision would, so that the client falls back at once.
-func (p *replay) declineProbe() {
-	p.out.reply(errorReply(p.id(), -32601, "Method not found"), http.StatusBadRequest)
+// describeServer returns, as JSON, what the server said of itself in a probe, or else what the recording shows.
+func (m *Mock) describeServer() (capabilities, serverInfo string) {
+	said := m.lastProbeResult()
+	madeUpInfo := jsonvalue.Spell(map[string]any{"name": m.Label, "version": "mock"})
+
+	capabilities = cmp.Or(said.Get("capabilities").Raw, m.usedCapabilities())
+	serverInfo = cmp.Or(said.Get("_meta."+mcp.MetaServerInfo).Raw, madeUpInfo)
+	return capabilities, serverInfo
 }
 
-// introduction is what the server said of itself in a probe, or else what its calls show.
-func (p *replay) introduction() (capabilities, info string) {
-	var said gjson.Result
-	for _, take := range p.samples[subject{method: mcp.Discover}] {
-		if take.reply.exists() {
-			if reply, err := p.read(take.reply); err == nil && reply.Result.Exists() {
-				said = reply.Result
-			}
+func (m *Mock) lastProbeResult() gjson.Result {
+	var result gjson.Result
+	for _, probe := range m.index.samples[subject{method: mcp.Discover}] {
+		if !probe.reply.exists() {
+			continue
+		}
+		reply, err := m.store.read(probe.reply)
+		if err == nil && reply.Result.Exists() {
+			result = reply.Result
 		}
 	}
-	shown := map[string]any{}
-	for s := range p.samples {
-		if family, _, _ := strings.Cut(s.method, "/"); family == "tools" || family == "prompts" || family == "resources" {
-			shown[family] = map[string]any{}
+	return result
+}
+
+// usedCapabilities are those that the recorded methods need, as JSON.
+func (m *Mock) usedCapabilities() string {
+	used := map[string]any{}
+	for s := range m.index.samples {
+		family, _, _ := strings.Cut(s.method, "/")
+		if family == "tools" || family == "prompts" || family == "resources" {
+			used[family] = map[string]any{}
 		}
 	}
-	return cmp.Or(said.Get("capabilities").Raw, jsonvalue.Spell(shown)),
-		cmp.Or(said.Get("_meta."+mcp.MetaServerInfo).Raw, jsonvalue.Spell(map[string]any{"name": p.label, "version": "mock"}))
+	return jsonvalue.Spell(used)
 }

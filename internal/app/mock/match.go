@@ -1,17 +1,26 @@
 package mock
 
+// A live request matches the recorded calls that have the same key: a hash of the method and of the
+// normalized params. Normalizing drops what differs from client to client, which is _meta, nulls, empty
+// arguments and the arguments that the user ignores. The hash overlooks order and spelling. So these match:
+//
+//	{"name":"stock","arguments":{"item":"tea","n":1},"_meta":{"progressToken":7}}
+//	{"arguments":{"n":1.0,"item":"t\u0065a"},"name":"stock"}
+//
+// A recorded request may have been scrubbed, as in {"pin":"[redacted]"}, and no hash can find that. So
+// a request without an equal key is compared with the scrubbed ones, in which a mask stands for anything.
+//
+// Several calls may match. Which of them is next is up to each client's session.
+
 import (
 	"cmp"
-	"maps"
-	"math"
 	"slices"
+	"sort"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/glob"
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -19,8 +28,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// maxCompared bounds the recorded requests that are read to find the nearest.
-const maxCompared = 2000
+// maxSamples bounds the recorded requests that are read to find the nearest.
+const maxSamples = 2000
 
 // subject is a method, with the tool or prompt that it names.
 type subject struct{ method, name string }
@@ -35,141 +44,86 @@ func subjectOf(m *jsonrpc.Message) subject {
 
 func (s subject) String() string { return text.Name(strings.TrimSpace(s.method + " " + s.name)) }
 
-// index finds the takes that a live request matches.
+// clone keeps a subject from holding on to the whole message that it was read from.
+func (s subject) clone() subject {
+	return subject{method: strings.Clone(s.method), name: strings.Clone(s.name)}
+}
+
+// index finds the recorded calls that a live request matches. It does not change after finish.
 type index struct {
-	*recordedServer
+	store   *store
 	ignored []jsonvalue.Path
-	// byKey is all takes, and scrubbed those with a mask in their request, which no key can find.
-	byKey    []*recordedCall
+
+	// byKey has all calls, sorted by key and then by time.
+	byKey []*recordedCall
+	// scrubbed has the calls with a mask in their request, one for each key.
 	scrubbed map[subject][]*recordedCall
-	// samples are where the nearest request is looked for.
+	// samples has the first calls of every subject.
 	samples map[subject][]*recordedCall
-	modern  bool
+	// modern says that a client spoke 2026-07-28 with the server, beyond probing for it.
+	modern bool
 }
 
-// essence is the params without what says who is asking.
-func (x *index) essence(m *jsonrpc.Message) string {
-	var members []string
-	for key, value := range m.Params.All() {
-		switch {
-		case m.Method == mcp.Initialize, !m.Params.IsObject(), key.Str == "_meta", value.Type == gjson.Null:
-		case key.Str == "task": // how long it is kept is the client's choice
-			members = append(members, `"task":{}`)
-		case key.Str == "arguments" && len(x.ignored) > 0:
-			arguments := jsonvalue.Decode(value.Raw)
-			for _, path := range x.ignored {
-				path.Remove(arguments)
-			}
-			if spelled := jsonvalue.Spell(arguments); spelled != "{}" {
-				members = append(members, `"arguments":`+spelled)
-			}
-		case key.Str != "arguments" || strings.Trim(value.Raw, "{} \t\r\n") != "":
-			members = append(members, key.Raw+":"+value.Raw)
-		}
-	}
-	if m.Params.IsArray() {
-		return m.Params.Raw
-	}
-	return "{" + strings.Join(members, ",") + "}"
-}
-
-func keyOf(method, essence string) uint64 {
-	return xxhash.Sum64String(method) ^ jsonvalue.Hash(gjson.Parse(essence))
-}
-
-func (x *index) add(take *recordedCall, request *jsonrpc.Message) {
-	essence, s := x.essence(request), subjectOf(request)
-	take.key = keyOf(request.Method, essence)
-	x.modern = x.modern || take.modern && request.Method != mcp.Discover
-	isScrubbed := strings.Contains(essence, secret.Mask)
-	if len(x.samples[s]) >= maxCompared && !isScrubbed {
-		return
-	}
-	s = subject{strings.Clone(s.method), strings.Clone(s.name)}
-	if isScrubbed {
-		x.scrubbed[s] = append(x.scrubbed[s], take)
-	}
-	if len(x.samples[s]) < maxCompared {
-		x.samples[s] = append(x.samples[s], take)
+func newIndex(s *store, ignored []jsonvalue.Path) *index {
+	return &index{
+		store:    s,
+		ignored:  ignored,
+		scrubbed: map[subject][]*recordedCall{},
+		samples:  map[subject][]*recordedCall{},
 	}
 }
 
-func (x *index) sort() {
-	x.byKey = slices.Clone(x.calls)
-	slices.SortStableFunc(x.byKey, func(a, b *recordedCall) int { return cmp.Compare(a.key, b.key) })
-	for s, takes := range x.scrubbed { // one of each kind finds the rest
-		slices.SortStableFunc(takes, func(a, b *recordedCall) int { return cmp.Compare(a.key, b.key) })
-		x.scrubbed[s] = slices.CompactFunc(takes, func(a, b *recordedCall) bool { return a.key == b.key })
+// add gives a call its key, while its request is at hand.
+func (x *index) add(recorded *recordedCall, request *jsonrpc.Message) {
+	params := x.normalize(request)
+	recorded.key = keyOf(request.Method, params)
+	if recorded.modern && request.Method != mcp.Discover {
+		x.modern = true
+	}
+
+	s := subjectOf(request)
+	if strings.Contains(params, secret.Mask) {
+		x.scrubbed[s.clone()] = append(x.scrubbed[s], recorded)
+	}
+	if len(x.samples[s]) < maxSamples {
+		x.samples[s.clone()] = append(x.samples[s], recorded)
 	}
 }
 
-// withKey returns equal requests in their recorded order.
+// finish makes the index ready for use. calls are all that were added, in order of time.
+func (x *index) finish(calls []*recordedCall) {
+	compareKeys := func(a, b *recordedCall) int { return cmp.Compare(a.key, b.key) }
+	x.byKey = slices.Clone(calls)
+	slices.SortStableFunc(x.byKey, compareKeys)
+
+	for s, scrubbed := range x.scrubbed {
+		slices.SortStableFunc(scrubbed, compareKeys)
+		x.scrubbed[s] = slices.CompactFunc(scrubbed, func(a, b *recordedCall) bool { return a.key == b.key })
+	}
+}
+
+// match returns the recorded calls that a live message matches, in order of time.
+func (x *index) match(live *jsonrpc.Message) []*recordedCall {
+	params := x.normalize(live)
+	if calls := x.withKey(keyOf(live.Method, params)); len(calls) > 0 {
+		return calls
+	}
+
+	best := x.closest(x.scrubbed[subjectOf(live)], params)
+	if best == nil || !best.matches() {
+		return nil
+	}
+	return x.withKey(best.call.key)
+}
+
 func (x *index) withKey(key uint64) []*recordedCall {
-	from, _ := slices.BinarySearchFunc(x.byKey, key, func(t *recordedCall, key uint64) int { return cmp.Compare(t.key, key) })
-	n, _ := slices.BinarySearchFunc(x.byKey[from:], key, func(t *recordedCall, key uint64) int { return cmp.Or(cmp.Compare(t.key, key), -1) })
-	return x.byKey[from : from+n]
+	from := sort.Search(len(x.byKey), func(i int) bool { return x.byKey[i].key >= key })
+	to := sort.Search(len(x.byKey), func(i int) bool { return x.byKey[i].key > key })
+	return x.byKey[from:to]
 }
 
-func (x *index) match(m *jsonrpc.Message) []*recordedCall {
-	essence := x.essence(m)
-	if takes := x.withKey(keyOf(m.Method, essence)); len(takes) > 0 {
-		return takes
-	}
-	if near := x.closest(x.scrubbed[subjectOf(m)], essence); near != nil && near.Count == 0 {
-		return x.withKey(near.take.key)
-	}
-	return nil
-}
-
-// candidate is how a recorded request differs from a live one.
-type candidate struct {
-	jsonvalue.Comparison
-	take    *recordedCall
-	subject subject
-	// recorded is its essence.
-	recorded string
-	distance int
-}
-
-func (x *index) closest(takes []*recordedCall, essence string) (best *candidate) {
-	live := jsonvalue.Decode(essence)
-	for _, take := range takes {
-		recorded, err := x.read(take.request)
-		if err != nil {
-			continue
-		}
-		l := &candidate{take: take, subject: subjectOf(&recorded.Message), recorded: x.essence(&recorded.Message), distance: math.MaxInt}
-		l.Same = jsonvalue.Masked
-		if l.Compare(jsonvalue.Decode(l.recorded), live); l.Count == 0 {
-			return l
-		}
-		if best == nil || l.Count <= best.Count {
-			l.distance = levenshtein.ComputeDistance(text.Clip(jsonvalue.Spell(l.First[0].Before), 200), text.Clip(jsonvalue.Spell(l.First[0].After), 200))
-		}
-		if best == nil || cmp.Or(cmp.Compare(l.Count, best.Count), cmp.Compare(l.distance, best.distance)) < 0 {
-			best = l
-		}
-	}
-	return best
-}
-
-// nearest looks among the requests with the same subject or, without any, those of the subject that is spelled most like it.
-func (x *index) nearest(m *jsonrpc.Message) *candidate {
-	s, byName := subjectOf(m), map[string]subject{}
-	if x.samples[s] == nil {
-		for other := range x.samples {
-			if (other.method == s.method || !x.knows(s.method)) && !strings.HasPrefix(other.method, "notifications/") {
-				byName[other.String()] = other
-			}
-		}
-		if len(byName) > 0 {
-			s = byName[glob.Nearest(s.String(), slices.Sorted(maps.Keys(byName)))]
-		}
-	}
-	return x.closest(x.samples[s], x.essence(m))
-}
-
-func (x *index) knows(method string) bool {
+// hasMethod reports whether any call with that method was recorded.
+func (x *index) hasMethod(method string) bool {
 	for s := range x.samples {
 		if s.method == method {
 			return true
@@ -177,3 +131,57 @@ func (x *index) knows(method string) bool {
 	}
 	return false
 }
+
+func keyOf(method, normalizedParams string) uint64 {
+	return xxhash.Sum64String(method) ^ jsonvalue.Hash(gjson.Parse(normalizedParams))
+}
+
+// normalize returns a message's params as JSON, without what differs from client to client.
+func (x *index) normalize(m *jsonrpc.Message) string {
+	if m.Params.IsArray() {
+		return m.Params.Raw
+	}
+	// All the params of initialize are about the client.
+	if m.Method == mcp.Initialize || !m.Params.IsObject() {
+		return "{}"
+	}
+
+	var members []string
+	for name, value := range m.Params.All() {
+		if member := x.normalizeMember(name, value); member != "" {
+			members = append(members, member)
+		}
+	}
+	return "{" + strings.Join(members, ",") + "}"
+}
+
+// normalizeMember returns a member of params as "name":value, or "" to leave it out.
+func (x *index) normalizeMember(name, value gjson.Result) string {
+	switch {
+	case name.Str == "_meta" || value.Type == gjson.Null:
+		return ""
+	case name.Str == "task":
+		// Asking for a task matters, but how long it is kept is the client's choice.
+		return `"task":{}`
+	case name.Str == "arguments" && len(x.ignored) > 0:
+		arguments := x.withoutIgnored(value.Raw)
+		if arguments == "{}" {
+			return ""
+		}
+		return `"arguments":` + arguments
+	case name.Str == "arguments" && isEmptyObject(value):
+		return ""
+	default:
+		return name.Raw + ":" + value.Raw
+	}
+}
+
+func (x *index) withoutIgnored(arguments string) string {
+	decoded := jsonvalue.Decode(arguments)
+	for _, path := range x.ignored {
+		path.Remove(decoded)
+	}
+	return jsonvalue.Spell(decoded)
+}
+
+func isEmptyObject(value gjson.Result) bool { return strings.Trim(value.Raw, "{} \t\r\n") == "" }

@@ -1,287 +1,298 @@
 package mock
 
+// A replay answers one live request as the server answered a recorded call. It sends the server's
+// messages that came during the call, ends the call as it ended then, sends the messages that came
+// after, and last crashes if the server did. Each message keeps its recorded bytes, but for the values
+// that the client chose: the request's id, its progress token and its subscription's id.
+//
+//	recorded                              live
+//	> id 4, progressToken 9               > id "a", progressToken "p"
+//	< progress, progressToken 9           < progress, progressToken "p"
+//	< id 4, result                        < id "a", result
+//	< notifications/tools/list_changed    < notifications/tools/list_changed
+//
+// No time passes between them unless Options.Realtime is set. But a call that hung hangs again, and
+// a reply that came after a cancellation waits for the live client's, or for its recorded time.
+
 import (
 	"context"
 	"fmt"
 	"math"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
-	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
+// forever is the length of a wait that only the client can end.
 const forever = time.Duration(math.MaxInt64)
 
-// replay is one live request, and the take that answers it.
+// replay is the answering of one live request or notification.
 type replay struct {
-	*session
-	// ctx ends when the client has gone, and call also when it cancels this request.
-	ctx, call context.Context
-	cancel    context.CancelFunc
-	answers   chan string
-	live      *jsonrpc.Message
-	meta      gjson.Result
-	out       responder
-	started   time.Time
-	// wantedLogs says that the recorded request named a log level.
-	wantedLogs bool
-	// token is the recorded request's.
-	token jsonrpc.ID
+	mock    *Mock
+	session *session
+	out     responder
+
+	live *jsonrpc.Message
+	// meta is the _meta of its params.
+	meta    gjson.Result
+	started time.Time
+
+	// connection ends when the client has gone.
+	connection context.Context
+	// wanted ends when the client no longer wants what is left to send, as when it calls cancel.
+	wanted context.Context
+	cancel context.CancelFunc
+	// answers gets the client's answer to a request of the server's.
+	answers chan string
+
+	// recordedToken is the recorded request's progress token.
+	recordedToken jsonrpc.ID
+	// recordedLogLevel says that the recorded request asked for logs.
+	recordedLogLevel bool
 }
 
-func (p *replay) id() string     { return gjson.Get(p.live.Raw, "id").Raw }
-func (p *replay) isModern() bool { return p.meta.Get(mcp.MetaProtocolVersion).Exists() }
-
-// begin lets the client cancel the request, until end.
-func (p *replay) begin() (end func()) {
-	p.call, p.cancel = context.WithCancel(p.ctx)
-	p.answers, p.started = make(chan string, 1), time.Now()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.open[p.live.ID] = p
-	return p.end
-}
-
-func (p *replay) end() {
-	p.cancel()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.open[p.live.ID] == p {
-		delete(p.open, p.live.ID)
+func newReplay(ctx context.Context, s *session, live *jsonrpc.Message, out responder) *replay {
+	return &replay{
+		mock:       s.mock,
+		session:    s,
+		out:        out,
+		live:       live,
+		meta:       live.Params.Get("_meta"),
+		connection: ctx,
 	}
 }
 
-func (p *replay) run(take *recordedCall) {
-	defer p.begin()()
-	more := take.More
-	if more == nil {
-		more = new(callDetails)
+// id is the live request's, spelled as the client spelled it.
+func (r *replay) id() string { return gjson.Get(r.live.Raw, "id").Raw }
+
+// isModern reports whether the live request is of 2026-07-28 or later.
+func (r *replay) isModern() bool { return r.meta.Get(mcp.MetaProtocolVersion).Exists() }
+
+func (r *replay) isSubscription() bool { return r.live.Method == mcp.Listen }
+
+// asksSameVersion reports whether a recorded initialize asked for the same revision as the live one.
+func (r *replay) asksSameVersion(recorded *recordedCall) bool {
+	request, _ := r.mock.store.read(recorded.request) // a recording that cannot be read fails at the reply
+	return request.Params.Get("protocolVersion").Str == r.live.Params.Get("protocolVersion").Str
+}
+
+// open starts the request's clock, and lets the client cancel it until close.
+func (r *replay) open() {
+	r.wanted, r.cancel = context.WithCancel(r.connection)
+	r.answers = make(chan string, 1)
+	r.started = time.Now()
+	r.session.addOpen(r)
+}
+
+// close may be called more than once.
+func (r *replay) close() {
+	r.cancel()
+	r.session.removeOpen(r)
+}
+
+// run replays a recorded call.
+func (r *replay) run(recorded *recordedCall) {
+	r.open()
+	defer r.close()
+
+	var details callDetails
+	if recorded.details != nil {
+		details = *recorded.details
 	}
-	if len(more.During)+len(more.After) > 0 || p.meta.Get("progressToken").Exists() || p.live.Method == mcp.Listen {
-		defer p.noteRequest(take)()
+	hasServerMessages := len(details.during) > 0 || len(details.after) > 0
+	if hasServerMessages || r.meta.Get("progressToken").Exists() || r.isSubscription() {
+		r.readRecordedMeta(recorded)
 	}
-	for _, e := range more.During {
-		if !p.await(e.Delay) {
-			return
-		}
-		if p.emit(e, p.out.send, true); p.call.Err() != nil {
-			return
-		}
+	if r.isSubscription() {
+		r.session.addSubscription(recorded, r)
+		defer r.session.removeSubscription(recorded, r)
 	}
-	if !p.conclude(take, more) {
+
+	if wanted := r.sendDuring(details.during); !wanted {
 		return
 	}
-	p.end()
-	if p.call = context.WithoutCancel(p.ctx); !p.overHTTP {
-		p.call = p.ctx
+	if ended := r.end(recorded, &details); !ended {
+		return
 	}
-	for _, e := range more.After {
-		if !p.await(e.Delay) {
-			return
-		}
-		p.emit(e, p.aside, false)
+	r.close()
+	if wanted := r.sendAfter(details.after); !wanted {
+		return
 	}
-	if more.Exit != nil {
-		p.crash(more.Exit)
+	if details.crash != nil {
+		r.mock.die(details.crash)
 	}
 }
 
-// noteRequest ties the recorded request's token and subscription to the live ones.
-func (p *replay) noteRequest(take *recordedCall) (end func()) {
-	recorded, _ := p.read(take.request) // without it, only its notifications are lost
-	meta := recorded.Params.Get("_meta")
-	p.wantedLogs = meta.Get(mcp.MetaLogLevel).Exists()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.token = jsonrpc.IDOf(meta.Get("progressToken")); p.token != "" {
-		p.tokens[p.token] = strings.Clone(p.meta.Get("progressToken").Raw)
-	}
-	if p.live.Method != mcp.Listen {
-		return func() {}
-	}
-	p.listens[take] = p
-	return func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		if p.listens[take] == p {
-			delete(p.listens, take)
-		}
+// readRecordedMeta learns what the recorded request asked to be notified of.
+func (r *replay) readRecordedMeta(recorded *recordedCall) {
+	request, _ := r.mock.store.read(recorded.request) // without it, only its notifications are lost
+	meta := request.Params.Get("_meta")
+	r.recordedLogLevel = meta.Get(mcp.MetaLogLevel).Exists()
+	r.recordedToken = jsonrpc.IDOf(meta.Get("progressToken"))
+
+	// Progress may also come with a later call, as that of a task does.
+	if r.recordedToken != "" {
+		r.session.setProgressToken(r.recordedToken, strings.Clone(r.meta.Get("progressToken").Raw))
 	}
 }
 
-// await keeps to a recorded time if that is asked for. It reports whether the request is still wanted.
-func (p *replay) await(delay time.Duration) bool { return !p.opts.Realtime || p.wait(delay) }
+// keepTime waits for a recorded time if Realtime is set. It reports whether the request is still wanted.
+func (r *replay) keepTime(sinceStart time.Duration) bool {
+	if !r.mock.opts.Realtime {
+		return true
+	}
+	return r.waitUntil(sinceStart)
+}
 
-func (p *replay) wait(delay time.Duration) bool {
-	p.out.pause(delay)
-	timer := time.NewTimer(delay - time.Since(p.started))
+// waitUntil waits for a time after the request's start. It reports whether the request is still wanted.
+func (r *replay) waitUntil(sinceStart time.Duration) bool {
+	r.out.pause(sinceStart)
+	timer := time.NewTimer(sinceStart - time.Since(r.started))
 	defer timer.Stop()
+
 	select {
 	case <-timer.C:
 		return true
-	case <-p.call.Done():
+	case <-r.wanted.Done():
 		return false
 	}
 }
 
-// conclude ends the request as it ended then. It reports whether what followed is to be played too.
-func (p *replay) conclude(take *recordedCall, more *callDetails) bool {
-	switch ending := take.ending; {
-	case ending == endNotified:
+// end ends the request as the recorded call ended. It reports false if the client gave up first.
+func (r *replay) end(recorded *recordedCall, details *callDetails) bool {
+	if recorded.ending == endNotified {
 		return true
-	case ending == endHung && p.live.Method == mcp.Discover && !p.opts.Realtime: // the client would only wait, and fall back
-		p.declineProbe()
+	}
+	// The client would only wait for an answer to its probe, and then fall back.
+	if recorded.ending == endHung && r.live.Method == mcp.Discover && !r.mock.opts.Realtime {
+		r.declineProbe()
 		return true
-	case ending == endHung && more.Exit == nil, ending == endAnswered && p.live.Method == mcp.Listen && !p.opts.Realtime:
-		return p.wait(forever)
-	case ending == endLate && p.live.Method != mcp.Discover:
-		if p.wait(take.duration); p.ctx.Err() != nil {
-			return false
-		}
-	case ending == endCrashed && !more.Exit.Alone:
-		return p.wait(take.duration)
-	case !p.await(take.duration):
+	}
+	if wanted := r.waitForEnd(recorded, details); !wanted {
 		return false
 	}
-	switch take.ending {
+
+	switch recorded.ending {
 	case endCrashed, endHung:
+		// No reply comes. The crash follows.
 	case endDisconnected:
-		p.out.abort()
+		r.out.disconnect()
 	case endHTTPError:
-		p.out.refuse(p.id(), more)
+		r.out.replyHTTPError(r.id(), details.httpError)
 	default:
-		p.answer(take, more.Status)
+		r.reply(recorded, details.httpError.status)
 	}
 	return true
 }
 
-func (p *replay) answer(take *recordedCall, status int) {
-	reply, err := storedMessage{}, errCut
-	if take.reply.exists() {
-		reply, err = p.read(take.reply)
+// waitForEnd waits until the recorded call's ending is due. It reports whether that is still wanted.
+func (r *replay) waitForEnd(recorded *recordedCall, details *callDetails) bool {
+	hangs := recorded.ending == endHung && details.crash == nil
+	// Its reply would end a subscription before the calls that cause its news are made.
+	staysSubscribed := recorded.ending == endAnswered && r.isSubscription() && !r.mock.opts.Realtime
+
+	switch {
+	case hangs || staysSubscribed:
+		return r.waitUntil(forever)
+	case recorded.ending == endLate && r.live.Method != mcp.Discover:
+		// A cancellation ends this wait, but does not stop the reply.
+		r.waitUntil(recorded.duration)
+		return r.connection.Err() == nil
+	case recorded.ending == endCrashed && !details.causedCrash:
+		// The client gets the time to send the call that did cause it.
+		return r.waitUntil(recorded.duration)
+	default:
+		return r.keepTime(recorded.duration)
 	}
-	where := fmt.Sprintf("the answer to %s at %s:%d", subjectOf(p.live), p.File(take), take.line)
+}
+
+// reply sends the recorded reply. status is its recorded HTTP status if that was an error, or 0.
+func (r *replay) reply(recorded *recordedCall, status int) {
+	s := subjectOf(r.live)
+	answer := fmt.Sprintf("the answer to %s at %s", s, recorded.place())
+
+	reply, err := r.readReply(recorded)
 	if err != nil {
-		p.opts.Note("serving an error in place of %s: %v", where, err)
-		p.fail(-32603, "mcpotel mock: the answer to "+subjectOf(p.live).String()+" cannot be served: "+err.Error())
+		r.mock.opts.Note("serving an error in place of %s: %v", answer, err)
+		r.fail(codeInternalError, fmt.Sprintf("mcpotel mock: the answer to %s cannot be served: %v", s, err))
 		return
 	}
 	if reply.redacted {
-		p.opts.Note("serving %s, in which something was scrubbed", where)
+		r.mock.opts.Note("serving %s, in which something was scrubbed", answer)
 	}
-	raw := set(reply.Raw, "id", p.id())
-	if path := "result._meta." + mcp.MetaSubscriptionID; p.live.Method == mcp.Listen && gjson.Get(raw, path).Exists() {
-		raw = set(raw, path, p.id())
+
+	raw := r.withLiveID(reply.Raw)
+	isLegacyResult := !recorded.modern && reply.Result.IsObject() && !reply.Result.Get("resultType").Exists()
+	if isLegacyResult && r.isModern() {
+		r.mock.opts.Note("adding what %s requires to %s, which is of an earlier revision", mcp.Modern, answer)
+		raw = modernize(raw, r.live.Method)
 	}
-	if p.isModern() && !take.modern && reply.Result.IsObject() && !reply.Result.Get("resultType").Exists() {
-		p.opts.Note("adding what %s requires to %s, which is of an earlier revision", mcp.Modern, where)
-		if raw = set(raw, "result.resultType", `"complete"`); mcp.IsCacheable(p.live.Method) {
-			raw = set(set(raw, "result.ttlMs", "0"), "result.cacheScope", `"private"`)
-		}
-	}
+
 	if status == 0 {
-		status = statusOf(&reply.Message, p.isModern() && p.live.Method != mcp.Discover)
+		status = r.statusFor(&reply.Message)
 	}
-	p.out.reply(raw, status)
+	r.out.reply(raw, status)
 }
 
-// statusOf is what HTTP needs for an answer that may have been recorded on stdio.
-func statusOf(reply *jsonrpc.Message, modern bool) int {
-	switch code := reply.Error.Get("code").Raw; {
-	case modern && code == mcp.CodeUnknownMethod:
+func (r *replay) readReply(recorded *recordedCall) (storedMessage, error) {
+	if !recorded.reply.exists() {
+		return storedMessage{}, errCut
+	}
+	return r.mock.store.read(recorded.reply)
+}
+
+// withLiveID puts the live request's id into a recorded reply.
+func (r *replay) withLiveID(reply string) string {
+	const subscriptionID = "result._meta." + mcp.MetaSubscriptionID
+
+	reply = setRaw(reply, "id", r.id())
+	if r.isSubscription() && gjson.Get(reply, subscriptionID).Exists() {
+		reply = setRaw(reply, subscriptionID, r.id())
+	}
+	return reply
+}
+
+// modernize adds the members that 2026-07-28 requires of a result.
+func modernize(reply, method string) string {
+	reply = setRaw(reply, "result.resultType", `"complete"`)
+	if mcp.IsCacheable(method) {
+		reply = setRaw(reply, "result.ttlMs", "0")
+		reply = setRaw(reply, "result.cacheScope", `"private"`)
+	}
+	return reply
+}
+
+// statusFor is the HTTP status that the protocol asks for with a reply, which may have been recorded on stdio.
+func (r *replay) statusFor(reply *jsonrpc.Message) int {
+	code := reply.Error.Get("code").Raw
+	if code == mcp.CodeUnsupportedVersion {
+		return http.StatusBadRequest
+	}
+	// The other statuses are those of 2026-07-28. An error about a probe comes from an earlier server.
+	if !r.isModern() || r.live.Method == mcp.Discover {
+		return http.StatusOK
+	}
+
+	switch code {
+	case mcp.CodeUnknownMethod:
 		return http.StatusNotFound
-	case code == mcp.CodeUnsupportedVersion, modern && (code == mcp.CodeHeaderMismatch || code == mcp.CodeMissingCapability):
+	case mcp.CodeHeaderMismatch, mcp.CodeMissingCapability:
 		return http.StatusBadRequest
 	default:
 		return http.StatusOK
 	}
 }
 
-// set changes one value, and no other byte.
-func set(raw, path, value string) string {
-	if changed, err := sjson.SetRaw(raw, path, value); err == nil {
-		return changed
+// fail answers with an error of the mock's own.
+func (r *replay) fail(code int, message string) {
+	status := http.StatusOK
+	if code == codeMethodNotFound && r.isModern() {
+		status = http.StatusNotFound
 	}
-	return raw
-}
-
-// emit sends one of the server's own messages. during says that the request waits for the answer to it.
-func (p *replay) emit(e *serverMessage, send func(string), during bool) {
-	m, err := p.read(e.Message)
-	if err != nil {
-		p.opts.Note("leaving out a message of the server's: %v", err)
-		return
-	}
-	if m.Kind == jsonrpc.Request {
-		p.ask(e, &m, send, during)
-		return
-	}
-	p.mu.Lock()
-	listen, token := p.listens[e.Listen], p.tokens[jsonrpc.IDOf(m.Params.Get("progressToken"))]
-	p.mu.Unlock()
-	if p.live.Method == mcp.Listen && e.Listen == nil {
-		listen = p
-	}
-	switch subscription := "params._meta." + mcp.MetaSubscriptionID; {
-	case m.Method == mcp.Progress:
-		if jsonrpc.IDOf(m.Params.Get("progressToken")) == p.token { // equal calls may be playing the same take
-			token = p.meta.Get("progressToken").Raw
-		}
-		if token != "" {
-			send(set(m.Raw, "params.progressToken", token))
-		}
-	case m.Method == mcp.Log && p.wantedLogs && !p.meta.Get(mcp.MetaLogLevel).Exists():
-	case e.Listen == nil && listen == nil && !gjson.Get(m.Raw, subscription).Exists():
-		send(m.Raw)
-	case listen == nil, mcp.FilterOf(m.Method) != "" && !mcp.Asks(listen.live.Params, mcp.FilterOf(m.Method)):
-	case m.Method == mcp.Cancelled:
-		listen.out.send(set(m.Raw, "params.requestId", listen.id()))
-	default:
-		listen.out.send(set(m.Raw, subscription, listen.id()))
-	}
-}
-
-var capabilities = map[string]string{mcp.ListRoots: "roots", mcp.Sample: "sampling", mcp.Elicit: "elicitation"}
-
-// ask sends a request of the server's, under its recorded id unless that has been used.
-func (p *replay) ask(e *serverMessage, m *storedMessage, send func(string), during bool) {
-	id, raw, waits := m.ID, m.Raw, during && e.Answer.exists()
-	p.mu.Lock()
-	// A server would not put an idle question to a client that cannot answer it.
-	needed := capabilities[m.Method]
-	unable := p.isModern() || needed != "" && !p.declared.Get(needed).Exists() && (!during || m.Method == mcp.ListRoots)
-	if _, used := p.asked[id]; used {
-		id = jsonrpc.ID(`"mock-` + strconv.Itoa(len(p.asked)) + `"`)
-		raw = set(raw, "id", string(id))
-	}
-	if p.asked[id] = nil; !unable && waits {
-		p.asked[id] = p
-	}
-	p.mu.Unlock()
-	if unable {
-		return
-	}
-	if send(raw); !waits {
-		return
-	}
-	p.out.pause(forever)
-	select {
-	case <-p.call.Done():
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.asked[id] = nil
-	case got := <-p.answers:
-		recorded, _ := p.read(e.Answer) // only the note depends on it
-		if m.Method == mcp.Elicit && !strings.Contains(recorded.Raw, secret.Mask) && jsonvalue.Hash(gjson.Get(got, "result")) != jsonvalue.Hash(recorded.Result) {
-			p.opts.Note("the client's answer to a question of %s is not the recorded one; the result will be the recorded one all the same", subjectOf(p.live))
-		}
-	}
+	r.out.reply(errorReply(r.id(), code, message), status)
 }

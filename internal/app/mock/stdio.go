@@ -1,16 +1,22 @@
 package mock
 
+// On stdio the output should not depend on scheduling, but a request that waits must not block those
+// after it. So each message is handled in a goroutine of its own, and the next is taken up only when
+// none is running: all have ended, or are waiting. Given
+//
+//	1 tools/call (hung in the recording)
+//	2 ping
+//
+// the ping is taken up as soon as the first replay begins to wait. At the end of the input the mock
+// stays for the replays that wait for a time, but not for those that wait for the client.
+
 import (
 	"bufio"
 	"context"
-	"fmt"
 	"io"
-	"net/http"
-	"strings"
+	"slices"
 	"sync"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -19,165 +25,206 @@ import (
 // readAhead is how many lines are taken from a client that is not yet reading its answers.
 const readAhead = 1 << 16
 
-// parse returns the messages of a line or a body, or else the error to answer it with.
-func parse(body string) (messages []jsonrpc.Message, batch bool, refusal string) {
-	if !gjson.Valid(body) {
-		return nil, false, errorReply("null", -32700, "Parse error")
-	}
-	line := jsonrpc.ReadJSON(strings.TrimSpace(body))
-	if len(line.Messages) == 0 {
-		return nil, false, errorReply("null", -32600, "Invalid Request")
-	}
-	return line.Messages, line.Batch, ""
-}
-
-// Stdio serves one client until its input or ctx ends, and returns an exit status.
+// Stdio serves one client until its input or ctx ends, or a crash is replayed. It returns an exit status.
 func (m *Mock) Stdio(ctx context.Context, in io.Reader, out io.Writer) int {
-	var writing sync.Mutex
-	write := func(raw string) {
-		writing.Lock()
-		defer writing.Unlock()
-		_, _ = io.WriteString(out, jsonrpc.OneLine(raw)+"\n") // a client that has gone closes the input too
-	}
-	reader := make(chan string, readAhead)
-	go func() {
-		defer close(reader)
-		for r := bufio.NewReader(in); ; {
-			line, err := r.ReadString('\n')
-			if line = lines.Trim(line); line != "" {
-				reader <- line
-			}
-			if err != nil {
-				return
-			}
-		}
-	}()
-	c, done := m.newClient(write, false), make(chan struct{})
+	input := make(chan string, readAhead)
+	go readLines(in, input)
+
+	server := newStdioServer(m, out)
+	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		c.serveLines(ctx, reader, write)
+		server.serve(ctx, input)
 	}()
-	var exit *crash
+
 	select {
-	case exit = <-m.crashed:
+	case c := <-m.crashed:
+		return m.finish(c)
 	case <-ctx.Done():
+		return m.finish(nil)
 	case <-done:
-		select {
-		case exit = <-m.crashed:
-		default:
-		}
 	}
-	return m.status(exit)
+
+	// The last request may have been the one that crashed.
+	select {
+	case c := <-m.crashed:
+		return m.finish(c)
+	default:
+		return m.finish(nil)
+	}
 }
 
-// serveLines answers in the order of the requests, except where one has to wait.
-func (c *session) serveLines(ctx context.Context, reader <-chan string, write func(string)) {
-	ctx, gone := context.WithCancel(ctx)
-	defer gone()
-	var busy, timed counter
-	for line := range reader {
-		messages, isBatch, refusal := parse(line)
-		if refusal != "" {
-			write(refusal)
+// readLines sends on each line that is not empty, and closes the channel at the end of the input.
+func readLines(in io.Reader, to chan<- string) {
+	defer close(to)
+	reader := bufio.NewReader(in)
+	for {
+		line, err := reader.ReadString('\n')
+		line = lines.Trim(line)
+		if line != "" {
+			to <- line
 		}
-		b := &batch{write: write, holding: isBatch}
-		for i := range messages {
-			if c.dead.Load() {
+		if err != nil {
+			return
+		}
+	}
+}
+
+// stdioServer serves the one client of stdio.
+type stdioServer struct {
+	mock      *Mock
+	session   *session
+	scheduler *scheduler
+
+	outMu sync.Mutex
+	out   io.Writer
+}
+
+func newStdioServer(m *Mock, out io.Writer) *stdioServer {
+	s := &stdioServer{mock: m, scheduler: newScheduler(), out: out}
+	s.session = m.newSession(s.writeLine)
+	return s
+}
+
+func (s *stdioServer) writeLine(raw string) {
+	s.outMu.Lock()
+	defer s.outMu.Unlock()
+	_, _ = io.WriteString(s.out, jsonrpc.OneLine(raw)+"\n") // a client that has gone closes the input too
+}
+
+func (s *stdioServer) serve(ctx context.Context, input <-chan string) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	for body := range input {
+		line, rejection := parseMessages(body)
+		if rejection != "" {
+			s.writeLine(rejection)
+			continue
+		}
+
+		replies := &lineReplies{write: s.writeLine, gathering: line.Batch}
+		for i := range line.Messages {
+			if s.mock.dead.Load() {
 				return
 			}
-			out := &stdioResponder{batch: b, mock: c.Mock, busy: &busy, timed: &timed}
-			out.resume()
-			go func() {
-				defer out.pause(forever)
-				c.handle(ctx, &messages[i], out)
-			}()
-			busy.wait()
+			s.start(ctx, &line.Messages[i], replies)
+			s.scheduler.waitUntilNone(running)
 		}
-		b.flush()
+		replies.flush()
 	}
-	timed.wait()
+	s.scheduler.waitUntilNone(running, sleeping)
 }
 
-// batch gathers the answers to a batch that are ready at once. Those that come later go out alone.
-type batch struct {
-	write   func(string)
-	mu      sync.Mutex
-	holding bool
-	held    []string
+// start handles a message in a goroutine of its own.
+func (s *stdioServer) start(ctx context.Context, m *jsonrpc.Message, replies *lineReplies) {
+	out := &stdioResponder{server: s, replies: replies}
+	out.resume()
+	go func() {
+		defer s.scheduler.set(out, idle)
+		s.session.handle(ctx, m, out)
+	}()
 }
 
-func (b *batch) reply(raw string, _ int) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.holding {
-		b.held = append(b.held, raw)
+// lineReplies sends the replies to one line of input. Those to a batch that are ready at once go out
+// as a batch, and those that come later go out alone.
+type lineReplies struct {
+	write func(raw string)
+
+	mu        sync.Mutex
+	gathering bool
+	gathered  []string
+}
+
+func (l *lineReplies) add(raw string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.gathering {
+		l.gathered = append(l.gathered, raw)
 	} else {
-		b.write(raw)
+		l.write(raw)
 	}
 }
 
-func (b *batch) flush() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.holding = false; len(b.held) > 0 {
-		b.write("[" + strings.Join(b.held, ",") + "]")
+func (l *lineReplies) flush() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.gathering = false
+	if len(l.gathered) > 0 {
+		l.write(batchOf(l.gathered))
 	}
 }
 
-// counter is a WaitGroup that may rise again while it is waited for.
-type counter struct {
-	mu   sync.Mutex
-	n    int
-	zero *sync.Cond
-}
-
-func (c *counter) add(n int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.n += n; c.n == 0 && c.zero != nil {
-		c.zero.Broadcast()
-	}
-}
-
-func (c *counter) wait() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.zero == nil {
-		c.zero = sync.NewCond(&c.mu)
-	}
-	for c.n > 0 {
-		c.zero.Wait()
-	}
-}
-
-// stdioResponder is the outlet of a request on stdio. The next line waits for the busy ones, and the end of the input also for the timed.
+// stdioResponder is the responder of one message on stdio.
 type stdioResponder struct {
-	*batch
-	mock        *Mock
-	busy, timed *counter
-
-	state           sync.Mutex
-	isBusy, isTimed bool
+	server  *stdioServer
+	replies *lineReplies
+	// activity is guarded by the scheduler.
+	activity activity
 }
 
-func (s *stdioResponder) send(raw string)       { s.write(raw) }
-func (s *stdioResponder) abort()                { s.mock.crash(&crash{Code: 1}) }
-func (s *stdioResponder) pause(d time.Duration) { s.become(false, d != forever) }
-func (s *stdioResponder) resume()               { s.become(true, true) }
+func (r *stdioResponder) send(raw string) { r.server.writeLine(raw) }
 
-func (s *stdioResponder) become(busy, timed bool) {
-	s.state.Lock()
-	defer s.state.Unlock()
-	one := map[bool]int{true: 1}
-	s.timed.add(one[timed] - one[s.isTimed])
-	s.busy.add(one[busy] - one[s.isBusy])
-	s.isBusy, s.isTimed = busy, timed
+func (r *stdioResponder) reply(raw string, _ int) { r.replies.add(raw) }
+
+func (r *stdioResponder) replyHTTPError(id string, e httpError) { r.replies.add(e.asReply(id)) }
+
+// disconnect exits, since stdio has no other connection to break.
+func (r *stdioResponder) disconnect() { r.server.mock.die(&crash{exitCode: 1}) }
+
+func (r *stdioResponder) pause(d time.Duration) {
+	if d == forever {
+		r.server.scheduler.set(r, idle)
+	} else {
+		r.server.scheduler.set(r, sleeping)
+	}
 }
 
-func (s *stdioResponder) refuse(id string, more *callDetails) { s.reply(refusalReply(id, more), 0) }
+func (r *stdioResponder) resume() { r.server.scheduler.set(r, running) }
 
-// refusalReply is a recorded HTTP error where no status can be sent.
-func refusalReply(id string, more *callDetails) string {
-	said := fmt.Sprintf("HTTP %d %s %s", more.Status, http.StatusText(more.Status), strings.Join(more.Headers.Values("Www-Authenticate"), ", "))
-	return errorReply(id, -32603, strings.TrimSpace(said))
+// activity is what the goroutine of a message is doing.
+type activity int
+
+const (
+	// idle has ended, or waits for the client.
+	idle activity = iota
+	// sleeping waits for a time, and then goes on by itself.
+	sleeping
+	running
+)
+
+// scheduler counts the goroutines of each activity. Unlike those of a WaitGroup, its counts may rise
+// again while they are waited for.
+type scheduler struct {
+	mu      sync.Mutex
+	changed *sync.Cond
+	counts  map[activity]int
+}
+
+func newScheduler() *scheduler {
+	s := &scheduler{counts: map[activity]int{}}
+	s.changed = sync.NewCond(&s.mu)
+	return s
+}
+
+func (s *scheduler) set(r *stdioResponder, to activity) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if r.activity != idle {
+		s.counts[r.activity]--
+	}
+	if to != idle {
+		s.counts[to]++
+	}
+	r.activity = to
+	s.changed.Broadcast()
+}
+
+// waitUntilNone returns when no goroutine has any of the activities.
+func (s *scheduler) waitUntilNone(activities ...activity) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for slices.ContainsFunc(activities, func(a activity) bool { return s.counts[a] > 0 }) {
+		s.changed.Wait()
+	}
 }

@@ -141,7 +141,7 @@ func (s *store) createSpool() error {
 	if err != nil {
 		return err
 	}
-	// Without a name, even a killed process leaves nothing behind. Windows refuses this, so Close tries again.
+	// Without a name, even a killed process leaves nothing behind. Windows refuses this, so close tries again.
 	_ = os.Remove(spool.Name())
 
 	s.spool = spool
@@ -222,8 +222,8 @@ func (s *store) finish() error {
 	return s.flush()
 }
 
-// Close removes the spool, if there is one.
-func (s *store) Close() {
+// close removes the spool, if there is one.
+func (s *store) close() {
 	if s.spool != nil {
 		_ = s.spool.Close()
 		_ = os.Remove(s.spool.Name())
