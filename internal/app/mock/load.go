@@ -163,9 +163,10 @@ func (l *loader) addSpan(s *recordedSession, c call.Span) error {
 		return l.addLateReply(s, c)
 	case attr.KindEnd:
 		s.end(c)
-	default:
-		// Noise and the like are not served.
+	case attr.KindNoise:
 		delete(s.unclaimed, c.FirstFrame())
+	case attr.KindOrphan:
+		s.release(c.FirstFrame())
 	}
 	return nil
 }
@@ -173,13 +174,18 @@ func (l *loader) addSpan(s *recordedSession, c call.Span) error {
 // claim returns where a message of a frame is. raw is its text, or "" if it was not recorded whole.
 func (l *loader) claim(s *recordedSession, seq int64, raw string) (messageRef, error) {
 	line, found := s.unclaimed[seq]
-	if line.single {
-		delete(s.unclaimed, seq)
-	}
+	s.release(seq)
 	if raw == "" || !found {
 		return messageRef{}, nil
 	}
 	return l.store.locate(line, raw)
+}
+
+// release forgets the line of a frame, unless that may hold more messages.
+func (s *recordedSession) release(seq int64) {
+	if s.unclaimed[seq].single {
+		delete(s.unclaimed, seq)
+	}
 }
 
 // end takes the span of the session's end.

@@ -48,6 +48,21 @@ func TestReplies(t *testing.T) {
 			input: `{~"id":2,"method":"a"}`,
 			want:  `{~"id":2,"result":{}}`,
 		},
+		"a reply that was so slow that it counted as hung": {
+			script: `
+				> {~"id":1,"method":"a"}
+				tick 2m
+				< {~"id":1,"result":{}}`,
+			input: `{~"id":2,"method":"a"}`,
+			want:  `{~"id":2,"result":{}}`,
+		},
+		"a reply that shared its batch with an orphan": {
+			script: `
+				> {~"id":1,"method":"a"}
+				< [{~"id":99,"result":{}},{~"id":1,"result":{"n":1}}]`,
+			input: `{~"id":1,"method":"a"}`,
+			want:  `{~"id":1,"result":{"n":1}}`,
+		},
 		"a batch gets a batch, without what hangs": {
 			script: answered("a", "{}", 1) + answered("b", "{}", 2) + `> {~"id":3,"method":"hang"}`,
 			input:  `[{~"id":7,"method":"b"},{~"id":8,"method":"hang"},{~"id":9,"method":"a"}]`,
@@ -101,7 +116,7 @@ func TestEndings(t *testing.T) {
 		"a late reply follows the cancellation": {
 			script: `
 				> {~"id":5,"method":"a"}
-				wait 20s
+				wait 1h
 				> {~"method":"notifications/cancelled","params":{"requestId":5}}
 				< {~"id":5,"result":{"late":true}}`,
 			input: callA + ping + `{~"method":"notifications/cancelled","params":{"requestId":1}}`,
@@ -112,7 +127,7 @@ func TestEndings(t *testing.T) {
 		"a cancellation stops a slow reply": {
 			script: `
 				> {~"id":5,"method":"a"}
-				wait 20s
+				wait 1h
 				< {~"id":5,"result":{}}`,
 			realtime: true,
 			input:    callA + `{~"method":"notifications/cancelled","params":{"requestId":1}}`,
@@ -142,7 +157,7 @@ func TestEndings(t *testing.T) {
 		"a call that another call's crash cut off waits for that one": {
 			script: `
 				> {~"id":1,"method":"a"}
-				wait 20s
+				wait 1h
 				> {~"id":2,"method":"fatal"}
 				end {"code":3}`,
 			input:  callA + ping + `{~"id":3,"method":"fatal"}`,
