@@ -87,6 +87,7 @@ func TestReplies(t *testing.T) {
 				"serving the answer to a at FILE:2, in which something was scrubbed",
 			},
 		},
+		"a request that is sent as a notification": {script: answered("a", "{}", 1), input: `{~"method":"a"}`},
 		"what is no message": {
 			script: answered("a", "{}", 1),
 			input:  "hello\n{}\n" + `{~"method":"notifications/unknown"}`,

@@ -84,6 +84,10 @@ func (s *session) serve(ctx context.Context, m *jsonrpc.Message, out responder) 
 
 	r := newReplay(ctx, s, m, out)
 	matches := s.mock.index.match(m)
+	if m.Kind == jsonrpc.Notification {
+		// The replay of a request would send a reply, which has no id to go to.
+		matches = slices.DeleteFunc(slices.Clone(matches), func(c *recordedCall) bool { return c.ending != endNotified })
+	}
 	if len(matches) > 0 {
 		r.run(s.next(matches, r))
 		return
