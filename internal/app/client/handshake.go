@@ -1,13 +1,23 @@
 package client
 
+// Up to 2025-11-25 a session opens with initialize. From 2026-07-28 there is no handshake, and a client
+// may probe with server/discover. Not knowing the server, the client probes first and falls back:
+//
+//	> server/discover
+//	< error -32601         (or silence, or the server exits and is started again)
+//	> initialize
+//	< result
+//	> notifications/initialized
+//
+// Options.PreferLegacy turns the order around, and Options.Revision leaves only one way.
+
 import (
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -15,106 +25,121 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-const (
-	// probeWait is how long a server of an earlier revision may ignore server/discover.
-	probeWait = 3 * time.Second
-	maxPages  = 1000
-)
+// probeWait is how long a server of an earlier revision may ignore server/discover.
+const probeWait = 3 * time.Second
 
-// Greet does the handshake of whichever era the server speaks, unless there has been one.
+// HandshakeError says that a request was never sent, because the handshake failed.
+type HandshakeError struct{ error }
+
+func (e *HandshakeError) Unwrap() error { return e.error }
+
+// Greet does the handshake of whichever revision the server speaks, unless there has been one.
 func (c *Client) Greet(ctx context.Context) error {
-	switch pinned := c.opts.Revision; {
+	switch {
 	case c.revision != "":
 		return nil
-	case pinned >= mcp.Modern:
-		c.revision = pinned
+	case c.opts.Revision >= mcp.Modern:
+		c.revision = c.opts.Revision
 		return nil
-	case pinned != "":
+	case c.opts.Revision != "":
 		return c.initialize(ctx)
 	case c.opts.PreferLegacy:
-		err := c.initialize(ctx)
-		if err == nil || errors.Is(err, ErrTimeout) || c.gone != nil || isFinal(err) {
-			return err
-		}
-		if _ = c.probe(ctx); c.isModern() {
-			return nil
-		}
+		return c.initializeThenProbe(ctx)
+	default:
+		return c.probeThenInitialize(ctx)
+	}
+}
+
+func (c *Client) initializeThenProbe(ctx context.Context) error {
+	err := c.initialize(ctx)
+	if err == nil {
+		return nil
+	}
+	if errors.Is(err, ErrTimeout) || c.Gone() != nil || failsAnyHandshake(err) {
 		return err
 	}
-	if err := c.probe(ctx); c.isModern() || isFinal(err) || ctx.Err() != nil {
+
+	_ = c.probe(ctx) // if that fails too, the first error says more
+	if c.isModern() {
+		return nil
+	}
+	return err
+}
+
+func (c *Client) probeThenInitialize(ctx context.Context) error {
+	err := c.probe(ctx)
+	if c.isModern() || failsAnyHandshake(err) || ctx.Err() != nil {
 		return err
 	}
-	if c.gone != nil { // some servers die of a request that comes ahead of initialize
+
+	// Some servers die of a request that comes ahead of initialize.
+	if c.Gone() != nil {
 		c.Close()
 		if err := c.dial(); err != nil {
 			return err
 		}
 	}
-	err := c.initialize(ctx)
-	if err != nil && c.late != nil && speaksModern(c.late) { // it was only slow to start
+
+	err = c.initialize(ctx)
+	wasSlowToStart := c.lateProbeReply != nil && offersModern(c.lateProbeReply)
+	if err != nil && wasSlowToStart {
 		c.revision = mcp.Modern
 		return nil
 	}
 	return err
 }
 
-// isFinal reports whether no other kind of handshake would do better.
-func isFinal(err error) bool {
-	refusal, isRefusal := errors.AsType[*Refusal](err)
-	return isRefusal && (mcp.IsRefusal(refusal.Status) || refusal.Status == 502) || errors.Is(err, errNotStarted)
+// failsAnyHandshake reports whether an error has nothing to do with the revision, so that another would do no better.
+func failsAnyHandshake(err error) bool {
+	if refusal, ok := errors.AsType[*Refusal](err); ok {
+		return mcp.IsRefusal(refusal.Status) || refusal.Status == http.StatusBadGateway
+	}
+	return errors.Is(err, errNotStarted)
 }
 
-func speaksModern(reply *jsonrpc.Message) bool {
-	return reply.Result.Get(`supportedVersions.#(=="` + mcp.Modern + `")`).Exists()
-}
-
+// probe settles on 2026-07-28 if the server offers it.
 func (c *Client) probe(ctx context.Context) error {
-	raw := c.describe(c.Request(mcp.Discover, ""), mcp.Modern)
+	raw := c.withMeta(c.Request(mcp.Discover, ""), mcp.Modern)
 	c.probeID = jsonrpc.Parse(raw).ID
-	replies, err := c.exchange(ctx, raw, min(probeWait, c.opts.Timeout))
-	if len(replies) > 0 && speaksModern(replies[0]) {
+
+	replies, err := c.roundTrip(ctx, raw, min(probeWait, c.opts.Timeout))
+	if len(replies) > 0 && offersModern(replies[0]) {
 		c.revision = mcp.Modern
 	}
 	return err
 }
 
+func offersModern(probeReply *jsonrpc.Message) bool {
+	return probeReply.Result.Get(`supportedVersions.#(=="` + mcp.Modern + `")`).Exists()
+}
+
 // Introduction is the params of initialize.
 func (c *Client) Introduction() string {
-	return fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"clientInfo":%s}`, jsonvalue.Spell(cmp.Or(c.opts.Revision, c.opts.Legacy, mcp.Rev2511)), c.opts.Capabilities, clientInfo)
+	revision := jsonvalue.Spell(cmp.Or(c.opts.Revision, c.opts.Legacy, mcp.Rev2511))
+	return fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"clientInfo":%s}`,
+		revision, c.opts.Capabilities, clientInfo)
 }
 
 func (c *Client) initialize(ctx context.Context) error {
 	reply, err := c.call(ctx, c.Request(mcp.Initialize, c.Introduction()))
-	switch {
-	case err != nil:
+	if err != nil {
 		return fmt.Errorf("initialize: %w", err)
-	case reply.Error.Exists():
+	}
+	if reply.Error.Exists() {
 		return fmt.Errorf("the server refused initialize: %s", text.Excerpt(reply.Error.Raw))
 	}
+
 	c.revision = cmp.Or(reply.Result.Get("protocolVersion").Str, mcp.Rev2511)
-	_, err = c.exchange(ctx, c.Request(mcp.Initialized, ""), c.opts.Timeout)
+	_, err = c.roundTrip(ctx, c.Request(mcp.Initialized, ""), c.opts.Timeout)
 	return err
 }
 
-// Tools returns the server's definitions by name. It lists them once, and has none if that fails.
-func (c *Client) Tools(ctx context.Context) map[string]gjson.Result {
-	if c.tools != nil {
-		return c.tools
+// learnRevision takes the revision from the reply to a message of the caller's, if that was a handshake.
+func (c *Client) learnRevision(method string, reply *jsonrpc.Message) {
+	switch {
+	case method == mcp.Initialize:
+		c.revision = reply.Result.Get("protocolVersion").Str
+	case method == mcp.Discover && c.revision == "" && offersModern(reply):
+		c.revision = mcp.Modern
 	}
-	c.tools = map[string]gjson.Result{}
-	for page, params := 0, ""; page < maxPages; page++ {
-		reply, err := c.call(ctx, c.Request(mcp.ListTools, params))
-		if err != nil {
-			break
-		}
-		for tool := range reply.Result.Get("tools").Values() {
-			c.tools[tool.Get("name").Str] = tool
-		}
-		next := reply.Result.Get("nextCursor")
-		if next.Str == "" {
-			break
-		}
-		params = `{"cursor":` + jsonvalue.Spell(next.Str) + "}"
-	}
-	return c.tools
 }

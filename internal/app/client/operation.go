@@ -1,13 +1,23 @@
 package client
 
+// One request can take several exchanges. The server may answer "input_required", and the request is
+// then sent again with the answers and the server's state. And it may answer with a task, which is
+// polled until it ends:
+//
+//	> tools/call order
+//	< input_required, inputRequests {q}, requestState s
+//	> tools/call order, inputResponses {q}, requestState s
+//	< task t, working
+//	> tasks/get t
+//	< task t, completed, result
+
 import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
+	"strings"
 
 	"github.com/tidwall/gjson"
-	"github.com/tidwall/sjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
@@ -15,157 +25,180 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-const maxRounds = 32
+// The values of the follow argument of [Client.Send].
+const (
+	// FollowTask waits for the end of a task that the request becomes.
+	FollowTask = true
+	// LeaveTask returns as soon as there is a task.
+	LeaveTask = false
+)
+
+// These bound what a server can ask for without end.
+const (
+	maxRounds    = 32
+	maxToolPages = 1000
+)
 
 // ErrUnanswered comes with the reply that asks a question to which Options.Answer had no answer.
 var ErrUnanswered = errors.New("the server asked a question that got no answer")
 
 // Outcome is how a request ended.
 type Outcome struct {
-	// Replies are the last of each request that was sent. There are several only for a batch.
+	// Replies has the last reply to each request that was sent. There are several only for a batch.
 	Replies []*jsonrpc.Message
-	// Task is the id of the one that the request became.
+	// Task is the id of the task that the request became, or "".
 	Task string
 }
 
 // Failed reports whether any reply is an error, of the protocol or of a tool.
 func (o Outcome) Failed() bool {
 	for _, reply := range o.Replies {
-		if result, rpcError := Final(reply, o.Task != ""); rpcError.Exists() || mcp.IsToolError(result) {
+		result, rpcError := Final(reply, o.Task != "")
+		if rpcError.Exists() || mcp.IsToolError(result) {
 			return true
 		}
 	}
 	return false
 }
 
-// Send sends a message or a batch, after the handshake unless it is one or needs none. Its bytes stay as they are,
-// but for the _meta that 2026-07-28 requires. A request is followed through its rounds, and its task if follow is set.
-func (c *Client) Send(ctx context.Context, raw string, follow bool) (o Outcome, err error) {
+// Send sends a message or a batch, after the handshake unless it is one or needs none. Its bytes stay as
+// they are, but for the _meta that 2026-07-28 requires. A single request is followed through its rounds,
+// and through its task if follow is [FollowTask].
+func (c *Client) Send(ctx context.Context, raw string, follow bool) (Outcome, error) {
 	line := jsonrpc.ReadJSON(raw)
 	if len(line.Messages) == 0 {
-		return o, errors.New("that is no JSON-RPC message")
+		return Outcome{}, errors.New("that is no JSON-RPC message")
 	}
-	m := &line.Messages[0]
-	if own := m.Params.Get("_meta." + mcp.MetaProtocolVersion).Str; own != "" && c.revision == "" && m.Method != mcp.Discover {
-		c.revision = own
+	first := &line.Messages[0]
+
+	if first.Method == mcp.Discover {
+		raw = c.withMeta(raw, max(c.opts.Revision, mcp.Modern))
+	} else if err := c.greetFor(ctx, first); err != nil {
+		return Outcome{}, &HandshakeError{error: err}
 	}
-	if m.Method == mcp.Discover {
-		raw = c.describe(raw, max(c.opts.Revision, mcp.Modern))
-	} else if m.Method != mcp.Initialize {
-		if err := c.Greet(ctx); err != nil {
-			return o, &HandshakeError{err}
-		}
+
+	isOperation := !line.Batch && first.Kind == jsonrpc.Request && !mcp.IsHandshake(first.Method)
+	if isOperation {
+		return c.runOperation(ctx, raw, first, follow)
 	}
-	if line.Batch || m.Kind != jsonrpc.Request || mcp.IsHandshake(m.Method) {
-		o.Replies, err = c.exchange(ctx, raw, c.opts.Timeout)
-		if len(o.Replies) > 0 && m.Method == mcp.Initialize {
-			c.revision = o.Replies[0].Result.Get("protocolVersion").Str
-		} else if len(o.Replies) > 0 && m.Method == mcp.Discover && c.revision == "" && speaksModern(o.Replies[0]) {
-			c.revision = mcp.Modern
-		}
-		return o, err
+
+	replies, err := c.roundTrip(ctx, raw, c.opts.Timeout)
+	if len(replies) > 0 {
+		c.learnRevision(first.Method, replies[0])
 	}
-	if _, overHTTP := c.wire.(*web); overHTTP && c.isModern() && m.Method == mcp.CallTool && len(m.Params.Get("arguments").Map()) > 0 {
-		c.Tools(ctx) // its schema says which arguments go into headers
-	}
-	reply, err := c.rounds(ctx, raw)
-	if err == nil && mcp.IsWork(m.Method) {
-		if o.Task = mcp.TaskID(reply.Result); o.Task != "" && follow && (reply.Result.Get("resultType").Str == "task" || m.Params.Get("task").Exists()) {
-			reply, err = c.await(ctx, reply)
-		}
-	}
-	if reply != nil {
-		o.Replies = []*jsonrpc.Message{reply}
-	}
-	return o, err
+	return Outcome{Replies: replies}, err
 }
 
-// HandshakeError says that a request was never sent.
-type HandshakeError struct{ error }
+// greetFor does the handshake that must come ahead of a message, if any must.
+func (c *Client) greetFor(ctx context.Context, m *jsonrpc.Message) error {
+	if c.revision == "" {
+		c.revision = declaredRevision(m)
+	}
+	if m.Method == mcp.Initialize {
+		return nil
+	}
+	return c.Greet(ctx)
+}
 
-func (e *HandshakeError) Unwrap() error { return e.error }
+// runOperation follows a request to its end. request is raw, parsed.
+func (c *Client) runOperation(ctx context.Context, raw string, request *jsonrpc.Message, follow bool) (Outcome, error) {
+	hasArguments := request.Method == mcp.CallTool && len(request.Params.Get("arguments").Map()) > 0
+	if hasArguments && c.isModernHTTP() {
+		c.Tools(ctx) // the tool's schema says which arguments go into headers
+	}
 
-func (c *Client) rounds(ctx context.Context, first string) (*jsonrpc.Message, error) {
+	var outcome Outcome
+	reply, err := c.runRounds(ctx, raw)
+	if err == nil && mcp.IsWork(request.Method) {
+		outcome.Task = mcp.TaskID(reply.Result)
+	}
+	if follow && outcome.Task != "" && startsTask(request, reply) {
+		reply, err = c.awaitTask(ctx, reply)
+	}
+
+	if reply != nil {
+		outcome.Replies = []*jsonrpc.Message{reply}
+	}
+	return outcome, err
+}
+
+// runRounds sends a request again for as long as the server needs input, and returns the last reply.
+func (c *Client) runRounds(ctx context.Context, first string) (*jsonrpc.Message, error) {
 	raw := first
 	for range maxRounds {
 		reply, err := c.call(ctx, raw)
 		if err != nil || reply.Result.Get("resultType").Str != attr.InputRequired {
 			return reply, err
 		}
-		answers, ok := c.answers(reply.Result.Get("inputRequests"), map[string]bool{})
-		if !ok {
-			return reply, ErrUnanswered
+
+		answers, err := c.answerAll(reply.Result.Get("inputRequests"), map[string]bool{})
+		if err != nil {
+			return reply, err
 		}
-		raw = set(first, "id", c.newID())
-		for member, value := range map[string]string{"params.inputResponses": answers, "params.requestState": reply.Result.Get("requestState").Raw} {
-			if raw, _ = sjson.Delete(raw, member); value != "" {
-				raw = set(raw, member, value)
-			}
-		}
+		raw = setRaw(first, "id", c.newID())
+		raw = replaceParam(raw, "inputResponses", answers)
+		raw = replaceParam(raw, "requestState", reply.Result.Get("requestState").Raw)
 	}
 	return nil, fmt.Errorf("the server was still asking for input after %d rounds", maxRounds)
 }
 
-// answers returns an object with one for each question that is not done yet, or "" if there is none such.
-func (c *Client) answers(questions gjson.Result, done map[string]bool) (string, bool) {
-	all := ""
-	for key, q := range questions.All() {
-		if done[key.Str] || !questions.IsObject() {
+// replaceParam sets a member of a request's params to a JSON value or, for "", removes it.
+func replaceParam(raw, name, value string) string {
+	raw = deletePath(raw, "params."+name)
+	if value == "" {
+		return raw
+	}
+	return setRaw(raw, "params."+name, value)
+}
+
+// answerAll returns the inputResponses to some inputRequests, or "" if there is nothing to answer.
+// It passes over the keys in answered, and adds the others to it.
+func (c *Client) answerAll(questions gjson.Result, answered map[string]bool) (string, error) {
+	if !questions.IsObject() {
+		return "", nil
+	}
+
+	var members []string
+	for key, question := range questions.All() {
+		if answered[key.Str] {
 			continue
 		}
-		answer := c.opts.Answer(Question{key.Str, q.Get("method").Str, q.Get("params")})
+		answer := c.opts.Answer(Question{Key: key.Str, Method: question.Get("method").Str, Params: question.Get("params")})
 		if answer == "" {
-			return "", false
+			return "", ErrUnanswered
 		}
-		done[key.Str], all = true, all+","+key.Raw+":"+answer
+		answered[key.Str] = true
+		members = append(members, key.Raw+":"+answer)
 	}
-	if all == "" {
-		return "", true
+
+	if len(members) == 0 {
+		return "", nil
 	}
-	return "{" + all[1:] + "}", true
+	return "{" + strings.Join(members, ",") + "}", nil
 }
 
-// await follows a task to its end, for as long as the timeout allows after each change.
-func (c *Client) await(ctx context.Context, reply *jsonrpc.Message) (_ *jsonrpc.Message, err error) {
-	id := `"taskId":` + jsonvalue.Spell(mcp.TaskID(reply.Result))
-	if !c.isModern() {
-		return c.call(ctx, c.Request(mcp.TaskResult, "{"+id+"}"))
+// Tools returns the server's definitions by name. It lists them only once, and has none if that fails.
+func (c *Client) Tools(ctx context.Context) map[string]gjson.Result {
+	if c.tools != nil {
+		return c.tools
 	}
-	done, said, changed := map[string]bool{}, "", time.Now()
-	for {
-		task := reply.Result
-		status := task.Get("status").Str
-		if reply.Error.Exists() || status == "cancelled" || status == "completed" && task.Get("result").Exists() || status == "failed" && task.Get("error").Exists() {
-			return reply, nil
-		}
-		switch answers, ok := c.answers(task.Get("inputRequests"), done); {
-		case !ok:
-			return reply, ErrUnanswered
-		case answers != "":
-			if update, err := c.call(ctx, c.Request(mcp.TaskUpdate, "{"+id+`,"inputResponses":`+answers+"}")); err != nil || update.Error.Exists() {
-				return update, err
-			}
-			changed = time.Now()
-		case said != status+task.Get("statusMessage").Str:
-			said, changed = status+task.Get("statusMessage").Str, time.Now()
-		case time.Since(changed) > c.opts.Timeout:
-			return reply, fmt.Errorf("%w for %s: the task is still %s", ErrTimeout, c.opts.Timeout, status)
-		}
-		select {
-		case <-ctx.Done():
-			return reply, ctx.Err()
-		case <-time.After(min(max(time.Duration(task.Get("pollIntervalMs").Int())*time.Millisecond, 50*time.Millisecond), 10*time.Second)):
-		}
-		if reply, err = c.call(ctx, c.Request(mcp.TaskGet, "{"+id+"}")); err != nil {
-			return nil, err
-		}
-	}
-}
 
-// Final is the result or the error of a reply or, for a task of 2026-07-28, of the work that it did.
-func Final(reply *jsonrpc.Message, isTask bool) (result, rpcError gjson.Result) {
-	if task := reply.Result; isTask && task.Get("taskId").Exists() && (task.Get("result").Exists() || task.Get("error").Exists()) {
-		return task.Get("result"), task.Get("error")
+	c.tools = map[string]gjson.Result{}
+	params := ""
+	for range maxToolPages {
+		reply, err := c.call(ctx, c.Request(mcp.ListTools, params))
+		if err != nil {
+			break
+		}
+		for tool := range reply.Result.Get("tools").Values() {
+			c.tools[tool.Get("name").Str] = tool
+		}
+
+		cursor := reply.Result.Get("nextCursor").Str
+		if cursor == "" {
+			break
+		}
+		params = `{"cursor":` + jsonvalue.Spell(cursor) + "}"
 	}
-	return reply.Result, reply.Error
+	return c.tools
 }

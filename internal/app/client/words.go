@@ -10,143 +10,130 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
-	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// Pairs are values as they are typed: NAME=TEXT, NAME:=JSON, or a JSON object with several.
-type Pairs []pair
+// textParams are the schemas of the protocol's own params that are text, even where they look like numbers.
+const textParams = `{
+	"cursor": {"type": "string"},
+	"name":   {"type": "string"},
+	"taskId": {"type": "string"},
+	"uri":    {"type": "string"}
+}`
 
-type pair struct {
-	name, value string
-	isJSON      bool
-}
-
-// Add reads one word.
-func (p *Pairs) Add(word string) error {
-	if strings.HasPrefix(strings.TrimSpace(word), "{") {
-		if !gjson.Valid(word) {
-			return fmt.Errorf("%s is not valid JSON; does the shell need quotes around it?", text.Excerpt(word))
-		}
-		for name, value := range gjson.Parse(word).All() {
-			*p = append(*p, pair{name.Str, value.Raw, true})
-		}
-		return nil
-	}
-	name, value, found := strings.Cut(word, "=")
-	name, isJSON := strings.CutSuffix(name, ":")
-	switch {
-	case !found || name == "":
-		return fmt.Errorf("%q is not NAME=VALUE, NAME:=JSON or a JSON object", text.Excerpt(word))
-	case isJSON && !gjson.Valid(value):
-		return fmt.Errorf("the value of %s is not valid JSON; for text, write %[1]s=…", text.Excerpt(name))
-	}
-	*p = append(*p, pair{name, value, isJSON})
-	return nil
-}
-
-// inDoubt reports whether a value could be text or something else.
-func (p Pairs) inDoubt() bool {
-	return slices.ContainsFunc(p, func(p pair) bool { return !p.isJSON && gjson.Valid(p.value) })
-}
-
-// Object is the pairs as JSON. A value that reads as JSON is that, unless its schema among the properties takes text.
-func (p Pairs) Object(properties gjson.Result) string {
-	var members []string
-	for i, pair := range p {
-		if slices.ContainsFunc(p[i+1:], pair.sameName) {
-			continue
-		}
-		value := strings.TrimSpace(pair.value)
-		if !pair.isJSON && (!gjson.Valid(value) || takesText(properties.Get(gjson.Escape(pair.name)))) {
-			value = jsonvalue.Spell(pair.value)
-		}
-		members = append(members, jsonvalue.Spell(pair.name)+":"+value)
-	}
-	return "{" + strings.Join(members, ",") + "}"
-}
-
-func (p pair) sameName(other pair) bool { return p.name == other.name }
-
-func takesText(schema gjson.Result) bool {
-	return strings.Contains(schema.Get("[type,anyOf.#.type,oneOf.#.type]").Raw, `"string"`) || schema.Get("enum.0").Type == gjson.String
-}
-
-// Words are a request as it is typed: raw JSON-RPC, or a method with what it names and its values.
+// Words are a request as it is typed: raw JSON-RPC, or a method with its target and its values, as in
+//
+//	tools/call search text=soup limit=5 tags:=["quick"]
 type Words struct {
-	// Raw is the whole message, if that was given.
-	Raw, Method string
-	name        string
-	pairs       Pairs
+	// Raw is the whole message, if that was given. The rest is then empty.
+	Raw    string
+	Method string
+
+	// target is the tool, prompt, URI, task or log level, or "".
+	target string
+	values pairList
 }
 
-// nameMembers are the params that a first word without a name stands for.
-var nameMembers = map[string]string{
-	mcp.CallTool: "name", mcp.GetPrompt: "name", mcp.ReadResource: "uri", "resources/subscribe": "uri", "resources/unsubscribe": "uri",
-	mcp.TaskGet: "taskId", mcp.TaskResult: "taskId", mcp.TaskCancel: "taskId", "logging/setLevel": "level",
+// targetParam is the param that the word after a method stands for, or "" if the method has none.
+func targetParam(method string) string {
+	switch method {
+	case mcp.CallTool, mcp.GetPrompt:
+		return "name"
+	case mcp.ReadResource, "resources/subscribe", "resources/unsubscribe":
+		return "uri"
+	case mcp.TaskGet, mcp.TaskResult, mcp.TaskCancel:
+		return "taskId"
+	case "logging/setLevel":
+		return "level"
+	default:
+		return ""
+	}
 }
 
 // CheckRaw refuses what no server could take for a message.
 func CheckRaw(raw string) error {
-	switch {
-	case !gjson.Valid(raw):
+	if !gjson.Valid(raw) {
 		return errors.New("this is not valid JSON")
-	case len(jsonrpc.ReadJSON(raw).Messages) == 0:
+	}
+	if len(jsonrpc.ReadJSON(raw).Messages) == 0 {
 		return errors.New(`this is no JSON-RPC message, such as {"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 	}
 	return nil
 }
 
-// ReadWords takes at least one.
+// ReadWords reads a request from at least one word.
 func ReadWords(words []string) (*Words, error) {
-	if first := strings.TrimSpace(words[0]); strings.HasPrefix(first, "{") || strings.HasPrefix(first, "[") {
+	first := strings.TrimSpace(words[0])
+	if strings.HasPrefix(first, "{") || strings.HasPrefix(first, "[") {
 		if len(words) > 1 {
 			return nil, errors.New("raw JSON-RPC is one argument, in quotes; give several messages on standard input")
 		}
 		return &Words{Raw: first}, CheckRaw(first)
 	}
-	w, rest := &Words{Method: words[0]}, words[1:]
-	// A URI may have an equals sign, but only after its scheme.
-	if nameMembers[w.Method] != "" && len(rest) > 0 && !regexp.MustCompile(`^(\s*\{|[\w.-]+:?=)`).MatchString(rest[0]) {
-		w.name, rest = rest[0], rest[1:]
+
+	w := &Words{Method: words[0]}
+	rest := words[1:]
+	param := targetParam(w.Method)
+	if param != "" && len(rest) > 0 && !isValueWord(rest[0]) {
+		w.target = rest[0]
+		rest = rest[1:]
 	}
 	for _, word := range rest {
-		if err := w.pairs.Add(word); err != nil {
+		if err := w.values.add(word); err != nil {
 			return nil, err
 		}
 	}
-	if member := nameMembers[w.Method]; member != "" && w.name == "" && !slices.ContainsFunc(w.pairs, pair{name: member}.sameName) {
-		return nil, fmt.Errorf("%s needs its %s: mcpotel call %[1]s %[3]s …", w.Method, member, strings.ToUpper(member))
+
+	if param != "" && w.target == "" && !w.values.has(param) {
+		return nil, fmt.Errorf("%s needs its %s: mcpotel call %[1]s %[3]s …", w.Method, param, strings.ToUpper(param))
 	}
 	return w, nil
 }
 
-// Params writes them. tools is asked only where a value's type is in doubt.
+// isValueWord tells NAME=VALUE and JSON objects from a target. A URI may have an equals sign, but only after its scheme.
+func isValueWord(word string) bool {
+	return regexp.MustCompile(`^(\s*\{|[\w.-]+:?=)`).MatchString(word)
+}
+
+// Params writes the request's params as JSON, or returns "" if it has none.
+// tools is called only if a tool's schema is needed to tell a value's type.
 func (w *Words) Params(tools func() map[string]gjson.Result) string {
-	// The protocol's own params, and the arguments of prompts, are text.
-	properties := gjson.Parse(`{"cursor":{"type":"string"},"name":{"type":"string"},"taskId":{"type":"string"},"uri":{"type":"string"}}`)
-	switch named := (Pairs{{name: nameMembers[w.Method], value: w.name}}); {
-	case w.name == "" && len(w.pairs) == 0:
+	if w.target == "" && len(w.values) == 0 {
 		return ""
-	case w.name == "":
-		return w.pairs.Object(properties)
-	case w.Method == mcp.GetPrompt:
-		var arguments Pairs
-		for _, p := range w.pairs {
-			if !p.isJSON {
-				p = pair{p.name, jsonvalue.Spell(p.value), true}
-			}
-			arguments = append(arguments, p)
-		}
-		return append(named, pair{"arguments", arguments.Object(gjson.Result{}), true}).Object(properties)
-	case w.Method == mcp.CallTool:
-		var tool gjson.Result
-		if w.pairs.inDoubt() {
-			tool = tools()[w.name]
-		}
-		return append(named, pair{"arguments", w.pairs.Object(tool.Get("inputSchema.properties")), true}).Object(properties)
-	default:
-		return append(named, w.pairs...).Object(properties)
 	}
+	if w.target == "" {
+		return w.values.object(gjson.Parse(textParams))
+	}
+
+	params := pairList{{name: targetParam(w.Method), value: w.target}}
+	switch w.Method {
+	case mcp.GetPrompt:
+		params = append(params, jsonPair("arguments", w.promptArguments()))
+	case mcp.CallTool:
+		params = append(params, jsonPair("arguments", w.toolArguments(tools)))
+	default:
+		params = append(params, w.values...)
+	}
+	return params.object(gjson.Parse(textParams))
+}
+
+// promptArguments are text, unless they were typed as JSON.
+func (w *Words) promptArguments() string {
+	var arguments pairList
+	for _, p := range w.values {
+		if !p.isJSON {
+			p = jsonPair(p.name, jsonvalue.Spell(p.value))
+		}
+		arguments = append(arguments, p)
+	}
+	return arguments.object(gjson.Result{})
+}
+
+func (w *Words) toolArguments(tools func() map[string]gjson.Result) string {
+	var properties gjson.Result
+	if slices.ContainsFunc(w.values, pair.isAmbiguous) {
+		properties = tools()[w.target].Get("inputSchema.properties")
+	}
+	return w.values.object(properties)
 }

@@ -1,0 +1,201 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
+	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
+)
+
+const (
+	// streamGrace is how long an HTTP stream that has its reply is left to end by itself.
+	// Closed at once, it would be recorded as cancelled.
+	streamGrace = time.Second
+	// cancelWait is how long the sending of a cancellation may take.
+	cancelWait = time.Second
+)
+
+// ErrTimeout is wrapped when the server says nothing for too long.
+var ErrTimeout = errors.New("no answer")
+
+// exchange is one message or batch, and the wait for its replies.
+type exchange struct {
+	client *Client
+	out    *outgoing
+	// owed are the ids of the requests that have no reply yet.
+	owed    []jsonrpc.ID
+	replies []*jsonrpc.Message
+
+	// silence abandons the exchange when the server has said nothing for timeout.
+	silence *time.Timer
+	timeout time.Duration
+}
+
+// call sends one request, with the _meta that the session's revision needs, and returns its reply.
+func (c *Client) call(ctx context.Context, raw string) (*jsonrpc.Message, error) {
+	if c.isModern() {
+		raw = c.withMeta(raw, c.revision)
+	}
+	replies, err := c.roundTrip(ctx, raw, c.opts.Timeout)
+	if len(replies) == 0 {
+		return nil, cmp.Or(err, errors.New("that is no request"))
+	}
+	return replies[0], nil
+}
+
+// roundTrip sends a message or a batch as it is, and returns the reply to each request in it.
+// With an error, it returns the replies that did come.
+func (c *Client) roundTrip(ctx context.Context, raw string, timeout time.Duration) ([]*jsonrpc.Message, error) {
+	messages := jsonrpc.ReadJSON(raw).Messages
+	if c.Gone() != nil || len(messages) == 0 {
+		return nil, errors.Join(c.Gone(), ctx.Err())
+	}
+
+	first := &messages[0]
+	e := &exchange{
+		client:  c,
+		out:     &outgoing{raw: raw, first: first, revision: c.revision, tool: c.tools[first.Params.Get("name").Str]},
+		timeout: timeout,
+	}
+	for _, m := range messages {
+		if m.Kind == jsonrpc.Request {
+			e.owed = append(e.owed, m.ID)
+		}
+	}
+
+	active, abandon := context.WithCancel(ctx)
+	e.silence = time.AfterFunc(timeout, abandon)
+	defer e.silence.Stop()
+	if err := e.run(ctx, active); err != nil {
+		abandon()
+		return e.replies, err
+	}
+	time.AfterFunc(streamGrace, abandon)
+	return e.replies, nil
+}
+
+// run sends the message and waits for its replies. active ends with ctx, and also when the exchange is abandoned.
+func (e *exchange) run(ctx, active context.Context) error {
+	conn := e.client.conn
+	if err := conn.transport.send(active, e.out); err != nil {
+		return err
+	}
+
+	for len(e.owed) > 0 {
+		select {
+		case <-active.Done():
+			e.cancel()
+			return errors.Join(ctx.Err(), fmt.Errorf("%w for %s", ErrTimeout, e.timeout))
+		case a := <-conn.arrivals:
+			switch {
+			case a.endsConnection():
+				conn.err = a.err
+				return a.err
+			case a.err != nil && a.of == e.out && active.Err() == nil:
+				return a.err
+			case a.err != nil:
+				// It is about an earlier exchange, or only comes of abandoning this one.
+			default:
+				e.receive(ctx, a)
+			}
+		}
+	}
+	return nil
+}
+
+func (e *exchange) receive(ctx context.Context, a arrival) {
+	m := a.message
+	switch m.Kind {
+	case jsonrpc.Response:
+		e.receiveReply(a)
+	case jsonrpc.Request:
+		// The time that a person takes to answer is not the server's silence.
+		e.silence.Stop()
+		e.client.respond(ctx, m)
+		e.silence.Reset(e.timeout)
+	default:
+		if heard := e.client.opts.Heard; heard != nil {
+			heard(m)
+		}
+		if m.Method == mcp.Progress {
+			e.silence.Reset(e.timeout)
+		}
+	}
+}
+
+func (e *exchange) receiveReply(a arrival) {
+	reply := a.message
+	// An error about a request that the server could not read has no id.
+	answersAny := reply.ID == "" && (a.of == nil || a.of == e.out)
+	i := slices.IndexFunc(e.owed, func(id jsonrpc.ID) bool { return answersAny || id.Loose() == reply.ID.Loose() })
+
+	switch {
+	case i >= 0:
+		e.owed = slices.Delete(e.owed, i, i+1)
+		e.replies = append(e.replies, reply)
+	case reply.ID == e.client.probeID:
+		e.client.lateProbeReply = reply
+	}
+}
+
+// cancel tells the server that no one waits for the replies that it owes.
+func (e *exchange) cancel() {
+	c := e.client
+	// A handshake must not be cancelled. From 2026-07-28, closing an HTTP stream is the cancellation.
+	if mcp.IsHandshake(e.out.first.Method) || c.isModernHTTP() {
+		return
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), cancelWait)
+	defer cancel()
+	for _, id := range e.owed {
+		params := `{"requestId":` + idAsJSON(id) + `,"reason":"the client stopped waiting"}`
+		c.sendOneWay(ctx, c.Request(mcp.Cancelled, params))
+	}
+}
+
+// idAsJSON puts back the escapes that an ID has lost.
+func idAsJSON(id jsonrpc.ID) string {
+	if strings.HasPrefix(string(id), `"`) {
+		return jsonvalue.Spell(id.Text())
+	}
+	return string(id)
+}
+
+// sendOneWay sends a message that gets no reply. If that fails, so will whatever is waited for next.
+func (c *Client) sendOneWay(ctx context.Context, raw string) {
+	m := jsonrpc.Parse(raw)
+	_ = c.conn.transport.send(ctx, &outgoing{raw: raw, first: &m, revision: c.revision})
+}
+
+// respond answers a request of the server's.
+func (c *Client) respond(ctx context.Context, request *jsonrpc.Message) {
+	id := gjson.Get(request.Raw, "id").Raw
+	c.sendOneWay(ctx, `{"jsonrpc":"2.0","id":`+id+","+c.resultOrError(request)+"}")
+}
+
+// resultOrError is that member of the response to a request of the server's.
+func (c *Client) resultOrError(request *jsonrpc.Message) string {
+	if request.Method == mcp.Ping {
+		return `"result":{}`
+	}
+
+	result := c.opts.Answer(Question{Method: request.Method, Params: request.Params})
+	switch {
+	case result != "":
+		return `"result":` + result
+	case request.Method == mcp.Elicit:
+		return `"result":` + actionResult(actionCancel)
+	default:
+		return `"error":{"code":-32601,"message":"Method not found"}`
+	}
+}
