@@ -2,6 +2,7 @@ package resend
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -13,173 +14,210 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
-	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// Plan is the recorded operations to send again, and what the recorded client said and answered.
+// Plan is the recorded operations to send again, and what the recorded client declared and answered.
+// Give a zero Plan each batch of spans with Observe and then Add, and last call Settle.
+//
+// It clones the texts that it keeps, since those of a span share their memory with a whole batch.
 type Plan struct {
-	sessions map[channel]*Session
+	sessions map[sessionKey]*Session
 	steps    []*step
-	// answers holds those of each operation. The zero id has those that belong to none.
+	// answers and taskIDs are by the span of their operation.
 	answers map[pcommon.SpanID][]answer
-	tasks   map[pcommon.SpanID]string
+	taskIDs map[pcommon.SpanID]string
 }
 
-type channel struct {
+// sessionKey is one client of a shim's session.
+type sessionKey struct {
 	session string
 	client  int64
 }
 
-// Session is one recorded client's dealings with the server. Each gets a live one of its own, since a server may keep state.
+// Session is one recorded client's dealings with the server.
+// Each gets a live session of its own, since a server may keep state.
 type Session struct {
-	// Revision and Capabilities are the client's, or "".
+	// Revision and Capabilities are the client's, or "" if the recording does not show them.
 	Revision, Capabilities string
 
 	steps []*step
 }
 
-func (p *Plan) session(resource, m pcommon.Map) *Session {
-	on := channel{spans.Str(resource, attr.Session), spans.Int(m, attr.Peer)}
-	if p.sessions[on] == nil {
-		p.sessions[on] = new(Session)
-	}
-	return p.sessions[on]
-}
-
-// step is one operation: a call with its rounds and polls.
+// step is one recorded operation: a call with its rounds and polls.
 type step struct {
-	id                 pcommon.SpanID
-	at                 time.Time
-	file               string
-	lines              finding.Lines
-	name, tool         string
-	method, params     string
+	id      pcommon.SpanID
+	session *Session
+	start   time.Time
+	// name is the span's, such as "tools/call search".
+	name  string
+	file  string
+	lines call.Lines
+
+	method, tool, params string
+	requestIsCut         bool
+
+	// response is the last reply, or "" if there is none that was recorded whole.
 	response           string
-	outcome, cause     string
-	session            *Session
-	status             int64
-	isTask, taskKilled bool
+	outcome, errorType string
+	httpStatus         int64
+	isTask             bool
 }
 
-// answer is a client's, to a question with that key or method.
-type answer struct {
-	key, method, result string
+func (s *step) cancelledTask() bool { return s.isTask && s.outcome == attr.Cancelled }
+
+func (s *step) gotHTTPError() bool { return s.httpStatus >= http.StatusBadRequest }
+
+func (p *Plan) sessionOf(c call.Span) *Session {
+	key := sessionKey{session: c.Session(), client: c.ClientNumber()}
+	if p.sessions[key] == nil {
+		p.sessions[key] = new(Session)
+	}
+	return p.sessions[key]
 }
 
-// Observe takes the spans ahead of a filter.
+// Observe takes all spans, ahead of any filter. The handshake and the answers matter whichever calls are picked.
 func (p *Plan) Observe(td ptrace.Traces) {
-	if p.answers == nil {
-		p.answers, p.tasks, p.sessions = map[pcommon.SpanID][]answer{}, map[pcommon.SpanID]string{}, map[channel]*Session{}
+	if p.sessions == nil {
+		p.sessions = map[sessionKey]*Session{}
+		p.answers = map[pcommon.SpanID][]answer{}
+		p.taskIDs = map[pcommon.SpanID]string{}
 	}
-	for resource, span := range spans.All(td) {
-		m := span.Attributes()
-		method, request, parent := spans.Str(m, attr.Method), spans.Str(m, attr.Request), span.ParentSpanID()
-		result := func() gjson.Result { return gjson.Get(spans.Str(m, attr.Response), "result") }
-		switch kind := spans.Str(m, attr.Kind); {
-		case kind == attr.KindCall && mcp.IsQuestion(method) && result().Exists():
-			if confidence := spans.Str(m, attr.Confidence); confidence == "" || confidence == attr.Ambiguous || method == mcp.ListRoots {
-				parent = pcommon.SpanID{}
-			}
-			p.answers[parent] = append(p.answers[parent], answer{"", method, strings.Clone(result().Raw)})
+
+	for c := range call.All(td) {
+		switch kind := c.Kind(); {
+		case kind == attr.KindCall && mcp.IsQuestion(c.Method()):
+			p.addAnswer(c)
 		case kind == attr.KindRound || kind == attr.KindPoll:
-			for key, value := range gjson.Get(request, "params.inputResponses").All() {
-				p.answers[parent] = append(p.answers[parent], answer{strings.Clone(key.Str), methodOf(value), strings.Clone(value.Raw)})
-			}
-			if spans.Str(m, attr.Outcome) == attr.TaskCreated {
-				p.tasks[parent] = strings.Clone(mcp.TaskID(result()))
+			p.addInputResponses(c)
+			if c.Outcome() == attr.TaskCreated {
+				p.taskIDs[c.ParentSpanID()] = strings.Clone(mcp.TaskID(gjson.Get(c.Response(), "result")))
 			}
 		}
-		if s := p.session(resource, m); s.Capabilities == "" && method != mcp.Discover && spans.Str(m, attr.Direction) == string(frame.ToServer) {
-			params := gjson.Get(request, "params")
-			if declared := cmp.Or(params.Get("_meta."+mcp.MetaClientCapabilities).Raw, params.Get("capabilities").Raw); declared != "" {
-				s.Capabilities, s.Revision = strings.Clone(declared), cmp.Or(spans.Str(m, attr.ProtocolVersion), mcp.Rev2511)
-			}
-		}
+		p.sessionOf(c).learnClient(c)
 	}
 }
 
-func methodOf(result gjson.Result) string {
-	switch {
-	case result.Get("action").Exists():
-		return mcp.Elicit
-	case result.Get("roots").Exists():
-		return mcp.ListRoots
-	default:
-		return mcp.Sample
+// learnClient takes the revision and capabilities from the first request that declares them.
+// A probe does not count, since the client may have fallen back after it.
+func (s *Session) learnClient(c call.Span) {
+	if s.Capabilities != "" || c.Method() == mcp.Discover || c.Direction() != frame.ToServer {
+		return
+	}
+
+	params := gjson.Get(c.Request(), "params")
+	declared := cmp.Or(params.Get("_meta."+mcp.MetaClientCapabilities).Raw, params.Get("capabilities").Raw)
+	if declared != "" {
+		s.Capabilities = strings.Clone(declared)
+		s.Revision = cmp.Or(c.ProtocolVersion(), mcp.Rev2511)
 	}
 }
 
-// Add takes the spans after a filter.
+// Add takes the spans that a filter has picked, and makes steps of them. It never fails.
 func (p *Plan) Add(td ptrace.Traces) error {
-	for resource, span := range spans.All(td) {
-		m := span.Attributes()
-		kind, method := spans.Str(m, attr.Kind), spans.Str(m, attr.Method)
-		if kind != attr.KindCall && kind != attr.KindOperation || spans.Str(m, attr.Direction) != string(frame.ToServer) || mcp.IsHandshake(method) || method == mcp.Listen {
-			continue
+	for c := range call.All(td) {
+		if isResendable(c) {
+			p.steps = append(p.steps, p.newStep(c))
 		}
-		s := &step{
-			id: span.SpanID(), at: span.StartTimestamp().AsTime(), file: spans.Str(resource, attr.File), lines: finding.LinesOf(span),
-			name: span.Name(), tool: spans.Str(m, attr.Tool), method: method, response: strings.Clone(spans.Str(m, attr.Response)),
-			outcome: spans.Str(m, attr.Outcome), status: spans.Int(m, attr.HTTPStatus), isTask: spans.Str(m, attr.TaskDigest) != "",
-			cause: spans.Str(m, attr.ErrorType), session: p.session(resource, m),
-		}
-		s.taskKilled = s.isTask && s.outcome == attr.Cancelled
-		if request := spans.Str(m, attr.Request); request == "" {
-			s.params = secret.Mask // it was cut
-		} else {
-			s.params = client.OwnParams(jsonrpc.Parse(request).Params)
-		}
-		p.steps = append(p.steps, s)
 	}
 	return nil
 }
 
-// Settle puts the steps in order, and returns their sessions. A request that was turned away and sent again counts once.
-func (p *Plan) Settle() (sessions []*Session) {
-	slices.SortStableFunc(p.steps, func(a, b *step) int { return a.at.Compare(b.at) })
-	type request struct {
-		method string
-		params uint64
+// isResendable leaves out the handshake, which the live client does itself, and subscriptions, which do not end.
+func isResendable(c call.Span) bool {
+	isClientsCall := c.IsCall() && c.Direction() == frame.ToServer
+	return isClientsCall && !mcp.IsHandshake(c.Method()) && c.Method() != mcp.Listen
+}
+
+func (p *Plan) newStep(c call.Span) *step {
+	return &step{
+		id:           c.SpanID(),
+		session:      p.sessionOf(c),
+		start:        c.Start(),
+		name:         c.Name(),
+		file:         c.File(),
+		lines:        c.Lines(),
+		method:       c.Method(),
+		tool:         c.Tool(),
+		params:       client.OwnParams(jsonrpc.Parse(c.Request()).Params),
+		requestIsCut: c.Request() == "",
+		response:     strings.Clone(c.Response()),
+		outcome:      c.Outcome(),
+		errorType:    c.ErrorType(),
+		httpStatus:   c.HTTPStatus(),
+		isTask:       c.TaskDigest() != "",
 	}
-	later := map[request]bool{}
-	for i, s := range slices.Backward(p.steps) {
-		bare, _ := sjson.Delete(s.params, "_meta")
-		r := request{s.method, jsonvalue.Hash(gjson.Parse(bare))}
-		if mcp.IsRefusal(s.status) && later[r] {
-			p.steps[i] = nil
-		}
-		later[r] = true
-	}
-	p.steps = slices.DeleteFunc(p.steps, func(s *step) bool { return s == nil })
+}
+
+// Settle puts the steps in order of time, and returns their sessions in that order.
+func (p *Plan) Settle() []*Session {
+	slices.SortStableFunc(p.steps, func(a, b *step) int { return a.start.Compare(b.start) })
+	p.steps = withoutRetriedRefusals(p.steps)
+
+	var sessions []*Session
 	for _, s := range p.steps {
-		if s.session.steps = append(s.session.steps, s); len(s.session.steps) == 1 {
+		if len(s.session.steps) == 0 {
 			sessions = append(sessions, s.session)
 		}
+		s.session.steps = append(s.session.steps, s)
 	}
 	return sessions
 }
 
-// answerFor takes the recorded answer that fits a live question best, or returns "".
-func (p *Plan) answerFor(operation pcommon.SpanID, q client.Question) string {
-	for _, fits := range []func(answer) bool{
-		func(a answer) bool { return a.method == q.Method && a.key == q.Key },
-		func(a answer) bool { return a.method == q.Method },
-	} {
-		for _, owner := range []pcommon.SpanID{operation, {}} {
-			if i := slices.IndexFunc(p.answers[owner], fits); i >= 0 {
-				found := p.answers[owner][i]
-				if q.Method != mcp.ListRoots {
-					p.answers[owner] = slices.Delete(p.answers[owner], i, i+1)
-				}
-				return found.result
-			}
+// requestKey is equal for steps that ask the same.
+type requestKey struct {
+	method string
+	params uint64
+	isCut  bool
+}
+
+func (s *step) requestKey() requestKey {
+	params, _ := sjson.Delete(s.params, "_meta") // it fails only for an empty path
+	return requestKey{method: s.method, params: jsonvalue.Hash(gjson.Parse(params)), isCut: s.requestIsCut}
+}
+
+// withoutRetriedRefusals drops each request that got a 401 or 403 and was sent again, so that it counts once.
+func withoutRetriedRefusals(steps []*step) []*step {
+	var kept []*step
+	sentLater := map[requestKey]bool{}
+	for _, s := range slices.Backward(steps) {
+		key := s.requestKey()
+		wasRetried := mcp.IsRefusal(s.httpStatus) && sentLater[key]
+		if !wasRetried {
+			kept = append(kept, s)
+		}
+		sentLater[key] = true
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// Unsafe names the operations that may change something. tools gives the live server's definitions,
+// and is called only if a tool was.
+func (p *Plan) Unsafe(tools func() map[string]gjson.Result) []string {
+	var names []string
+	for _, s := range p.steps {
+		if !s.isReadOnly(tools) && !slices.Contains(names, s.name) {
+			names = append(names, s.name)
 		}
 	}
-	return ""
+	return names
+}
+
+func (s *step) isReadOnly(tools func() map[string]gjson.Result) bool {
+	switch s.method {
+	case mcp.CallTool:
+		return tools()[s.tool].Get("annotations.readOnlyHint").Type == gjson.True
+	case mcp.Ping, "logging/setLevel", "completion/complete",
+		mcp.ListTools, "prompts/list", mcp.GetPrompt,
+		"resources/list", "resources/templates/list", mcp.ReadResource, "resources/subscribe", "resources/unsubscribe",
+		mcp.TaskGet, mcp.TaskResult, "tasks/list":
+		return true
+	default:
+		return false
+	}
 }
