@@ -1,4 +1,9 @@
-// Package har writes calls as HAR 1.2. docs/guides/exports.md has the mapping.
+// Package har writes calls as HAR 1.2, the format of browsers' network panels.
+//
+// A [Log] gathers spans in any order. Each run becomes a page, and each request, round, poll and
+// notification an entry. An entry has the recorded HTTP exchange if there was one, and otherwise a
+// made-up one, so that calls on stdio show in the same viewers. Findings become comments.
+// docs/guides/exports.md has the whole mapping.
 package har
 
 import (
@@ -8,130 +13,171 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// Log collects the entries of one file.
+// bytesPerSpan is about what a span costs in memory, besides its payloads.
+const bytesPerSpan = 512
+
+// Log collects the entries of one file. The zero value is ready for use.
 type Log struct {
+	// Comment is said of the whole file.
 	Comment string
-	// Bytes is about how much it holds.
+	// Bytes is about how much memory the log holds.
 	Bytes int
 
-	pages   map[string]*page
-	entries []*entry
-	// findings holds the last word on each, and elsewhere those whose span is no entry.
-	findings  map[string]finding.Finding
-	elsewhere []stray
+	// pages are by the id of their run.
+	pages map[string]*page
+	// spans are those with an entry or a finding, in the order that they were added.
+	spans []loggedSpan
+	// findings has the latest text of each finding by its id, since a finding may be told again as it grows.
+	findings map[string]string
 }
 
-type stray struct {
-	finding, page string
-	span, parent  pcommon.SpanID
-}
-
-type page struct {
-	Started stamp    `json:"startedDateTime"`
-	ID      string   `json:"id"`
-	Title   string   `json:"title"`
-	Timings struct{} `json:"pageTimings"`
-	Comment string   `json:"comment,omitempty"`
-}
-
-// stamp is a time with the milliseconds that HAR's readers expect.
-type stamp time.Time
-
-func (s stamp) MarshalText() ([]byte, error) {
-	return []byte(time.Time(s).UTC().Format("2006-01-02T15:04:05.000Z")), nil
+// loggedSpan is what the log keeps of a span.
+type loggedSpan struct {
+	id, parent pcommon.SpanID
+	page       *page
+	// entry is nil for a span that is only kept for its findings.
+	entry *entry
+	// isPart says that the span is a round or a poll, and its parent an operation.
+	isPart     bool
+	findingIDs []string
 }
 
 // Empty reports whether there is nothing to write.
-func (l *Log) Empty() bool { return len(l.entries)+len(l.elsewhere) == 0 }
+func (l *Log) Empty() bool { return len(l.spans) == 0 }
 
-// Add takes a span, and passes over one that is not about MCP or a tool.
-func (l *Log) Add(resource pcommon.Map, span ptrace.Span) {
-	m := span.Attributes()
-	id, e := spans.Str(m, attr.RunID), newEntry(resource, span)
-	found := slices.Collect(finding.On(resource, span))
-	if id == "" || e == nil && len(found) == 0 {
+// Add is [Log.AddSpan] for a span and the attributes of its resource.
+func (l *Log) Add(resource pcommon.Map, span ptrace.Span) { l.AddSpan(call.In(resource, span)) }
+
+// AddSpan takes a span. It passes over one that is in no run, or has neither a message nor a finding.
+func (l *Log) AddSpan(c call.Span) {
+	findings := slices.Collect(finding.Of(c))
+	if c.RunID() == "" || !isMessage(c) && len(findings) == 0 {
 		return
 	}
 	if l.pages == nil {
-		l.pages, l.findings = map[string]*page{}, map[string]finding.Finding{}
+		l.pages = map[string]*page{}
+		l.findings = map[string]string{}
 	}
-	start := span.StartTimestamp().AsTime()
-	p := cmp.Or(l.pages[id], &page{Started: stamp(start), ID: id})
-	if l.pages[id] = p; start.Before(time.Time(p.Started)) {
-		p.Started = stamp(start)
+
+	s := loggedSpan{
+		id:     c.SpanID(),
+		parent: c.ParentSpanID(),
+		page:   l.updatePage(c),
+		isPart: c.Kind() == attr.KindRound || c.Kind() == attr.KindPoll,
 	}
-	p.Title = strings.TrimPrefix(spans.Str(m, attr.Client)+", run "+spans.Str(m, attr.RunKey), ", ")
-	for _, f := range found {
-		if l.findings[f.ID] = f; e != nil {
-			e.findings = append(e.findings, f.ID)
-		} else {
-			l.elsewhere = append(l.elsewhere, stray{f.ID, id, span.SpanID(), span.ParentSpanID()})
-		}
+	for _, f := range findings {
+		l.findings[f.ID] = f.Line()
+		s.findingIDs = append(s.findingIDs, f.ID)
 	}
-	if l.Bytes += 512; e != nil {
-		l.entries, l.Bytes = append(l.entries, e), l.Bytes+e.Request.BodySize+len(e.Response.Content.Text)
+
+	l.Bytes += bytesPerSpan
+	if isMessage(c) {
+		s.entry = newEntry(c)
+		l.Bytes += s.entry.Request.BodySize + len(s.entry.Response.Content.Text)
 	}
+	l.spans = append(l.spans, s)
 }
 
-// comment puts each finding on an entry: its own, its call's, or the last of its operation. The rest go on the page.
-func (l *Log) comment() {
-	bySpan, onPage := map[pcommon.SpanID]*entry{}, map[string][]string{}
-	for _, e := range l.entries {
-		if bySpan[e.span] = e; e.isPart {
-			bySpan[e.parent] = e
-		}
+// updatePage returns the page of a span's run, which starts with its earliest span.
+func (l *Log) updatePage(c call.Span) *page {
+	start := timestamp(c.Start())
+	p := l.pages[c.RunID()]
+	if p == nil {
+		p = &page{ID: c.RunID(), Started: start}
+		l.pages[p.ID] = p
 	}
-	for _, s := range l.elsewhere {
-		if e := cmp.Or(bySpan[s.span], bySpan[s.parent]); e != nil {
-			e.findings = append(e.findings, s.finding)
-		} else {
-			onPage[s.page] = append(onPage[s.page], s.finding)
-		}
+	if start.compare(p.Started) < 0 {
+		p.Started = start
 	}
-	lines := func(ids []string) string {
-		var said []string
-		for _, id := range ids {
-			if f := l.findings[id]; !slices.Contains(said, f.Line()) {
-				said = append(said, f.Line())
-			}
-		}
-		return strings.Join(said, "\n")
+
+	p.Title = "run " + c.RunKey()
+	if client := c.Client(); client != "" {
+		p.Title = client + ", " + p.Title
 	}
-	for _, e := range l.entries {
-		e.Comment = lines(e.findings)
-	}
-	for id, p := range l.pages {
-		p.Comment = lines(onPage[id])
-	}
+	return p
 }
 
-// Write writes the document, with its entries in order of time.
+// Write writes the document, with its pages and entries in order of time.
 func (l *Log) Write(w io.Writer) error {
-	l.comment()
-	entries := append([]*entry{}, l.entries...)
-	slices.SortStableFunc(entries, func(a, b *entry) int { return time.Time(a.Started).Compare(time.Time(b.Started)) })
-	pages := append([]*page{}, slices.SortedFunc(maps.Values(l.pages), func(a, b *page) int {
-		return cmp.Or(time.Time(a.Started).Compare(time.Time(b.Started)), strings.Compare(a.ID, b.ID))
-	})...)
-	type log struct {
-		Version string            `json:"version"`
-		Creator map[string]string `json:"creator"`
-		Comment string            `json:"comment,omitempty"`
-		Pages   []*page           `json:"pages"`
-		Entries []*entry          `json:"entries"`
+	l.writeComments()
+
+	entries := []*entry{}
+	for _, s := range l.spans {
+		if s.entry != nil {
+			entries = append(entries, s.entry)
+		}
 	}
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", " ")
-	return enc.Encode(map[string]log{"log": {"1.2", map[string]string{"name": "mcpotel", "version": "1"}, l.Comment, pages, entries}})
+	slices.SortStableFunc(entries, func(a, b *entry) int { return a.Started.compare(b.Started) })
+
+	pages := slices.AppendSeq([]*page{}, maps.Values(l.pages))
+	slices.SortFunc(pages, func(a, b *page) int {
+		return cmp.Or(a.Started.compare(b.Started), strings.Compare(a.ID, b.ID))
+	})
+
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", " ")
+	return encoder.Encode(document{Log: documentLog{
+		Version: "1.2",
+		Creator: creator{Name: "mcpotel", Version: "1"},
+		Comment: l.Comment,
+		Pages:   pages,
+		Entries: entries,
+	}})
+}
+
+// writeComments puts each finding on the entry of its span. Where the span has none, it goes on the entry
+// of the span's call, or on the last of its operation. What is left goes on the page.
+func (l *Log) writeComments() {
+	entryOf := map[pcommon.SpanID]*entry{}
+	onEntry := map[*entry][]string{}
+	for _, s := range l.spans {
+		if s.entry == nil {
+			continue
+		}
+		onEntry[s.entry] = slices.Clone(s.findingIDs)
+		entryOf[s.id] = s.entry
+		if s.isPart {
+			entryOf[s.parent] = s.entry
+		}
+	}
+
+	onPage := map[*page][]string{}
+	for _, s := range l.spans {
+		if s.entry != nil {
+			continue
+		}
+		if e := cmp.Or(entryOf[s.id], entryOf[s.parent]); e != nil {
+			onEntry[e] = append(onEntry[e], s.findingIDs...)
+		} else {
+			onPage[s.page] = append(onPage[s.page], s.findingIDs...)
+		}
+	}
+
+	for e, ids := range onEntry {
+		e.Comment = l.commentOf(ids)
+	}
+	for _, p := range l.pages {
+		p.Comment = l.commentOf(onPage[p])
+	}
+}
+
+// commentOf has a line for each of some findings, without repeats.
+func (l *Log) commentOf(findingIDs []string) string {
+	var said []string
+	for _, id := range findingIDs {
+		if line := l.findings[id]; !slices.Contains(said, line) {
+			said = append(said, line)
+		}
+	}
+	return strings.Join(said, "\n")
 }
