@@ -149,7 +149,7 @@ func httpResponse(c call.Span) response {
 		r = response{Status: head.Status, StatusText: http.StatusText(head.Status), message: httpMessage(head)}
 		r.Redirect = r.header("Location")
 	} else if c.Outcome() == "" {
-		// A notification's span is made before its response comes.
+		// A notification has no outcome, and counts as accepted.
 		r.Status = http.StatusAccepted
 	}
 
