@@ -19,7 +19,7 @@ import (
 func feed(t *testing.T, e *harExporter, script string) {
 	entries := testkit.Entries(t, testkit.Recording(t, script))
 	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
-	require.NoError(t, engine.Run(in, engine.Options{}, func(td ptrace.Traces) error { return e.add(t.Context(), td) }))
+	require.NoError(t, engine.Run(in, engine.Options{}, func(td ptrace.Traces) error { return e.consume(t.Context(), td) }))
 }
 
 func entryCounts(t *testing.T, dir string) (counts []int64) {
@@ -43,7 +43,7 @@ func TestWritesEachTraceAndNeverOverwrites(t *testing.T) {
 	require.Len(t, entryCounts(t, dir), 2)
 	require.NoError(t, e.shutdown(t.Context()))
 	require.ElementsMatch(t, []int64{1, 2, 3}, entryCounts(t, dir))
-	require.Zero(t, e.bytes)
+	require.Zero(t, e.heldBytes)
 }
 
 func TestKeepsATraceUntilItCanBeWritten(t *testing.T) {
@@ -51,8 +51,8 @@ func TestKeepsATraceUntilItCanBeWritten(t *testing.T) {
 	testkit.Write(t, dir, "in the way")
 	e := newExporter(&Config{Directory: dir, IdleTimeout: time.Hour, MaxHeldBytes: 1 << 20}, zap.NewNop())
 	feed(t, e, testkit.Calls(2, 9)+"end")
-	require.Error(t, e.write(time.Now()))
+	require.Error(t, e.writeDue(time.Now()))
 	require.NoError(t, os.Remove(dir))
-	require.NoError(t, e.write(time.Now()))
+	require.NoError(t, e.writeDue(time.Now()))
 	require.Equal(t, []int64{2}, entryCounts(t, dir))
 }

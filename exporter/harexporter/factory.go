@@ -12,19 +12,31 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 )
 
+const (
+	defaultIdleTimeout  = 10 * time.Minute
+	defaultMaxHeldBytes = 256 << 20
+)
+
 // NewFactory returns the factory of the har exporter.
 func NewFactory() exporter.Factory {
-	return exporter.NewFactory(metadata.Type, createDefaultConfig, exporter.WithTraces(createTraces, metadata.TracesStability))
+	return exporter.NewFactory(
+		metadata.Type,
+		createDefaultConfig,
+		exporter.WithTraces(createTraces, metadata.TracesStability),
+	)
 }
 
 func createDefaultConfig() component.Config {
-	return &Config{IdleTimeout: 10 * time.Minute, MaxHeldBytes: 256 << 20}
+	return &Config{IdleTimeout: defaultIdleTimeout, MaxHeldBytes: defaultMaxHeldBytes}
 }
 
 func createTraces(ctx context.Context, set exporter.Settings, cfg component.Config) (exporter.Traces, error) {
 	e := newExporter(cfg.(*Config), set.Logger)
 	e.meter = telemetry.New(set.ID, set.TelemetrySettings)
-	return exporterhelper.NewTraces(ctx, set, cfg, e.add,
-		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}),
-		exporterhelper.WithStart(e.start), exporterhelper.WithShutdown(e.shutdown))
+
+	return exporterhelper.NewTraces(ctx, set, cfg, e.consume,
+		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}), // none
+		exporterhelper.WithStart(e.start),
+		exporterhelper.WithShutdown(e.shutdown),
+	)
 }
