@@ -16,82 +16,110 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// rememberedFiles is how many files' contents are known without reading them again.
-const rememberedFiles = 50_000
+// maxKnownFiles is how many files' contents are remembered. Any other is read again when a frame comes for it.
+const maxKnownFiles = 50_000
 
+// jsonlExporter sends each frame to the file of its session.
 type jsonlExporter struct {
 	directory string
 	logger    *zap.Logger
 	meter     *telemetry.Meter
 
-	mu    sync.Mutex
-	known *simplelru.LRU[string, *sessionFile]
-	open  *simplelru.LRU[string, *sessionFile]
+	mu sync.Mutex
+	// known has the files by their path, and open those of them that may be open. A file that leaves open is closed.
+	known, open *simplelru.LRU[string, *sessionFile]
 }
 
 func newExporter(cfg *Config, logger *zap.Logger) (*jsonlExporter, error) {
 	e := &jsonlExporter{directory: home.ExpandTilde(cfg.Directory), logger: logger}
+
 	var knownErr, openErr error
-	e.known, knownErr = simplelru.NewLRU(rememberedFiles, func(path string, _ *sessionFile) { e.open.Remove(path) })
-	e.open, openErr = simplelru.NewLRU(cfg.MaxOpenFiles, func(_ string, f *sessionFile) {
-		if err := f.close(); err != nil {
-			logger.Warn("Could not close a recording in order", zap.Error(err))
-		}
-	})
+	e.known, knownErr = simplelru.NewLRU(maxKnownFiles, func(path string, _ *sessionFile) { e.open.Remove(path) })
+	e.open, openErr = simplelru.NewLRU(cfg.MaxOpenFiles, e.closeFile)
 	return e, errors.Join(knownErr, openErr)
 }
 
-func (e *jsonlExporter) write(ctx context.Context, td ptrace.Traces) error {
-	type group struct {
-		session *recording.Session
-		lines   []line
+func (e *jsonlExporter) closeFile(_ string, f *sessionFile) {
+	if err := f.close(); err != nil {
+		e.logger.Warn("Could not close a recording in order", zap.Error(err))
 	}
-	var groups []group
-	sound := 0
-	err := framespan.Decode(ctx, td, func(entry *recording.Entry) {
-		if sound++; !entry.IsFrame() {
-			return
-		}
-		if len(groups) == 0 || groups[len(groups)-1].session != entry.Session {
-			groups = append(groups, group{session: entry.Session})
-		}
-		g := &groups[len(groups)-1]
-		g.lines = append(g.lines, lineOf(entry))
-	})
-	if err != nil {
-		e.meter.Dropped(telemetry.Malformed, framespan.Count(td)-sound)
-		e.logger.Warn("Dropped a malformed frame span", zap.Error(err))
-	}
+}
+
+// consume fails if any frame could not be written, so that its sender sends the batch again.
+func (e *jsonlExporter) consume(ctx context.Context, td ptrace.Traces) error {
+	groups := e.decode(ctx, td)
 
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	var errs []error
 	for _, g := range groups {
-		errs = append(errs, e.writeSession(g.session, g.lines))
+		errs = append(errs, e.write(g))
 	}
 	e.meter.Held(telemetry.Files, e.open.Len())
 	return errors.Join(errs...)
 }
 
-func (e *jsonlExporter) writeSession(s *recording.Session, lines []line) error {
+// sessionLines are frames of one session that followed each other in a batch.
+type sessionLines struct {
+	session *recording.Session
+	lines   []line
+}
+
+// decode turns frame spans back into lines. It drops the malformed ones, which no retry would mend.
+func (e *jsonlExporter) decode(ctx context.Context, td ptrace.Traces) []sessionLines {
+	var groups []sessionLines
+	decoded := 0
+	err := framespan.Decode(ctx, td, func(entry *recording.Entry) {
+		decoded++
+		if !entry.IsFrame() {
+			return
+		}
+		if len(groups) == 0 || groups[len(groups)-1].session != entry.Session {
+			groups = append(groups, sessionLines{session: entry.Session})
+		}
+		last := &groups[len(groups)-1]
+		last.lines = append(last.lines, lineOf(&entry.Frame, entry.Line))
+	})
+
+	if err != nil {
+		e.meter.Dropped(telemetry.Malformed, framespan.Count(td)-decoded)
+		e.logger.Warn("Dropped a malformed frame span", zap.Error(err))
+	}
+	return groups
+}
+
+func (e *jsonlExporter) write(g sessionLines) error {
+	f := e.fileOf(g.session)
+
+	// A file that starts in the middle of a session must still say what session that is.
+	toWrite := g.lines
+	if g.session.StartLine != "" {
+		start := line{seq: g.session.Start.Seq, lastSeq: g.session.Start.Seq, text: g.session.StartLine}
+		toWrite = append([]line{start}, toWrite...)
+	}
+
+	if err := f.append(toWrite); err != nil {
+		e.known.Remove(f.path) // what is on the disk must be read again
+		return err
+	}
+	if f.isComplete() {
+		e.open.Remove(f.path)
+	}
+	return nil
+}
+
+// fileOf returns a session's file and counts it as open, which may close another.
+func (e *jsonlExporter) fileOf(s *recording.Session) *sessionFile {
 	path := filepath.Join(e.directory, recording.FileName(s.Start.Time, s.Start.Header.Label, s.ID))
-	f, ok := e.known.Get(path)
-	if !ok {
+	f, known := e.known.Get(path)
+	if !known {
 		f = &sessionFile{path: path}
 		e.known.Add(path, f)
 	}
-	e.meter.Evicted(telemetry.Files, e.open.Add(path, f))
-	// A file that starts in the middle of a session still says what session that is.
-	if s.StartLine != "" {
-		lines = append([]line{{seq: s.Start.Seq, last: s.Start.Seq, text: s.StartLine}}, lines...)
-	}
-	err := f.append(lines)
-	if err != nil {
-		e.known.Remove(path) // what is on the disk must be read again
-	} else if f.ended && f.seen.Missing() == 0 {
-		e.open.Remove(path)
-	}
-	return err
+
+	evicted := e.open.Add(path, f)
+	e.meter.Evicted(telemetry.Files, evicted)
+	return f
 }
 
 func (e *jsonlExporter) shutdown(context.Context) error {

@@ -21,7 +21,7 @@ func open(t *testing.T, dir string) *jsonlExporter {
 }
 
 func send(t *testing.T, e *jsonlExporter, entries []recording.Entry) {
-	require.NoError(t, e.write(t.Context(), framespan.Encode(entries)))
+	require.NoError(t, e.consume(t.Context(), framespan.Encode(entries)))
 }
 
 // crash lets go of the files as a killed process would.
@@ -80,7 +80,7 @@ func TestDoesNotAcknowledgeWhatItCannotWrite(t *testing.T) {
 	require.NoError(t, os.WriteFile(dir, nil, 0o600))
 	text := testkit.Recording(t, "end")
 	e := open(t, dir)
-	require.Error(t, e.write(t.Context(), framespan.Encode(testkit.Entries(t, text))))
+	require.Error(t, e.consume(t.Context(), framespan.Encode(testkit.Entries(t, text))))
 
 	require.NoError(t, os.Remove(dir))
 	send(t, e, testkit.Entries(t, text))

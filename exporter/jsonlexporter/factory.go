@@ -11,12 +11,18 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 )
 
+const defaultMaxOpenFiles = 256
+
 // NewFactory returns the factory of the jsonl exporter.
 func NewFactory() exporter.Factory {
-	return exporter.NewFactory(metadata.Type, createDefaultConfig, exporter.WithTraces(createTraces, metadata.TracesStability))
+	return exporter.NewFactory(
+		metadata.Type,
+		createDefaultConfig,
+		exporter.WithTraces(createTraces, metadata.TracesStability),
+	)
 }
 
-func createDefaultConfig() component.Config { return &Config{MaxOpenFiles: 256} }
+func createDefaultConfig() component.Config { return &Config{MaxOpenFiles: defaultMaxOpenFiles} }
 
 // createTraces adds no queue and no retries: a frame is written before it is acknowledged, and its sender retries.
 func createTraces(ctx context.Context, set exporter.Settings, cfg component.Config) (exporter.Traces, error) {
@@ -25,7 +31,9 @@ func createTraces(ctx context.Context, set exporter.Settings, cfg component.Conf
 		return nil, err
 	}
 	e.meter = telemetry.New(set.ID, set.TelemetrySettings)
-	return exporterhelper.NewTraces(ctx, set, cfg, e.write,
-		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}),
-		exporterhelper.WithShutdown(e.shutdown))
+
+	return exporterhelper.NewTraces(ctx, set, cfg, e.consume,
+		exporterhelper.WithTimeout(exporterhelper.TimeoutConfig{}), // none
+		exporterhelper.WithShutdown(e.shutdown),
+	)
 }

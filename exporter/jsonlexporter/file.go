@@ -1,12 +1,23 @@
 package jsonlexporter
 
+// A frame must be on disk before it is acknowledged, so it is appended even if it comes out of order.
+// The file is sorted later, when its last gap closes or the file does:
+//
+//	arrives   1 2     5 6         2 3 4
+//	file      1 2     1 2 5 6     1 2 5 6 3 4, and then 1 2 3 4 5 6
+//
+// The file is the only state. After a restart, or if its size is not what was last written, it is read
+// again to learn which frames it has.
+
 import (
 	"bufio"
 	"cmp"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
 	"github.com/mcpotel/mcpotel/internal/base/seqset"
@@ -14,135 +25,200 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
+const copyBufferSize = 32 << 10
+
+// line is one line of a recording.
 type line struct {
-	// last is after seq for a line that stands for omitted frames.
-	seq, last int64
-	text      string
-	ends      bool
+	// seq is its frame's number, or 0 if it holds no frame.
+	seq int64
+	// lastSeq is greater than seq for a line that stands for several omitted frames.
+	lastSeq int64
+	// text is without the newline.
+	text  string
+	isEnd bool
 }
 
-func lineOf(e *recording.Entry) line {
-	return line{e.Frame.Seq, e.Frame.Last(), e.Line, e.Frame.Kind == frame.End}
+func lineOf(f *frame.Frame, text string) line {
+	return line{seq: f.Seq, lastSeq: f.Last(), text: text, isEnd: f.Kind == frame.End}
 }
 
-// sessionFile is the recording of one session. Frames that come out of order are
-// appended like any others, and the file is sorted once the gaps have closed.
+// storedLine is a line, without its text, and where it is in its file.
+type storedLine struct {
+	line
+	// size includes the newline.
+	offset, size int64
+}
+
+// sessionFile is the recording of one session.
 type sessionFile struct {
 	path string
+	// file is nil while it is closed.
 	file *os.File
 
 	// The rest describes the first size bytes of the file.
 	size     int64
 	seen     seqset.Set
-	ended    bool
+	hasEnd   bool
 	unsorted bool
 }
 
+func (f *sessionFile) hasGaps() bool { return f.seen.Missing() != 0 }
+
+// isComplete reports whether the file has every frame of its session.
+func (f *sessionFile) isComplete() bool { return f.hasEnd && !f.hasGaps() }
+
+// append writes the lines that the file does not have yet, with one write.
 func (f *sessionFile) append(lines []line) error {
 	if err := f.ensureOpen(); err != nil {
 		return err
 	}
-	size := 0
-	for _, l := range lines {
-		size += len(l.text) + 1
-	}
-	buf := make([]byte, 0, size)
-	for _, l := range lines {
-		if f.note(l) {
-			buf = append(append(buf, l.text...), '\n')
-		}
-	}
-	if _, err := f.file.Write(buf); err != nil {
-		f.unsorted = false // nothing more is done to a file in an unknown state
+
+	data := f.admitAll(lines)
+	if _, err := f.file.Write(data); err != nil {
+		f.unsorted = false // a file in an unknown state must not be rewritten when it is closed
 		return errors.Join(err, os.Truncate(f.path, f.size))
 	}
-	if f.size += int64(len(buf)); f.unsorted && f.seen.Missing() == 0 {
+	f.size += int64(len(data))
+
+	if f.unsorted && !f.hasGaps() {
 		return f.close()
 	}
 	return nil
 }
 
-// note reports whether l is new.
-func (f *sessionFile) note(l line) bool {
-	late := l.seq < f.seen.Max()
-	if !f.seen.AddRange(l.seq, l.last) {
+// admitAll returns the text of the lines that are new.
+func (f *sessionFile) admitAll(lines []line) []byte {
+	size := 0
+	for _, l := range lines {
+		size += len(l.text) + len("\n")
+	}
+
+	data := make([]byte, 0, size)
+	for _, l := range lines {
+		if isNew := f.admit(l); isNew {
+			data = append(data, l.text...)
+			data = append(data, '\n')
+		}
+	}
+	return data
+}
+
+// admit counts a line as the file's last, unless the file has it already. It reports whether it is new.
+func (f *sessionFile) admit(l line) bool {
+	isLate := l.seq < f.seen.Max()
+	isNew := f.seen.AddRange(l.seq, l.lastSeq)
+	if !isNew {
 		return false
 	}
-	f.ended, f.unsorted = f.ended || l.ends, f.unsorted || late
+
+	f.hasEnd = f.hasEnd || l.isEnd
+	f.unsorted = f.unsorted || isLate
 	return true
 }
 
-// ensureOpen opens the file, and finds its place from the file itself if that is not as it was left.
+// ensureOpen opens the file, and reads it if it is not as it was left.
 func (f *sessionFile) ensureOpen() error {
 	info, err := os.Stat(f.path)
-	asLeft := err == nil && info.Size() == f.size
+	isAsLeft := err == nil && info.Size() == f.size
+	if f.file != nil && isAsLeft {
+		return nil
+	}
 	if f.file != nil {
-		if asLeft {
-			return nil
-		}
 		_ = f.file.Close()
 	}
-	if f.file, err = recording.OpenAppend(f.path); err != nil || asLeft {
+
+	f.file, err = recording.OpenAppend(f.path)
+	if err != nil || isAsLeft {
 		return err
 	}
+	return f.reload()
+}
+
+// reload learns what the file has from the file itself.
+func (f *sessionFile) reload() error {
 	*f = sessionFile{path: f.path, file: f.file}
-	return f.scan(func(l line, _, size int64) {
-		// Sorting also drops the torn line of a crash, whose frame was never acknowledged.
-		if f.size += size; l.seq == 0 || !f.note(l) {
+	return f.scan(func(l storedLine) {
+		f.size += l.size
+
+		// Sorting drops a repeated line, and also the torn line of a crash, whose frame was never acknowledged.
+		if l.seq == 0 {
+			f.unsorted = true
+		} else if isNew := f.admit(l.line); !isNew {
 			f.unsorted = true
 		}
 	})
 }
 
-// scan visits each line with its place in the file. One that holds no frame has no seq.
-func (f *sessionFile) scan(visit func(l line, offset, size int64)) error {
-	in := bufio.NewReader(io.NewSectionReader(f.file, 0, 1<<62))
-	for offset := int64(0); ; {
+// scan visits each line of the file that has its newline.
+func (f *sessionFile) scan(visit func(storedLine)) error {
+	in := bufio.NewReader(io.NewSectionReader(f.file, 0, math.MaxInt64))
+	offset := int64(0)
+	for {
 		text, err := in.ReadString('\n')
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
-		parsed, _ := frame.Parse(text[:len(text)-1])
-		visit(line{seq: parsed.Seq, last: parsed.Last(), ends: parsed.Kind == frame.End}, offset, int64(len(text)))
-		offset += int64(len(text))
+
+		parsed, _ := frame.Parse(strings.TrimSuffix(text, "\n")) // what is no frame gets no seq
+		size := int64(len(text))
+		visit(storedLine{line: lineOf(&parsed, ""), offset: offset, size: size})
+		offset += size
 	}
 }
 
+// close sorts the file if need be. It can be opened again.
 func (f *sessionFile) close() error {
 	if f.file == nil {
 		return nil
 	}
-	defer func() {
-		_ = f.file.Close()
-		f.file = nil
-	}()
-	if !f.unsorted {
-		return nil
-	}
 
-	type extent struct{ seq, last, offset, size int64 }
+	var err error
+	if f.unsorted {
+		err = f.sort()
+		f.unsorted = err != nil
+	}
+	_ = f.file.Close()
+	f.file = nil
+	return err
+}
+
+// extent is the little that sorting needs to know of a line.
+type extent struct{ seq, lastSeq, offset, size int64 }
+
+// sort replaces the file with one that has each frame once and in order. It closes the old one.
+func (f *sessionFile) sort() error {
 	var extents []extent
-	err := f.scan(func(l line, offset, size int64) {
+	err := f.scan(func(l storedLine) {
 		if l.seq > 0 {
-			extents = append(extents, extent{l.seq, l.last, offset, size})
+			extents = append(extents, extent{seq: l.seq, lastSeq: l.lastSeq, offset: l.offset, size: l.size})
 		}
 	})
 	if err != nil {
 		return err
 	}
 	slices.SortStableFunc(extents, func(a, b extent) int { return cmp.Compare(a.seq, b.seq) })
-	extents = slices.CompactFunc(extents, func(a, b extent) bool { return a.seq == b.seq && a.last == b.last })
-	err = atomicfile.Write(f.path, func(w io.Writer) error {
-		buf := make([]byte, 32<<10)
-		for _, e := range extents {
-			if _, err := io.CopyBuffer(struct{ io.Writer }{w}, io.NewSectionReader(f.file, e.offset, e.size), buf); err != nil {
-				return err
-			}
+	extents = slices.CompactFunc(extents, func(a, b extent) bool { return a.seq == b.seq && a.lastSeq == b.lastSeq })
+
+	return atomicfile.Write(f.path, func(w io.Writer) error {
+		if err := f.copyExtents(w, extents); err != nil {
+			return err
 		}
 		return f.file.Close() // Windows cannot replace an open file
 	})
-	f.unsorted = err != nil
-	return err
+}
+
+func (f *sessionFile) copyExtents(w io.Writer, extents []extent) error {
+	// With its ReadFrom method hidden, the writer uses this buffer, and does not make one for each line.
+	plain := struct{ io.Writer }{Writer: w}
+	buffer := make([]byte, copyBufferSize)
+
+	for _, e := range extents {
+		if _, err := io.CopyBuffer(plain, io.NewSectionReader(f.file, e.offset, e.size), buffer); err != nil {
+			return err
+		}
+	}
+	return nil
 }
