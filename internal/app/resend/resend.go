@@ -170,9 +170,7 @@ func (s *step) judgeWithoutReply(live client.Outcome) (verdict, reason string) {
 	if s.outcome != attr.OK {
 		return Differs, "it is answered now, and then was " + s.describeEnding()
 	}
-
-	result, rpcError := client.Final(live.Replies[0], live.Task != "")
-	if rpcError.Exists() || result.Get("isError").Bool() {
+	if live.Failed() {
 		return Differs, "it now fails"
 	}
 	return Same, "it succeeded, but the recording has no result to compare"

@@ -66,6 +66,10 @@ func TestVerdicts(t *testing.T) {
 		"a cut result, and now an error": {
 			trial: trial{then: cutShort, now: answers(`"result":{"isError":true}`)}, want: "differs: it now fails",
 		},
+		"a cut result, and now an isError that is not true": {
+			trial: trial{then: cutShort, now: answers(`"result":{"isError":"true"}`)},
+			want:  "same: it succeeded, but the recording has no result to compare",
+		},
 		"scrubbed params": {trial: trial{then: scrubbed, now: succeeds}, want: "skipped: its params were scrubbed or cut"},
 		"a withheld call": {
 			trial: trial{then: succeeds, now: succeeds, sender: Sender{Withheld: []string{"tools/call a"}}},
