@@ -27,7 +27,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-const guarded = `
+// guardedScript is an HTTP server that wants a login, and then fails in each way that HTTP can.
+const guardedScript = `
 start {"target":"https://mcp.test/mcp"}
 1 request
 1 > {~"id":1,"method":"initialize","params":{}}
@@ -63,124 +64,190 @@ start {"target":"https://mcp.test/mcp"}
 8 > {~"id":6,"method":"hang"}
 end`
 
-func saved(t *testing.T, script string) string {
+func saveScript(t *testing.T, script string) string {
 	path := filepath.Join(t.TempDir(), "session.jsonl")
 	testkit.Write(t, path, testkit.Recording(t, script))
 	return path
 }
 
-// visit is one client of a mock, with connections of its own.
-type visit struct {
+func saveScriptCompressed(t *testing.T, script string) string {
+	var packed bytes.Buffer
+	zip := gzip.NewWriter(&packed)
+	_, err := io.WriteString(zip, testkit.Recording(t, script))
+	require.NoError(t, err)
+	require.NoError(t, zip.Close())
+
+	path := filepath.Join(t.TempDir(), "session.gz")
+	testkit.Write(t, path, packed.String())
+	return path
+}
+
+// mockClient is one client of a mock, with connections of its own.
+type mockClient struct {
 	t      *testing.T
 	url    string
 	client *http.Client
 	header http.Header
 }
 
-func newVisit(t *testing.T, url string) *visit {
-	return &visit{t, url, &http.Client{Transport: new(http.Transport)}, http.Header{}}
+func newMockClient(t *testing.T, url string) *mockClient {
+	return &mockClient{t: t, url: url, client: &http.Client{Transport: new(http.Transport)}, header: http.Header{}}
 }
 
-func (v *visit) do(ctx context.Context, method, body string) (*http.Response, error) {
-	req, err := http.NewRequestWithContext(ctx, method, v.url, strings.NewReader(body))
-	require.NoError(v.t, err)
-	req.Header, req.Host = v.header.Clone(), v.header.Get("Host")
-	return v.client.Do(req)
+func (c *mockClient) do(ctx context.Context, method, body string) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, c.url, strings.NewReader(body))
+	require.NoError(c.t, err)
+	req.Header = c.header.Clone()
+	req.Host = c.header.Get("Host")
+	return c.client.Do(req)
 }
 
-// post returns the status, any challenge and the body.
-func (v *visit) post(members string) string {
-	resp, err := v.do(v.t.Context(), http.MethodPost, `{"jsonrpc":"2.0","id":"x",`+members+"}")
+// post sends a request with some members. It returns the status, any challenge and the body in one line,
+// or "broken" if there is no response.
+func (c *mockClient) post(members string) string {
+	resp, err := c.do(c.t.Context(), http.MethodPost, `{"jsonrpc":"2.0","id":"x",`+members+"}")
 	if err != nil {
 		return "broken"
 	}
 	defer resp.Body.Close()
+
 	if session := resp.Header.Get("Mcp-Session-Id"); session != "" {
-		v.header.Set("Mcp-Session-Id", session)
+		c.header.Set("Mcp-Session-Id", session)
 	}
 	body, _ := io.ReadAll(resp.Body)
-	return strings.Join(strings.Fields(fmt.Sprint(resp.StatusCode, " ", resp.Header.Get("Www-Authenticate"), " ", string(body))), " ")
+	said := fmt.Sprintf("%d %s %s", resp.StatusCode, resp.Header.Get("Www-Authenticate"), body)
+	return strings.Join(strings.Fields(said), " ")
+}
+
+// firstEvent opens the client's stream, and returns the data line of its first event.
+func (c *mockClient) firstEvent() string {
+	stream, err := c.do(c.t.Context(), http.MethodGet, "")
+	require.NoError(c.t, err)
+	defer stream.Body.Close()
+
+	events := bufio.NewReader(stream.Body)
+	_, _ = events.ReadString('\n') // the event's type
+	data, _ := events.ReadString('\n')
+	return data
 }
 
 func TestMockOnHTTP(t *testing.T) {
+	const initialize, count = `"method":"initialize"`, `"method":"count"`
+
 	// A compressed recording cannot be read in place.
-	var packed bytes.Buffer
-	zip := gzip.NewWriter(&packed)
-	_, _ = io.WriteString(zip, testkit.Recording(t, guarded))
-	require.NoError(t, zip.Close())
-	path := filepath.Join(t.TempDir(), "session.gz")
-	testkit.Write(t, path, packed.String())
-	mock, url := testkit.StartMock(t, "mcpotel", path)
-
-	a, b := newVisit(t, url), newVisit(t, url)
-	for _, v := range []*visit{a, b} {
-		require.Equal(t, `401 Bearer resource_metadata="https://mcp.test/m" who are you?`, v.post(`"method":"initialize"`))
-		v.header.Set("Authorization", "Bearer t")
-		require.Contains(t, v.post(`"method":"initialize"`), "2025-11-25")
+	mock, url := testkit.StartMock(t, "mcpotel", saveScriptCompressed(t, guardedScript))
+	a := newMockClient(t, url)
+	b := newMockClient(t, url)
+	for _, c := range []*mockClient{a, b} {
+		require.Equal(t, `401 Bearer resource_metadata="https://mcp.test/m" who are you?`, c.post(initialize))
+		c.header.Set("Authorization", "Bearer t")
+		require.Contains(t, c.post(initialize), "2025-11-25")
 	}
-	count := func(v *visit) string { return v.post(`"method":"count"`) }
-	require.Equal(t, `200 {"jsonrpc":"2.0", "id":"x","result":{"n":1}}`, count(a))
-	for i, v := range []*visit{a, b, a, b} {
-		require.Contains(t, count(v), fmt.Sprintf(`"n":%c`, "2122"[i]))
-	}
-	stream, err := a.do(t.Context(), http.MethodGet, "")
-	require.NoError(t, err)
-	defer stream.Body.Close()
-	events := bufio.NewReader(stream.Body)
-	_, _ = events.ReadString('\n')
-	data, _ := events.ReadString('\n')
-	require.Contains(t, data, "list_changed")
 
+	// Each client has its own position.
+	require.Equal(t, `200 {"jsonrpc":"2.0", "id":"x","result":{"n":1}}`, a.post(count))
+	require.Contains(t, a.post(count), `"n":2`)
+	require.Contains(t, b.post(count), `"n":1`)
+	require.Contains(t, a.post(count), `"n":2`)
+	require.Contains(t, b.post(count), `"n":2`)
+	require.Contains(t, a.firstEvent(), "list_changed")
+
+	// Calls fail as they did.
 	require.Equal(t, `403 Bearer error="insufficient_scope", scope="w"`, a.post(`"method":"write"`))
 	require.Equal(t, "broken", a.post(`"method":"break"`))
 	impatient, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
-	_, err = a.do(impatient, http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"hang"}`) //nolint:bodyclose // there is none
+	_, err := a.do(impatient, http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"hang"}`) //nolint:bodyclose // there is none
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 
 	b.header.Set("Mcp-Session-Id", "unknown")
-	require.Contains(t, count(b), "404")
+	require.Contains(t, b.post(count), "404")
 	b.header.Set("Host", "other.test")
-	require.Contains(t, count(b), "403 mcpotel: refused a request for the host")
+	require.Contains(t, b.post(count), "403 mcpotel: refused a request for the host")
+
 	require.NoError(t, mock.Process.Signal(os.Interrupt))
 	require.Equal(t, "exit status 0", mock.Status())
 }
 
 func TestMockTellsSessionlessClientsApartAndCrashes(t *testing.T) {
 	const meta = `"params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}`
-	mock, url := testkit.StartMock(t, "mcpotel", saved(t, `
+	const count = `"method":"count",` + meta
+	mock, url := testkit.StartMock(t, "mcpotel", saveScript(t, `
 > {~"id":1,"method":"count",`+meta+`}
 < {~"id":1,"result":{"n":1}}
 > {~"id":2,"method":"count",`+meta+`}
 < {~"id":2,"result":{"n":2}}
 > {~"id":3,"method":"brew",`+meta+`}
 end {"code":7}`))
-	a, b, c := newVisit(t, url), newVisit(t, url), newVisit(t, url)
+
+	// Two are alike, but each probes. The third differs only in its user agent.
+	a := newMockClient(t, url)
+	b := newMockClient(t, url)
+	c := newMockClient(t, url)
 	c.header.Set("User-Agent", "another")
-	for _, v := range []*visit{a, b} {
-		require.Contains(t, v.post(`"method":"server/discover",`+meta), "supportedVersions")
-	}
-	for i, v := range []*visit{a, a, b, c, b} {
-		require.Contains(t, v.post(`"method":"count",`+meta), fmt.Sprintf(`"n":%c`, "12112"[i]))
-	}
+	require.Contains(t, a.post(`"method":"server/discover",`+meta), "supportedVersions")
+	require.Contains(t, b.post(`"method":"server/discover",`+meta), "supportedVersions")
+
+	require.Contains(t, a.post(count), `"n":1`)
+	require.Contains(t, a.post(count), `"n":2`)
+	require.Contains(t, b.post(count), `"n":1`)
+	require.Contains(t, c.post(count), `"n":1`)
+	require.Contains(t, b.post(count), `"n":2`)
+
 	require.Equal(t, "broken", a.post(`"method":"brew",`+meta))
 	require.Equal(t, "exit status 7", mock.Status())
 }
 
 func TestRealtimeKeepsTheRecordedOrderOfAnswers(t *testing.T) {
-	path := saved(t, `
+	const requests = `{"jsonrpc":"2.0","id":1,"method":"slow"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"quick"}`
+	path := saveScript(t, `
 > {~"id":1,"method":"slow"}
 > {~"id":2,"method":"quick"}
 < {~"id":2,"result":{}}
 wait 1s
 < {~"id":1,"result":{}}`)
-	for flag, want := range map[string]string{"--realtime=false": "[1,2]", "--realtime": "[2,1]"} {
+
+	for flag, wantIDs := range map[string]string{"--realtime=false": "[1,2]", "--realtime": "[2,1]"} {
 		cmd := exec.Command("mcpotel", "mock", path, flag)
-		cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":1,"method":"slow"}` + "\n" + `{"jsonrpc":"2.0","id":2,"method":"quick"}`)
+		cmd.Stdin = strings.NewReader(requests)
 		out, err := cmd.Output()
 		require.NoError(t, err)
-		require.Equal(t, want, gjson.GetBytes(out, "..#.id").Raw)
+		require.Equal(t, wantIDs, gjson.GetBytes(out, "..#.id").Raw)
 	}
+}
+
+// saveLargeRecording writes calls of the method read, each answered with its n and size bytes of text.
+// It never holds them all in memory.
+func saveLargeRecording(t *testing.T, calls, size int) string {
+	path := saveScript(t, "tick 1s")
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
+	require.NoError(t, err)
+
+	f := frame.Frame{Session: "00000000000000a1", Seq: 2, Time: testkit.Epoch, Kind: frame.Message, EOL: "\n", Embedded: true}
+	write := func(dir frame.Direction, body string) {
+		f.Seq++
+		f.Dir = dir
+		f.Body = body
+		_, err := file.Write(append(frame.Append(nil, &f), '\n'))
+		require.NoError(t, err)
+	}
+	padding := strings.Repeat("x", size)
+	for n := range calls {
+		write(frame.ToServer, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"read","params":{"n":%[1]d}}`, n))
+		write(frame.ToClient, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"result":{"n":%[1]d,"text":"%s"}}`, n, padding))
+	}
+
+	require.NoError(t, file.Close())
+	return path
+}
+
+// peakMemoryOf is the most bytes that a process has had resident, on Linux.
+func peakMemoryOf(t *testing.T, pid int) int {
+	_, rest, _ := strings.Cut(testkit.Read(fmt.Sprintf("/proc/%d/status", pid)), "VmHWM:")
+	var kibibytes int
+	_, err := fmt.Sscan(rest, &kibibytes)
+	require.NoError(t, err)
+	return kibibytes << 10
 }
 
 func TestMockLeavesALargeRecordingOnDisk(t *testing.T) {
@@ -188,63 +255,72 @@ func TestMockLeavesALargeRecordingOnDisk(t *testing.T) {
 		t.Skip("it reads /proc, and the race detector has memory of its own")
 	}
 	const calls, size = 4000, 64 << 10
-	path := saved(t, "tick 1s")
-	file, err := os.OpenFile(path, os.O_APPEND|os.O_WRONLY, 0)
-	require.NoError(t, err)
-	f := frame.Frame{Session: "00000000000000a1", Seq: 2, Time: testkit.Epoch, Kind: frame.Message, EOL: "\n", Embedded: true}
-	for id := range 2 * calls {
-		f.Seq, f.Dir, f.Body = f.Seq+1, frame.ToServer, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"read","params":{"n":%[1]d}}`, id/2)
-		if id%2 == 1 {
-			f.Dir, f.Body = frame.ToClient, fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"result":{"n":%[1]d,"text":"%s"}}`, id/2, strings.Repeat("x", size))
-		}
-		_, err = file.Write(append(frame.Append(nil, &f), '\n'))
-		require.NoError(t, err)
-	}
-	require.NoError(t, file.Close())
-	mock := testkit.Start(t, exec.Command("mcpotel", "mock", path))
+
+	mock := testkit.Start(t, exec.Command("mcpotel", "mock", saveLargeRecording(t, calls, size)))
 	mock.Send(`{"jsonrpc":"2.0","id":1,"method":"read","params":{"n":3999}}`)
+
 	require.EqualValues(t, 3999, gjson.Get(mock.Line(), "result.n").Int())
-	_, status, _ := strings.Cut(testkit.Read(fmt.Sprintf("/proc/%d/status", mock.Process.Pid)), "VmHWM:")
-	require.Less(t, gjson.Parse(strings.Fields(status)[0]).Int()<<10, int64(calls*size/3))
+	require.Less(t, peakMemoryOf(t, mock.Process.Pid), calls*size/3)
 }
 
-// atTerminal runs a command, and types each answer once its prompt has shown.
-func atTerminal(t *testing.T, args []string, promptsAndAnswers ...string) string {
+// typedAnswer is a line to type once a prompt has shown.
+type typedAnswer struct{ prompt, line string }
+
+// atTerminal runs mcpotel at a terminal, types the answers in order, and returns all that was shown.
+func atTerminal(t *testing.T, args []string, answers ...typedAnswer) string {
 	cmd := exec.Command("mcpotel", args...)
 	terminal, err := pty.Start(cmd)
 	require.NoError(t, err)
 	defer terminal.Close()
-	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Signal(syscall.SIGKILL) }).Stop()
+	watchdog := time.AfterFunc(time.Minute, func() { _ = cmd.Process.Signal(syscall.SIGKILL) })
+	defer watchdog.Stop()
+
 	var screen []byte
-	for seen, buf := 0, make([]byte, 4096); err == nil; {
-		var n int
-		n, err = terminal.Read(buf)
-		if screen = append(screen, buf[:n]...); len(promptsAndAnswers) > 0 && bytes.Contains(screen[seen:], []byte(promptsAndAnswers[0])) {
-			_, _ = terminal.WriteString(promptsAndAnswers[1] + "\n")
-			seen, promptsAndAnswers = len(screen), promptsAndAnswers[2:]
+	lastAnsweredAt := 0
+	buf := make([]byte, 4096)
+	for {
+		n, err := terminal.Read(buf)
+		screen = append(screen, buf[:n]...)
+		if err != nil {
+			break
+		}
+		if len(answers) > 0 && bytes.Contains(screen[lastAnsweredAt:], []byte(answers[0].prompt)) {
+			_, _ = terminal.WriteString(answers[0].line + "\n")
+			lastAnsweredAt = len(screen)
+			answers = answers[1:]
 		}
 	}
+
 	require.NoError(t, cmd.Wait(), "%s", screen)
-	require.Empty(t, promptsAndAnswers, "%s", screen)
+	require.Empty(t, answers, "%s", screen)
 	return string(screen)
 }
 
 func TestCallAndResendAskAtATerminal(t *testing.T) {
 	testkit.Home(t)
-	path := saved(t, `
+	path := saveScript(t, `
 > {~"id":1,"method":"tools/call","params":{"name":"order","_meta":{"~/protocolVersion":"2026-07-28"}}}
 < {~"id":1,"result":{"resultType":"input_required","inputRequests":{"q":{"method":"elicitation/create","params":{"message":"How many?\u001b[2J","requestedSchema":{"type":"object","required":["n"],"properties":{"n":{"type":"integer","minimum":1},"gift":{"type":"boolean"},"note":{"type":"string"},"slot":{"type":"string","default":"noon"}}}}}}}}
 > {~"id":2,"method":"tools/call","params":{"name":"order","inputResponses":{"q":{"action":"accept","content":{"n":2,"gift":true,"slot":"noon"}}},"_meta":{"~/protocolVersion":"2026-07-28"}}}
 < {~"id":2,"result":{"resultType":"complete","content":"ordered"}}
 > {~"id":3,"method":"tools/list"}
 < {~"id":3,"result":{"tools":[]}}`)
+
 	screen := atTerminal(t, []string{"call", "tools/call", "order", "--", "mcpotel", "mock", path},
-		"Go on?", "", "n (integer)", "0", "n (integer)", "2", "gift (boolean; optional)", "y", "note (", "", "default noon", "")
+		typedAnswer{prompt: "Go on?"},
+		typedAnswer{prompt: "n (integer)", line: "0"},
+		typedAnswer{prompt: "n (integer)", line: "2"},
+		typedAnswer{prompt: "gift (boolean; optional)", line: "y"},
+		typedAnswer{prompt: "note ("},
+		typedAnswer{prompt: "default noon"},
+	)
 	require.Contains(t, screen, `"content": "ordered"`)
 	require.Contains(t, screen, `it breaks "minimum"`)
 	require.NotContains(t, screen, "\x1b[2J")
 
 	resend := []string{"resend", path, "--", "mcpotel", "mock", path}
-	require.Contains(t, atTerminal(t, resend, "Send it?", "n"), "1 the same, 0 different, 1 skipped")
-	require.Contains(t, atTerminal(t, resend, "Send it?", "y"), "2 the same, 0 different, 0 skipped")
+	screen = atTerminal(t, resend, typedAnswer{prompt: "Send it?", line: "n"})
+	require.Contains(t, screen, "1 the same, 0 different, 1 skipped")
+	screen = atTerminal(t, resend, typedAnswer{prompt: "Send it?", line: "y"})
+	require.Contains(t, screen, "2 the same, 0 different, 0 skipped")
 }
