@@ -199,11 +199,14 @@ func TestHTTPClientsHaveTheirOwnPositions(t *testing.T) {
 		// want is what the second client counts after the first has counted 1.
 		want int
 	}{
-		"by session id":  {prepare: func(c *httpClient, _ string) { c.post(request("initialize", "{}")) }, want: 1},
-		"by their probe": {prepare: func(c *httpClient, _ string) { c.post(request("server/discover", modernParams)) }, want: 1},
-		"by user agent":  {prepare: func(c *httpClient, name string) { c.header.Set("User-Agent", name) }, want: 1},
-		"by credential":  {prepare: func(c *httpClient, name string) { c.header.Set("Authorization", name) }, want: 1},
-		"unless alike":   {prepare: func(*httpClient, string) {}, want: 2},
+		"by session id": {prepare: func(c *httpClient, _ string) { c.post(request("initialize", "{}")) }, want: 1},
+		"by their probe": {
+			prepare: func(c *httpClient, _ string) { c.post(request("server/discover", modernParams)) },
+			want:    1,
+		},
+		"by user agent": {prepare: func(c *httpClient, name string) { c.header.Set("User-Agent", name) }, want: 1},
+		"by credential": {prepare: func(c *httpClient, name string) { c.header.Set("Authorization", name) }, want: 1},
+		"unless alike":  {prepare: func(*httpClient, string) {}, want: 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			script := answered("count", modernParams, 1) + answered("count", modernParams, 2)

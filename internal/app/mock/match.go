@@ -82,11 +82,18 @@ func (x *index) add(recorded *recordedCall, request *jsonrpc.Message) {
 	}
 
 	s := subjectOf(request)
-	if strings.Contains(params, secret.Mask) {
-		x.scrubbed[s.clone()] = append(x.scrubbed[s], recorded)
+	isScrubbed := strings.Contains(params, secret.Mask)
+	isSample := len(x.samples[s]) < maxSamples
+	if !isScrubbed && !isSample {
+		return
 	}
-	if len(x.samples[s]) < maxSamples {
-		x.samples[s.clone()] = append(x.samples[s], recorded)
+
+	s = s.clone()
+	if isScrubbed {
+		x.scrubbed[s] = append(x.scrubbed[s], recorded)
+	}
+	if isSample {
+		x.samples[s] = append(x.samples[s], recorded)
 	}
 }
 
