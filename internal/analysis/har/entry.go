@@ -91,7 +91,9 @@ func stdioRequest(c call.Span) request {
 // hostName makes a server's label fit for a URL.
 func hostName(label string) string {
 	return strings.Map(func(r rune) rune {
-		if 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || r == '.' {
+		isLetter := 'a' <= r && r <= 'z'
+		isDigit := '0' <= r && r <= '9'
+		if isLetter || isDigit || r == '.' {
 			return r
 		}
 		return '-'

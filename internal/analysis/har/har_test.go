@@ -69,7 +69,8 @@ func headLine(kind frame.Kind, head frame.HTTP) string {
 func TestAWholeFile(t *testing.T) {
 	log := logOf(t, testSpan{id: 2, attributes: attributes{
 		attr.Client: "host", attr.Direction: "c2s", attr.Method: "tools/call", attr.Tool: "read", attr.Outcome: attr.OK,
-		attr.Request: `{"id":1}`, attr.RequestSize: 8, attr.Response: `{"r":"<a>"}`, attr.ResponseSize: 11, attr.Redacted: true,
+		attr.Request: `{"id":1}`, attr.RequestSize: 8, attr.Response: `{"r":"<a>"}`,
+		attr.ResponseSize: 11, attr.Redacted: true,
 	}})
 	log.Comment = "Scrubbed."
 
@@ -121,9 +122,18 @@ func TestResponses(t *testing.T) {
 		want string
 	}{
 		"a notification": {want: `[202,"","application/json",""]`},
-		"a round":        {attributes: attributes{attr.Outcome: attr.InputRequired}, want: `[200,"input_required","application/json",""]`},
-		"a cancellation": {attributes: attributes{attr.Outcome: attr.Cancelled}, want: `[499,"cancelled","application/json",""]`},
-		"no answer":      {attributes: attributes{attr.Outcome: attr.Unanswered}, want: `[0,"unanswered","application/json",""]`},
+		"a round": {
+			attributes: attributes{attr.Outcome: attr.InputRequired},
+			want:       `[200,"input_required","application/json",""]`,
+		},
+		"a cancellation": {
+			attributes: attributes{attr.Outcome: attr.Cancelled},
+			want:       `[499,"cancelled","application/json",""]`,
+		},
+		"no answer": {
+			attributes: attributes{attr.Outcome: attr.Unanswered},
+			want:       `[0,"unanswered","application/json",""]`,
+		},
 		"an error in a transcript": {
 			attributes: attributes{attr.Outcome: attr.Error, attr.ErrorText: "exit 1\noops"},
 			want:       `[500,"error","text/plain","exit 1\noops",""]`,
@@ -135,7 +145,8 @@ func TestResponses(t *testing.T) {
 		},
 		"an HTTP error": {
 			attributes: attributes{
-				attr.HTTPRequest: post, attr.HTTPResponse: answer(401, "Content-Type", "text/html"), attr.ErrorText: "HTTP 401\n<html>",
+				attr.HTTPRequest: post, attr.HTTPResponse: answer(401, "Content-Type", "text/html"),
+				attr.ErrorText: "HTTP 401\n<html>",
 			},
 			want: `[401,"Unauthorized","text/html","<html>",""]`,
 		},

@@ -106,10 +106,10 @@ func TestAQuestionWithoutAnAnswer(t *testing.T) {
 func TestAProcessThatExits(t *testing.T) {
 	for status, want := range map[string]string{
 		"3":   "initialize: the server ended (exit status 3)",
-		"127": "the server could not be started",
+		"127": "initialize: the server could not be started",
 	} {
 		t.Run(status, func(t *testing.T) {
-			c := connect(t, Options{Dial: Process(func() *exec.Cmd {
+			c := connect(t, Options{PreferLegacy: true, Dial: Process(func() *exec.Cmd {
 				cmd := exec.Command(os.Args[0])
 				cmd.Env = append(os.Environ(), exitVariable+"="+status)
 				return cmd
@@ -142,7 +142,7 @@ func TestOwnParams(t *testing.T) {
 		``:                                    ``,
 		`{"n": 1.0}`:                          `{"n": 1.0}`,
 		`{"n":1,"_meta":{"traceparent":"x"}}`: `{"n":1}`,
-		`{"_meta":{"io.modelcontextprotocol/clientInfo":{},"progressToken":1,"baggage":"a=b"}}`: `{"_meta":{"progressToken":1}}`,
+		`{"_meta":{"io.modelcontextprotocol/clientInfo":{},"own":1,"baggage":"a"}}`: `{"_meta":{"own":1}}`,
 	} {
 		require.Equal(t, want, OwnParams(gjson.Parse(params)))
 	}

@@ -197,7 +197,8 @@ func TestGivingUp(t *testing.T) {
 }
 
 func TestRounds(t *testing.T) {
-	const asks = `{~"result":{"resultType":"input_required","requestState":"s","inputRequests":{"q":{"method":"elicitation/create"}}}}`
+	const asks = `{~"result":{"resultType":"input_required","requestState":"s",` +
+		`"inputRequests":{"q":{"method":"elicitation/create"}}}}`
 	const asksNothing = `{~"result":{"resultType":"input_required"}}`
 
 	t.Run("carry only the latest answers and state", func(t *testing.T) {
@@ -237,7 +238,8 @@ func TestTasks(t *testing.T) {
 		},
 		"fails": {turns: []string{created, state(`"status":"failed","error":{}`)}, polls: " tasks/get", failed: true},
 		"ends in a tool's error": {
-			turns: []string{created, state(`"status":"completed","result":{"isError":true}`)}, polls: " tasks/get", failed: true,
+			turns: []string{created, state(`"status":"completed","result":{"isError":true}`)}, polls: " tasks/get",
+			failed: true,
 		},
 		"is cancelled": {turns: []string{created, state(`"status":"cancelled"`)}, polls: " tasks/get"},
 		"is forgotten": {turns: []string{created, unknownMethod}, polls: " tasks/get", failed: true},
@@ -270,7 +272,7 @@ func TestTasks(t *testing.T) {
 
 func TestATaskOf20251125IsWaitedFor(t *testing.T) {
 	const created = `{~"result":{"task":{"taskId":"t"}}}`
-	for follow, want := range map[bool]string{FollowTask: "tools/call tasks/result", LeaveTask: "tools/call"} {
+	for want, follow := range map[string]bool{"tools/call tasks/result": FollowTask, "tools/call": LeaveTask} {
 		server := fake(created, emptyResult)
 		c := greeted(t, server, mcp.Rev2511)
 		outcome, err := c.Send(t.Context(), c.Request("tools/call", `{"task":{}}`), follow)

@@ -39,15 +39,21 @@ func TestUserAnswers(t *testing.T) {
 		typed      []string
 		want, says string
 	}{
-		"an action given":  {params: form, given: []string{"decline"}, want: `{"action":"decline"}`},
-		"values given":     {params: form, given: []string{"n=1", "n=2", "slot=12", "other=1"}, want: accepted(`{"n":2,"slot":"12"}`)},
-		"a default":        {params: form, given: []string{`{"n":2}`}, want: accepted(`{"n":2,"slot":"noon"}`)},
-		"a value missing":  {params: form, given: []string{"accept"}, says: "The form needs n; add --answer n=VALUE."},
-		"no one to ask":    {params: form, says: "There is no terminal to ask on"},
-		"declined":         {params: form, typed: []string{"No"}, want: `{"action":"decline"}`},
-		"no input at all":  {params: form, typed: []string{}, want: `{"action":"cancel"}`},
-		"input that ends":  {params: form, typed: []string{"y"}, says: "  A count.\n  n (integer): "},
-		"a URL":            {params: link, typed: []string{""}, want: `{"action":"accept"}`, says: "open https://a.test/login"},
+		"an action given": {params: form, given: []string{"decline"}, want: `{"action":"decline"}`},
+		"values given": {
+			params: form, given: []string{"n=1", "n=2", "slot=12", "other=1"},
+			want: accepted(`{"n":2,"slot":"12"}`),
+		},
+		"a default":       {params: form, given: []string{`{"n":2}`}, want: accepted(`{"n":2,"slot":"noon"}`)},
+		"a value missing": {params: form, given: []string{"accept"}, says: "The form needs n; add --answer n=VALUE."},
+		"no one to ask":   {params: form, says: "There is no terminal to ask on"},
+		"declined":        {params: form, typed: []string{"No"}, want: `{"action":"decline"}`},
+		"no input at all": {params: form, typed: []string{}, want: `{"action":"cancel"}`},
+		"input that ends": {params: form, typed: []string{"y"}, says: "  A count.\n  n (integer): "},
+		"a URL": {
+			params: link, typed: []string{""},
+			want: `{"action":"accept"}`, says: "open https://a.test/login",
+		},
 		"a URL and values": {params: link, given: []string{"n=1"}, says: "There is no terminal to ask on"},
 		"only what is missing is asked": {
 			params: form, given: []string{"gift=false"}, typed: []string{"3"},

@@ -75,7 +75,8 @@ func order(_ context.Context, req *sdk.CallToolRequest) (*sdk.CallToolResult, er
 	if answer, answered := req.Params.InputResponses["sure"].(*sdk.ElicitResult); answered {
 		return textResult(answer.Action + " " + req.Params.RequestState), nil
 	}
-	question := &sdk.ElicitParams{Message: "Sure?", RequestedSchema: map[string]any{"type": "object", "properties": map[string]any{}}}
+	emptyForm := map[string]any{"type": "object", "properties": map[string]any{}}
+	question := &sdk.ElicitParams{Message: "Sure?", RequestedSchema: emptyForm}
 	return &sdk.CallToolResult{RequestState: "basket", InputRequests: sdk.InputRequestMap{"sure": question}}, nil
 }
 

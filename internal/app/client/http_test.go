@@ -33,10 +33,14 @@ func TestResponsesWithoutAResult(t *testing.T) {
 		"an error without one":  {status: 500, body: "oops", err: "HTTP 500 Internal Server Error: oops"},
 		"an empty error":        {status: 502, err: "HTTP 502 Bad Gateway"},
 		"a challenge":           {status: 401, challenge: "Bearer", body: rpcError, err: "HTTP 401 Unauthorized: Bearer"},
-		"the token said back":   {status: 403, body: "bad Bearer dummy-token", err: "HTTP 403 Forbidden: bad Bearer [redacted]"},
-		"a login page":          {status: 200, body: "<html>", err: "HTTP 200 held no answer: <html>"},
+		"the token said back": {
+			status: 403, body: "bad Bearer dummy-token",
+			err: "HTTP 403 Forbidden: bad Bearer [redacted]",
+		},
+		"a login page": {status: 200, body: "<html>", err: "HTTP 200 held no answer: <html>"},
 		"a stream that just ends": {
-			status: 200, contentType: eventStreamType, body: ": hello\n\n", err: "the server closed the stream without an answer",
+			status: 200, contentType: eventStreamType, body: ": hello\n\n",
+			err: "the server closed the stream without an answer",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -112,7 +116,8 @@ func TestNothingGoesToAnotherOrigin(t *testing.T) {
 func TestAStreamIsResumedAndTheSessionEnded(t *testing.T) {
 	requests := make(chan string, 3)
 	dial := serveHTTP(t, http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
-		requests <- fmt.Sprintf("%s session=%s after=%s", req.Method, req.Header.Get(sessionHeader), req.Header.Get("Last-Event-Id"))
+		requests <- fmt.Sprintf("%s session=%s after=%s",
+			req.Method, req.Header.Get(sessionHeader), req.Header.Get("Last-Event-Id"))
 		w.Header().Set(sessionHeader, "s")
 		w.Header().Set("Content-Type", eventStreamType)
 		switch req.Method {

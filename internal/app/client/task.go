@@ -22,7 +22,8 @@ const (
 func Final(reply *jsonrpc.Message, isTask bool) (result, rpcError gjson.Result) {
 	task := reply.Result
 	if isTask && task.Get("taskId").Exists() {
-		result, rpcError = task.Get("result"), task.Get("error")
+		result = task.Get("result")
+		rpcError = task.Get("error")
 		if result.Exists() || rpcError.Exists() {
 			return result, rpcError
 		}

@@ -41,8 +41,11 @@ func TestVerdicts(t *testing.T) {
 		trial
 		want string
 	}{
-		"a hang, as then": {trial: trial{then: hangs, now: hangs, timeout: soon}, want: "same: as then: no answer for 20ms"},
-		"a new hang":      {trial: trial{then: succeeds, now: hangs, timeout: soon}, want: "differs: no answer for 20ms"},
+		"a hang, as then": {
+			trial: trial{then: hangs, now: hangs, timeout: soon},
+			want:  "same: as then: no answer for 20ms",
+		},
+		"a new hang": {trial: trial{then: succeeds, now: hangs, timeout: soon}, want: "differs: no answer for 20ms"},
 		"a hang that is gone": {
 			trial: trial{then: hangs, now: succeeds}, want: "differs: it is answered now, and then was unanswered",
 		},
@@ -50,18 +53,30 @@ func TestVerdicts(t *testing.T) {
 			trial: trial{then: "> " + callTool + "\nend {\"code\":3}", now: hangs, timeout: soon},
 			want:  "differs: no answer for 20ms",
 		},
-		"the same HTTP error": {trial: trial{then: refuses(403), now: refuses(403)}, want: "same: as then: HTTP 403 Forbidden"},
-		"another HTTP error":  {trial: trial{then: refuses(403), now: refuses(401)}, want: "differs: HTTP 401 Unauthorized"},
-		"an HTTP error that is gone": {
-			trial: trial{then: refuses(403), now: succeeds}, want: "differs: it is answered now, and then was refused with HTTP 403",
+		"the same HTTP error": {
+			trial: trial{then: refuses(403), now: refuses(403)},
+			want:  "same: as then: HTTP 403 Forbidden",
 		},
-		"unreachable, as then":     {trial: trial{then: unreachable, now: unreachable}, want: "same: as then: HTTP 502 Bad Gateway"},
+		"another HTTP error": {
+			trial: trial{then: refuses(403), now: refuses(401)},
+			want:  "differs: HTTP 401 Unauthorized",
+		},
+		"an HTTP error that is gone": {
+			trial: trial{then: refuses(403), now: succeeds},
+			want:  "differs: it is answered now, and then was refused with HTTP 403",
+		},
+		"unreachable, as then": {
+			trial: trial{then: unreachable, now: unreachable},
+			want:  "same: as then: HTTP 502 Bad Gateway",
+		},
 		"a lost connection, twice": {trial: trial{then: disconnects, now: disconnects}, want: "same: as then: EOF"},
 		"a lost connection that is gone": {
-			trial: trial{then: disconnects, now: succeeds}, want: "differs: it is answered now, and then was ended by an error",
+			trial: trial{then: disconnects, now: succeeds},
+			want:  "differs: it is answered now, and then was ended by an error",
 		},
 		"a cut result": {
-			trial: trial{then: cutShort, now: succeeds}, want: "same: it succeeded, but the recording has no result to compare",
+			trial: trial{then: cutShort, now: succeeds},
+			want:  "same: it succeeded, but the recording has no result to compare",
 		},
 		"a cut result, and now an error": {
 			trial: trial{then: cutShort, now: answers(`"result":{"isError":true}`)}, want: "differs: it now fails",
