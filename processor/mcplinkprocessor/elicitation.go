@@ -2,22 +2,22 @@ package mcplinkprocessor
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
+	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
 
 const (
@@ -157,12 +157,10 @@ func (e *elicitation) misfit(action string, content gjson.Result) string {
 	return text.Clip(strings.Join(faults, "; "), 400)
 }
 
-// validates is true also where the value is masked or the schema cannot be read. The validator's own error would quote the value.
+// validates reports whether a value fits its field. A masked value, or a schema that cannot be checked, passes.
 func validates(rawSchema string, value gjson.Result) bool {
-	var schema jsonschema.Schema
-	if value.Str == secret.Mask || json.Unmarshal([]byte(rawSchema), &schema) != nil {
+	if value.Str == secret.Mask {
 		return true
 	}
-	resolved, err := schema.Resolve(nil)
-	return err != nil || resolved.Validate(value.Value()) == nil
+	return schema.Compile(jsonvalue.Decode(rawSchema)).Fault(value.Raw) == ""
 }

@@ -61,6 +61,6 @@ var (
 	ruleInvalidAnswer = finding.Define(finding.Rule{
 		ID:       "elicitation.invalid_answer",
 		Severity: finding.Warn,
-		Doc:      "The action is unknown, or an accepted form breaks its schema. `format` and `$ref` are not checked.",
+		Doc:      "The action is unknown, or an accepted form breaks its schema. `format`, `multipleOf`, `uniqueItems` and `$ref` are not checked.",
 	})
 )
