@@ -41,7 +41,7 @@ func readModes(capabilities gjson.Result) modes {
 }
 
 // modesFor prefers the request's own capabilities, which from 2026-07-28 can differ on each.
-func (s *session) modesFor(c *call) modes {
+func (s *session) modesFor(c *message) modes {
 	if own := readModes(c.params().Get("_meta." + mcp.MetaClientCapabilities)); own.known {
 		return own
 	}

@@ -50,7 +50,7 @@ type operation struct {
 // outcomeKeys describe how a call ended.
 var outcomeKeys = []string{attr.Outcome, attr.ErrorType, attr.StatusCode, attr.ResponseSize, attr.Response, attr.ToolResult, attr.ErrorText, attr.Hung}
 
-func (s *session) begin(first *call) *operation {
+func (s *session) begin(first *message) *operation {
 	if len(s.open) >= s.config.MaxOpenOperations {
 		s.giveUp(s.open[0], evicted)
 		s.meter.Evicted(telemetry.Operations, true)
@@ -82,7 +82,7 @@ func (s *session) begin(first *call) *operation {
 }
 
 // adopt makes a call a part of op. One from another trace keeps a link to where it was.
-func (op *operation) adopt(c *call) {
+func (op *operation) adopt(c *message) {
 	if c.TraceID() != op.span.TraceID() {
 		link := c.Links().AppendEmpty()
 		link.SetTraceID(c.TraceID())
@@ -103,7 +103,7 @@ func (op *operation) place(span ptrace.Span) {
 	spans.Copy(op.span, span, attr.RunID, attr.RunKey, attr.RunSource, attr.Conversation, attr.CallerTrace, attr.Client, attr.Peer)
 }
 
-func (op *operation) addRound(c *call) {
+func (op *operation) addRound(c *message) {
 	op.adopt(c)
 	if op.rounds++; op.rounds > 1 {
 		link := c.Links().AppendEmpty()

@@ -48,7 +48,7 @@ func readQuestion(method string, params gjson.Result) *question {
 }
 
 // ask opens a question that came inside the reply to c.
-func (s *session) ask(op *operation, c *call, key, method string, params gjson.Result, carrier string) {
+func (s *session) ask(op *operation, c *message, key, method string, params gjson.Result, carrier string) {
 	if len(op.questions) == maxQuestions {
 		return
 	}
@@ -82,7 +82,7 @@ func (s *session) ask(op *operation, c *call, key, method string, params gjson.R
 }
 
 // answer closes the questions that the request of c has answers to.
-func (s *session) answer(op *operation, c *call, answers map[string]gjson.Result) {
+func (s *session) answer(op *operation, c *message, answers map[string]gjson.Result) {
 	op.questions = slices.DeleteFunc(op.questions, func(q *question) bool {
 		answer, ok := answers[q.key]
 		if !ok {
@@ -118,7 +118,7 @@ func (s *session) emitQuestion(op *operation, q *question, end time.Time, outcom
 }
 
 // serverRequest describes a question that was a request of its own, as before 2026-07-28.
-func (s *session) serverRequest(c *call) {
+func (s *session) serverRequest(c *message) {
 	if c.request == "" {
 		return
 	}
@@ -151,13 +151,13 @@ func (s *session) serverRequest(c *call) {
 	}
 }
 
-func (s *session) noteWait(call pcommon.SpanID, w wait) {
-	waits, _ := s.waits.Get(call)
-	s.waits.Add(call, append(waits, w))
+func (s *session) noteWait(parent pcommon.SpanID, w wait) {
+	waits, _ := s.waits.Get(parent)
+	s.waits.Add(parent, append(waits, w))
 }
 
 // elicitationComplete closes the question of an error -32042 once the user has been to its URL.
-func (s *session) elicitationComplete(c *call) {
+func (s *session) elicitationComplete(c *message) {
 	id := ids.Short(c.params().Get("elicitationId").Str)
 	for _, op := range s.open {
 		if i := slices.IndexFunc(op.questions, func(q *question) bool { return q.elicitation != nil && q.elicitation.id == id }); i >= 0 {

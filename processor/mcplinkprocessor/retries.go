@@ -18,7 +18,7 @@ const shedWait = 10 * time.Second
 
 // retry is what a call says about the round before it.
 type retry struct {
-	*call
+	*message
 	fingerprint, state string
 	answers            map[string]gjson.Result
 	// answering says that inputResponses is there, even if empty.
@@ -97,7 +97,7 @@ func (s *session) unexplained(op *operation, r *retry) bool {
 }
 
 // continued returns the operation that c is a retry in, or nil.
-func (s *session) continued(c *call) *operation {
+func (s *session) continued(c *message) *operation {
 	mayBeMarked := strings.Contains(c.request, `"requestState"`) || strings.Contains(c.request, `"inputResponses"`)
 	waiting := slices.DeleteFunc(slices.Clone(s.open), func(op *operation) bool {
 		return op.round == nil || op.round.end.After(c.start()) || op.span.Name() != c.Name()
@@ -106,7 +106,7 @@ func (s *session) continued(c *call) *operation {
 		return nil
 	}
 	answers := c.params().Get("inputResponses")
-	r := &retry{call: c, fingerprint: fingerprint(c), state: stateOf(c.params()), answers: answers.Map(), answering: answers.IsObject()}
+	r := &retry{message: c, fingerprint: fingerprint(c), state: stateOf(c.params()), answers: answers.Map(), answering: answers.IsObject()}
 
 	for _, f := range fits {
 		if found := slices.DeleteFunc(slices.Clone(waiting), func(op *operation) bool { return !f.holds(s, op, r) }); len(found) > 0 {
@@ -165,7 +165,7 @@ func (s *session) resume(op *operation, r *retry, f fit) {
 			s.report(r.Span, op.span, ruleAnswersMissing, lines, "was retried without an answer to "+text.Excerpt(strings.Join(missing, ", "))+", so the server has to ask again")
 		}
 	}
-	s.answer(op, r.call, r.answers)
+	s.answer(op, r.message, r.answers)
 	outcome := attr.Unanswered
 	if before.byError {
 		outcome = attr.Unknown // what the user did with the link is off the wire

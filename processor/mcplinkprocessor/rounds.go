@@ -34,7 +34,7 @@ type round struct {
 }
 
 // readRound returns nil for a call that ended for good.
-func readRound(c *call) *round {
+func readRound(c *message) *round {
 	r := &round{end: c.end(), line: finding.LinesOf(c.Span).Last}
 	switch {
 	case c.request == "":
@@ -61,7 +61,7 @@ func stateOf(object gjson.Result) string {
 }
 
 // fingerprint is equal for a request and its retry. Nothing else on the wire ties them together.
-func fingerprint(c *call) string {
+func fingerprint(c *message) string {
 	params := map[string]any{"arguments": map[string]any{}}
 	for key, value := range c.params().All() {
 		if key.Str != "_meta" && key.Str != "inputResponses" && key.Str != "requestState" && value.Type != gjson.Null {
@@ -77,7 +77,7 @@ func digest(v any) string {
 }
 
 // await opens the questions of a round, and leaves the operation waiting for the retry.
-func (s *session) await(op *operation, c *call, r *round) {
+func (s *session) await(op *operation, c *message, r *round) {
 	op.round, op.modes = r, s.modesFor(c)
 	if r.state != "" {
 		times, _ := s.states.Get(r.state)

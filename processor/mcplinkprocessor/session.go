@@ -50,25 +50,25 @@ func newSession(l *linker, id string) *session {
 	return s
 }
 
-// call is the span of a request or notification, with its messages.
-type call struct {
+// message is the span of a request or notification, with its messages.
+type message struct {
 	ptrace.Span
 	method            string
 	dir               frame.Direction
 	request, response string
 }
 
-func readCall(span ptrace.Span) *call {
+func readMessage(span ptrace.Span) *message {
 	m := span.Attributes()
-	return &call{span, spans.Str(m, attr.Method), frame.Direction(spans.Str(m, attr.Direction)), spans.Str(m, attr.Request), spans.Str(m, attr.Response)}
+	return &message{span, spans.Str(m, attr.Method), frame.Direction(spans.Str(m, attr.Direction)), spans.Str(m, attr.Request), spans.Str(m, attr.Response)}
 }
 
-func (c *call) params() gjson.Result   { return gjson.Get(c.request, "params") }
-func (c *call) result() gjson.Result   { return gjson.Get(c.response, "result") }
-func (c *call) rpcError() gjson.Result { return gjson.Get(c.response, "error") }
-func (c *call) str(key string) string  { return spans.Str(c.Attributes(), key) }
-func (c *call) start() time.Time       { return c.StartTimestamp().AsTime() }
-func (c *call) end() time.Time         { return c.EndTimestamp().AsTime() }
+func (c *message) params() gjson.Result   { return gjson.Get(c.request, "params") }
+func (c *message) result() gjson.Result   { return gjson.Get(c.response, "result") }
+func (c *message) rpcError() gjson.Result { return gjson.Get(c.response, "error") }
+func (c *message) str(key string) string  { return spans.Str(c.Attributes(), key) }
+func (c *message) start() time.Time       { return c.StartTimestamp().AsTime() }
+func (c *message) end() time.Time         { return c.EndTimestamp().AsTime() }
 
 func (s *session) take(span ptrace.Span, kind string, out ptrace.SpanSlice) {
 	s.out = out
@@ -78,12 +78,12 @@ func (s *session) take(span ptrace.Span, kind string, out ptrace.SpanSlice) {
 	// The span goes first, so that an operation follows all of its parts.
 	moved := out.AppendEmpty()
 	if span.MoveTo(moved); kind == attr.KindCall || kind == attr.KindNotification {
-		s.dispatch(readCall(moved))
+		s.dispatch(readMessage(moved))
 	}
 	s.sweep(moved.EndTimestamp().AsTime())
 }
 
-func (s *session) dispatch(c *call) {
+func (s *session) dispatch(c *message) {
 	switch {
 	case mcp.IsRefusal(spans.Int(c.Attributes(), attr.HTTPStatus)): // the server never saw it, and the client sends it again
 	case c.method == mcp.Initialize && c.request != "":
@@ -100,7 +100,7 @@ func (s *session) dispatch(c *call) {
 }
 
 // work links a call that may continue an operation, start one, or be all there is.
-func (s *session) work(c *call) {
+func (s *session) work(c *message) {
 	waits := s.waitsDuring(c)
 	op := s.continued(c)
 	next, taskID := readRound(c), createdTask(c)
@@ -125,7 +125,7 @@ func (s *session) work(c *call) {
 	}
 }
 
-func (s *session) waitsDuring(c *call) []wait {
+func (s *session) waitsDuring(c *message) []wait {
 	waits, _ := s.waits.Peek(c.SpanID())
 	s.waits.Remove(c.SpanID())
 	if since := spans.Int(c.Attributes(), attr.QuestionOpenSince); since > 0 {

@@ -61,7 +61,7 @@ func (t *task) describe(m pcommon.Map) {
 }
 
 // createdTask returns the id of the task that c was answered with, or "".
-func createdTask(c *call) string {
+func createdTask(c *message) string {
 	switch {
 	case !strings.Contains(c.response, `"taskId"`):
 		return ""
@@ -74,7 +74,7 @@ func createdTask(c *call) string {
 	}
 }
 
-func (s *session) startTask(op *operation, c *call, id string) {
+func (s *session) startTask(op *operation, c *message, id string) {
 	state := c.result()
 	op.task = &task{digest: ids.Short(id), extension: state.Get("resultType").Str == "task", keys: map[string]bool{}}
 	op.modes = s.modesFor(c)
@@ -99,7 +99,7 @@ func (s *session) taskOf(dir frame.Direction, id gjson.Result) *operation {
 }
 
 // poll folds a request or notification about a task into its operation.
-func (s *session) poll(c *call) {
+func (s *session) poll(c *message) {
 	dir, state := c.dir, c.result()
 	if c.str(attr.Kind) == attr.KindNotification {
 		dir, state = dir.Reverse(), c.params()
@@ -141,7 +141,7 @@ func (s *session) poll(c *call) {
 }
 
 // observe takes in a task's state, as c reports it.
-func (s *session) observe(op *operation, c *call, state gjson.Result) {
+func (s *session) observe(op *operation, c *message, state gjson.Result) {
 	t, status := op.task, text.Name(state.Get("status").Str)
 	if status == "" {
 		return
@@ -181,7 +181,7 @@ func (s *session) failedCall(op *operation, span ptrace.Span) finding.FailedCall
 	return finding.FailedCall{Tally: &s.tally, Span: span, Lines: op.lines()}
 }
 
-func (s *session) concludeByResult(op *operation, c *call, span ptrace.Span, result gjson.Result) {
+func (s *session) concludeByResult(op *operation, c *message, span ptrace.Span, result gjson.Result) {
 	spans.Copy(c.Span, span, attr.ResponseSize, attr.Response)
 	m, toolFailed := span.Attributes(), mcp.IsToolError(result)
 	m.PutStr(attr.Outcome, attr.OK)
