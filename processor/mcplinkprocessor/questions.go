@@ -2,6 +2,7 @@ package mcplinkprocessor
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -53,7 +54,7 @@ func (s *session) ask(op *operation, c *message, key, method string, params gjso
 		return
 	}
 	q := readQuestion(method, params)
-	q.key, q.digest, q.span = strings.Clone(key), ids.Short(method, digest(jsonvalue.Canonical(params))), ptrace.NewSpan()
+	q.key, q.digest, q.span = strings.Clone(key), ids.Short(method, strconv.FormatUint(jsonvalue.Hash(params), 16)), ptrace.NewSpan()
 	op.asked++
 	op.questions = append(op.questions, q)
 

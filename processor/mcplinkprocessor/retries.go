@@ -19,8 +19,9 @@ const shedWait = 10 * time.Second
 // retry is what a call says about the round before it.
 type retry struct {
 	*message
-	fingerprint, state string
-	answers            map[string]gjson.Result
+	fingerprint fingerprint
+	state       string
+	answers     map[string]gjson.Result
 	// answering says that inputResponses is there, even if empty.
 	answering bool
 }
@@ -106,7 +107,7 @@ func (s *session) continued(c *message) *operation {
 		return nil
 	}
 	answers := c.params().Get("inputResponses")
-	r := &retry{message: c, fingerprint: fingerprint(c), state: stateOf(c.params()), answers: answers.Map(), answering: answers.IsObject()}
+	r := &retry{message: c, fingerprint: fingerprintOf(c.method, c.params()), state: stateOf(c.params()), answers: answers.Map(), answering: answers.IsObject()}
 
 	for _, f := range fits {
 		if found := slices.DeleteFunc(slices.Clone(waiting), func(op *operation) bool { return !f.holds(s, op, r) }); len(found) > 0 {

@@ -1,16 +1,17 @@
 package mcplinkprocessor
 
 import (
-	"encoding/json"
 	"strings"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -18,7 +19,7 @@ import (
 
 // round is a reply that wants the request sent again.
 type round struct {
-	fingerprint string
+	fingerprint fingerprint
 	// state is the digest of the requestState, and "" without one.
 	state string
 	keys  []string
@@ -49,7 +50,7 @@ func readRound(c *message) *round {
 	default:
 		return nil
 	}
-	r.fingerprint = fingerprint(c)
+	r.fingerprint = fingerprintOf(c.method, c.params())
 	return r
 }
 
@@ -61,19 +62,29 @@ func stateOf(object gjson.Result) string {
 }
 
 // fingerprint is equal for a request and its retry. Nothing else on the wire ties them together.
-func fingerprint(c *message) string {
-	params := map[string]any{"arguments": map[string]any{}}
-	for key, value := range c.params().All() {
-		if key.Str != "_meta" && key.Str != "inputResponses" && key.Str != "requestState" && value.Type != gjson.Null {
-			params[key.Str] = jsonvalue.Canonical(value)
-		}
-	}
-	return ids.Short(c.method, digest(params))
+type fingerprint struct {
+	method string
+	// arguments is the key of the arguments, and otherParams a hash of the rest, such as the tool's name.
+	arguments, otherParams uint64
 }
 
-func digest(v any) string {
-	data, _ := json.Marshal(v) // what canon makes of valid JSON always encodes
-	return ids.Short(string(data))
+func fingerprintOf(method string, params gjson.Result) fingerprint {
+	f := fingerprint{method: method, arguments: call.ArgumentsKey("")}
+	for key, value := range params.All() {
+		if value.Type == gjson.Null {
+			continue
+		}
+		switch key.Str {
+		case "_meta", "inputResponses", "requestState":
+			// A retry adds or changes these.
+		case "arguments":
+			f.arguments = call.ArgumentsKey(value.Raw)
+		default:
+			// A sum does not depend on the order of the members.
+			f.otherParams += xxhash.Sum64String(key.Str) ^ jsonvalue.Hash(value)
+		}
+	}
+	return f
 }
 
 // await opens the questions of a round, and leaves the operation waiting for the retry.
