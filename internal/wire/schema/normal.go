@@ -9,37 +9,64 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 )
 
-const dialect = "https://json-schema.org/draft/2020-12/schema"
-
 // defaults are the values that mean the same as leaving the keyword out.
 var defaults = Object{
-	"$schema": dialect, "title": "", "description": "", "required": []any{}, "properties": Object{}, "$defs": Object{}, "definitions": Object{},
-	"additionalProperties": true, "items": true, "minLength": json.Number("0"), "minItems": json.Number("0"), "minProperties": json.Number("0"),
-	"uniqueItems": false, "deprecated": false, "readOnly": false, "writeOnly": false,
+	"$schema":              draft2020,
+	"title":                "",
+	"description":          "",
+	"required":             []any{},
+	"properties":           Object{},
+	"$defs":                Object{},
+	"definitions":          Object{},
+	"additionalProperties": true,
+	"items":                true,
+	"minLength":            json.Number("0"),
+	"minItems":             json.Number("0"),
+	"minProperties":        json.Number("0"),
+	"uniqueItems":          false,
+	"deprecated":           false,
+	"readOnly":             false,
+	"writeOnly":            false,
 }
 
-// Normal returns the schema without what spells out a default, and with its sets in order.
+// Normal returns a copy of a schema in one standard spelling: without the keywords that only state
+// a default, and with its sets sorted. For example, {"type":["string"],"minLength":0} is {"type":"string"}.
 func Normal(s any) any {
 	object, ok := s.(Object)
 	if !ok {
 		return s
 	}
+
 	object = mapChildren(object, func(child any, _ ...string) any { return Normal(child) })
 	for keyword, value := range object {
-		switch list, isList := value.([]any); {
-		case keyword == "type" && len(list) == 1:
-			object[keyword] = list[0]
-		// A list that was scrubbed after it was sorted must keep its order.
-		case isList && (keyword == "type" || keyword == "required" || keyword == "enum") && !slices.ContainsFunc(list, isMasked):
-			object[keyword] = sorted(list)
-		case (keyword == "additionalProperties" || keyword == "items") && reflect.DeepEqual(value, Object{}):
-			object[keyword] = true
-		}
-		if usual, has := defaults[keyword]; has && (value == nil || reflect.DeepEqual(object[keyword], usual)) {
+		object[keyword] = normalValue(keyword, value)
+
+		defaultValue, hasDefault := defaults[keyword]
+		if hasDefault && (value == nil || reflect.DeepEqual(object[keyword], defaultValue)) {
 			delete(object, keyword)
 		}
 	}
 	return object
+}
+
+// normalValue is the standard spelling of one keyword's value.
+func normalValue(keyword string, value any) any {
+	switch keyword {
+	case "type", "required", "enum":
+		set, isList := value.([]any)
+		if keyword == "type" && len(set) == 1 {
+			return set[0]
+		}
+		// A baseline is sorted and then scrubbed. Sorting it again by its masks would change the order.
+		if isList && !slices.ContainsFunc(set, isMasked) {
+			return sortedByJSON(set)
+		}
+	case "additionalProperties", "items":
+		if reflect.DeepEqual(value, Object{}) {
+			return true
+		}
+	}
+	return value
 }
 
 func isMasked(v any) bool {
@@ -47,20 +74,22 @@ func isMasked(v any) bool {
 	return strings.Contains(s, secret.Mask)
 }
 
-func sorted(list []any) []any {
-	type spelled struct {
+// sortedByJSON returns a copy of a list of any values, in the order of their JSON texts.
+func sortedByJSON(list []any) []any {
+	type element struct {
 		text  string
 		value any
 	}
-	all := make([]spelled, len(list))
+	elements := make([]element, len(list))
 	for i, value := range list {
-		text, _ := json.Marshal(value) // it was decoded from JSON
-		all[i] = spelled{string(text), value}
+		text, _ := json.Marshal(value) // It was decoded from JSON.
+		elements[i] = element{text: string(text), value: value}
 	}
-	slices.SortFunc(all, func(a, b spelled) int { return strings.Compare(a.text, b.text) })
-	out := make([]any, len(all))
-	for i := range all {
-		out[i] = all[i].value
+	slices.SortFunc(elements, func(a, b element) int { return strings.Compare(a.text, b.text) })
+
+	sorted := make([]any, len(elements))
+	for i, e := range elements {
+		sorted[i] = e.value
 	}
-	return out
+	return sorted
 }
