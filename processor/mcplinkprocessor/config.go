@@ -10,7 +10,9 @@ type Config struct {
 	// AbandonAfter is how long an operation waits for a retry or a poll, by recorded time.
 	AbandonAfter time.Duration `mapstructure:"abandon_after"`
 
-	MaxSessions       int `mapstructure:"max_sessions"`
+	// MaxSessions bounds the sessions that are followed. Past it, the least active one's open operations are dropped.
+	MaxSessions int `mapstructure:"max_sessions"`
+	// MaxOpenOperations bounds those of each session. Past it, the oldest is evicted.
 	MaxOpenOperations int `mapstructure:"max_open_operations"`
 	// MaxHeldBytes bounds the requests that are held for open operations, over all sessions.
 	MaxHeldBytes int `mapstructure:"max_held_bytes"`

@@ -15,14 +15,28 @@ import (
 
 // NewFactory returns the factory of the mcp_link processor.
 func NewFactory() processor.Factory {
-	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+	return processor.NewFactory(
+		metadata.Type,
+		createDefaultConfig,
+		processor.WithTraces(createTraces, metadata.TracesStability),
+	)
 }
 
 func createDefaultConfig() component.Config {
-	return &Config{AbandonAfter: 12 * time.Hour, MaxSessions: 50_000, MaxOpenOperations: 1000, MaxHeldBytes: 64 << 20}
+	return &Config{
+		AbandonAfter:      12 * time.Hour,
+		MaxSessions:       50_000,
+		MaxOpenOperations: 1000,
+		MaxHeldBytes:      64 << 20,
+	}
 }
 
-func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
+func createTraces(
+	ctx context.Context,
+	set processor.Settings,
+	cfg component.Config,
+	next consumer.Traces,
+) (processor.Traces, error) {
 	l, err := newLinker(cfg.(*Config))
 	if err != nil {
 		return nil, err
