@@ -40,6 +40,10 @@ func readModes(capabilities gjson.Result) modes {
 	return m
 }
 
+func (m modes) has(mode string) bool {
+	return (mode == formMode && m.form) || (mode == urlMode && m.url)
+}
+
 // modesFor prefers the request's own capabilities, which from 2026-07-28 can differ on each.
 func (s *session) modesFor(c *message) modes {
 	if own := readModes(c.params().Get("_meta." + mcp.MetaClientCapabilities)); own.known {
@@ -105,6 +109,10 @@ func (e *elicitation) names(pick func(field) bool) (names []string) {
 		}
 	}
 	return names
+}
+
+func (e *elicitation) secretFields() []string {
+	return e.names(func(f field) bool { return f.secret })
 }
 
 func (e *elicitation) describe(m pcommon.Map) {

@@ -38,26 +38,6 @@ var (
 		Severity: finding.Info,
 		Doc:      "A round, or error -32042, was never retried.",
 	})
-	ruleSecret = finding.Define(finding.Rule{
-		ID:       "elicitation.secret",
-		Severity: finding.Warn,
-		Doc:      "A form asks for a password, key, token or card, going by its fields' names, titles and descriptions, or by the message of a form with one field.",
-	})
-	ruleURLCredentials = finding.Define(finding.Rule{
-		ID:       "elicitation.url_credentials",
-		Severity: finding.Warn,
-		Doc:      "The URL has a user, a parameter such as `access_token`, or a well-known shape of token.",
-	})
-	ruleURLInsecure = finding.Define(finding.Rule{
-		ID:       "elicitation.url_insecure",
-		Severity: finding.Warn,
-		Doc:      "The URL is not HTTPS, nor HTTP on loopback.",
-	})
-	ruleUndeclaredMode = finding.Define(finding.Rule{
-		ID:       "elicitation.undeclared_mode",
-		Severity: finding.Warn,
-		Doc:      "The client did not declare that mode.",
-	})
 	ruleInvalidAnswer = finding.Define(finding.Rule{
 		ID:       "elicitation.invalid_answer",
 		Severity: finding.Warn,
