@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
@@ -19,56 +20,79 @@ type linker struct {
 	config *Config
 	meter  *telemetry.Meter
 
-	mu        sync.Mutex
-	sessions  *simplelru.LRU[string, *session]
+	mu       sync.Mutex
+	sessions *simplelru.LRU[string, *session]
+	// heldBytes is the size of the requests that all open operations hold.
 	heldBytes int
 }
 
 func newLinker(cfg *Config) (*linker, error) {
 	l := &linker{config: cfg}
-	var err error
-	l.sessions, err = simplelru.NewLRU(cfg.MaxSessions, func(_ string, s *session) {
-		for _, op := range s.open {
-			l.heldBytes -= op.heldBytes
-		}
-	})
-	return l, err
+	sessions, err := simplelru.NewLRU(cfg.MaxSessions, l.release)
+	if err != nil {
+		return nil, err
+	}
+	l.sessions = sessions
+	return l, nil
 }
 
+// release gives back what the operations of a session held, when that leaves the table.
+func (l *linker) release(_ string, s *session) {
+	for _, op := range s.open {
+		l.heldBytes -= op.heldBytes
+	}
+}
+
+// link processes one batch.
 func (l *linker) link(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+
 	for _, rs := range td.ResourceSpans().All() {
-		if id := spans.Str(rs.Resource().Attributes(), attr.Session); id != "" {
-			for _, ss := range rs.ScopeSpans().All() {
-				l.linkSession(id, ss.Spans())
-			}
+		sessionID := spans.SourceOf(rs.Resource().Attributes()).Session
+		if sessionID == "" {
+			continue
+		}
+		for _, ss := range rs.ScopeSpans().All() {
+			l.linkSession(sessionID, ss.Spans())
 		}
 	}
+
 	l.meter.Held(telemetry.Sessions, l.sessions.Len())
 	l.meter.Held(telemetry.Bytes, l.heldBytes)
 	return td, nil
 }
 
-// linkSession edits spans in place, and puts each new one where it happened.
+// linkSession empties a list of one session's spans and fills it again, with each new span where it happened.
 func (l *linker) linkSession(id string, out ptrace.SpanSlice) {
 	in := ptrace.NewSpanSlice()
 	out.MoveAndAppendTo(in)
 	out.EnsureCapacity(in.Len())
+
 	s, _ := l.sessions.Get(id)
 	for _, span := range in.All() {
-		kind := spans.Str(span.Attributes(), attr.Kind)
+		kind := call.Of(span).Kind()
 		if s == nil && kind == attr.KindCall {
-			s = newSession(l, strings.Clone(id))
-			l.meter.Evicted(telemetry.Sessions, l.sessions.Add(s.id, s))
+			s = l.addSession(id)
 		}
-		if s == nil || kind == "" {
+		isForeign := kind == ""
+		if s == nil || isForeign {
 			span.MoveTo(out.AppendEmpty())
 			continue
 		}
-		if s.take(span, kind, out); kind == attr.KindEnd {
+
+		s.take(span, kind, out)
+		if kind == attr.KindEnd {
 			l.sessions.Remove(id)
 			s = nil
 		}
 	}
+}
+
+func (l *linker) addSession(id string) *session {
+	id = strings.Clone(id) // The table must not keep the batch in memory.
+	s := newSession(l, id)
+	evicted := l.sessions.Add(id, s)
+	l.meter.Evicted(telemetry.Sessions, evicted)
+	return s
 }

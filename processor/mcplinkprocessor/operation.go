@@ -1,7 +1,6 @@
 package mcplinkprocessor
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,179 +12,170 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
+
+// operation is a piece of work that takes several calls. Its parts go out as they end, and it goes out last.
+type operation struct {
+	// span starts as a copy of the first call.
+	span call.Span
+	// heldBytes is what the span's request counts against max_held_bytes.
+	heldBytes int
+	// done says that the span has gone out.
+	done bool
+
+	// end and lastLine are those of the part that ended last.
+	end      time.Time
+	lastLine int64
+	// rounds counts the requests so far, and lastRound is the span of the latest.
+	rounds    int64
+	lastRound pcommon.SpanID
+	// confidence is that of the least sure link.
+	confidence string
+	// partial says that frames may be missing.
+	partial bool
+	waits   []wait
+
+	// round is the reply that waits for a retry, or nil.
+	round *round
+	// issuedStates has the digests of the requestStates that the rounds gave out.
+	issuedStates map[string]bool
+	// task is nil unless the server answered with one.
+	task *task
+
+	// modes are the ways in which the client said that it can be asked.
+	modes modes
+	// questions are the open ones, and questionCount counts all so far.
+	questions     []*question
+	questionCount int64
+	// settled has the questions that got an answer for good, so that they need not be asked again.
+	settled map[questionKey]bool
+}
+
+// outcomeKeys are the attributes that say how a call ended.
+var outcomeKeys = []string{
+	attr.Outcome, attr.ErrorType, attr.StatusCode, attr.ResponseSize, attr.Response,
+	attr.ToolResult, attr.ErrorText, attr.Hung,
+}
 
 // confidences are in order, surest first.
 var confidences = []string{"", attr.Certain, attr.Inferred, attr.Weak, attr.Ambiguous, attr.NotSeen}
 
-// operation is a piece of work that takes several calls. Its parts go out as they end; it goes out last.
-type operation struct {
-	// span starts as a copy of the first call.
-	span      ptrace.Span
-	heldBytes int
-	done      bool
-
-	end        time.Time
-	lastLine   int64
-	rounds     int64
-	lastRound  pcommon.SpanID
-	confidence string
-	partial    bool
-	waits      []wait
-	modes      modes
-
-	// round is what the server last asked for, and nil once that was retried.
-	round *round
-	task  *task
-	// questions are the open ones. asked numbers them, and settled holds the digests of those that got a good answer.
-	questions []*question
-	asked     int64
-	settled   map[string]bool
-	// states are the digests of the requestStates that this operation was given.
-	states map[string]bool
-}
-
-// outcomeKeys describe how a call ended.
-var outcomeKeys = []string{attr.Outcome, attr.ErrorType, attr.StatusCode, attr.ResponseSize, attr.Response, attr.ToolResult, attr.ErrorText, attr.Hung}
-
+// begin opens an operation that starts with a call. The caller adds that call as its first round.
 func (s *session) begin(first *message) *operation {
-	if len(s.open) >= s.config.MaxOpenOperations {
+	if len(s.open) >= s.linker.config.MaxOpenOperations {
 		s.giveUp(s.open[0], evicted)
-		s.meter.Evicted(telemetry.Operations, true)
+		s.linker.meter.Evicted(telemetry.Operations, true)
 	}
-	op := &operation{span: ptrace.NewSpan(), confidence: first.str(attr.Confidence), settled: map[string]bool{}, states: map[string]bool{}}
-	first.CopyTo(op.span)
-	op.span.SetSpanID(ids.Span(first.SpanID().String(), 0, attr.KindOperation))
-	op.span.Events().RemoveIf(func(ptrace.SpanEvent) bool { return true })
-	op.span.Status().SetCode(ptrace.StatusCodeUnset)
-	op.span.Status().SetMessage("")
 
-	fits := s.heldBytes+len(first.request) <= s.config.MaxHeldBytes
-	m := op.span.Attributes()
-	m.RemoveIf(func(key string, _ pcommon.Value) bool {
-		return slices.Contains(outcomeKeys, key) || key == attr.FindingRule || strings.HasPrefix(key, attr.Found) || key == attr.ProgressCount ||
-			key == attr.HTTPRequest || key == attr.HTTPResponse || key == attr.HTTPStatus ||
-			!fits && (key == attr.Request || key == attr.ToolArguments)
-	})
-	m.PutStr(attr.Kind, attr.KindOperation)
-	if fits {
-		op.heldBytes = len(first.request)
-		s.heldBytes += op.heldBytes
-	} else {
-		s.meter.Dropped(telemetry.Payloads, 1)
-		m.PutStr(attr.RequestDigest, ids.Short(first.Name(), first.str(attr.ToolArguments)))
+	op := &operation{
+		span:         newOperationSpan(first),
+		confidence:   first.Confidence(),
+		issuedStates: map[string]bool{},
+		settled:      map[questionKey]bool{},
 	}
+	s.holdRequest(op, first)
 	s.open = append(s.open, op)
 	return op
 }
 
-// adopt makes a call a part of op. One from another trace keeps a link to where it was.
-func (op *operation) adopt(c *message) {
-	if c.TraceID() != op.span.TraceID() {
-		link := c.Links().AppendEmpty()
-		link.SetTraceID(c.TraceID())
-		link.SetSpanID(c.ParentSpanID())
-	}
-	op.place(c.Span)
-	if c.end().After(op.end) {
-		op.end, op.lastLine = c.end(), finding.LinesOf(c.Span).Last
-	}
-	op.partial = op.partial || spans.Bool(c.Attributes(), attr.Partial)
+// newOperationSpan copies an operation's first call, without what became of that call.
+func newOperationSpan(first *message) call.Span {
+	span := ptrace.NewSpan()
+	first.CopyTo(span)
+	span.SetSpanID(ids.Span(first.SpanID().String(), 0, attr.KindOperation))
+	span.Events().RemoveIf(func(ptrace.SpanEvent) bool { return true })
+	span.Status().SetCode(ptrace.StatusCodeUnset)
+	span.Status().SetMessage("")
+	span.Attributes().RemoveIf(func(key string, _ pcommon.Value) bool { return isAboutOneCall(key) })
+	span.Attributes().PutStr(attr.Kind, attr.KindOperation)
+	return call.Of(span)
 }
 
-// place puts span under op, in its run and trace.
-func (op *operation) place(span ptrace.Span) {
-	span.SetTraceID(op.span.TraceID())
-	span.SetParentSpanID(op.span.SpanID())
-	span.TraceState().FromRaw(op.span.TraceState().AsRaw())
-	spans.Copy(op.span, span, attr.RunID, attr.RunKey, attr.RunSource, attr.Conversation, attr.CallerTrace, attr.Client, attr.Peer)
+// isAboutOneCall reports whether an attribute of the first call is not true of its whole operation.
+func isAboutOneCall(key string) bool {
+	switch key {
+	case attr.FindingRule, attr.ProgressCount, attr.HTTPRequest, attr.HTTPResponse, attr.HTTPStatus:
+		return true
+	default:
+		return slices.Contains(outcomeKeys, key) || strings.HasPrefix(key, attr.Found)
+	}
 }
 
-func (op *operation) addRound(c *message) {
-	op.adopt(c)
-	if op.rounds++; op.rounds > 1 {
-		link := c.Links().AppendEmpty()
+// holdRequest counts an operation's request against max_held_bytes. If that is spent, only a digest is held.
+func (s *session) holdRequest(op *operation, first *message) {
+	l := s.linker
+	if l.heldBytes+len(first.request) <= l.config.MaxHeldBytes {
+		op.heldBytes = len(first.request)
+		l.heldBytes += op.heldBytes
+		return
+	}
+
+	l.meter.Dropped(telemetry.Payloads, 1)
+	attrs := op.span.Attributes()
+	attrs.RemoveIf(func(key string, _ pcommon.Value) bool { return key == attr.Request || key == attr.ToolArguments })
+	attrs.PutStr(attr.RequestDigest, ids.Short(first.Name(), first.Arguments()))
+}
+
+// addRound makes a call the operation's next round.
+func (op *operation) addRound(msg *message) {
+	op.adopt(msg)
+	if op.rounds > 0 {
+		link := msg.Links().AppendEmpty()
 		link.SetTraceID(op.span.TraceID())
 		link.SetSpanID(op.lastRound)
 	}
-	op.lastRound = c.SpanID()
-	c.SetName("round " + strconv.FormatInt(op.rounds, 10))
-	m := c.Attributes()
-	m.PutStr(attr.Kind, attr.KindRound)
-	m.PutInt(attr.Round, op.rounds)
-	m.Remove(attr.Operation) // the operation is the one execution of the tool
+	op.rounds++
+	op.lastRound = msg.SpanID()
+
+	msg.SetName("round " + strconv.FormatInt(op.rounds, 10))
+	attrs := msg.Attributes()
+	attrs.PutStr(attr.Kind, attr.KindRound)
+	attrs.PutInt(attr.Round, op.rounds)
+	attrs.Remove(attr.Operation) // Only the operation counts as an execution of the tool.
 }
 
-// doubt records how sure a link is. The operation is as sure as its least sure link.
-func (op *operation) doubt(link ptrace.Span, confidence string) {
-	link.Attributes().PutStr(attr.Confidence, confidence)
+// adopt makes a call a part of the operation. One from another trace keeps a link to where it was.
+func (op *operation) adopt(msg *message) {
+	if msg.TraceID() != op.span.TraceID() {
+		link := msg.Links().AppendEmpty()
+		link.SetTraceID(msg.TraceID())
+		link.SetSpanID(msg.ParentSpanID())
+	}
+	op.addChild(msg.Span)
+
+	if msg.End().After(op.end) {
+		op.end = msg.End()
+		op.lastLine = msg.Lines().Last
+	}
+	if msg.Partial() {
+		op.partial = true
+	}
+}
+
+// addChild puts a span under the operation, in its trace and run.
+func (op *operation) addChild(child call.Span) {
+	child.SetTraceID(op.span.TraceID())
+	child.SetParentSpanID(op.span.SpanID())
+	child.TraceState().FromRaw(op.span.TraceState().AsRaw())
+	spans.Copy(op.span.Span, child.Span,
+		attr.RunID, attr.RunKey, attr.RunSource, attr.Conversation, attr.CallerTrace, attr.Client, attr.Peer)
+}
+
+// noteConfidence records how sure it is that a call is part of the operation.
+func (op *operation) noteConfidence(part *message, confidence string) {
+	part.Attributes().PutStr(attr.Confidence, confidence)
 	if slices.Index(confidences, confidence) > slices.Index(confidences, op.confidence) {
 		op.confidence = confidence
 	}
 }
 
-func (op *operation) lines() finding.Lines {
-	return finding.Lines{First: finding.LinesOf(op.span).First, Last: op.lastLine}
+// lines are those of all the operation's parts so far.
+func (op *operation) lines() call.Lines {
+	return call.Lines{First: op.span.Lines().First, Last: op.lastLine}
 }
 
-func copyOutcome(from, to ptrace.Span) {
-	from.Status().CopyTo(to.Status())
-	spans.Copy(from, to, outcomeKeys...)
-}
-
-// finish emits the operation's span, to which conclude gives its outcome.
-func (s *session) finish(op *operation, conclude func(ptrace.Span)) {
-	s.dropQuestions(op, op.end, attr.Unanswered)
-	spans.SetTimes(op.span, op.span.StartTimestamp().AsTime(), op.end)
-	m := op.span.Attributes()
-	m.PutInt(attr.LastLine, op.lastLine)
-	m.PutInt(attr.Rounds, op.rounds)
-	spans.PutStr(m, attr.Confidence, op.confidence)
-	spans.PutTrue(m, attr.Partial, op.partial)
-	if op.task != nil {
-		op.task.describe(m)
-	}
-	conclude(op.span)
-	putTimes(op.span, op.waits)
-	op.span.CopyTo(s.out.AppendEmpty())
-
-	// What is left only says where late polls belong.
-	m.RemoveIf(func(key string, _ pcommon.Value) bool { return attr.IsPayload(key) })
-	s.open = slices.DeleteFunc(s.open, func(other *operation) bool { return other == op })
-	s.heldBytes -= op.heldBytes
-	op.done, op.waits, op.settled, op.states, op.round = true, nil, nil, nil, nil
-}
-
-// reason is why an operation is given up.
-type reason int
-
-const (
-	sessionEnded reason = iota
-	timedOut
-	framesMissing
-	analysisEnded
-	evicted
-)
-
-// giveUp ends an operation that will get no outcome of its own.
-func (s *session) giveUp(op *operation, why reason) {
-	outcome := map[reason]string{framesMissing: attr.Unknown, analysisEnded: attr.Pending, evicted: attr.Evicted}[why]
-	switch {
-	case op.task != nil && op.task.over():
-		s.finish(op, func(span ptrace.Span) { s.concludeByStatus(op, span) })
-	case outcome != "":
-		s.dropQuestions(op, op.end, outcome)
-		op.partial = op.partial || why != evicted
-		s.finish(op, func(span ptrace.Span) {
-			if span.Attributes().PutStr(attr.Outcome, outcome); why == evicted {
-				s.report(span, span, finding.Evicted, op.lines(), fmt.Sprintf("was given up, because over %d operations were open; raise max_open_operations", s.config.MaxOpenOperations))
-			}
-		})
-	case op.task != nil:
-		s.finish(op, func(span ptrace.Span) { s.concludeUnfinished(op, span, why) })
-	default:
-		s.finish(op, func(span ptrace.Span) { s.concludeAbandoned(op, span) })
-	}
+func (op *operation) setOutcome(outcome string) {
+	op.span.Attributes().PutStr(attr.Outcome, outcome)
 }

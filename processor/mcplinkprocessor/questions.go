@@ -1,216 +1,240 @@
 package mcplinkprocessor
 
+// A question is an elicitation, or a request for sampling or roots. Before 2026-07-28 it was mostly a request
+// from the server, and so has a span already: see server_requests.go. This file is for the questions that come
+// inside a reply. It makes a span for each, which lasts from that reply to the request that brings the answer.
+
 import (
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// How a question reached the client.
+// The carriers say how a question reached the client.
 const (
-	byRound   = "mrtr"
-	byRequest = "request"
-	byError   = "error"
-	byTask    = "task"
+	carrierRound   = "mrtr"
+	carrierRequest = "request"
+	carrierError   = "error"
+	carrierTask    = "task"
 )
 
 // maxQuestions bounds the open questions of one operation.
 const maxQuestions = 256
 
-// question is an elicitation, or a request for sampling or roots.
-type question struct {
-	key, method, digest string
-	elicitation         *elicitation
-
-	// A question inside a reply has no span yet, and waits here for its answer.
-	span ptrace.Span
+// inputRequest is a question as it is on the wire.
+type inputRequest struct {
+	carrier string
+	// key is its name among the inputRequests, or "".
+	key    string
+	method string
+	params gjson.Result
 }
 
-func readQuestion(method string, params gjson.Result) *question {
-	q := &question{method: text.Name(method)}
-	if method == mcp.Elicit {
-		q.elicitation = readElicitation(params)
+// readInputRequest reads one member of inputRequests.
+func readInputRequest(carrier, key string, request gjson.Result) inputRequest {
+	return inputRequest{carrier: carrier, key: key, method: request.Get("method").Str, params: request.Get("params")}
+}
+
+// question is what is kept of an inputRequest until it is answered.
+type question struct {
+	carrier, key, method string
+	// elicitation is nil for the other methods.
+	elicitation *elicitation
+	// span is the question's own. subject is the call that findings about the question name.
+	span, subject call.Span
+	// content is set for the questions that came inside a reply.
+	content questionKey
+}
+
+// questionKey is equal for two questions that ask the same.
+type questionKey struct {
+	method string
+	params uint64
+}
+
+func newQuestion(request inputRequest, span, subject call.Span) *question {
+	q := &question{
+		carrier: request.carrier,
+		key:     strings.Clone(request.key),
+		method:  text.Name(request.method),
+		span:    span,
+		subject: subject,
+	}
+	if request.method == mcp.Elicit {
+		q.elicitation = readElicitation(request.params)
 	}
 	return q
 }
 
-// ask opens a question that came inside the reply to c.
-func (s *session) ask(op *operation, c *message, key, method string, params gjson.Result, carrier string) {
+// waitUntil is the time from the asking of the question to end.
+func (q *question) waitUntil(end time.Time) wait {
+	return wait{from: q.span.Start(), to: end, forUser: q.method == mcp.Elicit}
+}
+
+var ruleAskedAgain = finding.Define(finding.Rule{
+	ID:       "mrtr.asked_again",
+	Severity: finding.Warn,
+	Doc:      "The same form, or roots, is asked for again after a valid answer in the same operation.",
+})
+
+// ask opens a question that came inside the reply to msg.
+func (s *session) ask(op *operation, msg *message, request inputRequest) {
 	if len(op.questions) == maxQuestions {
 		return
 	}
-	q := readQuestion(method, params)
-	q.key, q.digest, q.span = strings.Clone(key), ids.Short(method, strconv.FormatUint(jsonvalue.Hash(params), 16)), ptrace.NewSpan()
-	op.asked++
+	op.questionCount++
+	q := newQuestion(request, newQuestionSpan(op, msg, request), op.span)
+	q.content = questionKey{method: q.method, params: jsonvalue.Hash(request.params)}
 	op.questions = append(op.questions, q)
 
-	op.place(q.span)
-	q.span.SetSpanID(ids.Span(op.span.SpanID().String(), op.asked, attr.KindQuestion))
-	q.span.SetName(q.method)
-	q.span.SetKind(ptrace.SpanKindClient)
-	spans.SetTimes(q.span, c.end(), c.end())
-	spans.Copy(c.Span, q.span, attr.Transport, attr.ProtocolVersion, attr.Partial)
-	m, line := q.span.Attributes(), finding.LinesOf(c.Span).Last
-	m.PutStr(attr.Kind, attr.KindQuestion)
-	m.PutStr(attr.Method, q.method)
-	m.PutStr(attr.Direction, string(frame.ToClient))
-	m.PutInt(attr.FirstLine, line)
-	m.PutInt(attr.LastLine, line)
-	spans.PutStr(m, attr.QuestionKey, text.Name(key))
-	// The question's span must wait for the answer, so the call that brought it tells of any danger now.
-	for _, f := range s.describeQuestion(q.span, op.span, q, carrier, op.modes) {
-		f.Attach(c.Span)
+	// The question's span waits for the answer. So that a danger is known at once, the call that brought it has it too.
+	for _, f := range s.describeQuestion(q, op.modes) {
+		f.Attach(msg.raw())
 	}
-	spans.PutStrings(c.Attributes(), attr.ElicitationSecrets, append(spans.Strings(c.Attributes(), attr.ElicitationSecrets), spans.Strings(m, attr.ElicitationSecrets)...))
-	if op.settled[q.digest] && op.confidence != attr.Ambiguous {
-		s.report(q.span, op.span, ruleAskedAgain, op.lines(),
-			"asked "+text.Excerpt(key)+" again after it was answered; keep earlier answers in requestState, since clients send only the latest")
+	secretFields := append(msg.ElicitationSecrets(), q.span.ElicitationSecrets()...)
+	spans.PutStrings(msg.Attributes(), attr.ElicitationSecrets, secretFields)
+
+	if op.settled[q.content] && op.confidence != attr.Ambiguous {
+		s.report(q.span, op.span, op.lines(), fault{
+			rule: ruleAskedAgain,
+			predicate: "asked " + text.Excerpt(q.key) + " again after it was answered; " +
+				"keep earlier answers in requestState, since clients send only the latest",
+		})
 	}
 }
 
-// answer closes the questions that the request of c has answers to.
-func (s *session) answer(op *operation, c *message, answers map[string]gjson.Result) {
-	op.questions = slices.DeleteFunc(op.questions, func(q *question) bool {
-		answer, ok := answers[q.key]
-		if !ok {
-			return false
+// newQuestionSpan makes the span of the operation's latest question, which begins at the reply to msg.
+func newQuestionSpan(op *operation, msg *message, request inputRequest) call.Span {
+	method := text.Name(request.method)
+	span := ptrace.NewSpan()
+	op.addChild(call.Of(span))
+	span.SetSpanID(ids.Span(op.span.SpanID().String(), op.questionCount, attr.KindQuestion))
+	span.SetName(method)
+	span.SetKind(ptrace.SpanKindClient)
+	spans.SetTimes(span, msg.End(), msg.End())
+	spans.Copy(msg.raw(), span, attr.Transport, attr.ProtocolVersion, attr.Partial)
+
+	attrs := span.Attributes()
+	attrs.PutStr(attr.Kind, attr.KindQuestion)
+	attrs.PutStr(attr.Method, method)
+	attrs.PutStr(attr.Direction, string(frame.ToClient))
+	attrs.PutInt(attr.FirstLine, msg.Lines().Last)
+	attrs.PutInt(attr.LastLine, msg.Lines().Last)
+	spans.PutStr(attrs, attr.QuestionKey, text.Name(request.key))
+	return call.Of(span)
+}
+
+// answer closes the questions to which the request of msg brings answers.
+func (s *session) answer(op *operation, msg *message, answers map[string]gjson.Result) {
+	var stillOpen []*question
+	for _, q := range op.questions {
+		answer, answered := answers[q.key]
+		if !answered {
+			stillOpen = append(stillOpen, q)
+			continue
 		}
-		spans.SetTimes(q.span, q.span.StartTimestamp().AsTime(), c.start())
-		q.span.Attributes().PutInt(attr.LastLine, finding.LinesOf(c.Span).First)
-		spans.Copy(c.Span, q.span, attr.Confidence)
-		if s.describeAnswer(q.span, op.span, q, answer) && len(op.settled) < remembered {
-			op.settled[q.digest] = true
+
+		// A finding about the answer takes its time and its lines from the span.
+		spans.SetTimes(q.span.Span, q.span.Start(), msg.Start())
+		q.span.Attributes().PutInt(attr.LastLine, msg.Lines().First)
+		spans.Copy(msg.raw(), q.span.Span, attr.Confidence)
+
+		settled := s.describeAnswer(q, answer)
+		if settled && len(op.settled) < maxRemembered {
+			op.settled[q.content] = true
 		}
-		s.emitQuestion(op, q, c.start(), attr.OK)
-		return true
-	})
+		s.emitQuestion(op, q, msg.Start(), attr.OK)
+	}
+	op.questions = stillOpen
+}
+
+// linkElicitationComplete closes a URL elicitation, when the server says that the user has been there.
+func (s *session) linkElicitationComplete(msg *message) {
+	id := ids.Short(msg.params().Get("elicitationId").Str)
+	hasID := func(q *question) bool { return q.elicitation != nil && q.elicitation.id == id }
+
+	for _, op := range s.open {
+		i := slices.IndexFunc(op.questions, hasID)
+		if i < 0 {
+			continue
+		}
+		op.addChild(msg.Span)
+		msg.Attributes().PutStr(attr.Confidence, attr.Certain)
+
+		q := op.questions[i]
+		q.span.Attributes().PutStr(attr.ElicitationAction, actionCompleted)
+		q.span.Attributes().PutInt(attr.LastLine, msg.Lines().Last)
+		op.waits = append(op.waits, q.waitUntil(msg.Start()))
+		s.emitQuestion(op, q, msg.Start(), attr.OK)
+		op.questions = slices.Delete(op.questions, i, i+1)
+		return
+	}
 }
 
 // dropQuestions closes the questions that are left without an answer.
-func (s *session) dropQuestions(op *operation, at time.Time, outcome string) {
+func (s *session) dropQuestions(op *operation, end time.Time, outcome string) {
 	for _, q := range op.questions {
-		s.emitQuestion(op, q, at, outcome)
+		s.emitQuestion(op, q, end, outcome)
 	}
 	op.questions = nil
 }
 
 func (s *session) emitQuestion(op *operation, q *question, end time.Time, outcome string) {
-	start := q.span.StartTimestamp().AsTime()
-	spans.SetTimes(q.span, start, end)
-	q.span.Attributes().PutStr(attr.Outcome, outcome)
+	// Between rounds, the whole pause is a wait. In a task, only the questions are.
 	if op.task != nil {
-		op.waits = append(op.waits, wait{start, end, q.method == mcp.Elicit})
+		op.waits = append(op.waits, q.waitUntil(end))
 	}
+	spans.SetTimes(q.span.Span, q.span.Start(), end)
+	q.span.Attributes().PutStr(attr.Outcome, outcome)
 	q.span.MoveTo(s.out.AppendEmpty())
 }
 
-// serverRequest describes a question that was a request of its own, as before 2026-07-28.
-func (s *session) serverRequest(c *message) {
-	if c.request == "" {
-		return
-	}
-	q, carrier, subject := readQuestion(c.method, c.params()), byRequest, c.Span
-	w := wait{c.start(), c.end(), c.method == mcp.Elicit}
-	inTask := s.taskOf(frame.ToServer, c.params().Get("_meta."+mcp.MetaRelatedTask+".taskId"))
-	if inTask != nil {
-		inTask.adopt(c)
-		inTask.doubt(c.Span, attr.Certain)
-		carrier, subject = byTask, inTask.span
-	}
-
-	if taskID := createdTask(c); taskID != "" {
-		op := s.begin(c)
-		s.describeQuestion(op.span, subject, q, carrier, s.declaredTo(c.Span))
-		op.addRound(c)
-		if s.startTask(op, c, taskID); !op.done {
-			op.task.question = q
-		}
-		return
-	}
-	s.describeQuestion(c.Span, subject, q, carrier, s.declaredTo(c.Span))
-	if answer := c.result(); answer.Exists() {
-		s.describeAnswer(c.Span, subject, q, answer)
-	}
-	if inTask != nil {
-		inTask.waits = append(inTask.waits, w)
-	} else if c.str(attr.Confidence) == attr.Inferred {
-		s.noteWait(c.ParentSpanID(), w)
-	}
-}
-
-func (s *session) noteWait(parent pcommon.SpanID, w wait) {
-	waits, _ := s.waits.Get(parent)
-	s.waits.Add(parent, append(waits, w))
-}
-
-// elicitationComplete closes the question of an error -32042 once the user has been to its URL.
-func (s *session) elicitationComplete(c *message) {
-	id := ids.Short(c.params().Get("elicitationId").Str)
-	for _, op := range s.open {
-		if i := slices.IndexFunc(op.questions, func(q *question) bool { return q.elicitation != nil && q.elicitation.id == id }); i >= 0 {
-			op.place(c.Span)
-			c.Attributes().PutStr(attr.Confidence, attr.Certain)
-			q := op.questions[i]
-			q.span.Attributes().PutStr(attr.ElicitationAction, completed)
-			q.span.Attributes().PutInt(attr.LastLine, finding.LinesOf(c.Span).Last)
-			op.waits = append(op.waits, wait{q.span.StartTimestamp().AsTime(), c.start(), true})
-			s.emitQuestion(op, q, c.start(), attr.OK)
-			op.questions = slices.Delete(op.questions, i, i+1)
-			return
-		}
-	}
-}
-
-// describeQuestion puts on span what was asked, and what is wrong with asking it.
-func (s *session) describeQuestion(span, subject ptrace.Span, q *question, carrier string, declared modes) (found []finding.Finding) {
-	span.Attributes().PutStr(attr.QuestionCarrier, carrier)
-	spans.PutStr(span.Attributes(), attr.QuestionFor, nameOf(subject))
+// describeQuestion puts on a question's span what was asked, and reports what is wrong with asking it.
+func (s *session) describeQuestion(q *question, declared modes) []finding.Finding {
+	attrs := q.span.Attributes()
+	attrs.PutStr(attr.QuestionCarrier, q.carrier)
+	spans.PutStr(attrs, attr.QuestionFor, nameOf(q.subject))
 	if q.elicitation == nil {
 		return nil
 	}
-	q.elicitation.describe(span.Attributes())
-	asked := finding.LinesOf(span).First
+	q.elicitation.describe(attrs)
+
+	var found []finding.Finding
+	line := q.span.Lines().First
 	for _, f := range q.elicitation.faults(declared) {
-		found = append(found, *s.report(span, subject, f.rule, finding.Lines{First: asked, Last: asked}, f.predicate))
+		found = append(found, *s.report(q.span, q.subject, call.Lines{First: line, Last: line}, f))
 	}
 	return found
 }
 
-// describeAnswer reports whether the answer settles the question, so that asking again is a fault.
-func (s *session) describeAnswer(span, subject ptrace.Span, q *question, answer gjson.Result) bool {
-	m := span.Attributes()
+// describeAnswer puts an answer on its question's span.
+// It reports whether the answer settles the question, so that to ask it again would be a fault.
+func (s *session) describeAnswer(q *question, answer gjson.Result) (settled bool) {
+	attrs := q.span.Attributes()
 	switch q.method {
 	case mcp.Sample:
-		spans.PutStr(m, attr.SamplingModel, text.Name(answer.Get("model").Str))
-		spans.PutStr(m, attr.SamplingStopReason, text.Name(answer.Get("stopReason").Str))
-		return false // a model may be asked twice for two answers
+		spans.PutStr(attrs, attr.SamplingModel, text.Name(answer.Get("model").Str))
+		spans.PutStr(attrs, attr.SamplingStopReason, text.Name(answer.Get("stopReason").Str))
+		return false // A model may be asked twice, for two answers.
 	case mcp.ListRoots:
-		m.PutInt(attr.RootCount, answer.Get("roots.#").Int())
+		attrs.PutInt(attr.RootCount, answer.Get("roots.#").Int())
 		return true
 	case mcp.Elicit:
-		action := answer.Get("action").Str
-		q.elicitation.describeAnswer(m, action, answer.Get("content"))
-		misfit := q.elicitation.misfit(action, answer.Get("content"))
-		// After an ambiguous retry, the answer may be to another form.
-		if doubtful := q.key != "" && spans.Str(m, attr.Confidence) == attr.Ambiguous; misfit != "" && !doubtful {
-			s.report(span, subject, ruleInvalidAnswer, finding.LinesOf(span), "got an answer that does not fit its form: "+misfit)
-		}
-		// Accepting a URL is only consent to open it.
-		return action == accept && q.elicitation.mode == formMode && misfit == ""
+		return s.describeUserAnswer(q, answer)
+	default:
+		return false
 	}
-	return false
 }

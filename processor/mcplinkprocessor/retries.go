@@ -1,175 +1,177 @@
 package mcplinkprocessor
 
+// This file finds the round that a call continues.
+//
+// In a multi round-trip request (MRTR), the server ends a call by asking for input, and the client sends it again
+// with the answers and the server's requestState:
+//
+//	> tools/call  id 1  order {"item":"tea"}
+//	< input_required    requestState "s1"  inputRequests {"qty": ...}
+//	> tools/call  id 2  order {"item":"tea"}  requestState "s1"  inputResponses {"qty": ...}
+//
+// Nothing in the retry names the first request. The state is optional, need not be unique, and is sometimes
+// mishandled, and equal calls may be open at once. So the link is inferred. The candidates are the rounds of the
+// same name that ended before the call began. The matchers in matchers.go are tried in order, from the surest
+// evidence to the retries that break the rules, and the first that any candidate meets decides how sure the link
+// is. If several candidates meet it and nothing tells them apart, one is chosen and all are marked as ambiguous.
+
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// shedWait is how soon a bare call must follow a round that asked for nothing, to count as its retry.
-const shedWait = 10 * time.Second
-
-// retry is what a call says about the round before it.
+// retry is a call that may continue a round, with what it says about that round.
 type retry struct {
 	*message
 	fingerprint fingerprint
+	// state is the digest of the requestState, or "". timesIssued counts the rounds that gave it out.
 	state       string
-	answers     map[string]gjson.Result
-	// answering says that inputResponses is there, even if empty.
-	answering bool
+	timesIssued int
+	// answers are the inputResponses. hasAnswers says that they are there, even if empty.
+	answers    map[string]gjson.Result
+	hasAnswers bool
 }
 
-func (r *retry) marked() bool { return r.state != "" || r.answering }
-
-// fit is one way in which a call can continue a round.
-type fit struct {
-	confidence string
-	// rule and fault say what is wrong with a retry that fits in this way.
-	rule  finding.Rule
-	fault string
-	holds func(s *session, op *operation, r *retry) bool
+func (s *session) readRetry(msg *message) *retry {
+	params := msg.params()
+	answers := params.Get("inputResponses")
+	state := stateOf(params)
+	timesIssued, _ := s.timesIssued.Peek(state)
+	return &retry{
+		message:     msg,
+		fingerprint: fingerprintOf(msg.method, params),
+		state:       state,
+		timesIssued: timesIssued,
+		answers:     answers.Map(),
+		hasAnswers:  answers.IsObject(),
+	}
 }
 
-// fits are tried in order, and the first that any open round meets decides.
-var fits = []fit{
-	{confidence: attr.Certain, holds: func(s *session, op *operation, r *retry) bool {
-		return r.repeats(op) && r.state != "" && r.state == op.round.state && (r.inRun(op) || s.unique(r.state))
-	}},
-	{confidence: attr.Inferred, holds: func(_ *session, op *operation, r *retry) bool {
-		return r.repeatsInRun(op) && r.state == "" && op.round.state == "" && r.answering && !op.round.byError && r.mayAnswer(op)
-	}},
-	{confidence: attr.Inferred, holds: func(_ *session, op *operation, r *retry) bool {
-		return r.repeatsInRun(op) && !r.marked() && op.round.byError
-	}},
-	{confidence: attr.Weak, holds: func(_ *session, op *operation, r *retry) bool {
-		return r.repeatsInRun(op) && !r.marked() && op.round.state == "" && len(op.round.keys) == 0 && r.start().Sub(op.round.end) <= shedWait
-	}},
-	{attr.Inferred, ruleArgumentsChanged, "was retried with other arguments than the server had asked about; send the same ones, or start a new call",
-		func(s *session, op *operation, r *retry) bool {
-			return r.state == op.round.state && s.unique(r.state)
-		}},
-	{attr.Inferred, ruleStateDropped, "was retried without the requestState that the server gave; echo it exactly",
-		func(_ *session, op *operation, r *retry) bool {
-			return r.repeatsInRun(op) && r.state == "" && op.round.state != "" && r.answering && r.mayAnswer(op)
-		}},
-	{attr.Inferred, ruleStateChanged, "was retried with another requestState than the server gave; echo it exactly",
-		func(s *session, op *operation, r *retry) bool {
-			return r.repeatsInRun(op) && op.round.state != "" && s.unexplained(op, r) && r.mayAnswer(op)
-		}},
-	{attr.Inferred, ruleStateInvented, "was retried with a requestState, though the server gave none; leave it out",
-		func(s *session, op *operation, r *retry) bool {
-			return r.repeatsInRun(op) && op.round.state == "" && !op.round.byError && s.unexplained(op, r) && r.mayAnswer(op)
-		}},
-}
-
-func (r *retry) repeats(op *operation) bool { return r.fingerprint == op.round.fingerprint }
-
-func (r *retry) inRun(op *operation) bool {
-	return r.str(attr.RunID) == spans.Str(op.span.Attributes(), attr.RunID)
-}
-
-func (r *retry) repeatsInRun(op *operation) bool { return r.repeats(op) && r.inRun(op) }
-
-// mayAnswer is false for a retry whose answers are all to other questions.
-func (r *retry) mayAnswer(op *operation) bool {
-	return len(r.answers) == 0 || len(r.missing(op)) < len(op.round.keys) || len(op.round.keys) == 0
-}
-
-func (r *retry) missing(op *operation) []string {
-	return slices.DeleteFunc(slices.Clone(op.round.keys), func(key string) bool { return r.answers[key].Exists() })
-}
-
-// unique is false for a state that was given out twice. That is a constant, and names no round.
-func (s *session) unique(state string) bool {
-	times, _ := s.states.Peek(state)
-	return times == 1
-}
-
-// unexplained is false for a state of another operation: one round can be retried twice.
-func (s *session) unexplained(op *operation, r *retry) bool {
-	return r.state != "" && (op.states[r.state] || !s.states.Contains(r.state))
-}
-
-// continued returns the operation that c is a retry in, or nil.
-func (s *session) continued(c *message) *operation {
-	mayBeMarked := strings.Contains(c.request, `"requestState"`) || strings.Contains(c.request, `"inputResponses"`)
-	waiting := slices.DeleteFunc(slices.Clone(s.open), func(op *operation) bool {
-		return op.round == nil || op.round.end.After(c.start()) || op.span.Name() != c.Name()
+// linkRetry returns the operation in which msg is a retry, or nil if it is a new call.
+func (s *session) linkRetry(msg *message) *operation {
+	candidates := filter(s.open, func(op *operation) bool {
+		return op.round != nil && !op.round.end.After(msg.Start()) && op.span.Name() == msg.Name()
 	})
-	if len(waiting) == 0 && !mayBeMarked || c.request == "" {
+	// Most calls are no retry, and are not parsed.
+	mayBeMarked := strings.Contains(msg.request, `"requestState"`) || strings.Contains(msg.request, `"inputResponses"`)
+	if msg.request == "" || (len(candidates) == 0 && !mayBeMarked) {
 		return nil
 	}
-	answers := c.params().Get("inputResponses")
-	r := &retry{message: c, fingerprint: fingerprintOf(c.method, c.params()), state: stateOf(c.params()), answers: answers.Map(), answering: answers.IsObject()}
 
-	for _, f := range fits {
-		if found := slices.DeleteFunc(slices.Clone(waiting), func(op *operation) bool { return !f.holds(s, op, r) }); len(found) > 0 {
-			op := choose(found, r)
-			s.resume(op, r, f)
+	r := s.readRetry(msg)
+	for _, m := range matchers {
+		matching := filter(candidates, func(op *operation) bool { return m.matches(r, op) })
+		if len(matching) > 0 {
+			op := r.choose(matching)
+			s.resume(op, r, m)
 			return op
 		}
 	}
-	if !r.marked() {
+	if !r.isMarked() {
 		return nil
 	}
+
 	// Its round came before the recording, went to another process, or was retried before.
-	op := s.begin(c)
-	op.doubt(c.Span, attr.NotSeen)
+	op := s.begin(msg)
+	op.noteConfidence(msg, attr.NotSeen)
 	return op
 }
 
-// choose picks among the rounds that fit, and marks them all if nothing tells them apart.
-func choose(found []*operation, r *retry) *operation {
-	for _, better := range []func(*operation) bool{r.inRun, func(op *operation) bool { return len(r.missing(op)) == 0 }} {
-		if slices.ContainsFunc(found, better) {
-			found = slices.DeleteFunc(found, func(op *operation) bool { return !better(op) })
+func filter(ops []*operation, keep func(*operation) bool) []*operation {
+	var kept []*operation
+	for _, op := range ops {
+		if keep(op) {
+			kept = append(kept, op)
 		}
 	}
-	if len(found) == 1 {
-		return found[0]
+	return kept
+}
+
+// prefer returns the operations that are better or, if none is, all of them.
+func prefer(ops []*operation, isBetter func(*operation) bool) []*operation {
+	if better := filter(ops, isBetter); len(better) > 0 {
+		return better
 	}
-	for _, op := range found {
-		op.round.tied = true
+	return ops
+}
+
+// choose picks one of the operations that match, and marks them all if nothing tells them apart.
+func (r *retry) choose(ops []*operation) *operation {
+	ops = prefer(ops, r.inRunOf)
+	ops = prefer(ops, func(op *operation) bool { return len(r.missingAnswers(op)) == 0 })
+	if len(ops) == 1 {
+		return ops[0]
 	}
-	// Calls that were made together are answered in order. One that was made later is a restart, and replaces the rest.
-	if last := found[len(found)-1]; last.span.StartTimestamp().AsTime().After(found[len(found)-2].round.end) {
+
+	for _, op := range ops {
+		op.round.ambiguous = true
+	}
+	// A call that began after the one before it had been answered is a restart, and replaces the rest.
+	last, beforeLast := ops[len(ops)-1], ops[len(ops)-2]
+	if last.span.Start().After(beforeLast.round.end) {
 		return last
 	}
-	return found[0]
+	// Calls that were made together are retried in order.
+	return ops[0]
 }
 
 // resume closes the round that r continues.
-func (s *session) resume(op *operation, r *retry, f fit) {
-	before, missing, confidence := op.round, r.missing(op), f.confidence
-	if before.tied {
-		confidence = attr.Ambiguous
+func (s *session) resume(op *operation, r *retry, m matcher) {
+	previous := op.round
+	if previous.ambiguous {
+		op.noteConfidence(r.message, attr.Ambiguous)
+	} else {
+		op.noteConfidence(r.message, m.confidence)
 	}
-	op.doubt(r.Span, confidence)
-	// Once every link is reported complete, it is no longer the user who is waited for.
-	op.waits = append(op.waits, wait{before.end, r.start(), before.asksUser && len(op.questions) > 0})
+
+	// To blame a retry, the link must be sure, and no round may have been lost in between.
+	if !previous.ambiguous && !r.Partial() {
+		s.reportRetry(op, r, m)
+	}
+
+	// Once every URL is reported complete, no question is open, and it is no longer the user who is waited for.
+	forUser := previous.asksUser && len(op.questions) > 0
+	op.waits = append(op.waits, wait{from: previous.end, to: r.Start(), forUser: forUser})
 	op.round = nil
 
-	// A fault needs a sure link, and no round may have been lost in between.
-	if !before.tied && !spans.Bool(r.Attributes(), attr.Partial) {
-		lines := finding.Lines{First: before.line, Last: finding.LinesOf(r.Span).First}
-		if f.fault != "" {
-			s.report(r.Span, op.span, f.rule, lines, f.fault)
-		}
-		if len(missing) > 0 {
-			s.report(r.Span, op.span, ruleAnswersMissing, lines, "was retried without an answer to "+text.Excerpt(strings.Join(missing, ", "))+", so the server has to ask again")
-		}
-	}
 	s.answer(op, r.message, r.answers)
-	outcome := attr.Unanswered
-	if before.byError {
-		outcome = attr.Unknown // what the user did with the link is off the wire
+	if previous.byError {
+		// What the user did at the URL is not on the wire.
+		s.dropQuestions(op, r.Start(), attr.Unknown)
+	} else {
+		s.dropQuestions(op, r.Start(), attr.Unanswered)
 	}
-	s.dropQuestions(op, r.start(), outcome)
+}
+
+var ruleAnswersMissing = finding.Define(finding.Rule{
+	ID:       "mrtr.answers_missing",
+	Severity: finding.Warn,
+	Doc:      "A retry leaves a question of the round unanswered.",
+})
+
+// reportRetry reports what is wrong with a retry of the operation's round.
+func (s *session) reportRetry(op *operation, r *retry, m matcher) {
+	lines := call.Lines{First: op.round.line, Last: r.Lines().First}
+	if m.fault != nil {
+		s.report(r.Span, op.span, lines, *m.fault)
+	}
+	if missing := r.missingAnswers(op); len(missing) > 0 {
+		keys := text.Excerpt(strings.Join(missing, ", "))
+		s.report(r.Span, op.span, lines, fault{
+			rule:      ruleAnswersMissing,
+			predicate: "was retried without an answer to " + keys + ", so the server has to ask again",
+		})
+	}
+}
+
+// missingAnswers returns the keys of the round's questions that the retry does not answer.
+func (r *retry) missingAnswers(op *operation) []string {
+	return slices.DeleteFunc(slices.Clone(op.round.keys), func(key string) bool { return r.answers[key].Exists() })
 }

@@ -1,184 +1,160 @@
 package mcplinkprocessor
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// remembered bounds each of a session's memories of things that are over.
-const remembered = 1024
+const (
+	// maxRemembered bounds each of a session's tables of things that are over.
+	maxRemembered = 1024
+	// sweepInterval is how often, by recorded time, operations are checked for having waited too long.
+	sweepInterval = time.Second
+)
 
-// session is the linking of one shim's calls.
+// session links the calls of one shim.
 type session struct {
-	*linker
-	id    string
+	linker *linker
+	// out is the part of the current batch to which spans are added.
 	out   ptrace.SpanSlice
 	tally finding.Tally
-	// modes are the ones that each client declared in initialize.
-	modes *simplelru.LRU[int64, modes]
 
-	open []*operation // oldest first
-	// states counts the rounds that gave out each requestState, by its digest.
-	states *simplelru.LRU[string, int]
-	// tasks holds the operations that became tasks, also finished ones: polls can cross the outcome.
-	tasks *simplelru.LRU[taskKey, *operation]
-	// waits holds, for each open call, when the server was waiting for an answer to a request of its own.
-	waits     *simplelru.LRU[pcommon.SpanID, []wait]
+	// open has the operations that have no outcome yet, oldest first.
+	open      []*operation
 	nextSweep time.Time
+
+	// declaredModes has the elicitation modes that each client declared in initialize, by its number.
+	declaredModes *simplelru.LRU[int64, modes]
+	// timesIssued counts the rounds that gave out each requestState, by its digest.
+	timesIssued *simplelru.LRU[string, int]
+	// tasks has the operations that became tasks. Finished ones stay, since a poll can end after its task.
+	tasks *simplelru.LRU[taskKey, *operation]
+	// waits has, for each call that is still open, the times when the server was waiting for the client to answer it.
+	waits *simplelru.LRU[pcommon.SpanID, []wait]
 }
 
 func newSession(l *linker, id string) *session {
-	s := &session{linker: l, id: id, tally: finding.Tally{Scope: id + "link"}}
-	// These fail only for a size below 1.
-	s.modes, _ = simplelru.NewLRU[int64, modes](l.config.MaxSessions, nil)
-	s.states, _ = simplelru.NewLRU[string, int](remembered, nil)
-	s.tasks, _ = simplelru.NewLRU[taskKey, *operation](l.config.MaxOpenOperations+remembered, nil)
-	s.waits, _ = simplelru.NewLRU[pcommon.SpanID, []wait](remembered, nil)
-	return s
+	return &session{
+		linker:        l,
+		tally:         finding.Tally{Scope: id + "link"},
+		declaredModes: newLRU[int64, modes](l.config.MaxSessions),
+		timesIssued:   newLRU[string, int](maxRemembered),
+		tasks:         newLRU[taskKey, *operation](l.config.MaxOpenOperations + maxRemembered),
+		waits:         newLRU[pcommon.SpanID, []wait](maxRemembered),
+	}
 }
 
-// message is the span of a request or notification, with its messages.
-type message struct {
-	ptrace.Span
-	method            string
-	dir               frame.Direction
-	request, response string
+func newLRU[K comparable, V any](size int) *simplelru.LRU[K, V] {
+	lru, _ := simplelru.NewLRU[K, V](size, nil) // It fails only for a size below 1.
+	return lru
 }
 
-func readMessage(span ptrace.Span) *message {
-	m := span.Attributes()
-	return &message{span, spans.Str(m, attr.Method), frame.Direction(spans.Str(m, attr.Direction)), spans.Str(m, attr.Request), spans.Str(m, attr.Response)}
-}
-
-func (c *message) params() gjson.Result   { return gjson.Get(c.request, "params") }
-func (c *message) result() gjson.Result   { return gjson.Get(c.response, "result") }
-func (c *message) rpcError() gjson.Result { return gjson.Get(c.response, "error") }
-func (c *message) str(key string) string  { return spans.Str(c.Attributes(), key) }
-func (c *message) start() time.Time       { return c.StartTimestamp().AsTime() }
-func (c *message) end() time.Time         { return c.EndTimestamp().AsTime() }
-
+// take moves a span to out, along with the new spans that it brings about.
 func (s *session) take(span ptrace.Span, kind string, out ptrace.SpanSlice) {
 	s.out = out
 	if kind == attr.KindEnd {
-		s.close(span)
+		s.close(call.Of(span))
 	}
-	// The span goes first, so that an operation follows all of its parts.
+
+	// The span is moved before it is linked, so that an operation follows all of its parts.
 	moved := out.AppendEmpty()
-	if span.MoveTo(moved); kind == attr.KindCall || kind == attr.KindNotification {
+	span.MoveTo(moved)
+	if kind == attr.KindCall || kind == attr.KindNotification {
 		s.dispatch(readMessage(moved))
 	}
-	s.sweep(moved.EndTimestamp().AsTime())
+	s.sweep(call.Of(moved).End())
 }
 
-func (s *session) dispatch(c *message) {
+func (s *session) dispatch(msg *message) {
 	switch {
-	case mcp.IsRefusal(spans.Int(c.Attributes(), attr.HTTPStatus)): // the server never saw it, and the client sends it again
-	case c.method == mcp.Initialize && c.request != "":
-		s.modes.Add(spans.Int(c.Attributes(), attr.Peer), readModes(c.params().Get("capabilities")))
-	case mcp.IsWork(c.method) && c.dir == frame.ToServer:
-		s.work(c)
-	case mcp.IsQuestion(c.method) && c.dir == frame.ToClient:
-		s.serverRequest(c)
-	case c.method == mcp.ElicitationComplete:
-		s.elicitationComplete(c)
-	case strings.HasPrefix(c.method, "tasks/") || c.method == mcp.TaskStatus || c.method == mcp.TaskNews:
-		s.poll(c)
+	case msg.Refused():
+		// The server never saw it, and the client sends it again after a login.
+	case msg.method == mcp.Initialize && msg.request != "":
+		s.declaredModes.Add(msg.ClientNumber(), readModes(msg.params().Get("capabilities")))
+	case mcp.IsWork(msg.method) && msg.dir == frame.ToServer:
+		s.linkWork(msg)
+	case mcp.IsQuestion(msg.method) && msg.dir == frame.ToClient:
+		s.linkServerRequest(msg)
+	case msg.method == mcp.ElicitationComplete:
+		s.linkElicitationComplete(msg)
+	case strings.HasPrefix(msg.method, "tasks/") || msg.method == mcp.TaskStatus || msg.method == mcp.TaskNews:
+		s.linkPoll(msg)
 	}
 }
 
-// work links a call that may continue an operation, start one, or be all there is.
-func (s *session) work(c *message) {
-	waits := s.waitsDuring(c)
-	op := s.continued(c)
-	next, taskID := readRound(c), createdTask(c)
-	if op == nil && next == nil && taskID == "" {
+// linkWork takes a call of a tool, a prompt or a resource. It may continue an operation, start one, or stand alone.
+func (s *session) linkWork(msg *message) {
+	waits := s.takeWaits(msg)
+	op := s.linkRetry(msg)
+	nextRound := readRound(msg)
+	taskID := createdTask(msg)
+
+	standsAlone := op == nil && nextRound == nil && taskID == ""
+	if standsAlone {
 		if len(waits) > 0 {
-			putTimes(c.Span, waits)
+			putTimeSplit(msg.Span, waits)
 		}
 		return
 	}
+
 	if op == nil {
-		op = s.begin(c)
+		op = s.begin(msg)
 	}
 	op.waits = append(op.waits, waits...)
-	op.addRound(c)
+	op.addRound(msg)
+
 	switch {
-	case next != nil:
-		s.await(op, c, next)
+	case nextRound != nil:
+		s.awaitRetry(op, msg, nextRound)
 	case taskID != "":
-		s.startTask(op, c, taskID)
+		s.startTask(op, msg, taskID)
 	default:
-		s.finish(op, func(span ptrace.Span) { copyOutcome(c.Span, span) })
+		s.finishLike(op, msg)
 	}
 }
 
-func (s *session) waitsDuring(c *message) []wait {
-	waits, _ := s.waits.Peek(c.SpanID())
-	s.waits.Remove(c.SpanID())
-	if since := spans.Int(c.Attributes(), attr.QuestionOpenSince); since > 0 {
-		waits = append(waits, wait{time.Unix(0, since), c.end(), true})
-		c.Attributes().Remove(attr.QuestionOpenSince)
-	}
-	return waits
-}
-
-// sweep gives up on operations that nothing has touched for too long.
+// sweep gives up on the operations that nothing has touched for too long.
 func (s *session) sweep(now time.Time) {
 	if len(s.open) == 0 || now.Before(s.nextSweep) {
 		return
 	}
-	s.nextSweep = now.Add(time.Second)
+	s.nextSweep = now.Add(sweepInterval)
+
 	for _, op := range slices.Clone(s.open) {
-		patience := s.config.AbandonAfter
-		if op.task != nil && op.task.over() {
-			patience = min(patience, resultWait)
+		timeout := s.linker.config.AbandonAfter
+		if op.hasEndedTask() {
+			timeout = min(timeout, taskResultTimeout)
 		}
-		if now.Sub(op.end) > patience {
+		if now.Sub(op.end) > timeout {
 			s.giveUp(op, timedOut)
 		}
 	}
 }
 
-func (s *session) close(end ptrace.Span) {
-	why := sessionEnded
-	switch ending := spans.Str(end.Attributes(), attr.Ending); {
-	case ending != attr.Exited && ending != attr.Abandoned:
+// close gives up on all open operations at the end of the session.
+func (s *session) close(end call.Span) {
+	var why giveUpReason
+	switch {
+	case end.Ending() != attr.Exited && end.Ending() != attr.Abandoned:
 		why = analysisEnded
-	case spans.Bool(end.Attributes(), attr.Partial):
+	case end.Partial():
 		why = framesMissing
+	default:
+		why = sessionEnded
 	}
+
 	for len(s.open) > 0 {
 		s.giveUp(s.open[0], why)
 	}
-}
-
-// report raises a finding about the call or operation that subject describes. Repeats for one tool are counted.
-func (s *session) report(on, subject ptrace.Span, rule finding.Rule, lines finding.Lines, predicate string) *finding.Finding {
-	tool := spans.Str(subject.Attributes(), attr.Tool)
-	name := cmp.Or(nameOf(subject), "the server")
-	group := spans.Str(subject.Attributes(), attr.RunID) + name + predicate
-	f := s.tally.Say(rule, group, tool, lines, "", func() string { return name + " " + predicate })
-	f.Attach(on)
-	return f
-}
-
-// nameOf names a call in a sentence or, for a question, the call that asked it, if that is known.
-func nameOf(span ptrace.Span) string {
-	if mcp.IsQuestion(span.Name()) {
-		return spans.Str(span.Attributes(), attr.QuestionFor)
-	}
-	return cmp.Or(spans.Str(span.Attributes(), attr.Tool), span.Name())
 }

@@ -1,234 +1,213 @@
 package mcplinkprocessor
 
+// This file follows tasks. A task is work that goes on after its call was answered:
+//
+//	> tools/call build            < taskId "t1", status "working"       the first round
+//	> tasks/get "t1"              < status "working"                    an idle poll
+//	> tasks/get "t1"              < status "completed", result {...}    a poll, and the operation's end
+//
+// Every later message has the task's id, so these links are certain. Each becomes a child of the operation,
+// and one that brings no new status is marked as idle, so that it does not reach a backend.
+//
+// There are two designs. In the extension of 2026-07-28, shown above, the result or error comes with the final
+// status. In 2025-11-25, the client fetches it with tasks/result, so the operation stays open past the final
+// status. If the result is never fetched, the status decides the outcome: see task_outcomes.go.
+
 import (
-	"cmp"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// resultWait is how long a finished 2025-11-25 task waits for tasks/result, which has its real outcome.
-const resultWait = 10 * time.Minute
-
 // A task's final statuses.
 const (
-	completed = "completed"
-	failed    = "failed"
-	cancelled = "cancelled"
+	statusCompleted = "completed"
+	statusFailed    = "failed"
+	statusCancelled = "cancelled"
 )
 
-// taskKey finds a task by the direction of the request that made it. Ids are secrets, so only digests are kept.
+// taskKey finds a task. Each side gives out ids of its own.
 type taskKey struct {
+	// dir is the direction of the request that created the task.
 	dir    frame.Direction
 	digest string
 }
 
-// task is an operation that goes on after its call was answered.
+// task is the state of an operation that goes on after its call was answered.
 type task struct {
+	// digest stands for the task's id, which is a secret.
 	digest string
-	// extension says that the outcome comes inside the status, as from 2026-07-28.
-	extension       bool
-	status, message string
-	polls           int64
-	cancelAsked     bool
-	// reported says that the finding about a poll has told why there is no outcome.
-	reported bool
-	// keys are those of the questions so far. Each poll repeats the open ones.
-	keys map[string]bool
-	// question is what the task answers, where a server's request became one.
+	// isExtension says that the task is of the design of 2026-07-28.
+	isExtension           bool
+	status, statusMessage string
+	// polls counts the calls of tasks/get.
+	polls int64
+	// cancelAccepted says that a tasks/cancel succeeded.
+	cancelAccepted bool
+	// lastPollFailed says that the last poll has a finding of its own, which explains why there is no outcome.
+	lastPollFailed bool
+	// askedKeys has the keys of the questions so far. Each poll repeats the open ones.
+	askedKeys map[string]bool
+	// question is what the task is to answer, if a server's request became one.
 	question *question
 }
 
-func (t *task) over() bool {
-	return t.status == completed || t.status == failed || t.status == cancelled
+func (t *task) hasEnded() bool {
+	return t.status == statusCompleted || t.status == statusFailed || t.status == statusCancelled
 }
 
-func (t *task) describe(m pcommon.Map) {
-	m.PutStr(attr.TaskDigest, t.digest)
-	spans.PutStr(m, attr.TaskStatus, t.status)
-	m.PutInt(attr.TaskPolls, t.polls)
+func (op *operation) hasEndedTask() bool { return op.task != nil && op.task.hasEnded() }
+
+func (t *task) describe(attrs pcommon.Map) {
+	attrs.PutStr(attr.TaskDigest, t.digest)
+	spans.PutStr(attrs, attr.TaskStatus, t.status)
+	attrs.PutInt(attr.TaskPolls, t.polls)
 }
 
-// createdTask returns the id of the task that c was answered with, or "".
-func createdTask(c *message) string {
+// createdTask returns the id of the task that msg was answered with, or "".
+func createdTask(msg *message) string {
 	switch {
-	case !strings.Contains(c.response, `"taskId"`):
-		return ""
-	case c.result().Get("resultType").Str == "task":
-		return c.result().Get("taskId").Str
-	case c.params().Get("task").Exists():
-		return c.result().Get("task.taskId").Str
+	case !strings.Contains(msg.response, `"taskId"`):
+		return "" // Most results are no task, and are not parsed.
+	case msg.result().Get("resultType").Str == "task":
+		return msg.result().Get("taskId").Str
+	case msg.params().Get("task").Exists():
+		return msg.result().Get("task.taskId").Str
 	default:
 		return ""
 	}
 }
 
-func (s *session) startTask(op *operation, c *message, id string) {
-	state := c.result()
-	op.task = &task{digest: ids.Short(id), extension: state.Get("resultType").Str == "task", keys: map[string]bool{}}
-	op.modes = s.modesFor(c)
-	s.tasks.Add(taskKey{c.dir, op.task.digest}, op)
+// startTask turns an operation into the task that its last round was answered with.
+func (s *session) startTask(op *operation, msg *message, id string) {
+	result := msg.result()
+	op.task = &task{
+		digest:      ids.Short(id),
+		isExtension: result.Get("resultType").Str == "task",
+		askedKeys:   map[string]bool{},
+	}
+	op.modes = s.modesFor(msg)
+	s.tasks.Add(taskKey{dir: msg.dir, digest: op.task.digest}, op)
+
 	if op.rounds == 1 {
-		c.SetName("create task")
+		msg.SetName("create task")
 	}
-	c.Attributes().PutStr(attr.Outcome, attr.TaskCreated)
-	c.Attributes().Remove(attr.ToolResult)
-	if !op.task.extension {
-		state = state.Get("task")
+	msg.Attributes().PutStr(attr.Outcome, attr.TaskCreated)
+	msg.Attributes().Remove(attr.ToolResult)
+
+	if op.task.isExtension {
+		s.updateTask(op, msg, result)
+	} else {
+		s.updateTask(op, msg, result.Get("task"))
 	}
-	s.observe(op, c, state)
 }
 
-func (s *session) taskOf(dir frame.Direction, id gjson.Result) *operation {
+// findTask returns the operation of the task that a request in the direction dir created, or nil.
+func (s *session) findTask(dir frame.Direction, id gjson.Result) *operation {
 	if id.Type != gjson.String {
 		return nil
 	}
-	op, _ := s.tasks.Get(taskKey{dir, ids.Short(id.Str)})
+	op, _ := s.tasks.Get(taskKey{dir: dir, digest: ids.Short(id.Str)})
 	return op
 }
 
-// poll folds a request or notification about a task into its operation.
-func (s *session) poll(c *message) {
-	dir, state := c.dir, c.result()
-	if c.str(attr.Kind) == attr.KindNotification {
-		dir, state = dir.Reverse(), c.params()
+// linkPoll makes a request or a notification about a task a part of the task's operation.
+func (s *session) linkPoll(msg *message) {
+	dir, state := msg.dir, msg.result()
+	if msg.Kind() == attr.KindNotification {
+		// A notification comes from the side that runs the task.
+		dir = dir.Reverse()
+		state = msg.params()
 	}
-	op := s.taskOf(dir, c.params().Get("taskId"))
+	op := s.findTask(dir, msg.params().Get("taskId"))
 	if op == nil {
 		return
 	}
-	t := op.task
-	op.adopt(c)
-	op.doubt(c.Span, attr.Certain)
-	c.Attributes().PutStr(attr.Kind, attr.KindPoll)
-	if op.done {
-		return
-	}
-	op.waits = append(op.waits, s.waitsDuring(c)...)
 
-	switch outcome := c.str(attr.Outcome); {
-	case outcome == attr.Error && c.str(attr.ErrorType) == attr.ServerExit:
-		s.finish(op, func(span ptrace.Span) { copyOutcome(c.Span, span) })
-	case c.method == mcp.TaskUpdate && outcome == attr.Error: // the question stays open
-	case c.method == mcp.TaskUpdate:
-		s.answer(op, c, c.params().Get("inputResponses").Map())
-	case c.method == mcp.TaskResult && c.str(attr.ErrorType) != "" && t.status == cancelled:
-		s.finish(op, func(span ptrace.Span) { s.concludeByStatus(op, span) })
-	case c.method == mcp.TaskResult && outcome == attr.OK:
-		s.finish(op, func(span ptrace.Span) { s.concludeByResult(op, c, span, c.result()) })
-	case outcome == attr.Error && (c.method == mcp.TaskResult || c.method == mcp.TaskGet && c.str(attr.StatusCode) == mcp.CodeInvalidParams):
-		// The task failed or is gone, and mcp_call has reported that on the poll.
-		s.finish(op, func(span ptrace.Span) { copyOutcome(c.Span, span) })
-	default:
-		t.cancelAsked = t.cancelAsked || c.method == mcp.TaskCancel && outcome == attr.OK
-		t.reported = outcome == attr.Unanswered || outcome == attr.Error
-		if c.method == mcp.TaskGet {
-			t.polls++
-		}
-		s.observe(op, c, state)
+	op.adopt(msg)
+	op.noteConfidence(msg, attr.Certain)
+	msg.Attributes().PutStr(attr.Kind, attr.KindPoll)
+	if !op.done {
+		op.waits = append(op.waits, s.takeWaits(msg)...)
+		s.applyPoll(op, msg, state)
 	}
 }
 
-// observe takes in a task's state, as c reports it.
-func (s *session) observe(op *operation, c *message, state gjson.Result) {
-	t, status := op.task, text.Name(state.Get("status").Str)
+// applyPoll draws the conclusions from a poll of an open operation. state is the task as the poll reports it.
+func (s *session) applyPoll(op *operation, msg *message, state gjson.Result) {
+	gotError := msg.Outcome() == attr.Error
+	isUnknownTask := msg.method == mcp.TaskGet && msg.ErrorCode() == mcp.CodeInvalidParams
+
+	switch {
+	case gotError && msg.ErrorType() == attr.ServerExit:
+		s.finishLike(op, msg)
+	case msg.method == mcp.TaskUpdate:
+		// If the answers are refused, the questions stay open.
+		if !gotError {
+			s.answer(op, msg, msg.params().Get("inputResponses").Map())
+		}
+	case msg.method == mcp.TaskResult && msg.Failed() && op.task.status == statusCancelled:
+		s.finishByStatus(op)
+	case msg.method == mcp.TaskResult && msg.Outcome() == attr.OK:
+		s.finishWithResult(op, msg, msg.result())
+	case gotError && (msg.method == mcp.TaskResult || isUnknownTask):
+		// The task failed or is gone, and mcp_call has reported that on the poll.
+		s.finishLike(op, msg)
+	default:
+		op.task.notePoll(msg)
+		s.updateTask(op, msg, state)
+	}
+}
+
+func (t *task) notePoll(msg *message) {
+	if msg.method == mcp.TaskGet {
+		t.polls++
+	}
+	if msg.method == mcp.TaskCancel && msg.Outcome() == attr.OK {
+		t.cancelAccepted = true
+	}
+	t.lastPollFailed = msg.Unanswered() || msg.Outcome() == attr.Error
+}
+
+// updateTask takes in the state of a task, as msg reports it, and ends the operation if that has the outcome.
+func (s *session) updateTask(op *operation, msg *message, state gjson.Result) {
+	t := op.task
+	status := text.Name(state.Get("status").Str)
 	if status == "" {
 		return
 	}
-	c.Attributes().PutStr(attr.TaskStatus, status)
-	if status == t.status && c.method != mcp.TaskCancel {
-		c.Attributes().PutStr(attr.Kind, attr.KindIdlePoll)
+
+	msg.Attributes().PutStr(attr.TaskStatus, status)
+	if status == t.status && msg.method != mcp.TaskCancel {
+		msg.Attributes().PutStr(attr.Kind, attr.KindIdlePoll)
 	}
-	// A poll can overtake the news of the end.
-	if !t.over() {
-		t.status, t.message = status, text.Excerpt(state.Get("statusMessage").Str)
+	// A final status stays. A poll that was on its way may still bring an older one.
+	if !t.hasEnded() {
+		t.status = status
+		t.statusMessage = text.Excerpt(state.Get("statusMessage").Str)
 	}
+
 	for key, request := range state.Get("inputRequests").All() {
-		if !t.keys[key.Str] {
-			t.keys[strings.Clone(key.Str)] = true
-			s.ask(op, c, key.Str, request.Get("method").Str, request.Get("params"), byTask)
+		if !t.askedKeys[key.Str] {
+			t.askedKeys[strings.Clone(key.Str)] = true
+			s.ask(op, msg, readInputRequest(carrierTask, key.Str, request))
 		}
 	}
 
-	switch result, rpcError := state.Get("result"), state.Get("error"); {
-	case t.status == cancelled:
-		s.finish(op, func(span ptrace.Span) { s.concludeByStatus(op, span) })
-	case !t.extension:
-	case status == completed && result.Exists():
-		s.finish(op, func(span ptrace.Span) { s.concludeByResult(op, c, span, result) })
-	case status == failed && rpcError.Exists():
-		s.finish(op, func(span ptrace.Span) {
-			spans.Copy(c.Span, span, attr.ResponseSize, attr.Response)
-			_, phrase := finding.SetRPCError(span, rpcError)
-			s.failedCall(op, span).Report("with", phrase)
-		})
-	}
-}
-
-func (s *session) failedCall(op *operation, span ptrace.Span) finding.FailedCall {
-	span.Attributes().PutStr(attr.Outcome, attr.Error)
-	return finding.FailedCall{Tally: &s.tally, Span: span, Lines: op.lines()}
-}
-
-func (s *session) concludeByResult(op *operation, c *message, span ptrace.Span, result gjson.Result) {
-	spans.Copy(c.Span, span, attr.ResponseSize, attr.Response)
-	m, toolFailed := span.Attributes(), mcp.IsToolError(result)
-	m.PutStr(attr.Outcome, attr.OK)
-	if t := op.task; !t.over() {
-		// A client may wait in tasks/result and never see a status.
-		if m.PutStr(attr.TaskStatus, completed); toolFailed {
-			m.PutStr(attr.TaskStatus, failed)
-		}
-	}
-	switch q := op.task.question; {
-	case q != nil:
-		s.describeAnswer(span, span, q, result)
-		op.waits = []wait{{span.StartTimestamp().AsTime(), op.end, q.method == mcp.Elicit}}
-		s.noteWait(span.ParentSpanID(), op.waits[0])
-	case toolFailed:
-		finding.SetToolError(span)
-		s.failedCall(op, span).ReportToolError(result)
-	default:
-		m.PutStr(attr.ToolResult, result.Raw)
-	}
-}
-
-// concludeByStatus is for a task whose result the client never fetched.
-func (s *session) concludeByStatus(op *operation, span ptrace.Span) {
-	switch t := op.task; t.status {
-	case completed:
-		span.Attributes().PutStr(attr.Outcome, attr.OK)
-	case failed:
-		spans.Fail(span, "task_failed", t.message)
-		s.failedCall(op, span).Report("as a task:", cmp.Or(t.message, "no reason was given"))
-	default:
-		span.Attributes().PutStr(attr.Outcome, attr.Cancelled)
-		spans.Fail(span, attr.Cancelled, "the task was cancelled")
-	}
-}
-
-func (s *session) concludeUnfinished(op *operation, span ptrace.Span, why reason) {
-	switch t := op.task; {
-	case t.cancelAsked:
-		s.concludeByStatus(op, span)
-	case why == timedOut || op.partial:
-		span.Attributes().PutStr(attr.Outcome, attr.Unknown)
-	default:
-		predicate := "became a task, whose status was still " + cmp.Or(t.status, "unknown") + " when the session ended"
-		span.Attributes().PutStr(attr.Outcome, attr.Unanswered)
-		if spans.Fail(span, attr.Unanswered, "it "+predicate); !t.reported {
-			s.report(span, span, finding.Unanswered, op.lines(), predicate)
-		}
+	switch {
+	case t.status == statusCancelled:
+		s.finishByStatus(op)
+	case t.isExtension && status == statusCompleted && state.Get("result").Exists():
+		s.finishWithResult(op, msg, state.Get("result"))
+	case t.isExtension && status == statusFailed && state.Get("error").Exists():
+		s.finishWithError(op, msg, state.Get("error"))
 	}
 }
