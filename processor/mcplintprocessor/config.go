@@ -7,8 +7,10 @@ type Config struct {
 	// Baseline is the file that `mcpotel baseline` wrote. It is read once, at the start.
 	Baseline string `mapstructure:"baseline"`
 
+	// MaxSessions bounds the sessions that are remembered. Past it, the least active is forgotten.
 	MaxSessions int `mapstructure:"max_sessions"`
-	MaxClients  int `mapstructure:"max_clients"`
+	// MaxClients does the same for the clients of each session.
+	MaxClients int `mapstructure:"max_clients"`
 	// MaxHeldBytes bounds the tool definitions that are held, over all sessions.
 	MaxHeldBytes int `mapstructure:"max_held_bytes"`
 

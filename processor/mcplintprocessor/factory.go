@@ -14,14 +14,23 @@ import (
 
 // NewFactory returns the factory of the mcp_lint processor.
 func NewFactory() processor.Factory {
-	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+	return processor.NewFactory(
+		metadata.Type,
+		createDefaultConfig,
+		processor.WithTraces(createTraces, metadata.TracesStability),
+	)
 }
 
 func createDefaultConfig() component.Config {
 	return &Config{MaxSessions: 50_000, MaxClients: 1000, MaxHeldBytes: 16 << 20}
 }
 
-func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
+func createTraces(
+	ctx context.Context,
+	set processor.Settings,
+	cfg component.Config,
+	next consumer.Traces,
+) (processor.Traces, error) {
 	l, err := newLinter(cfg.(*Config), telemetry.New(set.ID, set.TelemetrySettings))
 	if err != nil {
 		return nil, err
