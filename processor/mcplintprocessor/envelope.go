@@ -1,162 +1,158 @@
 package mcplintprocessor
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
-	"go.opentelemetry.io/otel/baggage"
-	"go.opentelemetry.io/otel/trace"
 
-	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-var (
-	ruleVersion = finding.Define(finding.Rule{
-		ID:       "spec.jsonrpc",
-		Severity: finding.Warn,
-		Doc:      "A message lacks `\"jsonrpc\": \"2.0\"`.",
-	})
-	ruleIDInvalid = finding.Define(finding.Rule{
-		ID:       "spec.id_invalid",
-		Severity: finding.Warn,
-		Doc:      "A request's id is neither a string nor an integer.",
-	})
-	ruleNotificationID = finding.Define(finding.Rule{
-		ID:       "spec.notification_id",
-		Severity: finding.Warn,
-		Doc:      "A notification has an id.",
-	})
-	ruleResponse = finding.Define(finding.Rule{
-		ID:       "spec.response",
-		Severity: finding.Warn,
-		Doc:      "A response has both `result` and `error`, a result that is no object, or tools that are no list.",
-	})
-	ruleErrorShape = finding.Define(finding.Rule{
-		ID:       "spec.error_shape",
-		Severity: finding.Warn,
-		Doc:      "An error lacks an integer `code` or a string `message`, or -32022 lacks `data.supported`.",
-	})
-	ruleBatch = finding.Define(finding.Rule{
-		ID:       "spec.batch",
-		Severity: finding.Warn,
-		Since:    mcp.Rev2503,
-		Doc:      "Messages are batched. 2025-03-26 allows that, except for `initialize`.",
-	})
-	ruleMetaKey = finding.Define(finding.Rule{
-		ID:       "spec.meta_key",
-		Severity: finding.Warn,
-		Since:    mcp.Rev2506,
-		Doc:      "A key in `_meta` is not an optional prefix and a name.",
-	})
-	ruleTraceContext = finding.Define(finding.Rule{
-		ID:       "spec.trace_context",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Doc:      "`traceparent`, `tracestate` or `baggage` in `_meta` is not in its W3C format.",
-	})
-)
+var ruleJSONRPC = finding.Define(finding.Rule{
+	ID:       "spec.jsonrpc",
+	Severity: finding.Warn,
+	Doc:      "A message lacks `\"jsonrpc\": \"2.0\"`.",
+})
 
-// checkEnvelope judges what each message says by itself.
-func (c *call) checkEnvelope() {
-	if c.request.Raw != "" {
-		c.checkRequest()
-	}
-	if c.response.Raw != "" {
-		c.checkResponse()
-	}
-	if c.is(attr.Batch) && c.method == mcp.Initialize {
-		c.say(ruleBatch, "the client sent initialize in a batch; send it alone")
-	} else if c.is(attr.Batch) && c.revision != mcp.Rev2503 {
-		c.say(ruleBatch, "the %s sent a batch, which %s does not have; send each message alone", c.dir.Sender(), c.revision)
+// checkRequestVersion catches a request or a notification that is not marked as JSON-RPC 2.0.
+//
+//	> {"jsonrpc":"1.0","id":1,"method":"ping"}
+func checkRequestVersion(p *pass) {
+	if version := p.request.Version; version.Raw != `"2.0"` {
+		p.reportf(ruleJSONRPC, `the %s sent %s with %s for "jsonrpc"; it must be "2.0"`,
+			p.sender(), p.name(), describe(version))
 	}
 }
 
-func (c *call) checkRequest() {
-	sender := c.dir.Sender()
-	if c.request.Version.Raw != `"2.0"` {
-		c.say(ruleVersion, `the %s sent %s with %s for "jsonrpc"; it must be "2.0"`, sender, c.name(), shown(c.request.Version))
+// checkResponseVersion catches the same in a response.
+//
+//	< {"jsonrpc":2,"id":1,"result":{}}
+func checkResponseVersion(p *pass) {
+	if version := p.response.Version; version.Raw != `"2.0"` {
+		p.reportf(ruleJSONRPC, `the %s answered %s with %s for "jsonrpc"; it must be "2.0", or clients drop the reply`,
+			p.responder(), p.name(), describe(version))
 	}
-	id := gjson.Parse(string(c.request.ID))
-	if !c.isRequest {
-		id = gjson.Get(c.request.Raw, "id")
-	}
-	switch {
-	case !id.Exists():
-	case strings.HasPrefix(c.method, "notifications/"):
-		c.say(ruleNotificationID, "the %s gave %s an id, which makes it a request; leave the id out", sender, c.method)
-	case id.Type != gjson.String && !isInteger(id):
-		c.say(ruleIDInvalid, "the %s sent %s with the id %s; use a string or an integer", sender, c.name(), shown(id))
-	}
-	c.checkMeta(c.meta, sender)
 }
 
-func (c *call) checkResponse() {
-	m, sender := &c.response, c.dir.Reverse().Sender()
-	if m.Version.Raw != `"2.0"` {
-		c.say(ruleVersion, `the %s answered %s with %s for "jsonrpc"; it must be "2.0", or clients drop the reply`, sender, c.name(), shown(m.Version))
+var ruleNotificationID = finding.Define(finding.Rule{
+	ID:       "spec.notification_id",
+	Severity: finding.Warn,
+	Doc:      "A notification has an id.",
+})
+
+// checkNotificationID catches a notification with an id.
+//
+//	> {"id":1,"method":"notifications/initialized"}
+func checkNotificationID(p *pass) {
+	if isNotificationMethod(p.method) && p.id().Exists() {
+		p.reportf(ruleNotificationID, "the %s gave %s an id, which makes it a request; leave the id out",
+			p.sender(), p.method)
 	}
-	switch {
-	case c.succeeded() && (m.Error.Exists() || m.NullError):
-		c.say(ruleResponse, "the %s answered %s with both a result and an error member; send only one, and no null for the other", sender, c.name())
-	case c.succeeded() && !m.Result.IsObject():
-		c.say(ruleResponse, "the %s answered %s with a result that is no object; an empty one is {}", sender, c.name())
-	}
-	switch {
-	case !m.Error.Exists():
-	case !isInteger(m.Error.Get("code")) || m.Error.Get("message").Type != gjson.String:
-		c.say(ruleErrorShape, "the %s refused %s with an error that lacks an integer code or a string message", sender, c.name())
-	case c.meta.Get(mcp.MetaProtocolVersion).Exists() && c.code() == mcp.CodeUnsupportedVersion && !m.Error.Get("data.supported").IsArray():
-		c.say(ruleErrorShape, "the server refused the version of %s without data.supported, so the client cannot choose another", c.name())
-	}
-	c.checkMeta(c.resultMeta, sender)
 }
 
-var (
-	metaKey = sync.OnceValue(func() *regexp.Regexp {
-		const label = `[A-Za-z]([A-Za-z0-9-]*[A-Za-z0-9])?`
-		return regexp.MustCompile(`^(` + label + `(\.` + label + `)*/)?([A-Za-z0-9]([\w.-]*[A-Za-z0-9])?)?$`)
-	})
-	traceParent = sync.OnceValue(func() *regexp.Regexp {
-		const rest = `-[0-9a-f]{32}-[0-9a-f]{16}-[0-9a-f]{2}`
-		return regexp.MustCompile(`^(00` + rest + `|(0[1-9a-f]|[1-9a-e][0-9a-f]|f[0-9a-e])` + rest + `(-.*)?)$`)
-	})
-)
+var ruleIDInvalid = finding.Define(finding.Rule{
+	ID:       "spec.id_invalid",
+	Severity: finding.Warn,
+	Doc:      "A request's id is neither a string nor an integer.",
+})
 
-func (c *call) checkMeta(meta gjson.Result, sender string) {
-	if !meta.IsObject() {
+// checkIDType catches an id that is neither a string nor an integer.
+//
+//	> {"id":null,"method":"ping"}
+//	> {"id":1.5,"method":"ping"}
+func checkIDType(p *pass) {
+	if isNotificationMethod(p.method) {
 		return
 	}
-	for key, value := range meta.All() {
-		switch key.Str {
-		case "progressToken", "io.modelcontextprotocol/protocolVersion", "io.modelcontextprotocol/clientCapabilities",
-			"io.modelcontextprotocol/clientInfo", "io.modelcontextprotocol/serverInfo": // these are on every message
-		case "traceparent", "tracestate", "baggage":
-			if !strings.Contains(value.Str, secret.MaskStart) && (value.Type != gjson.String || !isTraceContext(key.Str, value.Str)) {
-				c.report(fault{rule: ruleTraceContext, key: key.Str}, "the %s's %s in %s is not in the W3C format, so tracers ignore it", sender, key.Str, c.name())
-			}
-		default:
-			if !metaKey().MatchString(key.Str) && !strings.Contains(key.Str, secret.MaskStart) {
-				c.report(fault{rule: ruleMetaKey, key: sender}, `the %s put the key "%s" in _meta; use a name such as com.example/some-name`, sender, text.Excerpt(key.Str))
-			}
-		}
+	if id := p.id(); id.Exists() && id.Type != gjson.String && !isInteger(id) {
+		p.reportf(ruleIDInvalid, "the %s sent %s with the id %s; use a string or an integer",
+			p.sender(), p.name(), describe(id))
 	}
 }
 
-func isTraceContext(key, value string) bool {
-	var err error
-	switch key {
-	case "tracestate":
-		_, err = trace.ParseTraceState(value)
-	case "baggage":
-		_, err = baggage.Parse(value)
-	default:
-		return traceParent().MatchString(value) && strings.Trim(value[3:35], "0") != "" && strings.Trim(value[36:52], "0") != ""
+func isNotificationMethod(method string) bool { return strings.HasPrefix(method, "notifications/") }
+
+// id is the id member of the request or notification.
+func (p *pass) id() gjson.Result {
+	if p.isRequest {
+		return gjson.Parse(string(p.request.ID))
 	}
-	return err == nil
+	// A message whose id is null counts as a notification, and so has no ID.
+	return gjson.Get(p.request.Raw, "id")
+}
+
+var ruleResponse = finding.Define(finding.Rule{
+	ID:       "spec.response",
+	Severity: finding.Warn,
+	Doc:      "A response has both `result` and `error`, a result that is no object, or tools that are no list.",
+})
+
+// checkResponseShape catches a response with an error beside its result, or with a result that is no object.
+//
+//	< {"id":1,"result":{},"error":null}
+//	< {"id":1,"result":"pong"}
+func checkResponseShape(p *pass) {
+	if !p.hasResult() {
+		return
+	}
+	switch {
+	case p.response.Error.Exists() || p.response.NullError:
+		p.reportf(ruleResponse,
+			"the %s answered %s with both a result and an error member; send only one, and no null for the other",
+			p.responder(), p.name())
+	case !p.response.Result.IsObject():
+		p.reportf(ruleResponse, "the %s answered %s with a result that is no object; an empty one is {}",
+			p.responder(), p.name())
+	}
+}
+
+var ruleErrorShape = finding.Define(finding.Rule{
+	ID:       "spec.error_shape",
+	Severity: finding.Warn,
+	Doc:      "An error lacks an integer `code` or a string `message`, or -32022 lacks `data.supported`.",
+})
+
+// checkErrorShape catches an error that lacks a member which its receiver needs.
+//
+//	< {"id":1,"error":"no such tool"}
+//	< {"id":1,"error":{"code":-32022,"message":"Unsupported protocol version"}}
+func checkErrorShape(p *pass) {
+	rpcError := p.response.Error
+	if !rpcError.Exists() {
+		return
+	}
+	refusesVersion := p.errorCode == mcp.CodeUnsupportedVersion && p.metaVersion.Exists()
+
+	switch {
+	case !isInteger(rpcError.Get("code")) || rpcError.Get("message").Type != gjson.String:
+		p.reportf(ruleErrorShape, "the %s refused %s with an error that lacks an integer code or a string message",
+			p.responder(), p.name())
+	case refusesVersion && !rpcError.Get("data.supported").IsArray():
+		p.reportf(ruleErrorShape,
+			"the server refused the version of %s without data.supported, so the client cannot choose another", p.name())
+	}
+}
+
+var ruleBatch = finding.Define(finding.Rule{
+	ID:       "spec.batch",
+	Severity: finding.Warn,
+	Since:    mcp.Rev2503,
+	Doc:      "Messages are batched. 2025-03-26 allows that, except for `initialize`.",
+})
+
+// checkBatch catches a batch where none is allowed.
+//
+//	> [{"id":1,"method":"ping"},{"id":2,"method":"tools/list"}]
+func checkBatch(p *pass) {
+	if !p.span.InBatch() {
+		return
+	}
+	switch {
+	case p.method == mcp.Initialize:
+		p.reportf(ruleBatch, "the client sent initialize in a batch; send it alone")
+	case p.revision != mcp.Rev2503:
+		p.reportf(ruleBatch, "the %s sent a batch, which %s does not have; send each message alone",
+			p.sender(), p.revision)
+	}
 }

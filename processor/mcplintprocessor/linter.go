@@ -10,152 +10,164 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/model/toolset"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// remembered bounds each of a client's memories.
-const remembered = 256
-
-// linter keeps the table of sessions. It holds no span back, and sees each call when that ends.
+// linter keeps the table of sessions, and what they share.
 type linter struct {
-	config   *Config
-	meter    *telemetry.Meter
+	config *Config
+	meter  *telemetry.Meter
+	// baseline is nil if none is configured.
 	baseline toolset.Baseline
 
-	mu       sync.Mutex
-	sessions *simplelru.LRU[string, *session]
-	tools    *shelf
-	offers   *simplelru.LRU[offerKey, *offer]
+	mu          sync.Mutex
+	sessions    *simplelru.LRU[string, *session]
+	definitions *definitionCache
+	inventories *simplelru.LRU[inventoryKey, *inventory]
 }
 
-// session is the clients of one shim.
+// session is one shim, with its server and its clients.
 type session struct {
-	*linter
-	source spans.Source
-	// command is the server's command line or URL, and "" if the session's start was not seen.
+	linter *linter
+	id     string
+	// server is the server's label.
+	server string
+	// command is the server's command line or URL, or "" if the session's start was not seen.
 	command string
 	tally   finding.Tally
+	// clients is by client number. On stdio there is one.
 	clients *simplelru.LRU[int64, *client]
-	// listed says that some client was given a list of tools, and called that one used a tool.
-	listed, called bool
+	// sawToolList says that some client was given a list of tools, and sawToolCall that some client called one.
+	sawToolList, sawToolCall bool
 }
 
-// client is what one client's later messages are judged by.
+// client is what is remembered of one client, to judge its later messages by.
+// Each part is declared next to the checks that use it, and its zero value is ready to use.
 type client struct {
-	*session
-	lifecycle
-	revisions
-	history
-	streams
-	questions
-	tasks
-	transport
-	listing
+	handshake     handshake
+	modern        modernState
+	http          httpState
+	history       history
+	subscriptions subscriptions
+	questions     questions
+	tasks         tasks
+	tools         knownTools
 }
 
-func newLinter(cfg *Config, own *telemetry.Meter) (l *linter, err error) {
-	l = &linter{config: cfg, meter: own, tools: newShelf(cfg.MaxHeldBytes, own)}
+func newLinter(cfg *Config, meter *telemetry.Meter) (*linter, error) {
+	l := &linter{
+		config:      cfg,
+		meter:       meter,
+		sessions:    newLRU[string, *session](cfg.MaxSessions),
+		definitions: newDefinitionCache(cfg.MaxHeldBytes, meter),
+		inventories: newLRU[inventoryKey, *inventory](cfg.MaxSessions),
+	}
 	if cfg.Baseline != "" {
-		if l.baseline, err = toolset.Load(cfg.Baseline); err != nil {
+		baseline, err := toolset.Load(cfg.Baseline)
+		if err != nil {
 			return nil, err
 		}
+		l.baseline = baseline
 	}
-	l.sessions, l.offers = newLRU[string, *session](cfg.MaxSessions), newLRU[offerKey, *offer](cfg.MaxSessions)
 	return l, nil
 }
 
-func newLRU[K comparable, V any](size int) *simplelru.LRU[K, V] {
-	lru, _ := simplelru.NewLRU[K, V](max(size, 1), nil) // fails only for a size below 1
-	return lru
-}
-
-// remember adds to a map that starts afresh when it is full.
-func remember[K comparable, V any](m *map[K]V, key K, value V) {
-	if _, known := (*m)[key]; *m == nil || !known && len(*m) >= remembered {
-		*m = map[K]V{}
-	}
-	(*m)[key] = value
-}
-
+// lint processes one batch.
 func (l *linter) lint(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for resource, span := range spans.All(td) {
-		switch kind := spans.Str(span.Attributes(), attr.Kind); kind {
-		case attr.KindStart, attr.KindEnd, attr.KindCall, attr.KindRound, attr.KindPoll, attr.KindIdlePoll, attr.KindLate,
-			attr.KindNotification, attr.KindProgress, attr.KindHTTP, attr.KindExchange:
-			if source := spans.SourceOf(resource); source.Session != "" && spans.Str(span.Attributes(), attr.Transcript) == "" {
-				l.session(source).take(span, kind)
-			}
+
+	for span := range call.All(td) {
+		kind := span.Kind()
+		if isChecked(kind) && span.Session() != "" && !span.InTranscript() {
+			l.sessionOf(span).take(span, kind)
 		}
 	}
+
 	l.meter.Held(telemetry.Sessions, l.sessions.Len())
-	l.meter.Held(telemetry.Bytes, l.tools.held)
+	l.meter.Held(telemetry.Bytes, l.definitions.heldBytes)
 	return td, nil
 }
 
-func (l *linter) session(source spans.Source) *session {
-	s, known := l.sessions.Get(source.Session)
-	if !known {
-		source = spans.Source{Service: strings.Clone(source.Service), Session: strings.Clone(source.Session)}
-		s = &session{linter: l, source: source, tally: finding.Tally{Scope: source.Session + "lint"}, clients: newLRU[int64, *client](l.config.MaxClients)}
-		l.meter.Evicted(telemetry.Sessions, l.sessions.Add(source.Session, s))
+// isChecked reports whether spans of a kind tell of what was on the wire.
+// An operation does not: its rounds and polls are checked instead.
+func isChecked(kind string) bool {
+	switch kind {
+	case attr.KindStart, attr.KindEnd,
+		attr.KindCall, attr.KindRound, attr.KindPoll, attr.KindIdlePoll, attr.KindLate,
+		attr.KindNotification, attr.KindProgress, attr.KindHTTP, attr.KindExchange:
+		return true
+	default:
+		return false
 	}
+}
+
+func (l *linter) sessionOf(span call.Span) *session {
+	if s, known := l.sessions.Get(span.Session()); known {
+		return s
+	}
+
+	// The names are cloned so that the table does not keep the batch in memory.
+	s := &session{
+		linter:  l,
+		id:      strings.Clone(span.Session()),
+		server:  strings.Clone(span.Server()),
+		tally:   finding.Tally{Scope: span.Session() + "lint"},
+		clients: newLRU[int64, *client](l.config.MaxClients),
+	}
+	evicted := l.sessions.Add(s.id, s)
+	l.meter.Evicted(telemetry.Sessions, evicted)
 	return s
 }
 
-func (s *session) take(span ptrace.Span, kind string) {
+func (s *session) clientOf(span call.Span) *client {
+	number := span.ClientNumber()
+	if c, known := s.clients.Get(number); known {
+		return c
+	}
+
+	c := new(client)
+	evicted := s.clients.Add(number, c)
+	s.linter.meter.Evicted(telemetry.Clients, evicted)
+	return c
+}
+
+func (s *session) take(span call.Span, kind string) {
 	switch kind {
 	case attr.KindStart:
-		s.command = spans.Str(span.Attributes(), attr.Line)
+		s.command = span.Line()
 	case attr.KindEnd:
 		s.close(span)
 	default:
-		number := spans.Int(span.Attributes(), attr.Peer)
-		cl, known := s.clients.Get(number)
-		if !known {
-			cl = &client{session: s}
-			s.meter.Evicted(telemetry.Clients, s.clients.Add(number, cl))
-		}
-		cl.check(cl.read(span, kind))
+		s.checkTraffic(span, kind)
 	}
 }
 
-func (cl *client) check(c *call) {
-	if c.status/100 == 3 { // the client sends it again
-		return
+func (s *session) checkTraffic(span call.Span, kind string) {
+	p := newPass(s, s.clientOf(span), span, kind)
+	if isRedirect(p.status) {
+		return // The client sends it again, and it is judged then.
 	}
-	if c.checkTokens(); mcp.IsRefusal(c.status) {
-		c.noteCall()
-		return
+	if mcp.IsRefusal(p.status) {
+		p.stage = stageRefused
 	}
-	c.checkEnvelope()
-	c.checkTransport()
-	if c.method == "" {
-		return
-	}
-	c.checkLifecycle()
-	c.checkModern()
-	c.checkStreams()
-	c.checkHistory()
-	c.checkQuestions()
-	c.checkTasks()
-	c.checkTools()
+	runChecks(p)
 }
 
-// close judges what can only be missed once the session is over.
-func (s *session) close(span ptrace.Span) {
-	ending := spans.Str(span.Attributes(), attr.Ending)
-	for _, cl := range s.clients.Values() {
-		end := cl.read(span, attr.KindEnd)
-		if end.closeListing(); ending == attr.Exited || ending == attr.Abandoned {
-			end.closeLifecycle()
-			end.closeQuestions()
-		}
+// close runs the checks for the end of a session, and forgets it.
+func (s *session) close(end call.Span) {
+	for _, c := range s.clients.Values() {
+		p := newPass(s, c, end, attr.KindEnd)
+		p.stage = stageClientEnd
+		runChecks(p)
 	}
-	(&client{session: s}).read(span, attr.KindEnd).closeDrift()
-	s.sessions.Remove(s.source.Session)
+
+	p := newPass(s, new(client), end, attr.KindEnd)
+	p.stage = stageSessionEnd
+	runChecks(p)
+
+	s.linter.sessions.Remove(s.id)
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
@@ -24,66 +23,82 @@ var (
 		Since:    mcp.Modern,
 		Doc:      "An `Mcp-Param-` header does not mirror the argument that the tool's schema marks.",
 	})
-	ruleHeaderAnnotation = finding.Define(finding.Rule{
-		ID:       "tool.header_annotation",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Traits:   finding.NamesFirstTool,
-		Doc:      "An `x-mcp-header` is no HTTP token, is there twice, or marks what cannot be mirrored. On stdio it is `info`.",
-	})
 )
 
-// checkMirrors judges the headers that repeat parts of the body. Their values may be secrets, so no sentence has them.
-func (c *call) checkMirrors() {
-	if c.request.Raw == "" {
+// checkMirrors catches a header that does not repeat its part of the body. Gateways route by these headers.
+//
+//	> POST  Mcp-Method: tools/list  {"method":"tools/call"}
+//	> POST  Mcp-Param-Region: eu    {"method":"tools/call","params":{"arguments":{"region":"us"}}}
+//
+// It also catches a server that serves such a request.
+func checkMirrors(p *pass) {
+	if !p.isRequest || p.revision != mcp.Modern || p.request.Raw == "" {
 		return
 	}
-	wrong := ""
-	check := func(f fault, header string, body gjson.Result) {
-		if how := misfit(c.head.Headers.Values(header), body); how != "" {
-			f.key, wrong = header, header
-			c.report(f, "the client sent %s with %s %s", c.name(), header, how)
+
+	lastWrong := ""
+	compare := func(f fault, header string, inBody gjson.Result) {
+		// The values may be secrets, so the finding quotes neither.
+		if problem := mirrorProblem(p.httpRequest.Headers.Values(header), inBody); problem != "" {
+			f.key = header
+			p.reportFault(f, "the client sent %s with %s %s", p.name(), header, problem)
+			lastWrong = header
 		}
 	}
-	if version := c.meta.Get(mcp.MetaProtocolVersion); version.Exists() {
-		check(fault{rule: ruleHeader}, "MCP-Protocol-Version", version)
+
+	if p.metaVersion.Exists() {
+		compare(fault{rule: ruleHeader}, "MCP-Protocol-Version", p.metaVersion)
 	}
-	check(fault{rule: ruleHeader}, "Mcp-Method", gjson.Result{Type: gjson.String, Str: c.request.Method})
-	if name := mcp.MirroredName(c.method, c.request.Params); name.Type == gjson.String {
-		check(fault{rule: ruleHeader}, "Mcp-Name", name)
+	compare(fault{rule: ruleHeader}, "Mcp-Method", gjson.Result{Type: gjson.String, Str: p.request.Method})
+	if name := mcp.MirroredName(p.method, p.request.Params); name.Type == gjson.String {
+		compare(fault{rule: ruleHeader}, "Mcp-Name", name)
 	}
-	if t := c.definition(); t != nil && c.sawAll(ruleParamHeader) {
-		for _, m := range t.mirrors {
-			check(fault{rule: ruleParamHeader, tool: c.tool}, "Mcp-Param-"+m.Header, m.In(c.arguments))
+	if called := p.calledTool(); called != nil && p.sawAll(ruleParamHeader) {
+		for _, param := range called.mirroredParams {
+			compare(fault{rule: ruleParamHeader, tool: p.tool}, "Mcp-Param-"+param.Header, param.In(p.arguments))
 		}
 	}
-	if wrong != "" && c.resultType.Exists() {
-		c.say(ruleNotRefused, "the server served %s in spite of its %s; refuse it with 400 and -32020", c.name(), wrong)
+
+	if lastWrong != "" && p.resultType.Exists() {
+		p.reportf(ruleNotRefused, "the server served %s in spite of its %s; refuse it with 400 and -32020",
+			p.name(), lastWrong)
 	}
 }
 
-// misfit says how a header fails to mirror a value, or returns "".
-func misfit(fields []string, body gjson.Result) string {
-	got := strings.Join(fields, ", ")
+// mirrorProblem says how the fields of a header fail to repeat a value of the body, or returns "".
+func mirrorProblem(fields []string, inBody gjson.Result) string {
+	header := strings.Join(fields, ", ")
+	// No header can hold an object or an array, and what was masked or clipped is not as it was sent.
+	cannotCompare := inBody.Type == gjson.JSON || isMasked(header+inBody.Str) || strings.HasSuffix(header, "…")
+
 	switch {
-	case body.Type == gjson.JSON, strings.Contains(got+body.Str, secret.MaskStart), strings.HasSuffix(got, "…"): // not recorded as it was
+	case cannotCompare:
 		return ""
-	case body.Type == gjson.Null && fields != nil:
+	case inBody.Type == gjson.Null && fields == nil:
+		return ""
+	case inBody.Type == gjson.Null:
 		return "present, though the body has no such value"
-	case body.Type == gjson.Null:
-		return ""
 	case fields == nil:
 		return "missing"
-	}
-	if !mcp.FitsHeader(got) {
+	case !mcp.FitsHeader(header):
 		return "not encoded as =?base64?…?=, which its characters need"
 	}
-	got, ok := mcp.DecodeHeader(got)
+
+	decoded, ok := mcp.DecodeHeader(header)
 	if !ok {
 		return "in broken Base64"
 	}
-	if n, err := strconv.ParseFloat(got, 64); got == body.String() || err == nil && body.Type == gjson.Number && n == body.Num {
-		return ""
+	if !spellsValue(decoded, inBody) {
+		return "differing from the body"
 	}
-	return "differing from the body"
+	return ""
+}
+
+// spellsValue reports whether a text is a JSON value's, or another spelling of the same number.
+func spellsValue(s string, v gjson.Result) bool {
+	if s == v.String() {
+		return true
+	}
+	n, err := strconv.ParseFloat(s, 64)
+	return err == nil && v.Type == gjson.Number && n == v.Num
 }

@@ -1,18 +1,36 @@
 package mcplintprocessor
 
+// Revision 2026-07-28, which the code calls modern, has no handshake. Each request names the revision and the
+// client's capabilities in its _meta, and the server sends no requests of its own.
+
 import (
 	"net/http"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/base/ids"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
+
+// modernState is what is remembered of a client's requests in 2026-07-28.
+type modernState struct {
+	// served says that the server has served one.
+	served bool
+	// failedDiscover is where the server said that it does not know server/discover, until that is reported.
+	failedDiscover call.Lines
+	// cacheScopes has the cacheScope of the pages of lists, by the pageKey of the page that follows.
+	cacheScopes boundedMap[string, string]
+}
+
+// noteModernProcess gives the revision 2026-07-28 to a request that names none, if the process speaks that revision.
+// Only a handshake could start another, so the request is one that lacks its _meta.
+func noteModernProcess(p *pass) {
+	speaksModern := p.client.modern.served && !p.client.handshake.attempted && !p.overHTTP
+	if speaksModern && p.needsHandshake() && p.sawAll(ruleMetaMissing) {
+		p.revision = mcp.Modern
+	}
+}
 
 var (
 	ruleMetaMissing = finding.Define(finding.Rule{
@@ -27,194 +45,89 @@ var (
 		Since:    mcp.Modern,
 		Doc:      "The server served a request whose `_meta` or headers it must refuse.",
 	})
-	ruleDiscover = finding.Define(finding.Rule{
-		ID:       "spec.discover_missing",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Doc:      "A server serves this revision, but does not know `server/discover`.",
-	})
-	ruleResultType = finding.Define(finding.Rule{
-		ID:       "spec.result_type",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Doc:      "A result has no `resultType`, or one that neither the protocol nor a declared extension has.",
-	})
-	ruleServerRequest = finding.Define(finding.Rule{
-		ID:       "spec.server_request",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Doc:      "The server sent a request of its own.",
-	})
-	ruleErrorCode = finding.Define(finding.Rule{
-		ID:       "spec.error_code",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Doc:      "An error has the code -32002 or -32042, or an undefined one from -32099 to -32020.",
-	})
-	ruleHTTPStatus = finding.Define(finding.Rule{
-		ID:       "spec.http_status",
-		Severity: finding.Warn,
-		Doc:      "From 2026-07-28, an unknown method came without 404, or a refusal of a request's version, capabilities, `_meta` or headers without 400.",
-	})
-	ruleCacheHints = finding.Define(finding.Rule{
-		ID:       "spec.cache_hints",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Doc:      "A result that can be cached lacks a valid `ttlMs` or `cacheScope`, or the pages of a list differ in scope.",
-	})
-	ruleEmptyContents = finding.Define(finding.Rule{
-		ID:       "spec.empty_contents",
-		Severity: finding.Info,
-		Since:    mcp.Modern,
-		Doc:      "A resource was read as no contents at all. An unknown one must get -32602, but this one may be empty.",
-	})
-	ruleDeprecated = finding.Define(finding.Rule{
-		ID:       "spec.deprecated",
-		Severity: finding.Info,
-		Doc:      "The HTTP+SSE transport is used or, from 2026-07-28, roots, sampling, logging or a method that is gone.",
-	})
 )
 
-var (
-	gone = []string{mcp.Ping, "logging/setLevel", "resources/subscribe", "resources/unsubscribe", "notifications/roots/list_changed", mcp.TaskResult, "tasks/list"}
-)
-
-// revisions is what a client's dealings in 2026-07-28 are judged by.
-type revisions struct {
-	// probe is where the server said that it does not know server/discover.
-	probe finding.Lines
-	// scopes holds the cacheScope of each list's last page, by its method and next cursor.
-	scopes map[string]string
-}
-
-func (c *call) deprecated(feature, instead string) {
-	c.report(fault{rule: ruleDeprecated, key: feature}, "%s is deprecated; %s", feature, instead)
-}
-
-// checkModern judges by the rules that 2026-07-28 brought.
-func (c *call) checkModern() {
-	version := c.meta.Get(mcp.MetaProtocolVersion)
-	// Once a process speaks this revision, only a handshake starts another.
-	if c.modern && !c.greeted && !c.overHTTP && !version.Exists() && c.isRequest && c.fromClient() && c.method != mcp.Ping && c.sawAll(ruleMetaMissing) {
-		c.revision = mcp.Modern
-	}
-	if version.Exists() && c.code() == mcp.CodeUnsupportedVersion {
-		c.requireStatus(http.StatusBadRequest)
-	}
-	if c.revision != mcp.Modern {
-		return
-	}
-	if slices.Contains(gone, c.method) && c.fromClient() {
-		c.report(fault{rule: ruleDeprecated, key: c.method}, "the client sent %s, which %s no longer has", c.method, c.revision)
-	}
+// checkRequiredMeta catches a request whose _meta lacks the revision or the client's capabilities.
+//
+//	> {"method":"tools/list","params":{"_meta":{"io.modelcontextprotocol/protocolVersion":"2026-07-28"}}}
+//
+// It also catches a server that does not refuse such a request as it must.
+func checkRequiredMeta(p *pass) {
+	var missing string
 	switch {
-	case !c.isRequest || c.request.Raw == "":
-	case !c.fromClient():
-		c.say(ruleServerRequest, "the server sent the request %s, which clients of %s do not answer; ask in an input_required result", c.method, c.revision)
+	case p.metaVersion.Type != gjson.String:
+		missing = "protocolVersion"
+	case !p.meta.Get(mcp.MetaClientCapabilities).IsObject():
+		missing = "clientCapabilities"
 	default:
-		c.checkRequestMeta(version)
-		// A server of an earlier revision answers a probe as it likes.
-		if c.method != mcp.Discover || c.result(`supportedVersions.#(=="`+mcp.Modern+`")`).Exists() {
-			c.checkModernResult(version.Exists())
-		} else if c.code() == mcp.CodeUnknownMethod {
-			c.probe = finding.LinesOf(c.span)
-		}
-		c.checkModernError()
-	}
-}
-
-func (c *call) checkRequestMeta(version gjson.Result) {
-	if c.meta.Get(mcp.MetaLogLevel).Exists() {
-		c.deprecated("logging through the protocol", "log to stderr or with OpenTelemetry")
-	}
-	missing := "protocolVersion"
-	if version.Type == gjson.String {
-		if missing = "clientCapabilities"; c.meta.Get(mcp.MetaClientCapabilities).IsObject() {
-			return
-		}
-	}
-	c.report(fault{rule: ruleMetaMissing, key: missing}, "the client sent %s without io.modelcontextprotocol/%s in its _meta, which every request needs", c.name(), missing)
-	if c.code() == mcp.CodeInvalidParams {
-		c.requireStatus(http.StatusBadRequest)
-	} else if c.resultType.Exists() && version.Exists() { // without a version, it may have been read as an earlier revision's
-		c.say(ruleNotRefused, "the server served %s, which lacks the client's capabilities; refuse it with -32602", c.name())
-	}
-}
-
-func (c *call) checkModernResult(versioned bool) {
-	if !c.response.Result.IsObject() || !versioned {
 		return
 	}
-	switch kind := c.resultType; {
-	case !kind.Exists():
-		c.say(ruleResultType, `the result of %s has no resultType; add "resultType": "complete"`, c.name())
-	case kind.Str == "complete" || kind.Str == attr.InputRequired || kind.Str == "task":
-	case kind.Type != gjson.String || !c.hasOtherExtension():
-		c.say(ruleResultType, "the result of %s has the resultType %s, which no declared extension has", c.name(), shown(kind))
-	}
-	if c.resultType.Exists() && c.method != mcp.Discover {
-		if c.modern = true; c.probe.First > 0 {
-			c.report(fault{rule: ruleDiscover, lines: c.probe}, "the server does not know server/discover, though it speaks %s, so clients that probe fall back to an earlier revision", c.revision)
-			c.probe = finding.Lines{}
-		}
-	}
-	// Some SDK releases call a round with only a state complete.
-	if c.resultType.Str == "complete" && mcp.IsCacheable(c.method) && c.str(attr.Outcome) != attr.InputRequired {
-		c.checkCacheHints()
-		if contents := c.result("contents"); c.method == mcp.ReadResource && contents.IsArray() && !contents.Get("0").Exists() {
-			c.say(ruleEmptyContents, "resources/read returned no contents; if the resource does not exist, refuse it with -32602")
-		}
+	p.reportFault(fault{rule: ruleMetaMissing, key: missing},
+		"the client sent %s without io.modelcontextprotocol/%s in its _meta, which every request needs",
+		p.name(), missing)
+
+	// A request without a version may have been served as one of an earlier revision.
+	wasServed := p.resultType.Exists() && p.metaVersion.Exists()
+	switch {
+	case p.errorCode == mcp.CodeInvalidParams:
+		requireStatus(p, http.StatusBadRequest)
+	case wasServed:
+		p.reportf(ruleNotRefused,
+			"the server served %s, which lacks the client's capabilities; refuse it with -32602", p.name())
 	}
 }
 
-func (c *call) hasOtherExtension() bool {
-	for name := range c.meta.Get(mcp.MetaClientCapabilities + ".extensions").All() {
-		if name.Str != "io.modelcontextprotocol/tasks" {
-			return true
-		}
+var ruleServerRequest = finding.Define(finding.Rule{
+	ID:       "spec.server_request",
+	Severity: finding.Warn,
+	Since:    mcp.Modern,
+	Doc:      "The server sent a request of its own.",
+})
+
+// checkServerRequest catches a request from the server.
+//
+//	< {"id":1,"method":"elicitation/create"}
+func checkServerRequest(p *pass) {
+	if p.isRequest && !p.fromClient() && p.request.Raw != "" {
+		p.reportf(ruleServerRequest,
+			"the server sent the request %s, which clients of %s do not answer; ask in an input_required result",
+			p.method, p.revision)
 	}
-	return false
 }
 
-func (c *call) checkCacheHints() {
-	ttl, scope := c.result("ttlMs"), c.result("cacheScope")
-	if !isInteger(ttl) || ttl.Num < 0 {
-		c.say(ruleCacheHints, "the result of %s has %s for ttlMs; give whole milliseconds, or 0", c.method, shown(ttl))
-	}
-	if scope.Str != "public" && scope.Str != "private" {
-		c.say(ruleCacheHints, `the result of %s has %s for cacheScope; give "public" or "private"`, c.method, shown(scope))
+var ruleDiscoverMissing = finding.Define(finding.Rule{
+	ID:       "spec.discover_missing",
+	Severity: finding.Warn,
+	Since:    mcp.Modern,
+	Doc:      "A server serves this revision, but does not know `server/discover`.",
+})
+
+// checkDiscover catches a server that does not know server/discover, and then shows that it speaks the revision.
+//
+//	> {"method":"server/discover"}    < {"error":{"code":-32601}}
+//	> {"method":"tools/list"}         < {"result":{"resultType":"complete"}}
+func checkDiscover(p *pass) {
+	state := &p.client.modern
+	if p.method == mcp.Discover {
+		if p.errorCode == mcp.CodeUnknownMethod && !p.discoveredModern() {
+			state.failedDiscover = p.span.Lines()
+		}
 		return
 	}
-	if cursor := c.param("cursor"); cursor.Exists() {
-		if before := c.scopes[ids.Short(c.method, cursor.Str)]; before != "" && before != scope.Str {
-			c.say(ruleCacheHints, "one page of %s is %s and the next %s; give all pages one cacheScope", c.method, before, scope.Str)
-		}
+	if !modernResult(p) || !p.resultType.Exists() {
+		return
 	}
-	if next := c.result("nextCursor"); next.Type == gjson.String {
-		remember(&c.scopes, ids.Short(c.method, next.Str), strings.Clone(scope.Str))
+
+	state.served = true
+	if state.failedDiscover.First > 0 {
+		p.reportFault(fault{rule: ruleDiscoverMissing, lines: state.failedDiscover},
+			"the server does not know server/discover, though it speaks %s, "+
+				"so clients that probe fall back to an earlier revision", p.revision)
+		state.failedDiscover = call.Lines{}
 	}
 }
 
-func (c *call) checkModernError() {
-	code := c.code()
-	switch n, _ := strconv.Atoi(code); {
-	case code == mcp.CodeHeaderMismatch || code == mcp.CodeMissingCapability:
-		c.requireStatus(http.StatusBadRequest)
-	case c.method == mcp.Discover || code == mcp.CodeUnsupportedVersion:
-	case code == mcp.CodeUnknownMethod && c.modern:
-		c.requireStatus(http.StatusNotFound)
-	case n == -32002:
-		c.say(ruleErrorCode, "the server refused %s with -32002, which %s bans; an unknown resource gets -32602", c.name(), c.revision)
-	case code == mcp.CodeElicitationRequired:
-		c.say(ruleErrorCode, "the server refused %s with -32042, which %s bans; ask for the URL in an input_required result", c.name(), c.revision)
-	case n <= -32020 && n >= -32099:
-		c.say(ruleErrorCode, "the server refused %s with %d, which is reserved for the protocol; use a code outside -32768 to -32000", c.name(), n)
-	}
-}
-
-// requireStatus excuses a stream, whose status is sent before its error is known.
-func (c *call) requireStatus(status int64) {
-	if c.status != 0 && c.status != status && mediaType(c.responseHead()) != eventStream {
-		c.report(fault{rule: ruleHTTPStatus, key: c.code()}, "the server sent error %s for %s with HTTP %d; it must be %d", c.code(), c.name(), c.status, status)
-	}
+// discoveredModern reports whether the result of server/discover lists 2026-07-28.
+func (p *pass) discoveredModern() bool {
+	return p.result(`supportedVersions.#(=="` + mcp.Modern + `")`).Exists()
 }

@@ -13,76 +13,129 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-var (
-	ruleTaskUnasked = finding.Define(finding.Rule{
-		ID:       "spec.task_unasked",
-		Severity: finding.Warn,
-		Since:    mcp.Modern,
-		Doc:      "A task answers something other than a `tools/call` that declares the tasks extension.",
-	})
-	ruleTaskStatus = finding.Define(finding.Rule{
-		ID:       "spec.task_status",
-		Severity: finding.Warn,
-		Since:    mcp.Rev2511,
-		Until:    mcp.Rev2511,
-		Doc:      "A task does not start as `working`, or leaves a final status.",
-	})
-	ruleTaskSupport = finding.Define(finding.Rule{
-		ID:       "spec.task_support",
-		Severity: finding.Warn,
-		Since:    mcp.Rev2511,
-		Until:    mcp.Rev2511,
-		Doc:      "A tool was called as a task, or without one, against its `execution.taskSupport`.",
-	})
-)
-
+// tasks is what is remembered of a client's tasks of 2025-11-25.
 type tasks struct {
-	// finished holds how each task ended, by the digest of its id.
-	finished map[string]ending
+	// ended is by the digest of the task's id, which is a secret.
+	ended boundedMap[string, taskEnd]
 }
 
-type ending struct {
+// taskEnd is a task's final status, and when that was first seen.
+type taskEnd struct {
 	status string
 	at     time.Time
 }
 
-func (c *call) checkTasks() {
-	if c.resultType.Str == "task" && c.request.Raw != "" &&
-		(c.method != mcp.CallTool || !c.meta.Get(mcp.MetaClientCapabilities+".extensions."+mcp.TasksExtension).Exists()) {
-		c.say(ruleTaskUnasked, "the server answered %s with a task; only a tools/call that declares io.modelcontextprotocol/tasks can take one", c.name())
-	}
-	if c.revision != mcp.Rev2511 {
+var ruleTaskUnasked = finding.Define(finding.Rule{
+	ID:       "spec.task_unasked",
+	Severity: finding.Warn,
+	Since:    mcp.Modern,
+	Doc:      "A task answers something other than a `tools/call` that declares the tasks extension.",
+})
+
+// checkUnaskedTask catches a task in answer to a request that cannot take one.
+//
+//	> {"id":1,"method":"tools/call"}    (no io.modelcontextprotocol/tasks among the client's extensions)
+//	< {"id":1,"result":{"resultType":"task","taskId":"t1"}}
+func checkUnaskedTask(p *pass) {
+	if p.resultType.Str != resultTask || p.request.Raw == "" {
 		return
 	}
-	switch {
-	case c.str(attr.Outcome) == attr.TaskCreated:
-		if status := c.result("task.status"); status.Str != "working" {
-			c.say(ruleTaskStatus, `the task for %s began with the status %s; it must begin as "working"`, c.name(), shown(status))
-		}
-	case c.method == mcp.TaskStatus:
-		c.noteStatus(c.request.Params)
-	case c.method == mcp.TaskGet || c.method == mcp.TaskCancel:
-		c.noteStatus(c.response.Result)
-	}
-	if t := c.definition(); t != nil && c.request.Raw != "" && c.ofServer.Get("tasks.requests.tools.call").Exists() {
-		asked := strings.Contains(c.request.Raw, `"task"`) && c.param("task").IsObject()
-		if (asked && t.taskSupport == "forbidden" || !asked && t.taskSupport == "required") && c.sawAll(ruleTaskSupport) {
-			c.report(fault{rule: ruleTaskSupport, tool: c.tool}, "the client called %s against its taskSupport, which is %q", c.tool, t.taskSupport)
-		}
+	declaresTasks := p.meta.Get(mcp.MetaClientCapabilities + ".extensions." + mcp.TasksExtension).Exists()
+	if p.method != mcp.CallTool || !declaresTasks {
+		p.reportf(ruleTaskUnasked,
+			"the server answered %s with a task; only a tools/call that declares io.modelcontextprotocol/tasks can take one",
+			p.name())
 	}
 }
 
-func (c *call) noteStatus(task gjson.Result) {
-	id, status := task.Get("taskId").Str, task.Get("status")
+var ruleTaskStatus = finding.Define(finding.Rule{
+	ID:       "spec.task_status",
+	Severity: finding.Warn,
+	Since:    mcp.Rev2511,
+	Until:    mcp.Rev2511,
+	Doc:      "A task does not start as `working`, or leaves a final status.",
+})
+
+// checkTaskStatus catches a task that does not begin as working. It gives later statuses to checkFinalStatus.
+//
+//	< {"id":1,"result":{"task":{"taskId":"t1","status":"completed"}}}
+func checkTaskStatus(p *pass) {
+	if !p.applies(ruleTaskStatus) {
+		return
+	}
+	switch {
+	case p.span.Outcome() == attr.TaskCreated:
+		if status := p.result("task.status"); status.Str != "working" {
+			p.reportf(ruleTaskStatus, `the task for %s began with the status %s; it must begin as "working"`,
+				p.name(), describe(status))
+		}
+	case p.method == mcp.TaskStatus:
+		checkFinalStatus(p, p.request.Params)
+	case p.method == mcp.TaskGet || p.method == mcp.TaskCancel:
+		checkFinalStatus(p, p.response.Result)
+	}
+}
+
+// checkFinalStatus catches a task that leaves a final status.
+//
+//	> {"method":"tasks/get"}    < {"result":{"taskId":"t1","status":"failed"}}
+//	> {"method":"tasks/get"}    < {"result":{"taskId":"t1","status":"working"}}
+func checkFinalStatus(p *pass, task gjson.Result) {
+	id := task.Get("taskId").Str
+	status := task.Get("status")
 	if id == "" || id == secret.Mask || status.Type != gjson.String {
 		return
 	}
+
 	key := ids.Short(id)
-	switch before, over := c.finished[key]; {
-	// A poll that was on its way may bring older news.
-	case over && before.status != status.Str && (c.isRequest && c.start().After(before.at) || c.start().Sub(before.at) > grace):
-		c.say(ruleTaskStatus, "a task that was %s became %s; a final status cannot change", before.status, shown(status))
-	case !over && (status.Str == "completed" || status.Str == "failed" || status.Str == "cancelled"):
-		remember(&c.finished, key, ending{strings.Clone(status.Str), c.end()})
+	end, hasEnded := p.client.tasks.ended[key]
+	if !hasEnded {
+		if status.Str == "completed" || status.Str == "failed" || status.Str == "cancelled" {
+			p.client.tasks.ended.put(key, taskEnd{status: strings.Clone(status.Str), at: p.span.End()})
+		}
+		return
+	}
+
+	// What was on its way at the end may bring an older status. A poll that was sent after the end cannot.
+	margin := crossingTime
+	if p.isRequest {
+		margin = 0
+	}
+	if status.Str != end.status && p.startedAfter(end.at, margin) {
+		p.reportf(ruleTaskStatus, "a task that was %s became %s; a final status cannot change",
+			end.status, describe(status))
+	}
+}
+
+var ruleTaskSupport = finding.Define(finding.Rule{
+	ID:       "spec.task_support",
+	Severity: finding.Warn,
+	Since:    mcp.Rev2511,
+	Until:    mcp.Rev2511,
+	Doc:      "A tool was called as a task, or without one, against its `execution.taskSupport`.",
+})
+
+// checkTaskSupport catches a call that is a task though its tool forbids that, or is none though its tool requires it.
+//
+//	< {"result":{"tools":[{"name":"build","execution":{"taskSupport":"required"}}]}}
+//	> {"method":"tools/call","params":{"name":"build"}}
+func checkTaskSupport(p *pass) {
+	if !p.applies(ruleTaskSupport) {
+		return
+	}
+	called := p.calledTool()
+	if called == nil || p.request.Raw == "" {
+		return
+	}
+	// A server that runs no tool calls as tasks ignores the request for one.
+	if !p.client.handshake.serverCapabilities.Get(toolTasksCapability).Exists() {
+		return
+	}
+
+	asTask := p.asksForTask()
+	isAgainst := (asTask && called.taskSupport == "forbidden") || (!asTask && called.taskSupport == "required")
+	if isAgainst && p.sawAll(ruleTaskSupport) {
+		p.reportFault(fault{rule: ruleTaskSupport, tool: p.tool},
+			"the client called %s against its taskSupport, which is %q", p.tool, called.taskSupport)
 	}
 }

@@ -1,151 +1,147 @@
 package mcplintprocessor
 
 import (
-	"strings"
-
-	"github.com/tidwall/gjson"
-
-	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/toolset"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
-	"github.com/mcpotel/mcpotel/internal/wire/schema"
 )
 
-var (
-	ruleOutput = finding.Define(finding.Rule{
-		ID:       "tool.output_mismatch",
-		Severity: finding.Warn,
-		Since:    mcp.Rev2506,
-		Doc:      "A tool has an `outputSchema`, and its result has no `structuredContent` that fits it.",
-	})
-	ruleDuplicate = finding.Define(finding.Rule{
-		ID:       "tool.duplicate",
-		Severity: finding.Info,
-		Doc:      "A page lists two tools with the same name.",
-	})
-)
+// maxTools bounds the tools that are remembered of one server.
+const maxTools = 10_000
 
-// maxListed bounds the tools that are remembered of one server.
-const maxListed = 10_000
-
-type listing struct {
+// knownTools is what one client has been told of its server's tools.
+type knownTools struct {
 	pager toolset.Pager
-	// current holds the definitions that the client was last given, and inspected those whose flaws were told.
-	current   map[string]edition
+	// current has the definitions that the client goes by, by name. It is emptied when the server says they changed.
+	current map[string]listedTool
+	// inspected has the definition of each tool whose flaws were last reported, by name.
 	inspected map[string]toolKey
-	// These are of the last page, or of a handshake that declared no tools, for a list that is judged only at the end.
-	toolless  bool
-	lastOffer *offer
-	lastLines finding.Lines
+
+	// declaredNone says that the server's capabilities have no tools.
+	declaredNone bool
+	// lastInventory and lastLines are those of the last page, or of that declaration, for checkLastToolList.
+	lastInventory *inventory
+	lastLines     call.Lines
 }
 
-// edition is a definition, and the frame that brought it.
-type edition struct {
+// listedTool is a definition, and the frame that first brought it to the client.
+type listedTool struct {
 	key   toolKey
 	frame int64
 }
 
-// definition returns the called tool's, or nil if it is not known to be the one that the call went by.
-func (c *call) definition() *tool {
-	if e, listed := c.current[c.tool]; listed && c.method == mcp.CallTool && e.frame < c.int(attr.FirstFrame) {
-		return c.tools.get(e.key)
+func (k *knownTools) add(name string, listed listedTool) {
+	if k.current == nil {
+		k.current = map[string]listedTool{}
 	}
-	return nil
+	if k.inspected == nil {
+		k.inspected = map[string]toolKey{}
+	}
+	if len(k.inspected) >= maxTools {
+		return
+	}
+
+	k.inspected[name] = listed.key
+	if k.current[name].key != listed.key {
+		k.current[name] = listed
+	}
 }
 
-func (c *call) checkTools() {
-	switch c.method {
+// calledTool returns the definition that a tools/call went by, or nil if that is not known.
+func (p *pass) calledTool() *tool {
+	if p.method != mcp.CallTool {
+		return nil
+	}
+	listed, known := p.client.tools.current[p.tool]
+	// A definition that came while the call was open may not be the one that it went by.
+	if !known || listed.frame >= p.span.FirstFrame() {
+		return nil
+	}
+	return p.session.linter.definitions.get(listed.key)
+}
+
+// noteTools remembers what messages other than lists say about tools.
+func noteTools(p *pass) {
+	known := &p.client.tools
+	switch p.method {
 	case mcp.Initialize, mcp.Discover:
-		if toolset.DeclaresNone(c.result("capabilities")) {
-			c.toolless, c.lastOffer, c.lastLines = true, c.offer(), finding.LinesOf(c.span)
+		if toolset.DeclaresNone(p.result("capabilities")) {
+			known.declaredNone = true
+			known.lastInventory = p.inventory()
+			known.lastLines = p.span.Lines()
 		}
 	case mcp.ToolsChanged:
-		c.current = nil
-	case mcp.ListTools:
-		c.checkList()
+		known.current = nil
 	case mcp.CallTool:
-		c.called = true
-		c.checkOutput()
+		p.session.sawToolCall = true
 	}
 }
 
-func (c *call) checkList() {
-	page, whole := c.pager.Take(c.request.Params, c.response.Result)
-	if c.response.Result.IsObject() && c.resultType.Str != attr.InputRequired && !c.result("tools").IsArray() {
-		c.say(ruleResponse, "the server answered tools/list with %s for its tools; an empty list is []", shown(c.result("tools")))
+// checkToolList takes in a page of tools/list, and runs the checks for the page and for each tool on it.
+func checkToolList(p *pass) {
+	if p.method != mcp.ListTools {
+		return
 	}
+	checkToolsArray(p)
+
+	known := &p.client.tools
+	page, whole := known.pager.Take(p.request.Params, p.response.Result)
 	if page == nil && whole == nil {
 		return
 	}
-	if c.listed = true; c.current == nil {
-		c.current = map[string]edition{}
-	}
-	if c.inspected == nil {
-		c.inspected = map[string]toolKey{}
-	}
-	o, onPage := c.offer(), map[string]*tool{}
+	inv := p.inventory()
+	p.session.sawToolList = true
+	known.lastInventory = inv
+	known.lastLines = p.span.Lines()
+
+	onPage := map[string]*tool{}
 	for _, listed := range page {
-		key, t := c.tools.add(listed)
-		if first := onPage[listed.Name]; first != nil {
-			c.tellChanges(o, listed.Name, first.Definition, t.Definition, "differs between two entries of one list")
-			c.say(ruleDuplicate, "the server listed %s twice, and clients differ in which they keep", listed.Name)
-			delete(c.current, listed.Name)
+		t := p.session.linter.definitions.add(listed)
+		if first := onPage[t.name]; first != nil {
+			reportDuplicate(p, inv, first, t)
 			continue
 		}
-		onPage[listed.Name] = t
-		if c.inspected[listed.Name] != key {
-			c.reportFlaws(listed.Name, t)
+		onPage[t.name] = t
+
+		if known.inspected[t.name] != t.key {
+			reportFlaws(p, t)
 		}
-		if len(c.inspected) < maxListed {
-			if c.inspected[listed.Name] = key; c.current[listed.Name].key != key {
-				c.current[listed.Name] = edition{key, c.int(attr.ReplyFrame)}
-			}
-		}
-		c.checkDrift(o, listed.Name, key, t)
+		known.add(t.name, listedTool{key: t.key, frame: p.span.ReplyFrame()})
+		checkDrift(p, inv, t)
 	}
-	if c.lastOffer, c.lastLines = o, finding.LinesOf(c.span); whole != nil {
-		c.checkRemoved(o, whole, c.lastLines)
+
+	if whole != nil {
+		checkRemoved(p, inv, whole, p.span.Lines())
 	}
 }
 
-func (c *call) closeListing() {
-	if whole := c.pager.Unfollowed(); whole != nil && c.lastOffer != nil {
-		c.checkRemoved(c.lastOffer, whole, c.lastLines)
-	} else if c.toolless && !c.listed && !c.called {
-		c.checkRemoved(c.lastOffer, toolset.Names{}, c.lastLines)
+// checkToolsArray catches a list whose tools are no array. Go servers send null for a nil slice.
+//
+//	< {"id":1,"result":{"tools":null}}
+func checkToolsArray(p *pass) {
+	if !p.response.Result.IsObject() || p.resultType.Str == resultInputRequired {
+		return
+	}
+	if tools := p.result("tools"); !tools.IsArray() {
+		p.reportf(ruleResponse, "the server answered tools/list with %s for its tools; an empty list is []",
+			describe(tools))
 	}
 }
 
-func (c *call) reportFlaws(name string, t *tool) {
-	for _, f := range t.flaws {
-		if f.rule.ID == ruleHeaderAnnotation.ID && !c.overHTTP {
-			f.rule = f.rule.Mild()
-		}
-		c.report(fault{rule: f.rule, key: f.kind, about: name}, "%s %s", name, f.predicate)
-	}
-}
+var ruleDuplicate = finding.Define(finding.Rule{
+	ID:       "tool.duplicate",
+	Severity: finding.Info,
+	Doc:      "A page lists two tools with the same name.",
+})
 
-func (c *call) checkOutput() {
-	t := c.definition()
-	if t == nil || t.outputSchema == nil || c.str(attr.Outcome) != attr.OK || c.isError.Type == gjson.True || !c.response.Result.IsObject() ||
-		c.resultType.Exists() && c.resultType.Str != "complete" || !c.under(ruleOutput) || !c.sawAll(ruleOutput) {
-		return
-	}
-	f := fault{rule: ruleOutput, tool: c.tool}
-	if !c.structured.Exists() {
-		c.report(f, "%s has an outputSchema but returned no structuredContent, which SDK clients treat as a failure", c.tool)
-		return
-	}
-	if !t.compiled {
-		t.output, t.compiled = schema.Compile(t.outputSchema), true
-	}
-	if strings.Contains(c.structured.Raw, secret.MaskStart) {
-		return
-	}
-	if how := t.output.Fault(c.structured.Raw); how != "" {
-		c.report(f, "%s returned structuredContent that does not fit its outputSchema: %s", c.tool, text.Name(how))
-	}
+// reportDuplicate reports a name that is on one page twice. The second entry may hide a change.
+//
+//	< {"id":1,"result":{"tools":[{"name":"read"},{"name":"read"}]}}
+func reportDuplicate(p *pass, inv *inventory, first, second *tool) {
+	reportChanges(p, inv, first.definition, second, "differs between two entries of one list")
+	p.reportf(ruleDuplicate, "the server listed %s twice, and clients differ in which they keep", second.name)
+
+	// Calls cannot be judged by either.
+	delete(p.client.tools.current, second.name)
 }

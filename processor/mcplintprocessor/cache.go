@@ -1,0 +1,103 @@
+package mcplintprocessor
+
+import (
+	"crypto/sha256"
+	"math"
+	"sync"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
+	"github.com/mcpotel/mcpotel/internal/model/toolset"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
+	"github.com/mcpotel/mcpotel/internal/wire/schema"
+)
+
+// toolKey is the digest of a tool as it was listed. It is SHA-256, so that a server cannot hide a change in a collision.
+type toolKey [sha256.Size]byte
+
+// tool is a definition, with all that is worked out from it.
+type tool struct {
+	key        toolKey
+	name       string
+	definition toolset.Definition
+	// size is that of its JSON, which counts against max_held_bytes.
+	size int
+
+	// safeToRepeat says that it is marked as read-only or idempotent.
+	safeToRepeat bool
+	// declaresEffects says that its hints state the opposite, and do not just leave that to their defaults.
+	declaresEffects bool
+	taskSupport     string
+	mirroredParams  []mcp.MirroredParam
+	flaws           []flaw
+
+	// outputSchema is nil if it has none. outputValidator compiles it when it is first needed.
+	outputSchema    any
+	outputValidator func() *schema.Validator
+}
+
+func newTool(key toolKey, listed toolset.Listed) *tool {
+	decoded := toolset.Decode(listed.Raw)
+	t := &tool{
+		key:          key,
+		name:         listed.Name,
+		definition:   toolset.Define(decoded),
+		size:         len(listed.Raw),
+		taskSupport:  "forbidden",
+		outputSchema: decoded["outputSchema"],
+	}
+	t.outputValidator = sync.OnceValue(func() *schema.Validator { return schema.Compile(t.outputSchema) })
+
+	hints, _ := decoded["annotations"].(schema.Object)
+	readOnly, idempotent, destructive := hints["readOnlyHint"], hints["idempotentHint"], hints["destructiveHint"]
+	t.safeToRepeat = readOnly == true || idempotent == true
+	t.declaresEffects = readOnly == false || idempotent == false || destructive == true
+
+	execution, _ := decoded["execution"].(schema.Object)
+	if support, ok := execution["taskSupport"].(string); ok {
+		t.taskSupport = support
+	}
+
+	t.findFlaws(decoded)
+	return t
+}
+
+// definitionCache holds each definition once, however many sessions list it. Sessions keep only keys.
+type definitionCache struct {
+	tools               *simplelru.LRU[toolKey, *tool]
+	heldBytes, maxBytes int
+	meter               *telemetry.Meter
+}
+
+func newDefinitionCache(maxBytes int, meter *telemetry.Meter) *definitionCache {
+	return &definitionCache{
+		tools:    newLRU[toolKey, *tool](math.MaxInt), // It is bounded by bytes instead.
+		maxBytes: maxBytes,
+		meter:    meter,
+	}
+}
+
+// get returns nil for a definition that was evicted.
+func (c *definitionCache) get(key toolKey) *tool {
+	t, _ := c.tools.Get(key)
+	return t
+}
+
+// add returns the tool for an entry of a list, and keeps it if there is room.
+func (c *definitionCache) add(listed toolset.Listed) *tool {
+	key := toolKey(sha256.Sum256([]byte(listed.Raw)))
+	if t := c.get(key); t != nil {
+		return t
+	}
+
+	t := newTool(key, listed)
+	c.tools.Add(key, t)
+	c.heldBytes += t.size
+	for c.heldBytes > c.maxBytes {
+		_, oldest, _ := c.tools.RemoveOldest()
+		c.heldBytes -= oldest.size
+		c.meter.Evicted(telemetry.Definitions, true)
+	}
+	return t
+}
