@@ -21,7 +21,12 @@ func TestValidates(t *testing.T) {
 		{name: "masked", schema: `{"type":"integer"}`, value: `"[redacted]"`, want: true},
 		{name: "no schema", schema: ``, value: `1`, want: true},
 		{name: "a price, which floats get wrong", schema: `{"multipleOf":0.01}`, value: `0.07`, want: true},
-		{name: "a pattern too costly to compile", schema: `{"pattern":"` + hugePattern + `"}`, value: `"b"`, want: true},
+		{
+			name:   "a pattern too costly to compile",
+			schema: `{"pattern":"` + hugePattern + `"}`,
+			value:  `"b"`,
+			want:   true,
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

@@ -8,7 +8,8 @@ import (
 )
 
 func TestURLFaults(t *testing.T) {
-	insecure, credentials := ruleURLInsecure.ID, ruleURLCredentials.ID
+	insecure := ruleURLInsecure.ID
+	credentials := ruleURLCredentials.ID
 	tests := []struct {
 		url  string
 		want []string

@@ -24,8 +24,16 @@ func TestTimeSplitOfATenMillisecondCall(t *testing.T) {
 		want  split
 	}{
 		{name: "no wait", want: split{server: 10}},
-		{name: "apart, out of order", waits: []wait{client(6, 8), user(1, 2)}, want: split{server: 7, user: 1, client: 2}},
-		{name: "an overlap is the user's", waits: []wait{user(2, 6), client(5, 7)}, want: split{server: 5, user: 4, client: 1}},
+		{
+			name:  "apart, out of order",
+			waits: []wait{client(6, 8), user(1, 2)},
+			want:  split{server: 7, user: 1, client: 2},
+		},
+		{
+			name:  "an overlap is the user's",
+			waits: []wait{user(2, 6), client(5, 7)},
+			want:  split{server: 5, user: 4, client: 1},
+		},
 		{name: "one within another", waits: []wait{user(1, 9), user(2, 3)}, want: split{server: 2, user: 8}},
 		{name: "past both ends", waits: []wait{user(-5, 20)}, want: split{user: 10}},
 		{name: "after the end", waits: []wait{user(11, 12)}, want: split{server: 10}},

@@ -56,7 +56,12 @@ func TestMirrorProblem(t *testing.T) {
 		{name: "an object", inBody: `{}`},
 		{name: "missing", inBody: `"eu"`, want: "missing"},
 		{name: "only in the header", fields: []string{"eu"}, want: "present, though the body has no such value"},
-		{name: "not encoded", fields: []string{"é"}, inBody: `"é"`, want: "not encoded as =?base64?…?=, which its characters need"},
+		{
+			name:   "not encoded",
+			fields: []string{"é"},
+			inBody: `"é"`,
+			want:   "not encoded as =?base64?…?=, which its characters need",
+		},
 		{name: "broken Base64", fields: []string{"=?base64?*?="}, inBody: `"é"`, want: "in broken Base64"},
 		{name: "a text is no number", fields: []string{"42.0"}, inBody: `"42"`, want: "differing from the body"},
 		{name: "twice", fields: []string{"eu", "eu"}, inBody: `"eu"`, want: "differing from the body"},

@@ -57,7 +57,11 @@ func TestLoadRefusesADamagedFile(t *testing.T) {
 	tests := []struct{ name, content, want string }{
 		{name: "a recording", content: `{"format":"mcpotel"}` + "\n{}", want: ":1: this is a recording"},
 		{name: "other JSON", content: `{}`, want: ":1: this is no baseline"},
-		{name: "a merge conflict", content: head + "\n\n<<<<<<<", want: ":3: the baseline is damaged: invalid character '<'"},
+		{
+			name:    "a merge conflict",
+			content: head + "\n\n<<<<<<<",
+			want:    ":3: the baseline is damaged: invalid character '<'",
+		},
 		{
 			name:    "a later version",
 			content: `{"format":"mcpotel-baseline",` + "\n" + `"version":2}`,
@@ -65,9 +69,17 @@ func TestLoadRefusesADamagedFile(t *testing.T) {
 		},
 		{name: "no servers", content: head + `null}`, want: "it lacks its version or its servers"},
 		{name: "a server without tools", content: head + `{"a":{}}}`, want: `server "a" must be there once`},
-		{name: "a server twice", content: head + `{"a":{"tools":{}},"a":{"tools":{}}}}`, want: `server "a" must be there once`},
+		{
+			name:    "a server twice",
+			content: head + `{"a":{"tools":{}},"a":{"tools":{}}}}`,
+			want:    `server "a" must be there once`,
+		},
 		{name: "a tool twice", content: head + `{"a":{"tools":{"t":{},"t":{}}}}}`, want: `tool "t" must be there once`},
-		{name: "a tool that is no object", content: head + `{"a":{"tools":{"t":1}}}}`, want: `tool "t" must be there once`},
+		{
+			name:    "a tool that is no object",
+			content: head + `{"a":{"tools":{"t":1}}}}`,
+			want:    `tool "t" must be there once`,
+		},
 	}
 	for _, tt := range tests {
 		t.Run(tt.name, func(t *testing.T) {

@@ -54,8 +54,18 @@ func TestCatalogPicksAListing(t *testing.T) {
 		tools        []string
 		whole, mixed bool
 	}{
-		{name: "the later run", replies: []reply{list("1", "x", onlyA), list("2", "x", onlyB)}, tools: []string{"b"}, whole: true},
-		{name: "a whole list", replies: []reply{list("1", "x", onlyA), list("2", "x", bAndMore)}, tools: []string{"a"}, whole: true},
+		{
+			name:    "the later run",
+			replies: []reply{list("1", "x", onlyA), list("2", "x", onlyB)},
+			tools:   []string{"b"},
+			whole:   true,
+		},
+		{
+			name:    "a whole list",
+			replies: []reply{list("1", "x", onlyA), list("2", "x", bAndMore)},
+			tools:   []string{"a"},
+			whole:   true,
+		},
 		{name: "part of a list", replies: []reply{list("1", "x", bAndMore)}, tools: []string{"b"}},
 		{name: "no tools", replies: []reply{{method: mcp.Initialize, result: `{"capabilities":{}}`}}, whole: true},
 		{

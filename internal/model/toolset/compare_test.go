@@ -19,11 +19,16 @@ func TestDefine(t *testing.T) {
 		{name: "other members", listed: `{"name":"a","_meta":{"at":1},"title":"A"}`, want: `{"title":"A"}`},
 		{name: "empty fields", listed: `{"title":"","icons":[],"description":null,"inputSchema":{}}`, want: `{}`},
 		{
-			name:   "defaults",
-			listed: `{"annotations":{"readOnlyHint":true,"openWorldHint":true,"x":null},"execution":{"taskSupport":"forbidden"}}`,
-			want:   `{"annotations":{"readOnlyHint":true}}`,
+			name: "defaults",
+			listed: `{"annotations":{"readOnlyHint":true,"openWorldHint":true,"x":null},` +
+				`"execution":{"taskSupport":"forbidden"}}`,
+			want: `{"annotations":{"readOnlyHint":true}}`,
 		},
-		{name: "a schema", listed: `{"outputSchema":{"type":["object"],"required":[]}}`, want: `{"outputSchema":{"type":"object"}}`},
+		{
+			name:   "a schema",
+			listed: `{"outputSchema":{"type":["object"],"required":[]}}`,
+			want:   `{"outputSchema":{"type":"object"}}`,
+		},
 		{name: "a schema of defaults", listed: `{"inputSchema":{"required":[]}}`, want: `{"inputSchema":{}}`},
 		{name: "no object", listed: `[1]`, want: `{}`},
 	}

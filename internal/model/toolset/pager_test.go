@@ -20,7 +20,11 @@ func TestPager(t *testing.T) {
 		// whole is what the last page returns.
 		whole, unfollowed toolset.Names
 	}{
-		{name: "one page", pages: []page{{result: `{"tools":[{"name":"a"},{"name":1}]}`}}, whole: toolset.Names{"a": true}},
+		{
+			name:  "one page",
+			pages: []page{{result: `{"tools":[{"name":"a"},{"name":1}]}`}},
+			whole: toolset.Names{"a": true},
+		},
 		{name: "two pages", pages: []page{first, second}, whole: toolset.Names{"a": true, "b": true}},
 		{name: "only the first", pages: []page{first}},
 		{name: "only the last", pages: []page{second}},

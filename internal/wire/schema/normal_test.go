@@ -15,7 +15,11 @@ func TestNormal(t *testing.T) {
 		{name: "null for a default", schema: `{"description":null,"const":null}`, want: `{"const":null}`},
 		{name: "the empty schema", schema: `{"items":{},"additionalProperties":{"title":""}}`, want: `{}`},
 		{name: "one type", schema: `{"type":["string"]}`, want: `{"type":"string"}`},
-		{name: "sets", schema: `{"required":["b","a"],"enum":[2,"x",1]}`, want: `{"required":["a","b"],"enum":["x",1,2]}`},
+		{
+			name:   "sets",
+			schema: `{"required":["b","a"],"enum":[2,"x",1]}`,
+			want:   `{"required":["a","b"],"enum":["x",1,2]}`,
+		},
 		{name: "a scrubbed set", schema: `{"enum":["b","[redacted]"]}`, want: `{"enum":["b","[redacted]"]}`},
 		{name: "subschemas", schema: `{"anyOf":[{"title":""}]}`, want: `{"anyOf":[{}]}`},
 		{name: "data is no schema", schema: `{"default":{"title":""}}`, want: `{"default":{"title":""}}`},

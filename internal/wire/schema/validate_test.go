@@ -55,7 +55,12 @@ func TestFaultNamesThePlaceAndQuotesNoValue(t *testing.T) {
 			value:  `"validating /properties/secret: type: x"`,
 			want:   `it breaks "enum"`,
 		},
-		{name: "a cause with no wording", schema: `{"dependentRequired":{"a":["b"]}}`, value: `{"a":1}`, want: "it does not fit"},
+		{
+			name:   "a cause with no wording",
+			schema: `{"dependentRequired":{"a":["b"]}}`,
+			value:  `{"a":1}`,
+			want:   "it does not fit",
+		},
 		{name: "a cheap pattern", schema: `{"pattern":"^a{2}$"}`, value: `"a"`, want: `it breaks "pattern"`},
 	})
 }
@@ -77,13 +82,22 @@ func TestReferencesAndDialects(t *testing.T) {
 		},
 		{name: "a pointer to nothing", schema: `{"prefixItems":[false],"$ref":"#/prefixItems/1"}`, value: `1`},
 		{name: "an inner $id", schema: `{"items":{"$id":"a","type":"string"}}`, value: `[1]`},
-		{name: "draft-07 tuples", schema: `{` + draft7 + `,"items":[{"type":"string"}]}`, value: `[1]`, want: `[] breaks "type"`},
+		{
+			name:   "draft-07 tuples",
+			schema: `{` + draft7 + `,"items":[{"type":"string"}]}`,
+			value:  `[1]`,
+			want:   `[] breaks "type"`,
+		},
 		{
 			name:   "draft-07 ignores what is beside $ref",
 			schema: `{` + draft7 + `,"definitions":{"a":{}},"$ref":"#/definitions/a","type":"string"}`,
 			value:  `1`,
 		},
-		{name: "another dialect", schema: `{"$schema":"http://json-schema.org/draft-04/schema#","type":"string"}`, value: `1`},
+		{
+			name:   "another dialect",
+			schema: `{"$schema":"http://json-schema.org/draft-04/schema#","type":"string"}`,
+			value:  `1`,
+		},
 	})
 }
 
@@ -95,25 +109,38 @@ func TestWhatIsDoubtfulIsAccepted(t *testing.T) {
 		{name: "a lookahead", schema: `{"pattern":"^(?!a)"}`, value: `"a"`},
 		{name: "a Unicode space", schema: `{"pattern":"^\\s$"}`, value: `"\u00a0"`},
 		{
-			name:   "huge patterns",
-			schema: `{"pattern":"^(a{1000}){1}b{1000}$","patternProperties":{"a{1000}b{1000}":{}},"additionalProperties":false}`,
-			value:  `{"a":"b"}`,
+			name: "huge patterns",
+			schema: `{"pattern":"^(a{1000}){1}b{1000}$",` +
+				`"patternProperties":{"a{1000}b{1000}":{}},"additionalProperties":false}`,
+			value: `{"a":"b"}`,
 		},
 		{name: "a malformed schema", schema: `{"type":"string","required":true}`, value: `1`},
 		{name: "a schema that is no object", schema: `false`, value: `1`},
 		{name: "a value that is no JSON", schema: `{"type":"string"}`, value: `{`},
-		{name: "a value that is too large", schema: `{"type":"integer"}`, value: `"` + strings.Repeat("a", maxWork) + `"`},
+		{
+			name:   "a value that is too large",
+			schema: `{"type":"integer"}`,
+			value:  `"` + strings.Repeat("a", maxWork) + `"`,
+		},
 	})
 }
 
 func TestADroppedConstraintFailsNoGoodValue(t *testing.T) {
 	runFaultCases(t, []faultCase{
 		{name: "oneOf by multiples", schema: `{"oneOf":[{"multipleOf":2},{"multipleOf":3}]}`, value: `2`},
-		{name: "oneOf by formats", schema: `{"oneOf":[{"format":"date"},{"format":"date-time"}]}`, value: `"2026-01-01"`},
+		{
+			name:   "oneOf by formats",
+			schema: `{"oneOf":[{"format":"date"},{"format":"date-time"}]}`,
+			value:  `"2026-01-01"`,
+		},
 		{name: "not", schema: `{"not":{"$ref":"other.json"}}`, value: `2`},
 		{name: "if", schema: `{"if":{"multipleOf":2},"then":{"minimum":10}}`, value: `3`},
 		{name: "maxContains", schema: `{"contains":{"multipleOf":2},"maxContains":1}`, value: `[2,3]`},
-		{name: "unevaluated, after a drop", schema: `{"$ref":"other.json","unevaluatedProperties":false}`, value: `{"a":1}`},
+		{
+			name:   "unevaluated, after a drop",
+			schema: `{"$ref":"other.json","unevaluatedProperties":false}`,
+			value:  `{"a":1}`,
+		},
 		{
 			name:   "unevaluated, without a drop",
 			schema: `{"allOf":[{"additionalProperties":true}],"unevaluatedProperties":false}`,
