@@ -22,7 +22,7 @@ type Config struct {
 
 // Validate checks the settings.
 func (c *Config) Validate() error {
-	if c.AbandonAfter <= 0 || c.MaxSessions < 1 || c.MaxOpenOperations < 1 || c.MaxHeldBytes < 1 {
+	if c.AbandonAfter <= 0 || min(c.MaxSessions, c.MaxOpenOperations, c.MaxHeldBytes) < 1 {
 		return errors.New("abandon_after, max_sessions, max_open_operations and max_held_bytes must be positive")
 	}
 	return nil

@@ -11,7 +11,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 // linker keeps the table of sessions. It needs no timer and no flush: mcp_call sends
@@ -49,7 +48,7 @@ func (l *linker) link(_ context.Context, td ptrace.Traces) (ptrace.Traces, error
 	defer l.mu.Unlock()
 
 	for _, rs := range td.ResourceSpans().All() {
-		sessionID := spans.SourceOf(rs.Resource().Attributes()).Session
+		sessionID := call.SessionOf(rs.Resource())
 		if sessionID == "" {
 			continue
 		}

@@ -91,8 +91,8 @@ func (r *retry) echoesState(op *operation) bool {
 
 // answersStatelessRound matches the same call with answers, where neither side has a state.
 func (r *retry) answersStatelessRound(op *operation) bool {
-	stateless := r.state == "" && op.round.state == ""
-	return r.repeats(op) && stateless && !op.round.byError && r.hasAnswers && r.mayAnswer(op)
+	gaveNone := op.round.state == "" && !op.round.byError
+	return r.repeats(op) && gaveNone && r.hasOnlyAnswers() && r.mayAnswer(op)
 }
 
 // followsError matches the same call, unchanged, after error -32042.
@@ -114,7 +114,7 @@ func (r *retry) changesArguments(op *operation) bool {
 
 // dropsState matches the same call with answers, but without the state that the round gave.
 func (r *retry) dropsState(op *operation) bool {
-	return r.repeats(op) && r.state == "" && op.round.state != "" && r.hasAnswers && r.mayAnswer(op)
+	return r.repeats(op) && op.round.state != "" && r.hasOnlyAnswers() && r.mayAnswer(op)
 }
 
 // changesState matches the same call with another state than the round gave.
@@ -130,6 +130,9 @@ func (r *retry) inventsState(op *operation) bool {
 
 // isMarked reports whether the call says that it is a retry, by a state or by answers.
 func (r *retry) isMarked() bool { return r.state != "" || r.hasAnswers }
+
+// hasOnlyAnswers reports whether the call has answers and no state.
+func (r *retry) hasOnlyAnswers() bool { return r.state == "" && r.hasAnswers }
 
 func (r *retry) inRunOf(op *operation) bool { return r.RunID() == op.span.RunID() }
 

@@ -114,7 +114,8 @@ func (r *retry) choose(ops []*operation) *operation {
 		op.round.ambiguous = true
 	}
 	// A call that began after the one before it had been answered is a restart, and replaces the rest.
-	last, beforeLast := ops[len(ops)-1], ops[len(ops)-2]
+	last := ops[len(ops)-1]
+	beforeLast := ops[len(ops)-2]
 	if last.span.Start().After(beforeLast.round.end) {
 		return last
 	}

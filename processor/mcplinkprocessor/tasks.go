@@ -121,7 +121,8 @@ func (s *session) findTask(dir frame.Direction, id gjson.Result) *operation {
 
 // linkPoll makes a request or a notification about a task a part of the task's operation.
 func (s *session) linkPoll(msg *message) {
-	dir, state := msg.dir, msg.result()
+	dir := msg.dir
+	state := msg.result()
 	if msg.Kind() == attr.KindNotification {
 		// A notification comes from the side that runs the task.
 		dir = dir.Reverse()

@@ -50,7 +50,9 @@ func newTool(key toolKey, listed toolset.Listed) *tool {
 	t.outputValidator = sync.OnceValue(func() *schema.Validator { return schema.Compile(t.outputSchema) })
 
 	hints, _ := decoded["annotations"].(schema.Object)
-	readOnly, idempotent, destructive := hints["readOnlyHint"], hints["idempotentHint"], hints["destructiveHint"]
+	readOnly := hints["readOnlyHint"]
+	idempotent := hints["idempotentHint"]
+	destructive := hints["destructiveHint"]
 	t.safeToRepeat = readOnly == true || idempotent == true
 	t.declaresEffects = readOnly == false || idempotent == false || destructive == true
 

@@ -107,7 +107,8 @@ func checkInitializedSent(p *pass) {
 // needsHandshake reports whether this is a client's request that only a handshake can give a revision.
 // A ping is allowed at any time.
 func (p *pass) needsHandshake() bool {
-	return p.isRequest && p.fromClient() && p.method != mcp.Ping && p.revision != mcp.Modern && !p.metaVersion.Exists()
+	hasOwnRevision := p.revision == mcp.Modern || p.metaVersion.Exists()
+	return p.isRequest && p.fromClient() && p.method != mcp.Ping && !hasOwnRevision
 }
 
 // isAfterHandshake reports whether the client has had a handshake, and this is not another.

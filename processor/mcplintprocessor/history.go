@@ -87,7 +87,7 @@ func checkAgainstHistory(p *pass) {
 	}
 
 	sent := h.sentTo(p.dir)
-	// If the outcome is unknown, so is the end, and the request would seem to overlap with all later ones.
+	// A request of unknown outcome may have ended long before its span does, so it is not compared.
 	if !current.undelivered && outcome != attr.Unknown {
 		clashes := sent.clashesWith(&current)
 		checkIDReused(p, &current, clashes.sameID)

@@ -125,7 +125,9 @@ func (s *integerIDs) has(id int64) bool { return s.set.Covers(id+1, id+1) }
 func (s *integerIDs) isComplete() bool { return s.ranges < maxIDRanges }
 
 func (s *integerIDs) add(id int64) (hadIt bool) {
-	switch below, above := s.has(id-1), s.has(id+1); {
+	below := s.has(id - 1)
+	above := s.has(id + 1)
+	switch {
 	case below && above:
 		s.ranges--
 	case !below && !above:

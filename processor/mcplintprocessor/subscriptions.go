@@ -50,7 +50,8 @@ func checkUnaskedLog(p *pass) {
 	withoutLevel := about.Raw != "" && !about.Params.Get("_meta."+mcp.MetaLogLevel).Exists()
 	inSubscription := p.span.AboutMethod() == mcp.Listen
 
-	if (outsideRequest || withoutLevel || inSubscription) && p.sawAll(ruleLogUnasked) {
+	isUnasked := outsideRequest || withoutLevel || inSubscription
+	if isUnasked && p.sawAll(ruleLogUnasked) {
 		p.reportf(ruleLogUnasked,
 			"the server sent notifications/message, though no request asked for it with io.modelcontextprotocol/logLevel")
 	}

@@ -42,9 +42,8 @@ func checkUnaskedTask(p *pass) {
 	}
 	declaresTasks := p.meta.Get(mcp.MetaClientCapabilities + ".extensions." + mcp.TasksExtension).Exists()
 	if p.method != mcp.CallTool || !declaresTasks {
-		p.reportf(ruleTaskUnasked,
-			"the server answered %s with a task; only a tools/call that declares io.modelcontextprotocol/tasks can take one",
-			p.name())
+		p.reportf(ruleTaskUnasked, "the server answered %s with a task; "+
+			"only a tools/call that declares io.modelcontextprotocol/tasks can take one", p.name())
 	}
 }
 

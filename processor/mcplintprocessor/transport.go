@@ -110,7 +110,8 @@ var ruleVersionHeader = finding.Define(finding.Rule{
 //	> POST {"method":"initialize"}    < 200 {"result":{"protocolVersion":"2025-06-18"}}
 //	> POST {"method":"tools/list"}    (no MCP-Protocol-Version)
 func checkVersionHeader(p *pass) {
-	if p.isAfterHandshake() && p.isMCPExchange() && p.requestHeader(versionHeader) == "" && p.isOneClient() {
+	needsHeader := p.isAfterHandshake() && p.isMCPExchange() && p.isOneClient()
+	if needsHeader && p.requestHeader(versionHeader) == "" {
 		p.reportf(ruleVersionHeader,
 			"the client sent %s without MCP-Protocol-Version, so the server takes it for 2025-03-26", p.name())
 	}

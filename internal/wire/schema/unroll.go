@@ -137,8 +137,8 @@ func (u *unroller) checkablePart(s Object) Object {
 func (u *unroller) unrollChildren(s Object, depth int) (unrolled Object, loosened map[string]bool) {
 	loosened = map[string]bool{}
 	unrolled = mapChildren(s, func(child any, steps ...string) any {
-		keyword, name := steps[0], steps[len(steps)-1]
-		u.bytes += len(name)
+		keyword := steps[0]
+		u.bytes += len(steps[len(steps)-1])
 		// These three divide a value among their subschemas. Any other may read the same bytes again.
 		if keyword != "properties" && keyword != "items" && keyword != "additionalProperties" {
 			u.passes++
