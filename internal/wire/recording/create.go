@@ -61,14 +61,10 @@ func prepare(f *os.File) error {
 	if err != nil || size == 0 {
 		return err
 	}
-	head := make([]byte, min(size, lines.HeadSize))
-	if _, err := f.ReadAt(head, 0); err != nil {
+	if err := checkAppendable(io.NewSectionReader(f, 0, size)); err != nil {
 		return err
 	}
-	if err := recognise(lines.Trim(string(head))); err != nil && !errors.Is(err, errEmpty) {
-		return err
-	}
-	last := head[:1]
+	last := make([]byte, 1)
 	if _, err := f.ReadAt(last, size-1); err != nil {
 		return err
 	}
@@ -76,6 +72,18 @@ func prepare(f *os.File) error {
 		_, err = f.WriteString("\n") // a torn line must not swallow the next one
 	}
 	return err
+}
+
+// checkAppendable checks that content is empty, or a recording in plain UTF-8.
+func checkAppendable(content io.Reader) error {
+	reader, err := lines.Decode(content, "", lines.Position{})
+	if err != nil || !reader.Verbatim {
+		return foreign("this is not a text file in UTF-8")
+	}
+	if err := recognise(reader.Head); !errors.Is(err, errEmpty) {
+		return err
+	}
+	return nil
 }
 
 // Live reports whether a running process is writing the recording at path.

@@ -56,6 +56,8 @@ func recognise(head string) error {
 		return foreign("this file holds OTLP spans")
 	case has(head, "jsonrpc"):
 		return foreign("this file holds bare JSON-RPC messages, without times or directions")
+	case strings.HasPrefix(head, "{\x00"), strings.HasPrefix(head, "\x00{"):
+		return foreign("this looks like UTF-16 without a byte order mark, so save it as UTF-8")
 	case strings.ContainsRune(head, 0):
 		return foreign("this is not a text file")
 	default:
