@@ -31,24 +31,8 @@ type file struct {
 	text *string
 }
 
-// identify looks at the start of a file, which tells a transcript from all else.
-func (s *Selection) identify(f *file) error {
-	reader, err := s.open(f, nil)
-	if err != nil {
-		return err
-	}
-	if id, ok := transcript.Recognise(reader.Head); ok {
-		f.transcript = &id
-	}
-	if info, err := os.Stat(f.path); f.path != Stdin && err == nil && info.Mode().IsRegular() {
-		return reader.Close()
-	}
-	f.stream = reader
-	return nil
-}
-
 // open adds the bytes that are read to count, if that is set.
-func (s *Selection) open(f *file, count *atomic.Int64) (*lines.Reader, error) {
+func (f *file) open(count *atomic.Int64) (*lines.Reader, error) {
 	switch {
 	case f.text != nil:
 		return lines.Decode(strings.NewReader(*f.text), f.stream.Name, lines.Position{})
@@ -190,12 +174,13 @@ func (s *Selection) eachRecording(use func([]recording.Entry) error) error {
 
 func (s *Selection) openRecording(f *file) (*recording.Reader, error) {
 	live := f.stream == nil && recording.Live(f.path)
-	reader, err := s.open(f, &s.bytesRead)
+	reader, err := f.open(&s.bytesRead)
 	if err != nil {
 		return nil, err
 	}
 	reader.Growing = live
-	return recording.FromLines(reader)
+	r, err := recording.FromLines(reader)
+	return r, explainForeign(err)
 }
 
 func (s *Selection) namingDamage(source engine.Source) engine.Source {

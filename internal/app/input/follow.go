@@ -66,7 +66,7 @@ func (s *Selection) followFiles(ctx context.Context, use func([]recording.Entry)
 		}
 	}
 	return follow(ctx, &recording.Follower{Paths: s.followed(), Skip: transcript.IsCompanion, Warn: func(err error) {
-		if !errors.Is(err, recording.ErrTranscript) {
+		if err := explainForeign(err); !errors.Is(err, errTranscript) {
 			s.Warn(err)
 		}
 	}}, use)
@@ -89,7 +89,8 @@ func (s *Selection) followHome(ctx context.Context, use func([]recording.Entry) 
 
 	// A file that was named with --out may hold earlier sessions too.
 	began, elsewhere := time.Now(), map[string][]string{}
-	follower := &recording.Follower{Paths: []string{dir}, Skip: func(path string) bool { return old[path] }, Warn: s.Warn}
+	follower := &recording.Follower{Paths: []string{dir}, Skip: func(path string) bool { return old[path] }}
+	follower.Warn = func(err error) { s.Warn(explainForeign(err)) }
 	follower.Before = func() {
 		signs := recording.Signposts()
 		for i, sign := range signs {

@@ -107,7 +107,7 @@ func (s *Selection) add(arg string) error {
 	case arg == Stdin || err == nil && !info.IsDir():
 		f := s.addFile(path, "")
 		f.named = true
-		return s.identify(f)
+		return f.identify()
 	case err != nil && (!errors.Is(err, os.ErrNotExist) || arg == ""):
 		return fmt.Errorf("%q: %w", arg, errors.Unwrap(err))
 	case err != nil:
@@ -126,7 +126,7 @@ func (s *Selection) add(arg string) error {
 func (s *Selection) addFound(files []lines.File) {
 	for _, found := range files {
 		if !found.Info.ModTime().Before(s.scope.Since) && !transcript.IsCompanion(found.Path) {
-			_ = s.identify(s.addFile(found.Path, "")) // reading it reports that
+			_ = s.addFile(found.Path, "").identify() // reading it reports that
 		}
 	}
 }

@@ -63,7 +63,7 @@ func (s *Selection) readTranscripts(history *transcript.History, files []*file, 
 }
 
 func (s *Selection) readTranscript(history *transcript.History, f *file, use func(ptrace.Traces) error) error {
-	reader, err := s.open(f, &s.bytesRead)
+	reader, err := f.open(&s.bytesRead)
 	if err != nil {
 		return err
 	}
@@ -211,7 +211,7 @@ func ofConversation(files []lines.File, id string) []*file {
 func conversationWith(files []lines.File, id string, at time.Time) string {
 	for _, found := range files {
 		if !found.Info.ModTime().Before(at) && mentions(found.Path, `"`+id+`"`) {
-			if f := (&file{path: found.Path}); new(Selection).identify(f) == nil && f.transcript != nil {
+			if f := (&file{path: found.Path}); f.identify() == nil && f.transcript != nil {
 				return f.transcript.Conversation
 			}
 		}

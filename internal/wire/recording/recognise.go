@@ -7,24 +7,20 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-const opening = `{"format":"` + frame.Format + `"`
+// firstBytes is how a shim starts a recording.
+const firstBytes = `{"format":"` + frame.Format + `"`
 
-// ErrForeign is wrapped by the errors about content that is no recording.
-var ErrForeign = errors.New("mcpotel reads recordings and agent transcripts")
+var (
+	// ErrForeign is wrapped by the errors about content that is no recording.
+	ErrForeign = errors.New("mcpotel reads recordings and agent transcripts")
+	// ErrUnknown is the one of those errors that cannot say what the content is instead.
+	ErrUnknown = foreign("this is not a recording")
 
-// ErrTranscript says that a file is for the reader of transcripts.
-var ErrTranscript error = transcriptError{}
-
-type transcriptError struct{}
-
-func (transcriptError) Error() string { return "this is an agent's transcript, not a recording" }
-func (transcriptError) Unwrap() error { return ErrForeign }
-
-var errEmpty = foreign("this file is empty")
+	errEmpty = foreign("this file is empty")
+)
 
 func foreign(what string) error { return fmt.Errorf("%s; %w", what, ErrForeign) }
 
@@ -37,35 +33,43 @@ func recognise(head string) error {
 		if err := frame.CheckVersion(line); err != nil {
 			return err
 		}
-		if gjson.Get(line, "format").Str == frame.Format || has(line, "session", "seq", "kind", "time") {
+		isStart := gjson.Get(line, "format").Str == frame.Format
+		if isStart || hasAll(line, "session", "seq", "kind", "time") {
 			return nil
 		}
 	}
-	switch _, isTranscript := transcript.Recognise(head); {
-	case isTranscript:
-		return ErrTranscript
+
+	tornAtStart := head != "" && strings.HasPrefix(firstBytes, head)
+	if tornAtStart {
+		return nil
+	}
+	return describeForeign(head)
+}
+
+// describeForeign says what a file that is no recording seems to be.
+func describeForeign(head string) error {
+	switch {
 	case head == "":
 		return errEmpty
-	case len(head) < len(opening) && head == opening[:len(head)]: // torn within its first bytes
-		return nil
-	case has(head, "session", "seq", "kind"), has(head, "0.session", "0.seq", "0.kind"):
+	case hasAll(head, "session", "seq", "kind"), hasAll(head, "0.session", "0.seq", "0.kind"):
 		return foreign("this recording was reformatted, and needs one frame on each line again (jq -c does that)")
-	case has(head, "log.version"), has(head, "log.entries"):
+	case hasAll(head, "log.version"), hasAll(head, "log.entries"):
 		return foreign("this is a HAR file")
-	case has(head, "resourceSpans"):
+	case hasAll(head, "resourceSpans"):
 		return foreign("this file holds OTLP spans")
-	case has(head, "jsonrpc"):
+	case hasAll(head, "jsonrpc"):
 		return foreign("this file holds bare JSON-RPC messages, without times or directions")
 	case strings.HasPrefix(head, "{\x00"), strings.HasPrefix(head, "\x00{"):
 		return foreign("this looks like UTF-16 without a byte order mark, so save it as UTF-8")
 	case strings.ContainsRune(head, 0):
 		return foreign("this is not a text file")
 	default:
-		return foreign("this is not a recording or a transcript")
+		return ErrUnknown
 	}
 }
 
-func has(json string, paths ...string) bool {
+// hasAll reports whether a JSON text has a value at each of the paths.
+func hasAll(json string, paths ...string) bool {
 	for _, path := range paths {
 		if !gjson.Get(json, path).Exists() {
 			return false

@@ -1,0 +1,63 @@
+package input
+
+// The readers of recordings and of transcripts each know only their own kind of file.
+// This file tells the two apart, and words the errors about a file that is neither.
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+)
+
+// errTranscript is for a transcript in a place where only a recording will do.
+var errTranscript = errors.New("this is an agent's transcript, not a recording")
+
+// identify looks at the start of a file, which tells a transcript from all else.
+func (f *file) identify() error {
+	reader, err := f.open(nil)
+	if err != nil {
+		return err
+	}
+	if id, ok := transcript.Recognise(reader.Head); ok {
+		f.transcript = &id
+	}
+
+	if f.path != Stdin && isRegularFile(f.path) {
+		return reader.Close()
+	}
+	f.stream = reader
+	return nil
+}
+
+func isRegularFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// isTranscriptFile reports whether path is a regular file that holds a transcript.
+func isTranscriptFile(path string) bool {
+	f := &file{path: path}
+	return isRegularFile(path) && f.identify() == nil && f.transcript != nil
+}
+
+// explainForeign rewords the error of a file that is no recording, by whether it is a transcript.
+// It returns any other error as it is.
+func explainForeign(err error) error {
+	at, located := errors.AsType[*lines.Error](err)
+	if !located || !errors.Is(err, recording.ErrForeign) {
+		return err
+	}
+
+	explained := *at
+	switch {
+	case isTranscriptFile(at.File):
+		explained.Err = errTranscript
+	case errors.Is(err, recording.ErrUnknown):
+		explained.Err = fmt.Errorf("this is not a recording or a transcript; %w", recording.ErrForeign)
+	}
+	return &explained
+}
