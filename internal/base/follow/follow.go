@@ -1,0 +1,182 @@
+// Package follow watches files and folders, and says which files have something new.
+//
+// A [Follower] lists its paths at each poll, and compares every file with what it was when it was
+// last read. A file of another size or time has changed. One that is shorter, or starts with other
+// bytes, was replaced, and is treated as new. The follower hands the files to a [Kind], which knows
+// how to read them and what to store as a [Mark], so that a later process goes on from there.
+// No file is held open between polls.
+package follow
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
+)
+
+// Options say which files to follow, and how.
+type Options struct {
+	// Paths are files and folders. They need not exist yet.
+	Paths []string
+	// MorePaths, if set, is asked at each poll for paths to list after Paths.
+	MorePaths func() []string
+	// Skip, if set, picks files to leave alone. It is not asked about a file that is being followed.
+	Skip func(lines.File) bool
+	// Once takes the files as they are, and ends Run when all have been read.
+	Once bool
+	// Warn, if set, hears of each problem once.
+	Warn func(error)
+}
+
+// ResolvePaths expands ~ in paths from a configuration. With Once it also checks
+// that they can be listed, since nothing will wait for them to appear.
+func (o *Options) ResolvePaths() error {
+	resolved := make([]string, len(o.Paths))
+	for i, path := range o.Paths {
+		resolved[i] = home.ExpandTilde(path)
+		if !o.Once {
+			continue
+		}
+		if _, err := lines.List(resolved[i]); err != nil {
+			return err
+		}
+	}
+	o.Paths = resolved
+	return nil
+}
+
+// Kind is what is particular to one kind of file. M is what it stores of a file, and S what it keeps in memory.
+type Kind[M Mark, S any] struct {
+	// Read gets every followed file at each poll, changed or not, and calls Done on those that it has read.
+	// It returns only an error of its consumer. A problem with one file goes to that file's Warn.
+	Read func(ctx context.Context, files []*File[M, S]) error
+	// CanRetry says that the next poll reads again what the consumer refused.
+	// An error of Read is then a warning. Otherwise it ends Run.
+	CanRetry bool
+	// Finish, if set, runs when a follower with Once has read everything.
+	Finish func() error
+}
+
+// Follower follows the files of one kind. It is not safe for concurrent use.
+type Follower[M Mark, S any] struct {
+	// Marks, if set, keeps marks between processes.
+	Marks Store[M]
+
+	opts  Options
+	kind  Kind[M, S]
+	files map[string]*File[M, S]
+	// problems are the messages of the last poll's problems, other than those of single files.
+	problems []string
+	// finished says that a follower with Once has read everything.
+	finished bool
+}
+
+// New returns a follower that has seen no file yet.
+func New[M Mark, S any](opts Options, kind Kind[M, S]) *Follower[M, S] {
+	return &Follower[M, S]{opts: opts, kind: kind}
+}
+
+// Run polls until ctx ends or, with Once, until everything has been read. Its errors are those of Poll.
+func (f *Follower[M, S]) Run(ctx context.Context, interval time.Duration) error {
+	for {
+		if err := f.Poll(ctx); err != nil || f.finished {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(interval):
+		}
+	}
+}
+
+// Drain polls once more after Run, for what was written just before that ended.
+func (f *Follower[M, S]) Drain(timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	return f.Poll(ctx)
+}
+
+// Poll reads whatever is new. It fails only if the consumer does, and the kind cannot retry.
+func (f *Follower[M, S]) Poll(ctx context.Context) error {
+	if f.finished {
+		return nil
+	}
+	files, problems := f.scan()
+	readErr := f.kind.Read(ctx, files)
+	if readErr != nil && !f.kind.CanRetry {
+		return readErr
+	}
+
+	if stopping := ctx.Err() != nil; stopping {
+		return nil
+	}
+	f.warnOfNew(append(problems, readErr))
+
+	f.finished = f.opts.Once && readErr == nil
+	if f.finished && f.kind.Finish != nil {
+		return f.kind.Finish()
+	}
+	return nil
+}
+
+// scan returns the files to follow, each once, and the errors of listing them. It forgets the files that are gone.
+func (f *Follower[M, S]) scan() (files []*File[M, S], problems []error) {
+	known := f.files
+	f.files = make(map[string]*File[M, S], len(known))
+
+	for _, path := range f.paths() {
+		listed, err := lines.List(path)
+		problems = append(problems, err)
+
+		for _, found := range listed {
+			if listedTwice := f.files[found.Path] != nil; listedTwice {
+				continue
+			}
+			file := known[found.Path]
+			if file == nil {
+				if f.opts.Skip != nil && f.opts.Skip(found) {
+					continue
+				}
+				file = f.newFile(found.Path)
+			}
+			file.update(found)
+			f.files[found.Path] = file
+			files = append(files, file)
+		}
+	}
+	return files, problems
+}
+
+func (f *Follower[M, S]) paths() []string {
+	if f.opts.MorePaths == nil {
+		return f.opts.Paths
+	}
+	return slices.Concat(f.opts.Paths, f.opts.MorePaths())
+}
+
+// warnOfNew warns of the problems that the last poll did not have. Nil is no problem.
+func (f *Follower[M, S]) warnOfNew(problems []error) {
+	var messages []string
+	for _, err := range problems {
+		if err == nil {
+			continue
+		}
+		if !slices.Contains(f.problems, err.Error()) {
+			f.warn(err)
+		}
+		messages = append(messages, err.Error())
+	}
+	f.problems = messages
+}
+
+// warn passes over a file that is missing, since followed files come and go.
+func (f *Follower[M, S]) warn(err error) {
+	if f.opts.Warn != nil && !errors.Is(err, fs.ErrNotExist) {
+		f.opts.Warn(err)
+	}
+}
