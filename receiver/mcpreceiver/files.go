@@ -8,48 +8,46 @@ import (
 	"go.uber.org/zap"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
-	"github.com/mcpotel/mcpotel/internal/base/home"
-	"github.com/mcpotel/mcpotel/internal/base/lines"
+	"github.com/mcpotel/mcpotel/internal/base/follow"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// lastPoll bounds the reading at shutdown. A sidecar stops just after its shims wrote their last frames.
-const lastPoll = 5 * time.Second
+// drainTimeout bounds the reading at shutdown. A sidecar stops just after its shims wrote their last frames.
+const drainTimeout = 5 * time.Second
 
+// startReading follows the configured paths until shutdown.
 func (r *mcpReceiver) startReading(ctx context.Context, host component.Host) error {
 	if err := r.marks.Open(ctx, host, r.config.Storage, r.settings); err != nil {
 		return err
 	}
-	follower := &recording.Follower{
-		Once: !r.config.Follow,
-		Use: func(batch []recording.Entry) error {
-			for i := range batch {
-				if batch[i].Unreadable != "" {
-					r.meter.Dropped(telemetry.Unreadable, 1)
-				}
-			}
-			return r.consume(framespan.WithParsed(context.Background(), batch), "jsonl", framespan.Encode(batch))
-		},
-		Warn: func(err error) { r.settings.Logger.Warn("Cannot read a recording", zap.Error(err)) },
-		Load: r.marks.Load,
-		Save: r.marks.Save,
+	opts := follow.Options{
+		Paths: r.config.Paths,
+		Once:  !r.config.Follow,
+		Warn:  func(err error) { r.settings.Logger.Warn("Cannot read a recording", zap.Error(err)) },
 	}
-	for _, path := range r.config.Paths {
-		path = home.ExpandTilde(path)
-		if _, err := lines.List(path); err != nil && follower.Once {
-			return err
-		}
-		follower.Paths = append(follower.Paths, path)
+	if err := opts.ResolvePaths(); err != nil {
+		return err
 	}
+	follower := recording.NewFollower(opts, r.consumeEntries)
+	follower.Marks = &r.marks
 
 	running, stop := context.WithCancel(context.Background())
 	r.stop = stop
 	r.running.Go(func() {
-		follower.Run(running, r.config.PollInterval)
-		last, cancel := context.WithTimeout(context.Background(), lastPoll)
-		defer cancel()
-		follower.Poll(last)
+		// A follower of recordings retries, and returns no error.
+		_ = follower.Run(running, r.config.PollInterval)
+		_ = follower.Drain(drainTimeout)
 	})
 	return nil
+}
+
+func (r *mcpReceiver) consumeEntries(batch []recording.Entry) error {
+	for i := range batch {
+		if batch[i].Unreadable != "" {
+			r.meter.Dropped(telemetry.Unreadable, 1)
+		}
+	}
+	ctx := framespan.WithParsed(context.Background(), batch)
+	return r.consume(ctx, "jsonl", framespan.Encode(batch))
 }

@@ -166,7 +166,7 @@ func (s *Selection) eachRecording(use func([]recording.Entry) error) error {
 		}
 		sources = append(sources, source)
 	}
-	if err := s.namingDamage(func(use func([]recording.Entry) error) error { return recording.Merge(sources, use) })(use); err != nil {
+	if err := recording.Merge(sources, s.reportingDamage(use)); err != nil {
 		return err
 	}
 	return use(slices.DeleteFunc(abandoned, func(e recording.Entry) bool { return goesOn[e.Session.ID] }))
@@ -183,15 +183,14 @@ func (s *Selection) openRecording(f *file) (*recording.Reader, error) {
 	return r, explainForeign(err)
 }
 
-func (s *Selection) namingDamage(source engine.Source) engine.Source {
-	return func(use func([]recording.Entry) error) error {
-		return source(func(batch []recording.Entry) error {
-			for i := range batch {
-				if e := &batch[i]; e.Unreadable != "" && s.Damaged != nil {
-					s.Damaged(e.Session.File, e.Number, e.Unreadable)
-				}
+// reportingDamage wraps use, so that Damaged hears of each unreadable line.
+func (s *Selection) reportingDamage(use func([]recording.Entry) error) func([]recording.Entry) error {
+	return func(batch []recording.Entry) error {
+		for i := range batch {
+			if e := &batch[i]; e.Unreadable != "" && s.Damaged != nil {
+				s.Damaged(e.Session.File, e.Number, e.Unreadable)
 			}
-			return use(batch)
-		})
+		}
+		return use(batch)
 	}
 }

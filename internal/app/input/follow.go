@@ -12,115 +12,193 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/base/follow"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
+// How often followed files are looked at.
+const (
+	recordingPoll  = 200 * time.Millisecond
+	transcriptPoll = time.Second
+)
+
 // Follow is the selection, and whatever is added to its files and folders, until ctx ends.
-// With home set, it is also every session that is running, and each that starts later.
-func (s *Selection) Follow(ctx context.Context, homeDir bool) engine.Input {
-	// Both are read side by side, so the failure of one must end the other.
+// With withHome set, it is also every session that is running, and each that starts later.
+func (s *Selection) Follow(ctx context.Context, withHome bool) engine.Input {
+	// Recordings and transcripts are read side by side, so the failure of one must end the other.
 	ctx, stop := context.WithCancel(ctx)
-	frames := s.followFiles
-	if homeDir {
-		frames = s.followHome
+	followRecordings := s.followFiles
+	if withHome {
+		followRecordings = s.followHome
 	}
-	// Each kind of reader meets the other's files, and the recordings' says what is neither.
-	transcripts := &transcript.Follower{Paths: s.followed(), Since: s.scope.Since, Idle: transcript.DefaultIdle, Damaged: s.Damaged, Warn: func(err error) {
-		if !errors.Is(err, transcript.ErrForeign) {
-			s.Warn(err)
-		}
-	}}
-	if s.scope.Transcripts && !s.byID {
-		transcripts.Paths = append(transcripts.Paths, transcript.Folders()...)
-	}
+	transcriptOptions := s.transcriptFollowOptions()
+
 	return engine.Input{
 		Narrow: s.narrow,
-		Frames: s.namingDamage(func(use func([]recording.Entry) error) error {
+		Frames: func(use func([]recording.Entry) error) error {
 			defer stop()
-			return frames(ctx, use)
-		}),
+			return followRecordings(ctx, s.reportingDamage(use))
+		},
 		Transcripts: func(use func(ptrace.Traces) error) error {
 			defer stop()
-			transcripts.Use = use
-			return transcripts.Run(ctx, time.Second)
+			return transcript.NewFollower(transcriptOptions, use).Run(ctx, transcriptPoll)
 		},
 	}
 }
 
-func (s *Selection) followed() []string { return slices.Concat(s.folders, s.Paths()) }
+// followedPaths are the named folders, and all selected files.
+func (s *Selection) followedPaths() []string { return slices.Concat(s.folders, s.Paths()) }
 
-func (s *Selection) followFiles(ctx context.Context, use func([]recording.Entry) error) error {
-	for _, f := range s.files {
-		if f.path == Stdin {
-			return errors.New("--follow reads files and folders, not standard input")
-		}
-		// A named file that is no recording is an error now, not a warning for ever.
-		if info, err := os.Stat(f.path); f.named && f.transcript == nil && err == nil && info.Size() > 0 {
-			r, err := s.openRecording(f)
-			if err != nil {
-				return err
-			}
-			_ = r.Close()
-		}
+func (s *Selection) transcriptFollowOptions() transcript.FollowOptions {
+	paths := s.followedPaths()
+	if s.scope.Transcripts && !s.byID {
+		paths = append(paths, transcript.Folders()...)
 	}
-	return follow(ctx, &recording.Follower{Paths: s.followed(), Skip: transcript.IsCompanion, Warn: func(err error) {
-		if err := explainForeign(err); !errors.Is(err, errTranscript) {
+	// Each follower meets the other's files. The one of recordings warns of a file that is neither.
+	warn := func(err error) {
+		if !errors.Is(err, transcript.ErrForeign) {
 			s.Warn(err)
 		}
-	}}, use)
+	}
+	return transcript.FollowOptions{
+		Options: follow.Options{Paths: paths, Warn: warn},
+		Since:   s.scope.Since,
+		Idle:    transcript.DefaultIdle,
+		Damaged: s.Damaged,
+	}
 }
 
+// followFiles follows the recordings among the selected files and folders.
+func (s *Selection) followFiles(ctx context.Context, use func([]recording.Entry) error) error {
+	for _, f := range s.files {
+		if err := s.checkFollowable(f); err != nil {
+			return err
+		}
+	}
+	opts := follow.Options{
+		Paths: s.followedPaths(),
+		Skip:  func(f lines.File) bool { return transcript.IsCompanion(f.Path) },
+		Warn: func(err error) {
+			if err := explainForeign(err); !errors.Is(err, errTranscript) {
+				s.Warn(err)
+			}
+		},
+	}
+	return followUntilError(ctx, opts, use)
+}
+
+// checkFollowable makes a named file that is no recording an error at once, rather than a warning and a long wait.
+func (s *Selection) checkFollowable(f *file) error {
+	if f.path == Stdin {
+		return errors.New("--follow reads files and folders, not standard input")
+	}
+	if !f.named || f.transcript != nil || !hasContent(f.path) {
+		return nil
+	}
+	reader, err := s.openRecording(f)
+	if err != nil {
+		return err
+	}
+	_ = reader.Close()
+	return nil
+}
+
+func hasContent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() > 0
+}
+
+// followHome follows the selected recordings of the home, and every session that is running or starts later.
 func (s *Selection) followHome(ctx context.Context, use func([]recording.Entry) error) error {
 	dir, err := home.SessionsDir()
 	if err != nil {
 		return err
 	}
-	old := map[string]bool{}
-	files, _ := lines.List(dir)
-	for _, f := range files {
-		old[f.Path] = !recording.Live(f.Path)
-	}
-	for _, f := range s.files {
-		delete(old, filepath.Clean(f.path))
-	}
+	ended := s.endedRecordings(dir)
 	clear(s.wanted)
 
-	// A file that was named with --out may hold earlier sessions too.
-	began, elsewhere := time.Now(), map[string][]string{}
-	follower := &recording.Follower{Paths: []string{dir}, Skip: func(path string) bool { return old[path] }}
-	follower.Warn = func(err error) { s.Warn(explainForeign(err)) }
-	follower.Before = func() {
-		signs := recording.Signposts()
-		for i, sign := range signs {
-			sessions, known := elsewhere[sign.File]
-			replaced := slices.ContainsFunc(signs[i+1:], func(later recording.Signpost) bool { return later.File == sign.File })
-			if slices.Contains(sessions, sign.Session) || sign.Posted.Before(began) && (replaced || !recording.Live(sign.File)) {
-				continue
-			}
-			if elsewhere[sign.File] = append(sessions, sign.Session); !known {
-				follower.Paths = append(follower.Paths, sign.File)
-			}
-		}
+	outside := &outsideRecordings{began: time.Now(), sessions: map[string][]string{}}
+	opts := follow.Options{
+		Paths:     []string{dir},
+		MorePaths: outside.discover,
+		Skip:      func(f lines.File) bool { return ended[f.Path] },
+		Warn:      func(err error) { s.Warn(explainForeign(err)) },
 	}
-	return follow(ctx, follower, func(batch []recording.Entry) error {
-		return use(slices.DeleteFunc(batch, func(e recording.Entry) bool {
-			sessions, outside := elsewhere[e.Session.File]
-			return outside && !slices.Contains(sessions, e.Session.ID) && e.Session.Start.Time.Before(began)
-		}))
+	return followUntilError(ctx, opts, func(batch []recording.Entry) error {
+		return use(slices.DeleteFunc(batch, outside.isEarlier))
 	})
 }
 
-func follow(ctx context.Context, follower *recording.Follower, use func([]recording.Entry) error) (err error) {
+// endedRecordings are the files in dir that no shim is writing, and that are not selected.
+func (s *Selection) endedRecordings(dir string) map[string]bool {
+	ended := map[string]bool{}
+	files, _ := lines.List(dir) // no folder is no recordings
+	for _, f := range files {
+		ended[f.Path] = !recording.Live(f.Path)
+	}
+	for _, f := range s.files {
+		delete(ended, filepath.Clean(f.path))
+	}
+	return ended
+}
+
+// outsideRecordings finds, by their signposts, the sessions that are recorded outside the home with --out.
+type outsideRecordings struct {
+	// began is when following began.
+	began time.Time
+	// paths are the files in the order that they were found, and sessions the ids to follow in each.
+	paths    []string
+	sessions map[string][]string
+}
+
+// discover reads the signposts, and returns all files that have been found so far.
+func (o *outsideRecordings) discover() []string {
+	signposts := recording.Signposts()
+	for i, signpost := range signposts {
+		sessions, known := o.sessions[signpost.File]
+		if slices.Contains(sessions, signpost.Session) {
+			continue
+		}
+		if signpost.Posted.Before(o.began) && hasEnded(signpost, signposts[i+1:]) {
+			continue
+		}
+		o.sessions[signpost.File] = append(sessions, signpost.Session)
+		if !known {
+			o.paths = append(o.paths, signpost.File)
+		}
+	}
+	return o.paths
+}
+
+// hasEnded reports whether a signpost's file has been taken over by a later session, or has no writer.
+func hasEnded(signpost recording.Signpost, later []recording.Signpost) bool {
+	sameFile := func(other recording.Signpost) bool { return other.File == signpost.File }
+	return slices.ContainsFunc(later, sameFile) || !recording.Live(signpost.File)
+}
+
+// isEarlier reports whether an entry is of an earlier session that only shares a file with a followed one.
+func (o *outsideRecordings) isEarlier(e recording.Entry) bool {
+	sessions, outside := o.sessions[e.Session.File]
+	return outside && !slices.Contains(sessions, e.Session.ID) && e.Session.Start.Time.Before(o.began)
+}
+
+// followUntilError follows recordings until ctx ends or use fails. Left alone, the follower would retry.
+func followUntilError(ctx context.Context, opts follow.Options, use func([]recording.Entry) error) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	follower.Use = func(batch []recording.Entry) error {
-		if err = use(batch); err != nil {
+
+	var useErr error
+	follower := recording.NewFollower(opts, func(batch []recording.Entry) error {
+		useErr = use(batch)
+		if useErr != nil {
 			stop()
 		}
+		return useErr
+	})
+	if err := follower.Run(ctx, recordingPoll); err != nil {
 		return err
 	}
-	follower.Run(ctx, 200*time.Millisecond)
-	return err
+	return useErr
 }

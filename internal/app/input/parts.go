@@ -15,7 +15,7 @@ import (
 // Stamp changes when a file of the selection does, or one appears where the selection looks.
 func (s *Selection) Stamp() string {
 	h := fnv.New64a()
-	for _, path := range slices.Concat(s.watched, s.followed()) {
+	for _, path := range slices.Concat(s.watched, s.followedPaths()) {
 		files, _ := lines.List(path) // what is gone changes the stamp too
 		for _, f := range files {
 			if f.Info.Mode().IsRegular() {
