@@ -25,7 +25,8 @@ type claude struct {
 	named      bool
 }
 
-func newClaude(r *Reader) *claude {
+func newClaudeDecoder(r *Reader) decoder {
+	r.metered = true
 	return &claude{Reader: r, byID: map[string]*agent{}, sidechains: map[key]*agent{}, responding: map[*agent]*response{}}
 }
 
@@ -71,7 +72,7 @@ func readClaudeLine(line gjson.Result) (l claudeLine) {
 	return l
 }
 
-func (c *claude) take(line gjson.Result) {
+func (c *claude) decode(line gjson.Result) {
 	l := readClaudeLine(line)
 	if l.kind != "user" && l.kind != "assistant" && l.kind != "system" {
 		if a := c.sidechains[keyOf(l.parent)]; a != nil {
@@ -314,7 +315,7 @@ func (c *claude) endResponse(a *agent) {
 	}
 }
 
-func (c *claude) settle() {
+func (c *claude) flush() {
 	for _, a := range c.agents {
 		c.endResponse(a)
 	}

@@ -35,7 +35,7 @@ type rollout struct {
 	meter
 }
 
-func newRollout(r *Reader) *rollout {
+func newCodexDecoder(r *Reader) decoder {
 	c := &rollout{Reader: r}
 	if parent := r.id.Parent; parent != "" {
 		r.run = cmp.Or(r.history.runs[keyOf(parent)], run.OfConversation(parent))
@@ -47,7 +47,7 @@ func newRollout(r *Reader) *rollout {
 	return c
 }
 
-func (c *rollout) take(line gjson.Result) {
+func (c *rollout) decode(line gjson.Result) {
 	var kind string
 	var payload gjson.Result
 	for key, value := range jsonscan.Members(line.Raw) {
@@ -151,7 +151,7 @@ func (c *rollout) takePrompt() {
 }
 
 func (c *rollout) prompt(turn string) {
-	c.settle()
+	c.flush()
 	c.response, c.unclaimed = nil, run.Tokens{}
 	c.startTurn(c.agent, turn)
 }
@@ -206,7 +206,7 @@ func (c *rollout) takeBarePrompt(said string) {
 // respond returns the response that an item of the model's is part of.
 func (c *rollout) respond() *response {
 	if c.response == nil || c.answered {
-		c.settle()
+		c.flush()
 		c.response, c.answered = c.startResponse(c.agent, c.session+"-"+strconv.FormatInt(c.now.line, 10)), false
 		c.response.tokens, c.unclaimed = c.unclaimed, run.Tokens{}
 	}
@@ -238,11 +238,11 @@ func (c *rollout) hold(open *toolCall, res *result) {
 		res.subagent = gjson.Get(res.text, "agent_id").Str
 	}
 	if c.held = append(c.held, func() { c.finish(open, res) }); open.response.tokens.Total() > 0 {
-		c.settle()
+		c.flush()
 	}
 }
 
-func (c *rollout) settle() {
+func (c *rollout) flush() {
 	for _, finish := range c.held {
 		finish()
 	}

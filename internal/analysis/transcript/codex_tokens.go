@@ -72,5 +72,5 @@ func (c *rollout) spend(news reading, own bool) {
 	}
 	resp.tokens, resp.model = news.spent, c.model
 	c.charge(c.agent, resp, news.spent)
-	c.settle()
+	c.flush()
 }

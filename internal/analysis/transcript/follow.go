@@ -2,7 +2,6 @@ package transcript
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -15,9 +14,6 @@ import (
 
 // DefaultIdle is how long a followed transcript must stay as it is before its turn gets a root span.
 const DefaultIdle = 5 * time.Minute
-
-// ErrForeign says that a file is no transcript.
-var ErrForeign = errors.New("this is not a Claude Code or Codex transcript")
 
 // Mark is how far a transcript's spans have been sent. After a restart the file is read up to there again,
 // to learn which calls are open, but nothing is sent. It is stored as JSON, which later releases must still read.

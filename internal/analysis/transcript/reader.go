@@ -34,7 +34,7 @@ type Reader struct {
 	history *History
 	number  int32
 	id      Identity
-	dialect dialect
+	decoder decoder
 
 	file, session, project string
 	run                    run.Key
@@ -51,13 +51,6 @@ type Reader struct {
 	early      map[key]*result
 	tally      finding.Tally
 	unreadable int64
-}
-
-// dialect reads one agent's lines.
-type dialect interface {
-	take(line gjson.Result)
-	// settle gives up waiting for more news of the latest responses.
-	settle()
 }
 
 type moment struct {
@@ -79,11 +72,7 @@ func (h *History) NewReader(name string, id Identity) *Reader {
 	r.session = ids.Short(id.Agent, id.Conversation, stem)
 	r.tally.Scope = r.session
 	r.setConversation(cmp.Or(id.Conversation, stem))
-	if id.Agent == codex {
-		r.dialect = newRollout(r)
-	} else {
-		r.dialect, r.metered = newClaude(r), true
-	}
+	r.decoder = id.format.newDecoder(r)
 	return r
 }
 
@@ -112,7 +101,7 @@ func (r *Reader) readTo(offset int64, reader *lines.Reader, use func(ptrace.Trac
 			from = reader.Offset
 		}
 	}
-	r.dialect.settle()
+	r.decoder.flush()
 	return r.emit(use)
 }
 
@@ -132,7 +121,7 @@ func (r *Reader) take(line string) {
 	case line[0] != '{':
 		r.damaged("not a JSON object")
 	default:
-		r.dialect.take(gjson.Parse(line))
+		r.decoder.decode(gjson.Parse(line))
 	}
 }
 

@@ -1,87 +1,90 @@
-// Package transcript turns the files in which Claude Code and Codex keep their conversations into spans.
 package transcript
 
 import (
-	"cmp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
 )
 
-// The agents whose transcripts are read.
-const (
-	claudeCode = "claude-code"
-	codex      = "codex"
-)
+// ErrForeign says that a file is no transcript.
+var ErrForeign error = foreignError{}
+
+type foreignError struct{}
+
+func (foreignError) Error() string { return "this is not a " + Agents() + " transcript" }
 
 // Identity is what the start of a transcript says about it. Only Agent is sure to be set.
 type Identity struct {
-	Agent        string
+	// Agent is the program that wrote the transcript, such as claude-code.
+	Agent string
+	// Conversation is the agent's id for the conversation.
 	Conversation string
 	// Parent is the conversation that started this one as a subagent.
 	Parent string
-	// ForkOf is the one whose history it repeats, where the transcript says so.
+	// ForkOf is the conversation whose history this one repeats, where the transcript says so.
 	ForkOf string
 	Start  time.Time
+
+	format *format
 }
 
 // Recognise reports whether head is the start of a transcript, even one whose first lines are damaged.
-func Recognise(head string) (id Identity, ok bool) {
-	for text := range strings.Lines(head) {
-		if text = strings.TrimSpace(text); !strings.HasPrefix(text, "{") {
+func Recognise(head string) (Identity, bool) {
+	var guess Identity
+	for rawLine := range strings.Lines(head) {
+		if !strings.HasPrefix(strings.TrimSpace(rawLine), "{") {
 			continue
 		}
-		line := gjson.Parse(text)
-		kind := line.Get("type").Str
-		switch {
-		case kind == "session_meta" && line.Get("payload").IsObject():
-			return codexIdentity(line.Get("payload")), true
-		case isBareHeader(line):
-			return codexIdentity(line), true
-		case slices.Contains([]string{"response_item", "event_msg", "turn_context"}, kind) && line.Get("payload").IsObject(),
-			strings.HasPrefix(kind, "function_call") && line.Get("call_id").Exists(), line.Get("record_type").Str == "state":
-			return Identity{Agent: codex, Start: timeOf(line.Get("timestamp"))}, true
-		case line.Get("parentUuid").Exists(), (kind == "user" || kind == "assistant") && line.Get("message").IsObject():
-			id = Identity{Agent: claudeCode, Conversation: line.Get("sessionId").Str, Start: timeOf(line.Get("timestamp"))}
-			if line.Get("isSidechain").Bool() {
-				id.Parent = id.Conversation
+		line := gjson.Parse(rawLine)
+		for _, f := range formats {
+			id, matched := f.recognise(line)
+			id.Agent = f.agent
+			id.format = f
+
+			if matched == sureMatch {
+				return id, true
 			}
-			return id, true
-		case kind != "" && slices.ContainsFunc([]string{"sessionId", "leafUuid", "messageId"}, func(key string) bool { return line.Get(key).Type == gjson.String }):
-			id.Agent, id.Conversation = claudeCode, cmp.Or(id.Conversation, line.Get("sessionId").Str) // bookkeeping
+			if matched == weakMatch && guess.Conversation == "" {
+				guess = id
+			}
 		}
 	}
-	return id, id.Agent != ""
+	return guess, guess.format != nil
 }
 
-func isBareHeader(line gjson.Result) bool {
-	return !line.Get("type").Exists() && line.Get("id").Type == gjson.String && line.Get("timestamp").Exists() && line.Get("instructions").Exists()
-}
-
-func codexIdentity(meta gjson.Result) Identity {
-	return Identity{
-		Agent: codex, Conversation: meta.Get("id").Str, Parent: meta.Get("source.subagent.thread_spawn.parent_thread_id").Str,
-		ForkOf: meta.Get("forked_from_id").Str, Start: timeOf(meta.Get("timestamp")),
-	}
-}
-
-// timeOf is zero for what a span's timestamp cannot hold.
-func timeOf(value gjson.Result) time.Time {
-	at, err := time.Parse(time.RFC3339Nano, value.Str)
-	if err != nil || at.Year() < 1970 || at.Year() > 2261 {
-		return time.Time{}
-	}
-	return at
-}
-
-// MayRepeat reports whether a transcript can hold a copy of another's history. Claude Code's copies keep their times.
+// MayRepeat reports whether a transcript can hold a copy of another's history.
 func (id Identity) MayRepeat(other Identity) bool {
-	return id.ForkOf != "" && id.ForkOf == other.Conversation || id.Agent == claudeCode && other.Agent == claudeCode && !id.Start.IsZero() && id.Start.Equal(other.Start)
+	if id.ForkOf != "" && id.ForkOf == other.Conversation {
+		return true
+	}
+	sameStart := !id.Start.IsZero() && id.Start.Equal(other.Start)
+	return sameStart && id.format == other.format && id.format.copiesKeepTimes
 }
 
 // Order puts a transcript after those that it may continue or have been started by.
 func Order(a, b Identity) int {
-	return cmp.Or(cmp.Compare(min(len(a.Parent), 1), min(len(b.Parent), 1)), a.Start.Compare(b.Start))
+	switch {
+	case a.Parent == "" && b.Parent != "":
+		return -1
+	case a.Parent != "" && b.Parent == "":
+		return 1
+	default:
+		return a.Start.Compare(b.Start)
+	}
+}
+
+// The years that a span's timestamp can hold.
+const (
+	firstYear = 1970
+	lastYear  = 2261
+)
+
+// timeOf parses a time in RFC 3339. It is zero for anything else, and for what a span cannot hold.
+func timeOf(value gjson.Result) time.Time {
+	at, err := time.Parse(time.RFC3339Nano, value.Str)
+	if err != nil || at.Year() < firstYear || at.Year() > lastYear {
+		return time.Time{}
+	}
+	return at
 }

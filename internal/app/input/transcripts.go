@@ -186,7 +186,7 @@ func (s *Selection) readMatching(history *transcript.History, wire *join.Calls, 
 	case len(wire.Conversations()) > 0:
 		s.Warn(fmt.Errorf("found no transcript of conversation %s in %s; this is the wire alone", wire.Conversations()[0], where))
 	default:
-		s.Warn(errors.New("the host gave no conversation id to find a transcript by, as Claude Code and Codex do; this is the wire alone"))
+		s.Warn(fmt.Errorf("the host gave no conversation id to find a transcript by, as %s do; this is the wire alone", transcript.AgentsSendingID()))
 	}
 	return nil
 }
@@ -199,10 +199,7 @@ func ofConversation(files []lines.File, id string) []*file {
 	}
 	candidates := Nothing(func(error) {})
 	candidates.addFound(slices.DeleteFunc(slices.Clone(files), func(f lines.File) bool {
-		name := filepath.Base(f.Path)
-		beside := strings.HasPrefix(name, "agent-") && filepath.Dir(f.Path) == filepath.Dir(files[i].Path)
-		startedLater := strings.HasPrefix(name, "rollout-") && name > filepath.Base(files[i].Path)
-		return !strings.Contains(f.Path, id) && !beside && !startedLater
+		return !strings.Contains(f.Path, id) && !transcript.MayHoldSubagent(f.Path, files[i].Path)
 	}))
 	return family(candidates.transcripts(), map[string]bool{id: true})
 }

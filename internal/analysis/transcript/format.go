@@ -1,0 +1,123 @@
+package transcript
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// formats lists the transcripts that can be read. Nothing else names one.
+var formats = []*format{
+	&claudeFormat,
+	&codexFormat,
+}
+
+// format is all that is particular to the transcripts of one agent.
+type format struct {
+	// agent is the agent's id in spans, such as claude-code. title is its name in messages.
+	agent, title string
+
+	// recognise judges one of a file's first lines, which may be cut short.
+	// It returns what the line says about the transcript, and need not set Agent.
+	recognise func(line gjson.Result) (Identity, match)
+	// newDecoder starts on the transcript of a Reader.
+	newDecoder func(*Reader) decoder
+	// folders are where the agent keeps its transcripts.
+	folders func() []string
+
+	// The rest is optional.
+
+	// isCompanion picks the other files in those folders, which are passed over without a warning.
+	isCompanion func(path string) bool
+	// mayHoldSubagent reports whether the file at path may be of a subagent of the transcript at parent.
+	// It is needed only where such a path does not hold the conversation's id.
+	mayHoldSubagent func(path, parent string) bool
+	// copiesKeepTimes says that a resumed or forked transcript has the same Start as its original.
+	copiesKeepTimes bool
+	// sendsConversationID says that the agent tells MCP servers the id by which its transcript is found.
+	sendsConversationID bool
+}
+
+// match is how much a line says for a format.
+type match int
+
+const (
+	noMatch match = iota
+	// weakMatch counts only if no line is a sure match of any format.
+	weakMatch
+	sureMatch
+)
+
+// decoder reads the lines of one transcript, and tells its Reader what happened:
+//
+//	the line's time     setTime
+//	a prompt            startTurn, for an agent from addAgent
+//	a response          startResponse, then charge for its tokens
+//	a tool call         claimCall, then openCall
+//	its result          answer, then finishCall
+//	a failed request    apiError or apiRetry
+//	an interruption     interrupt
+type decoder interface {
+	// decode takes the next line, which is a whole JSON object.
+	decode(line gjson.Result)
+	// flush reports what was held back for later lines, since there are none for now. More may come after it.
+	flush()
+}
+
+// Folders are where the agents keep their transcripts. They need not exist.
+func Folders() []string {
+	var folders []string
+	for _, f := range formats {
+		folders = append(folders, f.folders()...)
+	}
+	return folders
+}
+
+// IsCompanion reports whether path is one of the other files that agents keep among their transcripts.
+// A compressed copy is one while the file that it was made from is still there.
+func IsCompanion(path string) bool {
+	if original, compressed := strings.CutSuffix(path, ".zst"); compressed {
+		_, err := os.Stat(original)
+		return err == nil
+	}
+	return slices.ContainsFunc(formats, func(f *format) bool {
+		return f.isCompanion != nil && f.isCompanion(path)
+	})
+}
+
+// MayHoldSubagent reports whether, by its name, the file at path may be of a subagent of the transcript at parent.
+func MayHoldSubagent(path, parent string) bool {
+	return slices.ContainsFunc(formats, func(f *format) bool {
+		return f.mayHoldSubagent != nil && f.mayHoldSubagent(path, parent)
+	})
+}
+
+// Agents names the agents whose transcripts are read, as in "Claude Code or Codex".
+func Agents() string {
+	var titles []string
+	for _, f := range formats {
+		titles = append(titles, f.title)
+	}
+	return joinTitles(titles, "or")
+}
+
+// AgentsSendingID names the agents that tell MCP servers their conversation's id, as in "Claude Code and Codex".
+func AgentsSendingID() string {
+	var titles []string
+	for _, f := range formats {
+		if f.sendsConversationID {
+			titles = append(titles, f.title)
+		}
+	}
+	return joinTitles(titles, "and")
+}
+
+func joinTitles(titles []string, conjunction string) string {
+	last := len(titles) - 1
+	if last < 1 {
+		return strings.Join(titles, "")
+	}
+	return strings.Join(titles[:last], ", ") + " " + conjunction + " " + titles[last]
+}
