@@ -1,4 +1,10 @@
 // Package importer reads the captures of other recorders as the lines of a recording.
+//
+// [Recognise] tells from the start of a file which recorder wrote it, and returns a [Capture] that
+// translates it into frames. Each frame comes out as the line that a shim would have written, with
+// the number of the capture's line that it was made from, so that findings point into the capture.
+//
+// To add a format, write a value of type format in a file of its own, as mcplens.go does, and list it in formats.
 package importer
 
 import (
@@ -12,12 +18,20 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// Line is a line of a recording, made from the line Number of a file.
-type Line struct {
-	Text   string
-	Number int64
-	// Damage says why that line could not be read.
-	Damage error
+// formats lists the captures that can be read, in the order that they are tried. Nothing else names one.
+var formats = []*format{
+	&mcpRecorderFormat,
+	&mcpsnoopFormat,
+	&mcplensFormat,
+}
+
+// format is the file format of one recorder.
+type format struct {
+	// recognise reports whether head, which may end in the middle of a line, is the start of such a file.
+	// For JSON Lines, use anyLine.
+	recognise func(head string) bool
+	// open reads such a file from its start. For JSON Lines, use newLineCapture.
+	open func(src *lines.Reader) Capture
 }
 
 // Capture is another recorder's file.
@@ -26,56 +40,56 @@ type Capture interface {
 	Next() (Line, error)
 }
 
-// Recognise returns nil unless lines are the start of a capture.
-func Recognise(reader *lines.Reader) Capture {
-	if doc := gjson.Parse(reader.Head); doc.Get("interactions").IsArray() && doc.Get("metadata").IsObject() {
-		return &cassette{lines: reader}
-	}
-	for line := range strings.Lines(reader.Head) {
-		switch direction := gjson.Get(line, "direction").Str; {
-		case !strings.HasPrefix(strings.TrimSpace(line), "{"):
-		case direction != "" && gjson.Get(line, "session_id").Exists() && gjson.Get(line, "seq").Exists():
-			return &byLine{lines: reader, translate: new(snoop).translate}
-		case lensDirections[direction] != "":
-			return &byLine{lines: reader, translate: newLens(reader).translate}
+// Line is a line of a recording, made from the line Number of a file.
+type Line struct {
+	Text   string
+	Number int64
+	// Damage says why that line could not be read.
+	Damage error
+}
+
+// Recognise returns nil unless src is at the start of a capture.
+func Recognise(src *lines.Reader) Capture {
+	for _, f := range formats {
+		if f.recognise(src.Head) {
+			return f.open(src)
 		}
 	}
 	return nil
 }
 
-// numbered is a frame, or damage, and where it came from.
-type numbered struct {
-	frame.Frame
-	number int64
-	damage error
+// lineOf writes a frame that was made from the line of that number.
+func lineOf(f *frame.Frame, number int64) Line {
+	return Line{Text: string(frame.Append(nil, f)), Number: number}
 }
 
-func (n *numbered) line() Line {
-	if n.damage != nil {
-		return Line{Number: n.number, Damage: n.damage}
-	}
-	return Line{Text: string(frame.Append(nil, &n.Frame)), Number: n.number}
-}
+var (
+	errNotJSON  = errors.New("not JSON")
+	errCutShort = errors.New("cut short")
+)
 
-var errNotJSON = errors.New("not JSON")
-
-// parse takes bad UTF-8 in a string, which mcpsnoop writes.
-func parse(text string) (gjson.Result, error) {
+// checkJSON accepts invalid UTF-8 in a string, which recorders copy from the wire.
+func checkJSON(text string) error {
 	switch check := jsonscan.Check(text); {
 	case check.Failed():
-		return gjson.Result{}, errNotJSON
+		return errNotJSON
 	case !check.Complete():
-		return gjson.Result{}, errors.New("cut short")
+		return errCutShort
+	default:
+		return nil
 	}
-	return gjson.Parse(text), nil
 }
 
-// setMessage makes f a message: the text of a string, or else the JSON as it stands.
+// setMessage makes f a message. Its body is the text of a JSON string, or else the JSON as it stands.
 func setMessage(f *frame.Frame, dir frame.Direction, body gjson.Result) {
-	f.Kind, f.Dir, f.Body, f.EOL = frame.Message, dir, body.Raw, "\n"
+	f.Kind = frame.Message
+	f.Dir = dir
+	f.EOL = "\n"
+	f.Body = body.Raw
 	if body.Type == gjson.String {
 		f.Body = strings.TrimRight(body.Str, "\r\n")
 	}
+
 	check := jsonscan.Check(f.Body)
 	f.Embedded = frame.Embeddable(f.Body, &check)
 }

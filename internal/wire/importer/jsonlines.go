@@ -1,9 +1,17 @@
 package importer
 
+// Most captures are JSON Lines with a message on each line. A recorder that writes a message after it has
+// forwarded it can write a quick reply before its request. So a reply without an open request waits in a queue,
+// and is moved behind its request if that follows soon. The frames then swap numbers, to keep those in order:
+//
+//	in the file:  2 reply   3 stderr   4 request
+//	as read:      2 stderr  3 request  4 reply
+
 import (
 	"errors"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,101 +22,150 @@ import (
 // lookahead is how many frames a reply may be ahead of its request.
 const lookahead = 64
 
-// byLine reads a capture that has a frame on each line. A recorder that writes after it
-// forwards can write a quick reply before its request, so it puts such pairs back in order.
-type byLine struct {
-	lines     *lines.Reader
-	translate func(line gjson.Result) ([]frame.Frame, error)
+// anyLine reports whether some line of head is a JSON object that matches. The others may be damaged.
+func anyLine(head string, matches func(line gjson.Result) bool) bool {
+	for line := range strings.Lines(head) {
+		if strings.HasPrefix(strings.TrimSpace(line), "{") && matches(gjson.Parse(line)) {
+			return true
+		}
+	}
+	return false
+}
+
+// translator makes the frames of one line. A session needs a start frame, and then numbers that count up from it.
+// An error marks only that line as unreadable.
+type translator func(line gjson.Result) ([]frame.Frame, error)
+
+// lineCapture reads a capture in JSON Lines.
+type lineCapture struct {
+	src       *lines.Reader
+	translate translator
 
 	queue []queued
 	// open holds the requests that have no reply yet.
-	open map[exchange]bool
+	open map[requestKey]bool
 }
 
+// queued is a frame, or the damage of a line, that has not been returned yet.
 type queued struct {
-	numbered
+	frame.Frame
+	damage error
+	// number is that of the line which it was made from.
+	number int64
 	// awaits is the request that this reply has come ahead of.
-	awaits *exchange
+	awaits *requestKey
 }
 
-type exchange struct {
+// requestKey identifies a request. Client and server each have ids of their own.
+type requestKey struct {
 	session, id string
-	asker       frame.Direction
+	direction   frame.Direction
 }
 
-func (c *byLine) Next() (Line, error) {
-	for len(c.queue) == 0 || c.queue[0].awaits != nil && len(c.queue) < lookahead {
-		text, err := c.lines.Next()
-		if errors.Is(err, io.EOF) && len(c.queue) > 0 && !c.lines.Growing {
+func newLineCapture(src *lines.Reader, translate translator) Capture {
+	return &lineCapture{src: src, translate: translate, open: map[requestKey]bool{}}
+}
+
+func (c *lineCapture) Next() (Line, error) {
+	for c.needsMore() {
+		text, err := c.src.Next()
+		noRequestWillCome := errors.Is(err, io.EOF) && !c.src.Growing
+		if noRequestWillCome && len(c.queue) > 0 {
 			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return Line{}, err
 		}
 		c.add(text)
 	}
+
 	first := c.queue[0]
 	c.queue = c.queue[1:]
-	return first.line(), nil
+	if first.damage != nil {
+		return Line{Number: first.number, Damage: first.damage}, nil
+	}
+	return lineOf(&first.Frame, first.number), nil
 }
 
-func (c *byLine) add(text string) {
+// needsMore reports whether the queue is empty, or starts with a reply whose request may still come.
+func (c *lineCapture) needsMore() bool {
+	if len(c.queue) == 0 {
+		return true
+	}
+	return c.queue[0].awaits != nil && len(c.queue) < lookahead
+}
+
+// add queues the frames of the line that was just read.
+func (c *lineCapture) add(text string) {
 	var frames []frame.Frame
-	line, err := parse(text)
+	err := checkJSON(text)
 	if err == nil {
-		frames, err = c.translate(line)
+		frames, err = c.translate(gjson.Parse(text))
 	}
 	if err != nil {
-		c.queue = append(c.queue, queued{numbered: numbered{number: c.lines.Line, damage: err}})
+		c.queue = append(c.queue, queued{number: c.src.Line, damage: err})
+		return
 	}
+
 	for _, f := range frames {
-		c.queue = append(c.queue, queued{numbered: numbered{Frame: f, number: c.lines.Line}})
+		c.queue = append(c.queue, queued{Frame: f, number: c.src.Line})
 		if f.Kind == frame.Message {
-			c.pair(&c.queue[len(c.queue)-1])
+			c.pairLast()
 		}
 	}
 }
 
-func (c *byLine) pair(last *queued) {
+// pairLast matches the message at the end of the queue with its request or its reply.
+func (c *lineCapture) pairLast() {
+	last := &c.queue[len(c.queue)-1]
 	id := gjson.Get(last.Body, "id")
 	if !id.Exists() {
 		return
 	}
-	if !gjson.Get(last.Body, "method").Exists() {
-		request := exchange{last.Session, id.Raw, last.Dir.Reverse()}
+
+	if isReply := !gjson.Get(last.Body, "method").Exists(); isReply {
+		request := requestKey{session: last.Session, id: id.Raw, direction: last.Dir.Reverse()}
 		if !c.open[request] {
 			last.awaits = &request
 		}
 		delete(c.open, request)
 		return
 	}
-	request := exchange{last.Session, id.Raw, last.Dir}
-	if i := slices.IndexFunc(c.queue, func(q queued) bool { return q.awaits != nil && *q.awaits == request }); i >= 0 {
-		c.moveToEnd(i)
-		return
+
+	request := requestKey{session: last.Session, id: id.Raw, direction: last.Dir}
+	early := slices.IndexFunc(c.queue, func(q queued) bool { return q.awaits != nil && *q.awaits == request })
+	if early >= 0 {
+		c.moveToEnd(early)
+	} else {
+		c.open[request] = true
 	}
-	if c.open == nil {
-		c.open = map[exchange]bool{}
-	}
-	c.open[request] = true
 }
 
-// moveToEnd puts the reply at i after its request, which ends the queue. The session's numbers stay in order.
-func (c *byLine) moveToEnd(i int) {
+// moveToEnd puts the reply at index i behind its request, which ends the queue.
+func (c *lineCapture) moveToEnd(i int) {
 	reply := c.queue[i]
-	if reply.awaits = nil; reply.Time.Before(c.queue[len(c.queue)-1].Time) {
-		reply.Time = c.queue[len(c.queue)-1].Time
+	reply.awaits = nil
+	if asked := c.queue[len(c.queue)-1].Time; reply.Time.Before(asked) {
+		reply.Time = asked
 	}
 	c.queue = append(slices.Delete(c.queue, i, i+1), reply)
+	renumber(c.queue[i:], reply.Session)
+}
+
+// renumber deals out the numbers that a session's frames have among them, in ascending order.
+func renumber(queue []queued, session string) {
 	var numbers []int64
-	for _, q := range c.queue[i:] {
-		if q.Session == reply.Session {
+	for _, q := range queue {
+		if q.Session == session {
 			numbers = append(numbers, q.Seq)
 		}
 	}
 	slices.Sort(numbers)
-	for j := i; j < len(c.queue); j++ {
-		if c.queue[j].Session == reply.Session {
-			c.queue[j].Seq, numbers = numbers[0], numbers[1:]
+
+	for i := range queue {
+		if queue[i].Session == session {
+			queue[i].Seq = numbers[0]
+			numbers = numbers[1:]
 		}
 	}
 }

@@ -15,23 +15,44 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-var lensDirections = map[string]frame.Direction{"client->server": frame.ToServer, "server->client": frame.ToClient}
+const mcplens = "mcplens"
 
-// lens translates mcplens's lines, which are one session with no header.
-type lens struct {
-	label, session string
-	seq            int64
+// mcplensFormat is one session without a header, in lines such as
+//
+//	{"ts":1767258000.25,"direction":"client->server","payload":{...}}
+var mcplensFormat = format{recognise: recogniseLens, open: openLens}
+
+func recogniseLens(head string) bool {
+	return anyLine(head, func(line gjson.Result) bool { return lensDirection(line) != "" })
 }
 
-// newLens takes the label from the handshake, or else from the file's name.
-func newLens(reader *lines.Reader) *lens {
-	name, _, _ := strings.Cut(filepath.Base(reader.Name), ".")
-	for line := range strings.Lines(reader.Head) {
-		if said := gjson.Get(lensBody(gjson.Parse(line)).String(), "result.serverInfo.name").Str; said != "" {
-			return &lens{label: said}
+func openLens(src *lines.Reader) Capture {
+	session := &lensSession{label: lensLabel(src)}
+	return newLineCapture(src, session.translate)
+}
+
+// lensLabel is the server's name in the handshake, or else the file's name.
+func lensLabel(src *lines.Reader) string {
+	for line := range strings.Lines(src.Head) {
+		message := lensBody(gjson.Parse(line)).String()
+		if name := gjson.Get(message, "result.serverInfo.name").Str; name != "" {
+			return name
 		}
 	}
-	return &lens{label: name}
+	stem, _, _ := strings.Cut(filepath.Base(src.Name), ".")
+	return cmp.Or(stem, frame.UnknownLabel)
+}
+
+// lensDirection is "" for a line that holds no message.
+func lensDirection(line gjson.Result) frame.Direction {
+	switch line.Get("direction").Str {
+	case "client->server":
+		return frame.ToServer
+	case "server->client":
+		return frame.ToClient
+	default:
+		return ""
+	}
 }
 
 // lensBody prefers the bytes that were on the wire.
@@ -42,23 +63,41 @@ func lensBody(line gjson.Result) gjson.Result {
 	return line.Get("payload")
 }
 
-func (l *lens) translate(line gjson.Result) ([]frame.Frame, error) {
-	direction, body, seconds := lensDirections[line.Get("direction").Str], lensBody(line), line.Get("ts")
-	switch {
-	case direction == "" || body.Type == gjson.Null:
+// lensSession numbers the frames of a file.
+type lensSession struct {
+	label, id string
+	// seq is the number of the last frame, or 0 before the start frame.
+	seq int64
+}
+
+func (s *lensSession) translate(line gjson.Result) ([]frame.Frame, error) {
+	direction := lensDirection(line)
+	body := lensBody(line)
+	if direction == "" || body.Type == gjson.Null {
 		return nil, nil
-	case seconds.Type != gjson.Number:
+	}
+	seconds := line.Get("ts")
+	if seconds.Type != gjson.Number {
 		return nil, errors.New("no valid ts")
 	}
 	at := time.UnixMicro(int64(math.Round(seconds.Num * 1e6)))
+
 	var frames []frame.Frame
-	if l.seq == 0 {
-		l.session, l.seq = ids.Short("mcplens", at.UTC().String(), body.String()), 1
-		frames = append(frames, frame.Frame{Session: l.session, Seq: 1, Time: at, Kind: frame.Start,
-			Header: &frame.Header{Label: cmp.Or(l.label, frame.UnknownLabel), Transport: "stdio", Recorder: "mcplens"}})
+	if s.seq == 0 {
+		// The id derives from the first message, so a copy of the file is the same session.
+		s.id = ids.Short(mcplens, at.UTC().String(), body.String())
+		start := s.nextFrame(at)
+		start.Kind = frame.Start
+		start.Header = &frame.Header{Label: s.label, Transport: "stdio", Recorder: mcplens}
+		frames = append(frames, start)
 	}
-	l.seq++
-	f := frame.Frame{Session: l.session, Seq: l.seq, Time: at}
-	setMessage(&f, direction, body)
-	return append(frames, f), nil
+
+	message := s.nextFrame(at)
+	setMessage(&message, direction, body)
+	return append(frames, message), nil
+}
+
+func (s *lensSession) nextFrame(at time.Time) frame.Frame {
+	s.seq++
+	return frame.Frame{Session: s.id, Seq: s.seq, Time: at}
 }

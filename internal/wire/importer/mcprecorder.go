@@ -13,11 +13,39 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// cassette is mcp-recorder's one JSON document. It has only latencies, so its calls are laid end to end.
+const mcpRecorder = "mcp-recorder"
+
+// mcpRecorderFormat is one JSON document, a cassette. It has latencies but no times, so its calls are laid end to end.
+//
+//	{"metadata":{...},"interactions":[{"request":{...},"response":{...},"latency_ms":18}]}
+var mcpRecorderFormat = format{recognise: recogniseCassette, open: openCassette}
+
+func recogniseCassette(head string) bool {
+	document := gjson.Parse(head)
+	return document.Get("interactions").IsArray() && document.Get("metadata").IsObject()
+}
+
+func openCassette(src *lines.Reader) Capture { return &cassette{src: src} }
+
+// cassette translates the whole document when its first line is asked for.
 type cassette struct {
-	lines  *lines.Reader
-	frames []numbered
+	src    *lines.Reader
 	loaded bool
+	// frames are those that Next has not returned yet.
+	frames []cassetteFrame
+
+	// The rest is the state of loading.
+	document string
+	session  string
+	now      time.Time
+	// counted is the index in document up to which src.Line has counted the lines.
+	counted int
+}
+
+// cassetteFrame is a frame, and the number of the line on which its message starts.
+type cassetteFrame struct {
+	frame.Frame
+	number int64
 }
 
 func (c *cassette) Next() (Line, error) {
@@ -32,50 +60,65 @@ func (c *cassette) Next() (Line, error) {
 	}
 	first := c.frames[0]
 	c.frames = c.frames[1:]
-	return first.line(), nil
+	return lineOf(&first.Frame, first.number), nil
 }
 
 func (c *cassette) load() error {
-	text, err := c.lines.Rest()
+	text, err := c.src.Rest()
 	if err != nil {
 		return err
 	}
-	text = strings.TrimRight(text, " \t\r\n\x1a")
-	if _, err := parse(text); err != nil {
-		return fmt.Errorf("this mcp-recorder cassette is %w", err)
+	c.document = strings.TrimRight(text, lines.Space)
+	if err := checkJSON(c.document); err != nil {
+		return fmt.Errorf("this %s cassette is %w", mcpRecorder, err)
 	}
-	metadata := gjson.Get(text, "metadata")
-	at, err := time.Parse(time.RFC3339Nano, metadata.Get("recorded_at").Str)
+
+	metadata := gjson.Get(c.document, "metadata")
+	c.now, err = time.Parse(time.RFC3339Nano, metadata.Get("recorded_at").Str)
 	if err != nil {
-		at = time.Unix(0, 0)
+		c.now = time.Unix(0, 0)
 	}
-	header := &frame.Header{Label: metadata.Get("server_info.name").Str, Transport: "stdio", Recorder: "mcp-recorder"}
+	// The id derives from the content without its white space, so a reformatted copy is the same session.
+	c.session = ids.Short(mcpRecorder, gjson.Get(c.document, "@ugly").Raw)
+	c.src.Line = 1
+	c.add(frame.Frame{Kind: frame.Start, Header: cassetteHeader(metadata)})
+
+	for _, interaction := range gjson.Get(c.document, "interactions").All() {
+		c.addMessage(frame.ToServer, interaction.Get("request"))
+		millis := max(0, interaction.Get("latency_ms").Num)
+		c.now = c.now.Add(time.Duration(millis * float64(time.Millisecond)))
+		c.addMessage(frame.ToClient, interaction.Get("response"))
+	}
+	c.document = ""
+	return nil
+}
+
+func cassetteHeader(metadata gjson.Result) *frame.Header {
+	header := &frame.Header{Label: metadata.Get("server_info.name").Str, Transport: "stdio", Recorder: mcpRecorder}
 	if strings.HasPrefix(metadata.Get("server_url").Str, "http") {
 		header.Transport = "http"
 	}
-	session := ids.Short("mcp-recorder", gjson.Get(text, "@ugly").Raw)
+	return header
+}
 
-	counted := 0
-	c.lines.Line = 1
-	add := func(f frame.Frame, from gjson.Result) {
-		if from.Index > counted {
-			c.lines.Line, counted = c.lines.Line+int64(strings.Count(text[counted:from.Index], "\n")), from.Index
-		}
-		f.Session, f.Seq, f.Time = session, int64(len(c.frames)+1), at
-		c.frames = append(c.frames, numbered{Frame: f, number: c.lines.Line})
+// addMessage passes over a null, which an interaction has where nothing was sent.
+func (c *cassette) addMessage(dir frame.Direction, body gjson.Result) {
+	if body.Type != gjson.JSON {
+		return
 	}
-	message := func(dir frame.Direction, body gjson.Result) {
-		if body.Type == gjson.JSON {
-			var f frame.Frame
-			setMessage(&f, dir, body.Get("@ugly"))
-			add(f, body)
-		}
+	if body.Index > c.counted {
+		c.src.Line += int64(strings.Count(c.document[c.counted:body.Index], "\n"))
+		c.counted = body.Index
 	}
-	add(frame.Frame{Kind: frame.Start, Header: header}, gjson.Result{})
-	for _, interaction := range gjson.Get(text, "interactions").All() {
-		message(frame.ToServer, interaction.Get("request"))
-		at = at.Add(time.Duration(max(0, interaction.Get("latency_ms").Num) * float64(time.Millisecond)))
-		message(frame.ToClient, interaction.Get("response"))
-	}
-	return nil
+
+	var f frame.Frame
+	setMessage(&f, dir, body.Get("@ugly"))
+	c.add(f)
+}
+
+func (c *cassette) add(f frame.Frame) {
+	f.Session = c.session
+	f.Seq = int64(len(c.frames) + 1)
+	f.Time = c.now
+	c.frames = append(c.frames, cassetteFrame{Frame: f, number: c.src.Line})
 }

@@ -7,64 +7,107 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// snoop translates mcpsnoop's lines. It keeps their numbers, so that a jump reads as lost frames.
-type snoop struct {
-	// shift is 1 for a session that has no meta line, and was given a start.
+const mcpsnoop = "mcpsnoop"
+
+// mcpsnoopFormat is any number of sessions, each of which may start with a line of the direction "meta".
+//
+//	{"session_id":"A","server_label":"files","seq":2,"ts":"2026-01-01T09:00:01Z","direction":"c2s","raw":{...}}
+var mcpsnoopFormat = format{recognise: recogniseSnoop, open: openSnoop}
+
+func recogniseSnoop(head string) bool {
+	return anyLine(head, func(line gjson.Result) bool {
+		return line.Get("direction").Str != "" && line.Get("session_id").Exists() && line.Get("seq").Exists()
+	})
+}
+
+func openSnoop(src *lines.Reader) Capture {
+	sessions := &snoopSessions{shift: map[string]int64{}}
+	return newLineCapture(src, sessions.translate)
+}
+
+// snoopLine is the members of a line.
+type snoopLine map[string]gjson.Result
+
+// snoopSessions keeps the steps between mcpsnoop's numbers, so that a jump reads as lost frames.
+type snoopSessions struct {
+	// shift is what to add to the numbers of each session that has started, since the start frame takes number 1.
 	shift map[string]int64
 }
 
-func (s *snoop) translate(line gjson.Result) ([]frame.Frame, error) {
-	m := line.Map()
-	if m["session_id"].Str == "" {
+func (s *snoopSessions) translate(parsed gjson.Result) ([]frame.Frame, error) {
+	line := snoopLine(parsed.Map())
+	if line["session_id"].Str == "" {
 		return nil, errors.New("no valid session_id")
 	}
-	f := frame.Frame{Session: ids.Short("mcpsnoop", m["session_id"].Str), Seq: m["seq"].Int(), Kind: frame.Tick}
-	f.Time, _ = time.Parse(time.RFC3339Nano, m["ts"].Str) // reading the frame reports it
-	body := m["raw"]
-	if !body.Exists() || body.Type == gjson.Null {
-		body = m["text"]
+	f := line.frame()
+
+	shift, started := s.shift[f.Session]
+	if started {
+		f.Seq += shift
+		return []frame.Frame{f}, nil
 	}
 
-	var frames []frame.Frame
-	if _, known := s.shift[f.Session]; !known {
-		if s.shift == nil {
-			s.shift = map[string]int64{}
-		}
-		start := frame.Frame{Session: f.Session, Seq: 1, Time: f.Time, Kind: frame.Start, Header: snoopHeader(m)}
-		if s.shift[f.Session] = 0; f.Seq <= 1 && m["direction"].Str != "meta" {
-			s.shift[f.Session] = 2 - f.Seq
-		}
-		if frames = append(frames, start); f.Seq <= 1 && m["direction"].Str == "meta" {
-			s.shift[f.Session] = 1 - f.Seq
-			return frames, nil
-		}
+	start := frame.Frame{Session: f.Session, Seq: 1, Time: f.Time, Kind: frame.Start, Header: line.header()}
+	switch {
+	case f.Seq > start.Seq: // the session's first lines are missing
+		s.shift[f.Session] = 0
+	case line.isMeta(): // the line becomes the start frame
+		s.shift[f.Session] = start.Seq - f.Seq
+		return []frame.Frame{start}, nil
+	default: // the line makes room for the start frame
+		s.shift[f.Session] = start.Seq + 1 - f.Seq
 	}
 	f.Seq += s.shift[f.Session]
-
-	// What is not understood stays a tick, which holds its number.
-	switch direction := frame.Direction(m["direction"].Str); {
-	case !body.Exists():
-	case direction == frame.ToServer || direction == frame.ToClient:
-		if setMessage(&f, direction, body); m["truncated"].Bool() {
-			f.Cut, f.Size, f.Embedded = true, int64(len(f.Body)), false
-		}
-	case string(direction) == string(frame.Stderr):
-		f.Kind, f.Body, f.EOL = frame.Stderr, body.String(), "\n"
-	}
-	return append(frames, f), nil
+	return []frame.Frame{start, f}, nil
 }
 
-func snoopHeader(m map[string]gjson.Result) *frame.Header {
-	h := &frame.Header{Label: m["server_label"].Str, Transport: m["transport"].Str, Recorder: "mcpsnoop"}
-	if m["direction"].Str == "meta" {
-		for _, word := range m["raw"].Get("command").Array() {
-			h.Command = append(h.Command, word.String())
-		}
-		h.Command, h.Cwd = secret.Command(h.Command), m["raw"].Get("cwd").Str
+func (l snoopLine) isMeta() bool { return l["direction"].Str == "meta" }
+
+// frame has mcpsnoop's own number. A line that is not understood is a tick, so that its number is no gap.
+func (l snoopLine) frame() frame.Frame {
+	f := frame.Frame{Session: ids.Short(mcpsnoop, l["session_id"].Str), Seq: l["seq"].Int(), Kind: frame.Tick}
+	f.Time, _ = time.Parse(time.RFC3339Nano, l["ts"].Str) // the reader of the frame reports a zero time
+
+	body := l["raw"]
+	if body.Type == gjson.Null {
+		body = l["text"]
 	}
-	return h
+	if !body.Exists() {
+		return f
+	}
+
+	switch direction := l["direction"].Str; direction {
+	case "c2s", "s2c":
+		setMessage(&f, frame.Direction(direction), body)
+		if l["truncated"].Bool() {
+			f.Cut = true
+			f.Size = int64(len(f.Body))
+			f.Embedded = false
+		}
+	case "stderr":
+		f.Kind = frame.Stderr
+		f.Body = body.String()
+		f.EOL = "\n"
+	}
+	return f
+}
+
+func (l snoopLine) header() *frame.Header {
+	header := &frame.Header{Label: l["server_label"].Str, Transport: l["transport"].Str, Recorder: mcpsnoop}
+	if !l.isMeta() {
+		return header
+	}
+
+	var command []string
+	for _, word := range l["raw"].Get("command").Array() {
+		command = append(command, word.String())
+	}
+	header.Command = secret.Command(command)
+	header.Cwd = l["raw"].Get("cwd").Str
+	return header
 }
