@@ -1,5 +1,9 @@
 package transcript
 
+// A tool call and its result are on different lines, and are paired by the call's id. The span is made when
+// both are known, in whichever order they came. A call without a result is unanswered once its agent has taken
+// another step or was interrupted. Until then it may be running, and a resumed copy of the transcript may answer it.
+
 import (
 	"cmp"
 	"fmt"
@@ -12,6 +16,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -30,22 +35,36 @@ var (
 	})
 )
 
-// toolCall is a tool call that the model made.
+// toolUse is a tool call as a transcript writes it.
+type toolUse struct {
+	// key is the hash of id, and of whatever else makes that unique among all transcripts.
+	key key
+	id  string
+	// name is the tool's or, for an MCP tool, mcp__SERVER__TOOL.
+	name      string
+	arguments string
+}
+
+// toolCall is a tool call that has no span yet.
 type toolCall struct {
 	key key
 	id  string
 	// server is set for an MCP tool.
 	server, tool, arguments string
 
-	agent       *agent
-	response    *response
-	at          moment
-	moves       int
+	// response is the one that made the call.
+	response *response
+	at       moment
+	// step and compactions are the agent's counts at the time of the call.
+	step        int
 	compactions int64
+	// interrupted says that the user stopped the agent while the call was open.
 	interrupted bool
 	// failure is what a line other than the result said went wrong.
 	failure string
 }
+
+func (c *toolCall) agent() *agent { return c.response.turn.agent }
 
 // result is what a call got back.
 type result struct {
@@ -57,52 +76,130 @@ type result struct {
 	subagent string
 }
 
-// splitName takes a name such as mcp__server__tool apart. Either part may hold single underscores.
-func splitName(name string) (server, tool string) {
-	if server, tool, ok := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__"); ok && server != "" && tool != "" {
+// failurePrefix is how the text of a kind of failure starts.
+type failurePrefix struct{ prefix, errorType string }
+
+// errorTypeOf is that of the first prefix which output has, or "".
+func errorTypeOf(output string, prefixes []failurePrefix) string {
+	for _, p := range prefixes {
+		if strings.HasPrefix(output, p.prefix) {
+			return p.errorType
+		}
+	}
+	return ""
+}
+
+// splitToolName takes a name such as mcp__server__tool apart. Either part may hold single underscores.
+func splitToolName(name string) (server, tool string) {
+	server, tool, found := strings.Cut(strings.TrimPrefix(name, "mcp__"), "__")
+	if found && server != "" && tool != "" {
 		return text.Name(server), text.Name(tool)
 	}
 	return "", text.Name(cmp.Or(name, "unknown"))
 }
 
-// openCall adds a call that is new to the history.
-func (r *Reader) openCall(a *agent, resp *response, k key, id, name, arguments string) {
-	c := &toolCall{key: k, id: text.Name(id), arguments: strings.Clone(strings.ToValidUTF8(arguments, "\ufffd")),
-		agent: a, response: resp, at: r.now, moves: a.moves, compactions: a.compactions}
-	c.server, c.tool = splitName(name)
-	r.open[k], a.active = c, r.now
+// openCall adds a call that this transcript has claimed.
+// If its result came first, that is returned too, and the caller finishes the call.
+func (r *Reader) openCall(resp *response, use toolUse) (c *toolCall, early *result) {
+	a := resp.turn.agent
+	a.active = r.now
+
+	server, tool := splitToolName(use.name)
+	c = &toolCall{
+		key:         use.key,
+		id:          text.Name(use.id),
+		server:      server,
+		tool:        tool,
+		arguments:   strings.Clone(validUTF8(use.arguments)), // so that the whole line is not kept
+		response:    resp,
+		at:          r.now,
+		step:        a.steps,
+		compactions: a.compactions,
+	}
+
+	early = r.early[use.key]
+	if early != nil {
+		delete(r.early, use.key)
+	} else {
+		r.open[use.key] = c
+	}
+	return c, early
 }
 
-// answer returns the call that res ends, if that is open. The caller finishes it.
+// answer returns the open call that res ends, which the caller then finishes, or nil.
+// A result whose call no transcript has had yet is kept for openCall.
 func (r *Reader) answer(k key, res *result) *toolCall {
-	c := r.open[k]
-	if _, known := r.history.seen[k]; !known {
+	if !r.history.hasSeen(k) {
 		r.early[k] = res
 	}
-	if delete(r.open, k); c != nil && r.now.time.After(c.agent.active.time) {
-		c.agent.active = r.now
+	c := r.open[k]
+	if c == nil {
+		return nil
+	}
+
+	delete(r.open, k)
+	if a := c.agent(); r.now.time.After(a.active.time) {
+		a.active = r.now
 	}
 	return c
 }
 
-// answerEarly pairs a call that was just opened with a result that came before it.
-func (r *Reader) answerEarly(k key) (*toolCall, *result) {
-	res := r.early[k]
-	if res == nil {
-		return nil, nil
+// finishCall makes the span of a call that has its result.
+func (r *Reader) finishCall(c *toolCall, res *result) {
+	if res.subagent != "" {
+		r.history.launches[keyOf(res.subagent)] = r.callRef(c)
 	}
-	delete(r.early, k)
-	return r.answer(k, res), res
+	if res.errorType == "" && c.failure != "" {
+		res.errorType = attr.ToolError
+		res.text = cmp.Or(res.text, c.failure)
+	}
+
+	if res.errorType == "" {
+		res.put(r.callSpan(c, res.at, attr.OK), attr.ToolResult)
+		return
+	}
+	span := r.callSpan(c, res.at, attr.Error)
+	res.put(span, attr.ErrorText)
+	spans.Fail(span, res.errorType, "")
+
+	failed := finding.FailedCall{Tally: &r.tally, Span: span, Lines: call.Of(span).Lines(), Server: c.server}
+	if cause := outsideCause(res.errorType); cause != "" {
+		failed.ReportCause(cause, res.text)
+	} else {
+		failed.ReportText(res.text)
+	}
 }
 
-func (c *toolCall) place(r *Reader) place {
-	return place{c.response.turn.trace, ids.Span(r.session+c.id, 0, attr.KindCall)}
+// put writes the result's text under an attribute's key, and its size.
+func (res *result) put(span ptrace.Span, attribute string) {
+	span.Attributes().PutStr(attribute, validUTF8(res.text))
+	span.Attributes().PutInt(attr.ResponseSize, int64(len(res.text)))
+}
+
+// outsideCause words an error that is not the tool's fault. It is "" for any other.
+func outsideCause(errorType string) string {
+	switch errorType {
+	case attr.UserRefused:
+		return "was refused by the user"
+	case attr.NotPermitted:
+		return "was not permitted to run"
+	case attr.SiblingCancelled:
+		return "was cancelled because a call beside it failed"
+	default:
+		return ""
+	}
+}
+
+// callRef names the span that a call has or will have.
+func (r *Reader) callRef(c *toolCall) spanRef {
+	return spanRef{trace: c.response.turn.ref.trace, span: ids.Span(r.session+c.id, 0, attr.KindCall)}
 }
 
 func (r *Reader) callSpan(c *toolCall, end moment, outcome string) ptrace.Span {
-	span := r.spanIn(c.agent, c.response.turn, cmp.Or(c.server, r.id.Agent), attr.KindCall, c.at, end)
+	span := r.spanInTurn(c.response.turn, cmp.Or(c.server, r.id.Agent), attr.KindCall, c.at, end)
 	span.SetName(attr.ExecuteTool + " " + c.tool)
-	span.SetSpanID(c.place(r).span)
+	span.SetSpanID(r.callRef(c).span)
+
 	m := span.Attributes()
 	m.PutStr(attr.Operation, attr.ExecuteTool)
 	m.PutStr(attr.Tool, c.tool)
@@ -123,74 +220,71 @@ func (r *Reader) callSpan(c *toolCall, end moment, outcome string) ptrace.Span {
 	return span
 }
 
-func (r *Reader) finish(c *toolCall, res *result) {
-	if res.subagent != "" {
-		r.history.launches[keyOf(res.subagent)] = c.place(r)
-	}
-	if res.errorType == "" && c.failure != "" {
-		res.errorType, res.text = attr.ToolError, cmp.Or(res.text, c.failure)
-	}
-	outcome, payload := attr.OK, attr.ToolResult
-	if res.errorType != "" {
-		outcome, payload = attr.Error, attr.ErrorText
-	}
-	span := r.callSpan(c, res.at, outcome)
-	span.Attributes().PutStr(payload, strings.ToValidUTF8(res.text, "\ufffd"))
-	span.Attributes().PutInt(attr.ResponseSize, int64(len(res.text)))
-	if res.errorType == "" {
-		return
-	}
-	spans.Fail(span, res.errorType, "")
-	failed := finding.FailedCall{Tally: &r.tally, Span: span, Lines: finding.LinesOf(span), Server: c.server}
-	if cause, notItsFault := causes[res.errorType]; notItsFault {
-		failed.ReportCause(cause, res.text)
-	} else {
-		failed.ReportText(res.text)
-	}
-}
-
-// causes word the errors that are not the tool's.
-var causes = map[string]string{
-	attr.UserRefused:      "was refused by the user",
-	attr.NotPermitted:     "was not permitted to run",
-	attr.SiblingCancelled: "was cancelled because a call beside it failed",
-}
-
+// interrupt marks the calls of the agent's present step as stopped by the user.
 func (r *Reader) interrupt(a *agent) {
 	for _, c := range r.open {
-		c.interrupted = c.interrupted || c.agent == a && c.moves == a.moves
+		if c.agent() == a && c.step == a.steps {
+			c.interrupted = true
+		}
 	}
 }
 
-// closeCalls ends the calls that their agents went on without and, if all is set, those that may still be running.
-func (r *Reader) closeCalls(all bool) {
-	for _, c := range slices.SortedFunc(maps.Values(r.open), func(a, b *toolCall) int {
+// mayBeRunning reports whether nothing shows that an open call was given up.
+func (c *toolCall) mayBeRunning() bool { return !c.interrupted && c.step == c.agent().steps }
+
+// closeAbandonedCalls ends the open calls that were interrupted, or that their agents went on without.
+func (r *Reader) closeAbandonedCalls() {
+	for _, c := range r.openCalls() {
+		if !c.mayBeRunning() {
+			r.closeUnanswered(c)
+		}
+	}
+}
+
+func (r *Reader) closeAllCalls() {
+	for _, c := range r.openCalls() {
+		r.closeUnanswered(c)
+	}
+}
+
+// openCalls are in the order of the file.
+func (r *Reader) openCalls() []*toolCall {
+	return slices.SortedFunc(maps.Values(r.open), func(a, b *toolCall) int {
 		return cmp.Or(cmp.Compare(a.at.line, b.at.line), strings.Compare(a.id, b.id))
-	}) {
-		rule, story := finding.Unanswered, "has no result in the transcript, though the conversation went on"
-		switch {
-		case c.interrupted:
-			story = "had no result when the user interrupted it"
-		case c.moves != c.agent.moves:
-		case !all:
-			continue
-		default:
-			rule, story = ruleRunning, "has no result yet; the transcript ends there, so it may be running or awaiting approval"
-		}
-		delete(r.open, c.key)
-		span := r.callSpan(c, c.at, attr.Unanswered)
-		f := rule.Once(r.session+c.id, c.tool, c.at.lines(), c.tool+" "+story)
-		if f.Attach(span); rule == finding.Unanswered {
-			spans.Fail(span, attr.Unanswered, f.Message)
-		}
+	})
+}
+
+// closeUnanswered makes the span of a call that has no result. It is a failure unless the call may be running.
+func (r *Reader) closeUnanswered(c *toolCall) {
+	delete(r.open, c.key)
+
+	rule := finding.Unanswered
+	var what string
+	switch {
+	case c.mayBeRunning():
+		rule = ruleRunning
+		what = "has no result yet; the transcript ends there, so it may be running or awaiting approval"
+	case c.interrupted:
+		what = "had no result when the user interrupted it"
+	default:
+		what = "has no result in the transcript, though the conversation went on"
+	}
+
+	span := r.callSpan(c, c.at, attr.Unanswered)
+	f := rule.Once(r.session+c.id, c.tool, c.at.lines(), c.tool+" "+what)
+	f.Attach(span)
+	if !c.mayBeRunning() {
+		spans.Fail(span, attr.Unanswered, f.Message)
 	}
 }
 
-func (r *Reader) closeOrphans() {
-	for _, res := range slices.SortedFunc(maps.Values(r.early), func(a, b *result) int { return cmp.Compare(a.at.line, b.at.line) }) {
+// reportOrphans reports the results whose calls never came.
+func (r *Reader) reportOrphans() {
+	byLine := func(a, b *result) int { return cmp.Compare(a.at.line, b.at.line) }
+	for _, res := range slices.SortedFunc(maps.Values(r.early), byLine) {
 		f := r.tally.Add(ruleOrphan, "", "", res.at.lines(), res.text)
 		f.Message = fmt.Sprintf("the transcript has %s without a call", text.Count(f.Count, "result"))
-		f.Attach(r.note(attr.KindOrphan, "result without a call", res.at))
+		f.Attach(r.internalSpan(attr.KindOrphan, "result without a call", res.at))
 	}
 	clear(r.early)
 }

@@ -1,8 +1,17 @@
 package transcript
 
+// Claude Code writes a line for each message, and each line names the one before it as its parent.
+// A response of the model takes one assistant line for each of its blocks, all with the same message id.
+// A user line holds either a prompt or the results of tool calls:
+//
+//	{"type":"user","message":{"content":"Build it"}}
+//	{"type":"assistant","message":{"id":"m1","content":[{"type":"tool_use","id":"t1","name":"Bash"}],"usage":{...}}}
+//	{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1","content":"ok"}]}}
+//
+// The ids of lines, messages and calls are unique everywhere, and stay the same in a resumed or forked copy.
+
 import (
 	"cmp"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -11,312 +20,255 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
-	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
-// claude reads the lines of Claude Code.
-type claude struct {
-	*Reader
-	byID map[string]*agent
+// claudeInterruption starts the message that the host writes when the user stops the agent.
+const claudeInterruption = "[Request interrupted by user"
+
+// claudeFailures tell the failures that are not the tool's from those that are.
+var claudeFailures = []failurePrefix{
+	{prefix: "The user doesn't want to", errorType: attr.UserRefused},
+	{prefix: claudeInterruption, errorType: attr.UserRefused},
+	{prefix: "This command requires approval", errorType: attr.NotPermitted},
+	{prefix: "Claude requested permissions", errorType: attr.NotPermitted},
+	{prefix: "Sibling tool call errored", errorType: attr.SiblingCancelled},
+	{prefix: "Cancelled: parallel tool call", errorType: attr.SiblingCancelled},
+}
+
+// claudeDecoder reads the lines of Claude Code.
+type claudeDecoder struct {
+	reader *Reader
+	agents map[string]*agent
 	// sidechains maps lines to their subagents, in files that give those no id.
 	sidechains map[key]*agent
-	// responding holds each agent's latest response, of which more lines may come.
-	responding map[*agent]*response
-	named      bool
+	// responses holds each agent's latest response, of which more lines may come.
+	responses map[*agent]*response
+	// sawSession says that a message has named the conversation and the project.
+	sawSession bool
 }
 
 func newClaudeDecoder(r *Reader) decoder {
 	r.metered = true
-	return &claude{Reader: r, byID: map[string]*agent{}, sidechains: map[key]*agent{}, responding: map[*agent]*response{}}
-}
-
-type claudeLine struct {
-	kind, subtype, uuid, parent, session, agent, cwd string
-	sidechain, injected, apiError                    bool
-	stamp, message, summary, cause                   gjson.Result
-}
-
-func readClaudeLine(line gjson.Result) (l claudeLine) {
-	for key, value := range jsonscan.Members(line.Raw) {
-		switch key {
-		case "type":
-			l.kind = value.Str
-		case "subtype":
-			l.subtype = value.Str
-		case "uuid":
-			l.uuid = value.Str
-		case "parentUuid":
-			l.parent = value.Str
-		case "sessionId":
-			l.session = value.Str
-		case "agentId":
-			l.agent = value.Str
-		case "cwd":
-			l.cwd = value.Str
-		case "isSidechain":
-			l.sidechain = value.Bool()
-		case "isMeta", "isCompactSummary":
-			l.injected = l.injected || value.Bool()
-		case "isApiErrorMessage":
-			l.apiError = value.Bool()
-		case "timestamp":
-			l.stamp = value
-		case "message":
-			l.message = value
-		case "toolUseResult":
-			l.summary = value
-		case "error":
-			l.cause = value
-		}
+	return &claudeDecoder{
+		reader:     r,
+		agents:     map[string]*agent{},
+		sidechains: map[key]*agent{},
+		responses:  map[*agent]*response{},
 	}
-	return l
 }
 
-func (c *claude) decode(line gjson.Result) {
-	l := readClaudeLine(line)
-	if l.kind != "user" && l.kind != "assistant" && l.kind != "system" {
-		if a := c.sidechains[keyOf(l.parent)]; a != nil {
-			c.sidechains[keyOf(l.uuid)] = a
+func (d *claudeDecoder) decode(raw gjson.Result) {
+	r := d.reader
+	line := parseClaudeLine(raw)
+	if line.kind != "user" && line.kind != "assistant" && line.kind != "system" {
+		// Any other line matters only as a link in a subagent's chain.
+		if a := d.sidechains[keyOf(line.parentUUID)]; a != nil {
+			d.sidechains[keyOf(line.uuid)] = a
 		}
 		return
 	}
-	if !c.named && l.session != "" {
-		c.named, c.project = true, text.Name(l.cwd)
-		c.setConversation(l.session)
+
+	if !d.sawSession && line.sessionID != "" {
+		d.sawSession = true
+		r.project = text.Name(line.cwd)
+		r.setConversation(line.sessionID)
 	}
-	if l.uuid == "" {
-		l.uuid = c.session + "-" + strconv.FormatInt(c.now.line, 10)
+	if line.uuid == "" {
+		line.uuid = r.lineID()
 	}
-	c.setTime(l.stamp)
-	switch a := c.agentOf(&l); {
-	case l.kind == "user":
-		c.takeUser(a, &l)
-	case l.kind == "assistant":
-		c.takeAssistant(a, &l)
-	case l.subtype == "compact_boundary":
+	r.setTime(line.timestamp)
+
+	a := d.agentOf(&line)
+	switch {
+	case line.kind == "user":
+		d.decodeUser(a, &line)
+	case line.kind == "assistant":
+		d.decodeAssistant(a, &line)
+	case line.subtype == "compact_boundary":
 		a.compactions++
-	case l.subtype == "api_error" && c.first(keyOf(l.uuid)):
-		c.apiError(a, true, describeError(l.cause))
-	}
-}
-
-func describeError(cause gjson.Result) string {
-	said := cmp.Or(cause.Get("error.error.message").Str, cause.Get("error.message").Str, cause.Get("message").Str)
-	if status := cause.Get("status"); status.Exists() {
-		return strings.TrimSpace("status " + status.String() + " " + said)
-	}
-	return cmp.Or(said, cause.String())
-}
-
-func (c *claude) agentOf(l *claudeLine) *agent {
-	id := ""
-	if l.sidechain {
-		id = l.agent
-	}
-	inline := l.sidechain && id == ""
-	a := c.byID[id]
-	if inline {
-		a = cmp.Or(c.sidechains[keyOf(l.parent)], c.sidechains[keyOf(l.uuid)])
-		id = l.uuid
-	}
-	if a == nil {
-		a = c.addAgent(id)
-		if c.byID[strings.Clone(id)] = a; l.sidechain && a.launch.trace.IsEmpty() {
-			a.launch = c.launchOf(call.ContentText(l.message.Get("content")))
+	case line.subtype == "api_error":
+		if r.claim(keyOf(line.uuid)) {
+			r.apiRetry(a, line.describeCause())
 		}
 	}
-	if inline {
-		c.sidechains[keyOf(l.uuid)] = a
+}
+
+func (d *claudeDecoder) flush() {
+	for _, a := range d.reader.agents {
+		d.chargeResponse(a)
+	}
+}
+
+// agentOf returns the agent whose line this is, and adds it if it is new.
+func (d *claudeDecoder) agentOf(line *claudeLine) *agent {
+	if line.isSidechain && line.agentID == "" {
+		// Such a subagent is known by its chain of parents, and goes by the id of its first line.
+		a := cmp.Or(d.sidechains[keyOf(line.parentUUID)], d.sidechains[keyOf(line.uuid)])
+		if a == nil {
+			a = d.addAgent(line.uuid, line)
+		}
+		d.sidechains[keyOf(line.uuid)] = a
+		return a
+	}
+
+	id := mainAgent
+	if line.isSidechain {
+		id = line.agentID
+	}
+	if a := d.agents[id]; a != nil {
+		return a
+	}
+	return d.addAgent(id, line)
+}
+
+func (d *claudeDecoder) addAgent(id string, first *claudeLine) *agent {
+	a := d.reader.addAgent(id)
+	d.agents[strings.Clone(id)] = a
+	if first.isSidechain && a.launch.trace.IsEmpty() {
+		a.launch = d.findLaunch(call.ContentText(first.message.Get("content")))
 	}
 	return a
 }
 
-// launchOf finds the call in this file that gave a subagent its prompt, or else the turn that it is part of.
-func (c *claude) launchOf(prompt string) place {
-	var latest *toolCall
-	for _, open := range c.open {
-		if prompt != "" && gjson.Get(open.arguments, "prompt").Str == prompt && (latest == nil || open.id > latest.id) {
-			latest = open
+// findLaunch finds the open call that gave a subagent its prompt, or else the main agent's turn.
+func (d *claudeDecoder) findLaunch(prompt string) spanRef {
+	var launch *toolCall
+	for _, c := range d.reader.open {
+		if prompt == "" || gjson.Get(c.arguments, "prompt").Str != prompt {
+			continue
+		}
+		// Of several, the same one is taken whatever the order of the map.
+		if launch == nil || c.id > launch.id {
+			launch = c
 		}
 	}
-	switch main := c.byID[""]; {
-	case latest != nil:
-		return latest.place(c.Reader)
-	case main != nil && main.turn != nil:
-		main.turn.used = true
-		return main.turn.place
+	if launch != nil {
+		return d.reader.callRef(launch)
 	}
-	return place{}
+
+	if main := d.agents[mainAgent]; main != nil && main.turn != nil {
+		main.turn.hasChildren = true
+		return main.turn.ref
+	}
+	return spanRef{}
 }
 
-func (c *claude) takeUser(a *agent, l *claudeLine) {
-	content, answers := l.message.Get("content"), false
+func (d *claudeDecoder) decodeUser(a *agent, line *claudeLine) {
+	content := line.message.Get("content")
+	hasResults := false
 	if content.IsArray() {
-		for block := range jsonscan.Elements(content.Raw) {
-			if c.takeResult(block, l) {
-				answers = true
+		for raw := range jsonscan.Elements(content.Raw) {
+			if block := parseClaudeBlock(raw); block.kind == "tool_result" {
+				hasResults = true
+				d.decodeResult(&block, line)
 			}
 		}
 	}
-	if answers || l.injected {
+	if hasResults || line.isInjected {
 		return
 	}
-	switch said := withoutReminders(call.ContentText(content)); {
-	case strings.HasPrefix(said, "[Request interrupted by user"):
-		c.interrupt(a)
-	case said != "":
-		c.endResponse(a)
-		c.startTurn(a, l.uuid)
+
+	switch prompt := claudeText(content); {
+	case strings.HasPrefix(prompt, claudeInterruption):
+		d.reader.interrupt(a)
+	case prompt != "":
+		d.chargeResponse(a)
+		d.reader.startTurn(a, line.uuid)
 	}
 }
 
-var claudeFailures = []opening{
-	{"The user doesn't want to", attr.UserRefused},
-	{"[Request interrupted by user", attr.UserRefused},
-	{"This command requires approval", attr.NotPermitted},
-	{"Claude requested permissions", attr.NotPermitted},
-	{"Sibling tool call errored", attr.SiblingCancelled},
-	{"Cancelled: parallel tool call", attr.SiblingCancelled},
-	{"", attr.ToolError},
-}
+func (d *claudeDecoder) decodeResult(block *claudeBlock, line *claudeLine) {
+	res := &result{at: d.reader.now, text: claudeText(block.content)}
+	if block.isError {
+		res.text = strings.TrimPrefix(res.text, "<tool_use_error>")
+		res.text = strings.TrimSuffix(res.text, "</tool_use_error>")
+		res.errorType = cmp.Or(errorTypeOf(res.text, claudeFailures), attr.ToolError)
+	}
 
-// takeResult reports whether block is a tool's result.
-func (c *claude) takeResult(block gjson.Result, l *claudeLine) bool {
-	var kind, id string
-	var content gjson.Result
-	failed := false
-	for key, value := range jsonscan.Members(block.Raw) {
-		switch key {
-		case "type":
-			kind = value.Str
-		case "tool_use_id":
-			id = value.Str
-		case "content":
-			content = value
-		case "is_error":
-			failed = value.Bool()
-		}
+	c := d.reader.answer(keyOf(block.toolUseID), res)
+	// toolUseResult can be large, so it is searched only where the call may have started a subagent.
+	if c == nil || c.tool == "Task" || c.tool == "Agent" {
+		res.subagent = line.toolUseResult.Get("agentId").Str
 	}
-	if kind != "tool_result" {
-		return false
-	}
-	res := &result{at: c.now, text: withoutReminders(call.ContentText(content))}
-	if failed {
-		res.text = strings.TrimSuffix(strings.TrimPrefix(res.text, "<tool_use_error>"), "</tool_use_error>")
-		res.errorType = errorTypeOf(res.text, claudeFailures)
-	}
-	open := c.answer(keyOf(id), res)
-	if open == nil || open.tool == "Task" || open.tool == "Agent" {
-		res.subagent = l.summary.Get("agentId").Str
-	}
-	if open != nil {
-		c.finish(open, res)
-	}
-	return true
-}
-
-// withoutReminders drops what the host appends for the model, which differs between equal results.
-func withoutReminders(s string) string {
-	for {
-		before, rest, found := strings.Cut(s, "<system-reminder>")
-		_, after, closed := strings.Cut(rest, "</system-reminder>")
-		if !found || !closed {
-			return strings.TrimSpace(s)
-		}
-		s = before + after
+	if c != nil {
+		d.reader.finishCall(c, res)
 	}
 }
 
-func (c *claude) takeAssistant(a *agent, l *claudeLine) {
-	var id, model string
-	var content, usage gjson.Result
-	for key, value := range jsonscan.Members(l.message.Raw) {
-		switch key {
-		case "id":
-			id = value.Str
-		case "model":
-			model = value.Str
-		case "content":
-			content = value
-		case "usage":
-			usage = value
+func (d *claudeDecoder) decodeAssistant(a *agent, line *claudeLine) {
+	r := d.reader
+	message := parseClaudeMessage(line.message)
+	message.id = cmp.Or(message.id, line.uuid)
+	if line.isAPIError {
+		if r.claim(keyOf(line.uuid)) {
+			r.apiError(a, call.ContentText(message.content))
 		}
 	}
-	if l.apiError && c.first(keyOf(l.uuid)) {
-		c.apiError(a, false, call.ContentText(content))
-	}
-	id = cmp.Or(id, l.uuid)
-	resp := c.responding[a]
-	if resp == nil || resp.id != id {
-		c.endResponse(a)
-		resp = c.startResponse(a, id)
-		if _, again := c.history.spent[keyOf(id)]; again || model == "<synthetic>" {
-			a.moves-- // the model has not moved on
-		}
-		c.responding[a], resp.model = resp, text.Name(model)
-	}
-	resp.to, a.active = c.now, c.now
+
+	resp := d.responseOf(a, &message)
+	resp.to = r.now
+	a.active = r.now
 	// Each line of a response repeats its usage, and the last has the whole output.
-	if spent := claudeTokens(usage); model != "<synthetic>" && spent.Total() >= resp.tokens.Total() {
+	if spent := claudeTokens(message.usage); !message.isSynthetic() && spent.Total() >= resp.tokens.Total() {
 		resp.tokens = spent
 	}
-	if content.IsArray() {
-		for block := range jsonscan.Elements(content.Raw) {
-			c.takeCall(a, resp, block)
-		}
-	}
-}
 
-func (c *claude) takeCall(a *agent, resp *response, block gjson.Result) {
-	if block.Get("type").Str != "tool_use" {
-		return
-	}
-	id := block.Get("id").Str
-	if k := keyOf(id); c.first(k) || c.takeOver(k) {
-		c.openCall(a, resp, k, id, block.Get("name").Str, cmp.Or(block.Get("input").Raw, "{}"))
-		if open, res := c.answerEarly(k); open != nil {
-			c.finish(open, res)
-		}
-	}
-}
-
-func claudeTokens(usage gjson.Result) (spent run.Tokens) {
-	for key, value := range usage.All() {
-		switch key.Str {
-		case "input_tokens":
-			spent.Input += value.Int()
-		case "output_tokens":
-			spent.Output += value.Int()
-		case "cache_read_input_tokens":
-			spent.CacheRead += value.Int()
-		case "cache_creation_input_tokens":
-			spent.CacheWrite += value.Int()
-		case "iterations":
-			for _, iteration := range value.Array() {
-				if iteration.Get("type").Str == "advisor_message" { // the others restate the same spend
-					spent = spent.Plus(claudeTokens(iteration))
-				}
+	if message.content.IsArray() {
+		for block := range jsonscan.Elements(message.content.Raw) {
+			if block.Get("type").Str == "tool_use" {
+				d.decodeCall(resp, block)
 			}
 		}
 	}
-	return spent
 }
 
-// endResponse charges what the agent's latest response spent, beyond what any copy of it was charged.
-func (c *claude) endResponse(a *agent) {
-	resp := c.responding[a]
+// responseOf returns the response that a message is part of, and starts it if it is not the agent's latest.
+func (d *claudeDecoder) responseOf(a *agent, message *claudeMessage) *response {
+	resp := d.responses[a]
+	if resp != nil && resp.id == message.id {
+		return resp
+	}
+	d.chargeResponse(a)
+
+	// A copy of an earlier response, or a message of the host's, is no sign that the model went on.
+	_, isCopy := d.reader.history.charged[keyOf(message.id)]
+	if isCopy || message.isSynthetic() {
+		resp = d.reader.newResponse(a, message.id)
+	} else {
+		resp = d.reader.startResponse(a, message.id)
+	}
+	resp.model = text.Name(message.model)
+	d.responses[a] = resp
+	return resp
+}
+
+func (d *claudeDecoder) decodeCall(resp *response, block gjson.Result) {
+	id := block.Get("id").Str
+	k := keyOf(id)
+	if !d.reader.claimCall(k) {
+		return
+	}
+
+	c, early := d.reader.openCall(resp, toolUse{
+		key:       k,
+		id:        id,
+		name:      block.Get("name").Str,
+		arguments: cmp.Or(block.Get("input").Raw, "{}"),
+	})
+	if early != nil {
+		d.reader.finishCall(c, early)
+	}
+}
+
+// chargeResponse charges what the agent's latest response spent, beyond what it or a copy was charged before.
+func (d *claudeDecoder) chargeResponse(a *agent) {
+	resp := d.responses[a]
 	if resp == nil {
 		return
 	}
 	k := keyOf(resp.id)
-	if charged := c.history.spent[k]; resp.tokens.Total() > charged.Total() {
-		c.charge(a, resp, resp.tokens.Minus(charged))
-		c.history.spent[k] = resp.tokens
-	}
-}
-
-func (c *claude) flush() {
-	for _, a := range c.agents {
-		c.endResponse(a)
+	if charged := d.reader.history.charged[k]; resp.tokens.Total() > charged.Total() {
+		d.reader.charge(resp, resp.tokens.Minus(charged))
+		d.reader.history.charged[k] = resp.tokens
 	}
 }

@@ -1,250 +1,262 @@
 package transcript
 
+// A Codex transcript is one thread, so it has one agent. Its lines are the items that the model read and wrote,
+// and the events that the user saw:
+//
+//	{"type":"event_msg","payload":{"type":"user_message"}}
+//	{"type":"response_item","payload":{"type":"function_call","call_id":"c1","name":"shell"}}
+//	{"type":"response_item","payload":{"type":"function_call_output","call_id":"c1","output":"ok"}}
+//	{"type":"event_msg","payload":{"type":"token_count","info":{...}}}
+//
+// Responses have no ids: one starts with the model's first item after a prompt or a result. Its tokens may be
+// reported only after the results of its calls, so finished calls wait for them. Call ids are unique only within a
+// thread, and a fork repeats the lines of its ancestors, so an id counts if none of those threads has had it.
+
 import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/model/call"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
-// rollout reads the lines of Codex, in the bare layout and the wrapped one.
-type rollout struct {
-	*Reader
-	agent *agent
+// codexDecoder reads the lines of Codex, in the bare layout and the wrapped one.
+type codexDecoder struct {
+	reader *Reader
+	agent  *agent
+	// thread is the id of the conversation, and ancestors are the threads whose history it repeats.
+	thread    string
+	ancestors []string
+	// model is the one in use.
 	model string
-	// ancestors are the threads whose history this one repeats.
-	ancestors  []string
-	introduced bool
-	// announced says that the turn began with task_started, and its prompt is still to come.
-	announced bool
+	// sawHeader says that the thread's own session_meta has been read. Any later one is an ancestor's.
+	sawHeader bool
+	// awaitsPrompt says that task_started began the turn, so that the next prompt does not begin another.
+	awaitsPrompt bool
 
+	// response is the latest of this turn, or nil.
 	response *response
 	// answered says that a result has come, so the model's next item starts a response.
 	answered bool
-	// held are the calls that wait to learn what their response spent.
-	held     []func()
-	failures int
-	meter
+	// held are the answered calls that wait to learn what their response spent.
+	held []answeredCall
+	// failedRequests counts the error events.
+	failedRequests int
+	usage          codexUsage
+}
+
+type answeredCall struct {
+	call   *toolCall
+	result *result
 }
 
 func newCodexDecoder(r *Reader) decoder {
-	c := &rollout{Reader: r}
+	d := &codexDecoder{reader: r, thread: r.id.Conversation}
 	if parent := r.id.Parent; parent != "" {
 		r.run = cmp.Or(r.history.runs[keyOf(parent)], run.OfConversation(parent))
-		c.agent = r.addAgent(r.id.Conversation)
+		d.agent = r.addAgent(d.thread)
 	} else {
-		c.agent = r.addAgent("")
+		d.agent = r.addAgent(mainAgent)
 	}
-	r.history.runs[keyOf(r.id.Conversation)] = r.run
-	return c
+	r.history.runs[keyOf(d.thread)] = r.run
+	return d
 }
 
-func (c *rollout) decode(line gjson.Result) {
+func (d *codexDecoder) decode(line gjson.Result) {
 	var kind string
 	var payload gjson.Result
-	for key, value := range jsonscan.Members(line.Raw) {
-		switch key {
+	for name, value := range jsonscan.Members(line.Raw) {
+		switch name {
 		case "timestamp":
-			c.setTime(value)
+			d.reader.setTime(value)
 		case "type":
 			kind = value.Str
 		case "payload":
 			payload = value
 		}
 	}
-	c.metered = c.metered || payload.IsObject()
+	if isWrapped := payload.IsObject(); isWrapped {
+		d.reader.metered = true
+	}
+
 	switch kind {
 	case "session_meta":
-		c.takeMeta(payload)
+		d.decodeHeader(payload)
 	case "turn_context":
-		c.model = text.Name(payload.Get("model").Str)
+		d.model = text.Name(payload.Get("model").Str)
 	case "compacted":
-		c.agent.compactions++
+		d.agent.compactions++
 	case "token_usage_record":
-		c.takeRecord(payload)
+		d.decodeUsageRecord(payload)
 	case "event_msg":
-		c.takeEvent(payload)
+		d.decodeEvent(payload)
 	case "response_item":
-		c.takeItem(payload)
+		d.decodeItem(payload)
 	default:
-		if !payload.Exists() {
-			c.takeItem(line)
+		if isBare := !payload.Exists(); isBare {
+			d.decodeItem(line)
 		}
 	}
 }
 
-func (c *rollout) takeMeta(meta gjson.Result) {
-	if !c.introduced {
-		c.introduced, c.project, c.agent.name = true, text.Name(meta.Get("cwd").Str), text.Name(meta.Get("agent_nickname").Str)
-		c.inherit(meta.Get("forked_from_id").Str)
-		if meta.Get("subagent_history_start_ordinal").Exists() {
-			c.inherit(c.id.Parent)
-		}
+func (d *codexDecoder) flush() {
+	for _, held := range d.held {
+		d.reader.finishCall(held.call, held.result)
+	}
+	d.held = nil
+}
+
+func (d *codexDecoder) decodeHeader(meta gjson.Result) {
+	if d.sawHeader {
+		d.decodeAncestorHeader(meta.Get("id").Str)
 		return
 	}
-	id := meta.Get("id").Str
-	if _, known := c.history.runs[keyOf(id)]; !known && id != "" && len(c.ancestors) <= 1 {
-		c.warnOfReplay(id)
-	}
-	c.inherit(id)
-}
+	d.sawHeader = true
+	d.reader.project = text.Name(meta.Get("cwd").Str)
+	d.agent.name = text.Name(meta.Get("agent_nickname").Str)
 
-func (c *rollout) inherit(thread string) {
-	if thread != "" && thread != c.id.Conversation && !slices.Contains(c.ancestors, thread) {
-		c.ancestors = append(c.ancestors, strings.Clone(thread))
+	d.addAncestor(meta.Get("forked_from_id").Str)
+	if repeatsParent := meta.Get("subagent_history_start_ordinal").Exists(); repeatsParent {
+		d.addAncestor(d.reader.id.Parent)
 	}
 }
 
-// own reports whether an id is new to this thread and those that it repeats. Unrelated threads may share ids and numbers.
-func (c *rollout) own(id string) bool {
-	return c.first(keyOf(c.id.Conversation, id)) && !c.inherited(id)
+// decodeAncestorHeader warns if the nearest ancestor was not read, since its history then counts as this thread's.
+func (d *codexDecoder) decodeAncestorHeader(ancestor string) {
+	r := d.reader
+	_, wasRead := r.history.runs[keyOf(ancestor)]
+	isNearest := len(d.ancestors) <= 1
+	if ancestor != "" && isNearest && !wasRead {
+		message := fmt.Sprintf(
+			"this fork repeats the history of %s, which is not among the inputs, so its totals include that history",
+			text.Name(ancestor))
+		f := finding.Partial.Once(r.session+"fork", "", r.now.lines(), message)
+		f.Attach(r.internalSpan(attr.KindStart, "fork", r.now))
+	}
+	d.addAncestor(ancestor)
 }
 
-func (c *rollout) inherited(id string) bool {
-	return slices.ContainsFunc(c.ancestors, func(thread string) bool { return c.history.seen[keyOf(thread, id)] != 0 })
+func (d *codexDecoder) addAncestor(thread string) {
+	if thread != "" && thread != d.thread && !slices.Contains(d.ancestors, thread) {
+		d.ancestors = append(d.ancestors, strings.Clone(thread))
+	}
 }
 
-func (c *rollout) takeEvent(event gjson.Result) {
+// keyOf is the key of an id in this thread. Unrelated threads may share ids.
+func (d *codexDecoder) keyOf(id string) key { return keyOf(d.thread, id) }
+
+// claim remembers an id, and reports whether it is new to this thread and to its ancestors.
+func (d *codexDecoder) claim(id string) bool {
+	isNew := d.reader.claim(d.keyOf(id))
+	return isNew && !d.isInherited(id)
+}
+
+func (d *codexDecoder) isInherited(id string) bool {
+	return slices.ContainsFunc(d.ancestors, func(ancestor string) bool {
+		return d.reader.history.hasSeen(keyOf(ancestor, id))
+	})
+}
+
+func (d *codexDecoder) decodeEvent(event gjson.Result) {
 	switch event.Get("type").Str {
 	case "task_started":
-		c.prompt(event.Get("turn_id").Str)
-		c.announced = true
+		d.startTurn(event.Get("turn_id").Str)
+		d.awaitsPrompt = true
 	case "user_message":
-		c.takePrompt()
+		d.decodePrompt()
 	case "item_completed":
-		switch item := event.Get("item"); item.Get("type").Str {
-		case "UserMessage":
-			c.takePrompt()
-		case "McpToolCall":
-			c.takeMCPEnd(item.Get("id").Str, item, item.Get("status").Str == "failed" || item.Get("result.isError").Bool(), item.Get("error.message").Str)
-		}
+		d.decodeCompletedItem(event.Get("item"))
 	case "mcp_tool_call_end":
-		outcome := event.Get("result")
-		c.takeMCPEnd(event.Get("call_id").Str, event.Get("invocation"), outcome.Get("Err").Exists() || outcome.Get("Ok.isError").Bool(), outcome.Get("Err").String())
+		d.decodeMCPCallEnd(event)
 	case "token_count":
-		c.takeCount(event.Get("info"))
+		d.decodeTokenCount(event.Get("info"))
 	case "task_complete":
-		c.agent.moves++
+		d.agent.steps++
 	case "turn_aborted":
-		c.interrupt(c.agent)
-	case "error", "stream_error":
-		said := event.Get("message").Str
-		if c.failures++; c.own(fmt.Sprint("error", c.failures, said, c.totals)) { // a fork gives it a new time
-			c.apiError(c.agent, event.Get("type").Str != "error", said)
-		}
+		d.reader.interrupt(d.agent)
+	case "error":
+		d.decodeFailedRequest(event, d.reader.apiError)
+	case "stream_error":
+		d.decodeFailedRequest(event, d.reader.apiRetry)
 	}
 }
 
-func (c *rollout) takePrompt() {
-	if !c.announced {
-		c.prompt("")
-	}
-	c.announced = false
-}
-
-func (c *rollout) prompt(turn string) {
-	c.flush()
-	c.response, c.unclaimed = nil, run.Tokens{}
-	c.startTurn(c.agent, turn)
-}
-
-// takeMCPEnd takes the true names and the outcome of a call, whose output has neither.
-func (c *rollout) takeMCPEnd(id string, invocation gjson.Result, failed bool, said string) {
-	open := c.open[keyOf(c.id.Conversation, id)]
-	if open == nil {
-		return
-	}
-	if server, tool := invocation.Get("server").Str, invocation.Get("tool").Str; server != "" && tool != "" {
-		open.server, open.tool = text.Name(server), text.Name(tool)
-	}
-	if failed {
-		open.failure = strings.Clone(cmp.Or(said, "the call failed"))
+func (d *codexDecoder) decodeFailedRequest(event gjson.Result, report func(a *agent, cause string)) {
+	cause := event.Get("message").Str
+	d.failedRequests++
+	// The event has no id, and a fork gives it a new time, so it goes by its place in the thread.
+	id := fmt.Sprint("error", d.failedRequests, cause, d.usage.totalsID)
+	if d.claim(id) {
+		report(d.agent, cause)
 	}
 }
 
-func (c *rollout) takeItem(item gjson.Result) {
-	switch kind := item.Get("type").Str; kind {
-	case "message":
-		if item.Get("role").Str == "assistant" {
-			c.respond()
-		} else if !c.metered && item.Get("role").Str == "user" {
-			c.takeBarePrompt(call.ContentText(item.Get("content")))
-		}
-	case "reasoning":
-		c.respond()
-	case "function_call", "custom_tool_call", "local_shell_call", "tool_search_call":
-		c.takeCall(kind, item)
-	case "function_call_output", "custom_tool_call_output", "tool_search_output":
-		id := item.Get("call_id").Str
-		res := readOutput(cmp.Or(call.ContentText(item.Get("output")), item.Get("tools").Raw))
-		res.at, c.answered = c.now, true
-		if open := c.answer(keyOf(c.id.Conversation, id), res); open != nil {
-			c.hold(open, res)
-		}
+func (d *codexDecoder) decodePrompt() {
+	if !d.awaitsPrompt {
+		d.startTurn("")
 	}
+	d.awaitsPrompt = false
 }
 
-// takeBarePrompt goes by the text, since the bare layout has no events.
-func (c *rollout) takeBarePrompt(said string) {
-	if _, rest, found := strings.Cut(said, "<cwd>"); found && c.project == "" {
+// decodeBarePrompt goes by the text of a user message, since the bare layout has no events.
+func (d *codexDecoder) decodeBarePrompt(message string) {
+	if _, rest, found := strings.Cut(message, "<cwd>"); found && d.reader.project == "" {
 		cwd, _, _ := strings.Cut(rest, "</cwd>")
-		c.project = text.Name(cwd)
+		d.reader.project = text.Name(cwd)
 	}
-	if !strings.HasPrefix(said, "<user_instructions>") && !strings.HasPrefix(said, "<environment_context>") {
-		c.prompt("")
-	}
-}
-
-// respond returns the response that an item of the model's is part of.
-func (c *rollout) respond() *response {
-	if c.response == nil || c.answered {
-		c.flush()
-		c.response, c.answered = c.startResponse(c.agent, c.session+"-"+strconv.FormatInt(c.now.line, 10)), false
-		c.response.tokens, c.unclaimed = c.unclaimed, run.Tokens{}
-	}
-	c.response.to = c.now
-	return c.response
-}
-
-func (c *rollout) takeCall(kind string, item gjson.Result) {
-	resp := c.respond()
-	id := cmp.Or(item.Get("call_id").Str, item.Get("id").Str)
-	if !c.own(id) && !c.takeOver(keyOf(c.id.Conversation, id)) {
-		return
-	}
-	name := cmp.Or(item.Get("name").Str, strings.TrimSuffix(kind, "_call"))
-	if namespace := item.Get("namespace").Str; strings.HasPrefix(namespace, "mcp__") {
-		name = strings.TrimSuffix(namespace, "__") + "__" + strings.TrimLeft(name, "_")
-	} else if namespace != "" {
-		name = namespace + "." + name
-	}
-	k := keyOf(c.id.Conversation, id)
-	c.openCall(c.agent, resp, k, id, name, cmp.Or(item.Get("arguments").String(), item.Get("input").String(), item.Get("action").Raw, "{}"))
-	if open, res := c.answerEarly(k); open != nil {
-		c.hold(open, res)
+	fromHost := strings.HasPrefix(message, "<user_instructions>") || strings.HasPrefix(message, "<environment_context>")
+	if !fromHost {
+		d.startTurn("")
 	}
 }
 
-func (c *rollout) hold(open *toolCall, res *result) {
-	if strings.HasSuffix(open.tool, "spawn_agent") {
-		res.subagent = gjson.Get(res.text, "agent_id").Str
-	}
-	if c.held = append(c.held, func() { c.finish(open, res) }); open.response.tokens.Total() > 0 {
-		c.flush()
+func (d *codexDecoder) startTurn(id string) {
+	d.flush()
+	d.response = nil
+	d.usage.early = run.Tokens{}
+	d.reader.startTurn(d.agent, id)
+}
+
+func (d *codexDecoder) decodeCompletedItem(item gjson.Result) {
+	switch item.Get("type").Str {
+	case "UserMessage":
+		d.decodePrompt()
+	case "McpToolCall":
+		c := d.nameMCPCall(item.Get("id").Str, item)
+		failed := item.Get("status").Str == "failed" || item.Get("result.isError").Bool()
+		if c != nil && failed {
+			c.failure = codexFailure(item.Get("error.message").Str)
+		}
 	}
 }
 
-func (c *rollout) flush() {
-	for _, finish := range c.held {
-		finish()
+func (d *codexDecoder) decodeMCPCallEnd(event gjson.Result) {
+	c := d.nameMCPCall(event.Get("call_id").Str, event.Get("invocation"))
+	outcome := event.Get("result")
+	failed := outcome.Get("Err").Exists() || outcome.Get("Ok.isError").Bool()
+	if c != nil && failed {
+		c.failure = codexFailure(outcome.Get("Err").String())
 	}
-	c.held = nil
 }
+
+// nameMCPCall gives an open call the true names of its server and tool, which only the event of its end has.
+// It returns the call, or nil if that is not open.
+func (d *codexDecoder) nameMCPCall(id string, invocation gjson.Result) *toolCall {
+	c := d.reader.open[d.keyOf(id)]
+	server := invocation.Get("server").Str
+	tool := invocation.Get("tool").Str
+	if c != nil && server != "" && tool != "" {
+		c.server = text.Name(server)
+		c.tool = text.Name(tool)
+	}
+	return c
+}
+
+func codexFailure(message string) string { return strings.Clone(cmp.Or(message, "the call failed")) }

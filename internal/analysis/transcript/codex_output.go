@@ -1,5 +1,16 @@
 package transcript
 
+// Codex sets no flag on a failed call, so the outcome is read from the text of its output. That of a command is
+// JSON with an exit code in its metadata, or starts with a header:
+//
+//	Chunk ID: 0a
+//	Wall time: 1 seconds
+//	Process exited with code 2
+//	Output:
+//	no rule
+//
+// Most of a header differs on every run, which would hide a loop. So the result is "Exit code 2\nno rule".
+
 import (
 	"slices"
 	"strings"
@@ -9,61 +20,83 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 )
 
-// Codex sets no flag on a failure. These are the sentences that it starts one with.
-var codexFailures = []opening{
-	{"patch rejected by user", attr.UserRefused},
-	{"exec command rejected by user", attr.UserRefused},
-	{"aborted", attr.UserRefused},
-	{"patch rejected", attr.NotPermitted},
-	{"exec command rejected", attr.NotPermitted},
-	{"failed in sandbox", attr.ToolError},
-	{"execution error", attr.ToolError},
-	{"apply_patch verification failed", attr.ToolError},
-	{"failed to parse function arguments", attr.ToolError},
-	{"unsupported call", attr.ToolError},
-	{"Script failed", attr.ToolError},
-	{"Full-history forked agents inherit", attr.ToolError},
+// codexFailures are the sentences with which Codex starts the output of a call that failed.
+var codexFailures = []failurePrefix{
+	{prefix: "patch rejected by user", errorType: attr.UserRefused},
+	{prefix: "exec command rejected by user", errorType: attr.UserRefused},
+	{prefix: "aborted", errorType: attr.UserRefused},
+	{prefix: "patch rejected", errorType: attr.NotPermitted},
+	{prefix: "exec command rejected", errorType: attr.NotPermitted},
+	{prefix: "failed in sandbox", errorType: attr.ToolError},
+	{prefix: "execution error", errorType: attr.ToolError},
+	{prefix: "apply_patch verification failed", errorType: attr.ToolError},
+	{prefix: "failed to parse function arguments", errorType: attr.ToolError},
+	{prefix: "unsupported call", errorType: attr.ToolError},
+	{prefix: "Script failed", errorType: attr.ToolError},
+	{prefix: "Full-history forked agents inherit", errorType: attr.ToolError},
 }
 
-var headerStarts = []string{"Exit code:", "Command:", "Chunk ID:", "Wall time", "Process ", "Script "}
+// codexHeaderStarts are the first words of the headers that the versions of Codex write.
+var codexHeaderStarts = []string{"Exit code:", "Command:", "Chunk ID:", "Wall time", "Process ", "Script "}
 
-// readOutput finds the outcome in a call's output, and leaves out the parts of its header that differ on every run.
-func readOutput(output string) *result {
-	res := &result{text: output, errorType: errorTypeOf(output, codexFailures)}
-	code := ""
+func parseCodexOutput(output string) *result {
+	if message, aborted := cutAbortedCommand(output); aborted {
+		return &result{text: message, errorType: attr.UserRefused}
+	}
+
+	body, exitCode := splitCommandOutput(output)
+	if exitCode != "" && exitCode != "0" {
+		return &result{text: "Exit code " + exitCode + "\n" + body, errorType: attr.ToolError}
+	}
+	return &result{text: body, errorType: errorTypeOf(output, codexFailures)}
+}
+
+// cutAbortedCommand takes the time off the output of a command that the user stopped.
+func cutAbortedCommand(output string) (message string, aborted bool) {
+	if !strings.HasPrefix(output, "Wall time") {
+		return "", false
+	}
+	_, message, _ = strings.Cut(output, "\n")
+	return message, strings.HasPrefix(message, "aborted") && !strings.Contains(output, "\nOutput:")
+}
+
+// splitCommandOutput returns what a command printed, and its exit code or "". Any other output is all body.
+func splitCommandOutput(output string) (body, exitCode string) {
 	if strings.HasPrefix(output, "{") {
-		if metadata := gjson.Get(output, "metadata"); metadata.Get("exit_code").Exists() {
-			code, res.text = metadata.Get("exit_code").String(), gjson.Get(output, "output").String()
+		code := gjson.Get(output, "metadata").Get("exit_code")
+		if !code.Exists() {
+			return output, ""
 		}
-	} else if slices.ContainsFunc(headerStarts, func(start string) bool { return strings.HasPrefix(output, start) }) {
-		code = res.readHeader(output)
+		return gjson.Get(output, "output").String(), code.String()
 	}
-	if code != "" && code != "0" {
-		res.errorType, res.text = attr.ToolError, "Exit code "+code+"\n"+res.text
+
+	startsOutput := func(start string) bool { return strings.HasPrefix(output, start) }
+	if !slices.ContainsFunc(codexHeaderStarts, startsOutput) {
+		return output, ""
 	}
-	return res
+	header, body, hasBody := strings.Cut(output, "\nOutput:")
+	if !hasBody {
+		return output, exitCodeIn(header)
+	}
+
+	body = strings.TrimPrefix(body, "\n")
+	for line := range strings.SplitSeq(header, "\n") {
+		if strings.HasPrefix(line, "Process running") {
+			body = "Process running\n" + body
+		}
+	}
+	return body, exitCodeIn(header)
 }
 
-// readHeader returns the exit code. It looks no further than the header, since the body can quote such lines.
-func (res *result) readHeader(output string) (code string) {
-	header, body, found := strings.Cut(output, "\nOutput:")
-	if !found {
-		if _, rest, _ := strings.Cut(output, "\n"); strings.HasPrefix(output, "Wall time") && strings.HasPrefix(rest, "aborted") {
-			res.text, res.errorType = rest, attr.UserRefused
-			return ""
-		}
-	} else {
-		res.text = strings.TrimPrefix(body, "\n")
-	}
+// exitCodeIn must be given only the header, since the body can quote such lines.
+func exitCodeIn(header string) string {
+	var exitCode string
 	for line := range strings.SplitSeq(header, "\n") {
 		for _, prefix := range []string{"Exit code:", "Process exited with code"} {
-			if rest, ok := strings.CutPrefix(line, prefix); ok {
-				code = strings.TrimSpace(rest)
+			if rest, found := strings.CutPrefix(line, prefix); found {
+				exitCode = strings.TrimSpace(rest)
 			}
 		}
-		if strings.HasPrefix(line, "Process running") && found {
-			res.text = "Process running\n" + res.text
-		}
 	}
-	return code
+	return exitCode
 }

@@ -1,5 +1,15 @@
 package transcript
 
+// Codex reports tokens in two ways: token_count events with the thread's running totals, and in later versions
+// also a token_usage_record for each request. The totals are often sent again unchanged, and can restart from 0.
+// So a request is charged when the totals move or a record comes, unless the other way has just reported
+// the same numbers:
+//
+//	token_count         total 100, last 100    charged
+//	token_count         total 100, last 100    unchanged
+//	token_usage_record  30                     charged
+//	token_count         total 130, last 30     the same request
+
 import (
 	"fmt"
 	"slices"
@@ -9,68 +19,108 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
-// meter follows Codex's two ways to report tokens: running totals, and a record for each request.
-type meter struct {
-	totals     string
-	cumulative run.Tokens
-	// unpaired are the latest requests that only one of the two has told of.
-	unpaired []reading
-	// unclaimed was reported ahead of its response's items.
-	unclaimed run.Tokens
+// maxUnpaired is how many reports wait for the same request to be reported the other way.
+const maxUnpaired = 4
+
+// codexUsage is the state of counting a thread's tokens.
+type codexUsage struct {
+	// totals are the latest running totals. totalsID has all their numbers, and stands in for an id.
+	totals   run.Tokens
+	totalsID string
+	// unpaired are the latest requests that were reported in only one way.
+	unpaired []usageReport
+	// early was reported ahead of the items of its response.
+	early run.Tokens
 }
 
-type reading struct {
-	spent    run.Tokens
-	recorded bool
+// usageReport is what one request spent.
+type usageReport struct {
+	spent run.Tokens
+	// fromRecord tells a token_usage_record from a token_count.
+	fromRecord bool
 }
 
+// codexTokens takes the cached tokens out of the input, which in Codex includes them.
 func codexTokens(usage gjson.Result) run.Tokens {
-	read, write := usage.Get("cached_input_tokens").Int(), usage.Get("cache_write_input_tokens").Int()
-	return run.Tokens{Input: usage.Get("input_tokens").Int() - read - write, Output: usage.Get("output_tokens").Int(), CacheRead: read, CacheWrite: write}
+	read := usage.Get("cached_input_tokens").Int()
+	write := usage.Get("cache_write_input_tokens").Int()
+	return run.Tokens{
+		Input:      usage.Get("input_tokens").Int() - read - write,
+		Output:     usage.Get("output_tokens").Int(),
+		CacheRead:  read,
+		CacheWrite: write,
+	}
 }
 
-// takeCount adds the last request whenever the totals move. They are often sent again, and can restart.
-func (c *rollout) takeCount(info gjson.Result) {
+func (d *codexDecoder) decodeTokenCount(info gjson.Result) {
 	usage := info.Get("total_token_usage")
-	cumulative := codexTokens(usage)
-	totals := fmt.Sprint("tokens", cumulative, usage.Get("reasoning_output_tokens").Int(), usage.Get("total_tokens").Int())
-	if !usage.IsObject() || totals == c.totals {
+	totals := codexTokens(usage)
+	id := fmt.Sprint("tokens", totals, usage.Get("reasoning_output_tokens").Int(), usage.Get("total_tokens").Int())
+	if !usage.IsObject() || id == d.usage.totalsID {
 		return
 	}
-	spent := cumulative
+
+	spent := totals
 	if last := info.Get("last_token_usage"); last.IsObject() {
 		spent = codexTokens(last)
-	} else if cumulative.Total() >= c.cumulative.Total() {
-		spent = cumulative.Minus(c.cumulative)
+	} else if restarted := totals.Total() < d.usage.totals.Total(); !restarted {
+		spent = totals.Minus(d.usage.totals)
 	}
-	c.totals, c.cumulative = totals, cumulative
+	d.usage.totals = totals
+	d.usage.totalsID = id
 
-	// After a restart the same totals can rightly come again, but not in another copy of the thread.
-	k := keyOf(c.id.Conversation, totals)
-	c.first(k)
-	c.spend(reading{spent: spent}, c.history.seen[k] == c.number && !c.inherited(totals))
+	// After a restart the same totals can rightly come again in this file, but not in another copy of the thread.
+	k := d.keyOf(id)
+	d.reader.claim(k)
+	isOwn := d.reader.history.seen[k] == d.reader.number && !d.isInherited(id)
+
+	isNew := d.usage.add(usageReport{spent: spent})
+	if isNew && isOwn {
+		d.charge(spent)
+	}
 }
 
-func (c *rollout) takeRecord(record gjson.Result) {
-	id := record.Get("response_id").Str
-	c.spend(reading{codexTokens(record.Get("usage")), true}, id == "" || c.own(id))
+func (d *codexDecoder) decodeUsageRecord(record gjson.Result) {
+	isOwn := true
+	if id := record.Get("response_id").Str; id != "" {
+		isOwn = d.claim(id)
+	}
+
+	spent := codexTokens(record.Get("usage"))
+	isNew := d.usage.add(usageReport{spent: spent, fromRecord: true})
+	if isNew && isOwn {
+		d.charge(spent)
+	}
 }
 
-func (c *rollout) spend(news reading, own bool) {
-	const remembered = 4
-	if i := slices.Index(c.unpaired, reading{news.spent, !news.recorded}); i >= 0 {
-		c.unpaired = slices.Delete(c.unpaired, i, i+1)
+// add reports whether a request is new, and not one that was just reported the other way.
+func (u *codexUsage) add(report usageReport) bool {
+	other := usageReport{spent: report.spent, fromRecord: !report.fromRecord}
+	if i := slices.Index(u.unpaired, other); i >= 0 {
+		u.unpaired = slices.Delete(u.unpaired, i, i+1)
+		return false
+	}
+
+	if len(u.unpaired) == maxUnpaired {
+		u.unpaired = slices.Delete(u.unpaired, 0, 1)
+	}
+	u.unpaired = append(u.unpaired, report)
+	return true
+}
+
+// charge charges the latest response. If that has been charged, the tokens are of one whose items are yet to come.
+func (d *codexDecoder) charge(spent run.Tokens) {
+	if spent == (run.Tokens{}) {
 		return
 	}
-	c.unpaired = append(c.unpaired[max(0, len(c.unpaired)-remembered+1):], news)
-	if !own || news.spent == (run.Tokens{}) {
-		return
-	}
-	resp := c.response
+	resp := d.response
 	if resp == nil || resp.tokens.Total() > 0 {
-		resp, c.unclaimed = &response{turn: c.current(c.agent), from: moment{c.agent.active.time, c.now.line}, to: c.now}, news.spent
+		resp = d.reader.newResponse(d.agent, "")
+		d.usage.early = spent
 	}
-	resp.tokens, resp.model = news.spent, c.model
-	c.charge(c.agent, resp, news.spent)
-	c.flush()
+
+	resp.tokens = spent
+	resp.model = d.model
+	d.reader.charge(resp, spent)
+	d.flush()
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
-// key stands for an id, at a fixed cost.
+// key is the hash of an id, so that remembering one has a small fixed cost.
 type key uint64
 
 func keyOf(parts ...string) key {
@@ -21,51 +21,68 @@ func keyOf(parts ...string) key {
 }
 
 // History is what has been counted so far, in all the transcripts that are read together.
+// It is not safe for concurrent use.
 type History struct {
-	// seen maps calls, errors and token counts to the number of the file that first had them.
-	seen  map[key]int32
-	spent map[key]run.Tokens
-	// runs maps each Codex thread to its run, and launches each subagent to the call that started it.
-	runs     map[key]run.Key
-	launches map[key]place
-	// ended are the transcripts that end on open calls, which a resumed copy may yet answer.
-	ended []*Reader
-	files int32
+	// seen maps calls, errors and token counts to the number of the transcript that first had them.
+	seen map[key]int32
+	// charged holds the tokens that have been counted for each response.
+	charged map[key]run.Tokens
+	// runs maps a conversation to its run, which for a subagent is that of its parent.
+	runs map[key]run.Key
+	// launches maps a subagent to the call that started it.
+	launches map[key]spanRef
+	// unfinished are the transcripts that end on open calls, which a resumed copy may yet answer.
+	unfinished []*Reader
+	// transcripts counts the readers.
+	transcripts int32
 }
 
-// NewHistory returns an empty History. It is not safe for concurrent use.
+// NewHistory returns an empty History.
 func NewHistory() *History {
-	return &History{seen: map[key]int32{}, spent: map[key]run.Tokens{}, runs: map[key]run.Key{}, launches: map[key]place{}}
+	return &History{
+		seen:     map[key]int32{},
+		charged:  map[key]run.Tokens{},
+		runs:     map[key]run.Key{},
+		launches: map[key]spanRef{},
+	}
 }
 
 // Close ends the calls that no transcript has answered.
 func (h *History) Close(use func(ptrace.Traces) error) error {
-	for _, r := range h.ended {
-		r.closeCalls(true)
+	for _, r := range h.unfinished {
+		r.closeAllCalls()
 		if err := r.emit(use); err != nil {
 			return err
 		}
 	}
-	h.ended = nil
+	h.unfinished = nil
 	return nil
 }
 
-// takeOver reports whether a call was open at the end of an earlier transcript. It is then this one's.
-func (r *Reader) takeOver(k key) bool {
-	for _, earlier := range r.history.ended {
+func (h *History) hasSeen(k key) bool {
+	_, seen := h.seen[k]
+	return seen
+}
+
+// claim makes an id this transcript's to count, and reports whether it was new to the history.
+func (r *Reader) claim(k key) bool {
+	if r.history.hasSeen(k) {
+		return false
+	}
+	r.history.seen[k] = r.number
+	return true
+}
+
+// claimCall is claim for a call, which can also be taken over from an earlier transcript.
+func (r *Reader) claimCall(k key) bool { return r.claim(k) || r.takeOverCall(k) }
+
+// takeOverCall makes a call this transcript's, and reports true, if it was open at the end of an earlier one.
+func (r *Reader) takeOverCall(k key) bool {
+	for _, earlier := range r.history.unfinished {
 		if earlier.open[k] != nil {
 			delete(earlier.open, k)
 			return true
 		}
 	}
 	return false
-}
-
-// first reports whether this is the first that the history hears of an id.
-func (r *Reader) first(k key) bool {
-	_, known := r.history.seen[k]
-	if !known {
-		r.history.seen[k] = r.number
-	}
-	return !known
 }

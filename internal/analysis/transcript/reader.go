@@ -3,10 +3,10 @@ package transcript
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"math"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"time"
 
@@ -18,150 +18,184 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// A batch ends after about this much of the file.
+// batchBytes is about how much of the file makes one batch of spans.
 const batchBytes = 1 << 20
 
-// Reader makes the spans of one transcript. It outlives the reading of a file that grows.
+// Reader makes the spans of one transcript. For a file that grows, Read can be called again.
 type Reader struct {
 	// Damaged, if set, hears of each line that cannot be read.
 	Damaged func(file string, line int64, why string)
 
 	history *History
+	// number tells this transcript from the others of the history. It counts from 1.
 	number  int32
 	id      Identity
 	decoder decoder
 
-	file, session, project string
-	run                    run.Key
-	// metered says that the format counts tokens.
+	file string
+	// session identifies the transcript in spans.
+	session string
+	// project is the agent's working directory.
+	project string
+	run     run.Key
+	// metered says that the format counts tokens, so that a count of 0 means none were spent.
 	metered bool
 
+	// out collects the spans of the next batch.
 	out *spans.Batch
 	// now is the line being read. One without a time has that of the line before.
 	now moment
 
+	// agents are in the order of their first lines.
 	agents []*agent
-	open   map[key]*toolCall
-	// early holds results that came before their calls.
-	early      map[key]*result
+	// open holds the calls that have no result yet, and early the results that came before their calls.
+	open  map[key]*toolCall
+	early map[key]*result
+
 	tally      finding.Tally
 	unreadable int64
 }
 
+// moment is a line of the transcript, and its time.
 type moment struct {
 	time time.Time
 	line int64
 }
 
-func (m moment) lines() finding.Lines { return finding.Lines{First: m.line, Last: m.line} }
+func (m moment) lines() call.Lines { return call.Lines{First: m.line, Last: m.line} }
 
-// NewReader starts on the transcript of that name, which Recognise found to be id.
+// NewReader starts on the transcript of that name. id must be what [Recognise] returned for it.
 func (h *History) NewReader(name string, id Identity) *Reader {
-	h.files++
-	name = strings.ToValidUTF8(name, "\ufffd")
-	r := &Reader{history: h, number: h.files, id: id, file: name, out: spans.NewBatch(), open: map[key]*toolCall{}, early: map[key]*result{}}
-	if r.now.time = id.Start; id.Start.IsZero() {
+	name = validUTF8(name)
+	stem, _, _ := strings.Cut(filepath.Base(name), ".")
+	session := ids.Short(id.Agent, id.Conversation, stem)
+
+	h.transcripts++
+	r := &Reader{
+		history: h,
+		number:  h.transcripts,
+		id:      id,
+		file:    name,
+		session: session,
+		out:     spans.NewBatch(),
+		now:     moment{time: id.Start},
+		open:    map[key]*toolCall{},
+		early:   map[key]*result{},
+		tally:   finding.Tally{Scope: session},
+	}
+	if id.Start.IsZero() {
 		r.now.time = time.Unix(0, 0)
 	}
-	stem, _, _ := strings.Cut(filepath.Base(name), ".")
-	r.session = ids.Short(id.Agent, id.Conversation, stem)
-	r.tally.Scope = r.session
 	r.setConversation(cmp.Or(id.Conversation, stem))
 	r.decoder = id.format.newDecoder(r)
 	return r
 }
 
+// validUTF8 makes a text fit for an attribute, which OTLP requires to be UTF-8.
+func validUTF8(s string) string { return strings.ToValidUTF8(s, "\ufffd") }
+
 func (r *Reader) setConversation(id string) {
-	r.id.Conversation, r.run = text.Name(id), run.OfConversation(id)
+	r.id.Conversation = text.Name(id)
+	r.run = run.OfConversation(id)
 }
 
-// Read hands use the spans of the lines that there are so far.
-func (r *Reader) Read(reader *lines.Reader, use func(ptrace.Traces) error) error {
-	return r.readTo(math.MaxInt64, reader, use)
-}
-
-func (r *Reader) readTo(offset int64, reader *lines.Reader, use func(ptrace.Traces) error) error {
-	for from := reader.Offset; reader.Offset < offset; {
-		line, err := reader.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return reader.Blame(err)
-		}
-		r.now.line = reader.Line
-		if r.take(line); reader.Offset-from >= batchBytes {
-			if err := r.emit(use); err != nil {
-				return err
-			}
-			from = reader.Offset
-		}
-	}
-	r.decoder.flush()
-	return r.emit(use)
-}
-
-func (r *Reader) emit(use func(ptrace.Traces) error) error {
-	if td := r.out.Take(); td.ResourceSpans().Len() > 0 {
-		return use(td)
-	}
-	return nil
-}
-
-func (r *Reader) take(line string) {
-	switch check := jsonscan.Check(line); {
-	case check.Failed():
-		r.damaged("not JSON")
-	case !check.Complete():
-		r.damaged("cut short")
-	case line[0] != '{':
-		r.damaged("not a JSON object")
-	default:
-		r.decoder.decode(gjson.Parse(line))
-	}
-}
-
+// setTime sets the time of the line being read, if stamp is one.
 func (r *Reader) setTime(stamp gjson.Result) {
 	if at := timeOf(stamp); !at.IsZero() {
 		r.now.time = at
 	}
 }
 
-func (r *Reader) damaged(why string) {
+// lineID is an id for something on the line being read, to which the transcript gives none.
+func (r *Reader) lineID() string { return r.session + "-" + strconv.FormatInt(r.now.line, 10) }
+
+// Read hands use the spans of the lines that there are so far.
+func (r *Reader) Read(src *lines.Reader, use func(ptrace.Traces) error) error {
+	return r.readTo(math.MaxInt64, src, use)
+}
+
+// readTo is Read that stops at an offset.
+func (r *Reader) readTo(offset int64, src *lines.Reader, use func(ptrace.Traces) error) error {
+	batchStart := src.Offset
+	for src.Offset < offset {
+		line, err := src.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return src.Blame(err)
+		}
+		r.now.line = src.Line
+		r.readLine(line)
+
+		if src.Offset-batchStart >= batchBytes {
+			if err := r.emit(use); err != nil {
+				return err
+			}
+			batchStart = src.Offset
+		}
+	}
+	r.decoder.flush()
+	return r.emit(use)
+}
+
+func (r *Reader) readLine(line string) {
+	switch check := jsonscan.Check(line); {
+	case check.Failed():
+		r.reportUnreadable("not JSON")
+	case !check.Complete():
+		r.reportUnreadable("cut short")
+	case line[0] != '{':
+		r.reportUnreadable("not a JSON object")
+	default:
+		r.decoder.decode(gjson.Parse(line))
+	}
+}
+
+func (r *Reader) reportUnreadable(why string) {
 	if r.Damaged != nil {
 		r.Damaged(r.file, r.now.line, why)
 	}
 	r.unreadable++
-	r.tally.Unreadable(r.unreadable, r.now.lines(), why).Attach(r.note(attr.KindUnreadable, "unreadable line", r.now))
+	f := r.tally.Unreadable(r.unreadable, r.now.lines(), why)
+	f.Attach(r.internalSpan(attr.KindUnreadable, "unreadable line", r.now))
+}
+
+// emit hands use the spans that were made since the last time, if there are any.
+func (r *Reader) emit(use func(ptrace.Traces) error) error {
+	td := r.out.Take()
+	if td.ResourceSpans().Len() == 0 {
+		return nil
+	}
+	return use(td)
 }
 
 // Pause ends the turns of a transcript that has gone quiet. A call that may still be running stays open.
 func (r *Reader) Pause(use func(ptrace.Traces) error) error {
-	r.closeCalls(false)
+	r.closeAbandonedCalls()
 	r.closeTurns()
 	return r.emit(use)
 }
 
-// Close ends the transcript. The calls that may still be running wait for the History's Close.
+// Close ends the transcript. The calls that may still be running wait for [History.Close].
 func (r *Reader) Close(use func(ptrace.Traces) error) error {
-	if r.closeCalls(false); len(r.open) > 0 {
-		r.history.ended = append(r.history.ended, r)
+	r.closeAbandonedCalls()
+	if len(r.open) > 0 {
+		r.history.unfinished = append(r.history.unfinished, r)
 	}
 	for _, c := range r.open {
-		c.response.turn.used = true
+		c.response.turn.hasChildren = true // the call's span comes later
 	}
-	r.closeOrphans()
+	r.reportOrphans()
 	r.closeTurns()
-	spans.PutTrue(r.note(attr.KindEnd, "transcript end", r.now).Attributes(), attr.Metered, r.metered)
-	return r.emit(use)
-}
 
-// warnOfReplay says that the history which a fork repeats could not be told from its own.
-func (r *Reader) warnOfReplay(parent string) {
-	message := fmt.Sprintf("this fork repeats the history of %s, which is not among the inputs, so its totals include that history", text.Name(parent))
-	finding.Partial.Once(r.session+"fork", "", r.now.lines(), message).Attach(r.note(attr.KindStart, "fork", r.now))
+	end := r.internalSpan(attr.KindEnd, "transcript end", r.now)
+	spans.PutTrue(end.Attributes(), attr.Metered, r.metered)
+	return r.emit(use)
 }

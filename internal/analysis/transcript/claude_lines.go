@@ -1,0 +1,171 @@
+package transcript
+
+// The parts of Claude Code's lines. Each is read in one pass over its members, since a line can be megabytes long.
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
+	"github.com/mcpotel/mcpotel/internal/model/call"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+)
+
+// claudeLine is a line of the transcript. Most fields have the names of its members.
+type claudeLine struct {
+	kind, subtype    string
+	uuid, parentUUID string
+	sessionID, cwd   string
+	// isSidechain marks the line of a subagent. Only later versions give it an agentID.
+	isSidechain bool
+	agentID     string
+	// isInjected marks a user message that the host wrote, and that is no prompt.
+	isInjected bool
+	isAPIError bool
+
+	timestamp, message gjson.Result
+	// toolUseResult is the host's own record of a result.
+	toolUseResult gjson.Result
+	// cause is the error of an api_error line.
+	cause gjson.Result
+}
+
+func parseClaudeLine(raw gjson.Result) claudeLine {
+	var line claudeLine
+	for name, value := range jsonscan.Members(raw.Raw) {
+		switch name {
+		case "type":
+			line.kind = value.Str
+		case "subtype":
+			line.subtype = value.Str
+		case "uuid":
+			line.uuid = value.Str
+		case "parentUuid":
+			line.parentUUID = value.Str
+		case "sessionId":
+			line.sessionID = value.Str
+		case "agentId":
+			line.agentID = value.Str
+		case "cwd":
+			line.cwd = value.Str
+		case "isSidechain":
+			line.isSidechain = value.Bool()
+		case "isMeta", "isCompactSummary":
+			line.isInjected = line.isInjected || value.Bool()
+		case "isApiErrorMessage":
+			line.isAPIError = value.Bool()
+		case "timestamp":
+			line.timestamp = value
+		case "message":
+			line.message = value
+		case "toolUseResult":
+			line.toolUseResult = value
+		case "error":
+			line.cause = value
+		}
+	}
+	return line
+}
+
+// describeCause words the error of an api_error line, whose shape differs between versions.
+func (l *claudeLine) describeCause() string {
+	message := cmp.Or(
+		l.cause.Get("error.error.message").Str,
+		l.cause.Get("error.message").Str,
+		l.cause.Get("message").Str,
+	)
+	if status := l.cause.Get("status"); status.Exists() {
+		return strings.TrimSpace("status " + status.String() + " " + message)
+	}
+	return cmp.Or(message, l.cause.String())
+}
+
+// claudeMessage is the message of an assistant line.
+type claudeMessage struct {
+	id, model      string
+	content, usage gjson.Result
+}
+
+func parseClaudeMessage(raw gjson.Result) claudeMessage {
+	var message claudeMessage
+	for name, value := range jsonscan.Members(raw.Raw) {
+		switch name {
+		case "id":
+			message.id = value.Str
+		case "model":
+			message.model = value.Str
+		case "content":
+			message.content = value
+		case "usage":
+			message.usage = value
+		}
+	}
+	return message
+}
+
+// isSynthetic reports whether the host wrote the message in the model's place.
+func (m *claudeMessage) isSynthetic() bool { return m.model == "<synthetic>" }
+
+// claudeBlock is a block of a user message, with the members that a tool_result has.
+type claudeBlock struct {
+	kind, toolUseID string
+	content         gjson.Result
+	isError         bool
+}
+
+func parseClaudeBlock(raw gjson.Result) claudeBlock {
+	var block claudeBlock
+	for name, value := range jsonscan.Members(raw.Raw) {
+		switch name {
+		case "type":
+			block.kind = value.Str
+		case "tool_use_id":
+			block.toolUseID = value.Str
+		case "content":
+			block.content = value
+		case "is_error":
+			block.isError = value.Bool()
+		}
+	}
+	return block
+}
+
+// claudeText is the text of content without the reminders that the host adds for the model,
+// which would make equal results differ.
+func claudeText(content gjson.Result) string {
+	s := call.ContentText(content)
+	for {
+		before, rest, opened := strings.Cut(s, "<system-reminder>")
+		_, after, closed := strings.Cut(rest, "</system-reminder>")
+		if !opened || !closed {
+			return strings.TrimSpace(s)
+		}
+		s = before + after
+	}
+}
+
+func claudeTokens(usage gjson.Result) run.Tokens {
+	var spent run.Tokens
+	for name, value := range usage.All() {
+		switch name.Str {
+		case "input_tokens":
+			spent.Input += value.Int()
+		case "output_tokens":
+			spent.Output += value.Int()
+		case "cache_read_input_tokens":
+			spent.CacheRead += value.Int()
+		case "cache_creation_input_tokens":
+			spent.CacheWrite += value.Int()
+		case "iterations":
+			// Only an advisor's tokens are extra. The other iterations restate the counts above.
+			for _, iteration := range value.Array() {
+				if iteration.Get("type").Str == "advisor_message" {
+					spent = spent.Plus(claudeTokens(iteration))
+				}
+			}
+		}
+	}
+	return spent
+}

@@ -1,0 +1,96 @@
+package transcript
+
+import (
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+)
+
+var (
+	ruleAPIError = finding.Define(finding.Rule{
+		ID:       "call.api_error",
+		Severity: finding.Warn,
+		Doc:      "A request to the model failed.",
+	})
+	ruleAPIRetry = finding.Define(finding.Rule{
+		ID:       "call.api_retry",
+		Severity: finding.Info,
+		Doc:      "A request to the model failed and was retried.",
+	})
+)
+
+// response is one answer of the model, which may take several lines.
+type response struct {
+	id, model string
+	turn      *turn
+	from, to  moment
+	// tokens is all that it spent, as far as is known.
+	tokens run.Tokens
+}
+
+// startResponse starts a response at the line being read, as the agent's next step.
+func (r *Reader) startResponse(a *agent, id string) *response {
+	resp := r.newResponse(a, id)
+	a.steps++
+	return resp
+}
+
+// newResponse is startResponse for one that does not show that the agent went on.
+func (r *Reader) newResponse(a *agent, id string) *response {
+	t := r.currentTurn(a)
+	return &response{
+		id:   text.Name(id),
+		turn: t,
+		from: moment{time: a.active.time, line: r.now.line},
+		to:   r.now,
+	}
+}
+
+// charge makes the span that carries what a response spent.
+func (r *Reader) charge(resp *response, spent run.Tokens) {
+	span := r.modelSpan(resp.turn, resp.from, resp.to)
+	m := span.Attributes()
+	if resp.model != "" {
+		span.SetName(attr.Chat + " " + resp.model)
+		m.PutStr(attr.Model, resp.model)
+	}
+	spans.PutStr(m, attr.ResponseID, resp.id)
+	spent.Put(m)
+	resp.turn.tokens += spent.Total()
+}
+
+func (r *Reader) modelSpan(t *turn, from, to moment) ptrace.Span {
+	span := r.spanInTurn(t, r.id.Agent, attr.KindModel, from, to)
+	span.SetKind(ptrace.SpanKindClient)
+	span.SetName(attr.Chat)
+	span.SetSpanID(ids.Span(r.session, to.line, attr.KindModel))
+	span.Attributes().PutStr(attr.Operation, attr.Chat)
+	return span
+}
+
+// apiError reports a request to the model that failed for good. cause is the transcript's text about it.
+func (r *Reader) apiError(a *agent, cause string) {
+	span := r.failedRequestSpan(a, attr.APIError, cause)
+	message := func() string { return "a request to the model failed" }
+	r.tally.Say(ruleAPIError, "", "", r.now.lines(), cause, message).Attach(span)
+}
+
+// apiRetry reports a request to the model that failed and was sent again.
+func (r *Reader) apiRetry(a *agent, cause string) {
+	span := r.failedRequestSpan(a, attr.APIRetry, cause)
+	message := func() string { return "a request to the model failed and was retried" }
+	r.tally.Say(ruleAPIRetry, "", "", r.now.lines(), cause, message).Attach(span)
+}
+
+func (r *Reader) failedRequestSpan(a *agent, errorType, cause string) ptrace.Span {
+	span := r.modelSpan(r.currentTurn(a), r.now, r.now)
+	span.SetSpanID(ids.Span(r.session, r.now.line, errorType))
+	span.Attributes().PutStr(attr.Outcome, attr.Error)
+	spans.Fail(span, errorType, text.Excerpt(cause))
+	return span
+}
