@@ -1,7 +1,6 @@
 package recording
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,18 +13,27 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/lines"
 )
 
-// ErrBusy says that a running process is writing the file.
-var ErrBusy = errors.New("another mcpotel process is writing it")
+const (
+	// Recordings hold arguments and results, so only their user may read them.
+	privateFile   = 0o600
+	privateFolder = 0o700
+
+	// maxLabelRunes is how much of a server's label goes into a file name.
+	maxLabelRunes = 40
+)
 
 // FileName names the file of one session. Sorted names are in order of time.
 func FileName(started time.Time, label, session string) string {
-	safe := []rune(strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' {
-			return r
-		}
-		return '_'
-	}, label))
-	return fmt.Sprintf("%s-%s-%s.jsonl", started.UTC().Format("20060102T150405Z"), string(safe[:min(len(safe), 40)]), session)
+	safe := []rune(strings.Map(fileNameRune, label))
+	safe = safe[:min(len(safe), maxLabelRunes)]
+	return fmt.Sprintf("%s-%s-%s.jsonl", started.UTC().Format("20060102T150405Z"), string(safe), session)
+}
+
+func fileNameRune(r rune) rune {
+	if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '-' {
+		return r
+	}
+	return '_'
 }
 
 // OpenAppend opens or creates a recording, private to the user, and locks it
@@ -35,27 +43,25 @@ func OpenAppend(path string) (*os.File, error) {
 		// A pipe that nobody reads must fail, not wait.
 		return os.OpenFile(path, os.O_WRONLY|os.O_APPEND|syscall.O_NONBLOCK, 0)
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+
+	if err := os.MkdirAll(filepath.Dir(path), privateFolder); err != nil {
 		return nil, err
 	}
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, privateFile)
 	if err != nil {
 		return nil, err
 	}
-	if err := prepare(f); err != nil {
+	if err := prepareAppend(f); err != nil {
 		_ = f.Close()
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
 }
 
-func prepare(f *os.File) error {
-	// A reader that asks Live holds a shared lock for an instant, and is waited for.
-	for try := 0; !tryLock(f, true); try++ {
-		if try == 500 || Live(f.Name()) {
-			return ErrBusy
-		}
-		time.Sleep(2 * time.Millisecond)
+// prepareAppend locks f, checks what is in it, and ends a torn last line, which would swallow the next one.
+func prepareAppend(f *os.File) error {
+	if err := lockForWriting(f); err != nil {
+		return err
 	}
 	size, err := f.Seek(0, io.SeekEnd)
 	if err != nil || size == 0 {
@@ -64,37 +70,25 @@ func prepare(f *os.File) error {
 	if err := checkAppendable(io.NewSectionReader(f, 0, size)); err != nil {
 		return err
 	}
+
 	last := make([]byte, 1)
 	if _, err := f.ReadAt(last, size-1); err != nil {
 		return err
 	}
 	if last[0] != '\n' {
-		_, err = f.WriteString("\n") // a torn line must not swallow the next one
+		_, err = f.WriteString("\n")
 	}
 	return err
 }
 
-// checkAppendable checks that content is empty, or a recording in plain UTF-8.
+// checkAppendable checks that content is blank, or a recording in plain UTF-8.
 func checkAppendable(content io.Reader) error {
-	reader, err := lines.Decode(content, "", lines.Position{})
-	if err != nil || !reader.Verbatim {
+	src, err := lines.Decode(content, "", lines.Position{})
+	if err != nil || !src.Verbatim {
 		return foreign("this is not a text file in UTF-8")
 	}
-	if err := recognise(reader.Head); !errors.Is(err, errEmpty) {
-		return err
+	if src.Head == "" {
+		return nil
 	}
-	return nil
-}
-
-// Live reports whether a running process is writing the recording at path.
-func Live(path string) bool {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	return !tryLock(f, false)
+	return recognise(src.Head)
 }

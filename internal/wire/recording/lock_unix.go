@@ -8,11 +8,13 @@ import (
 	"syscall"
 )
 
-// tryLock locks f until it is closed. A file system without locks counts as success.
-func tryLock(f *os.File, exclusive bool) bool {
+// tryLock locks f until it is closed, and reports whether it could.
+// A file system without locks counts as success.
+func tryLock(f *os.File, mode lockMode) bool {
 	how := syscall.LOCK_SH
-	if exclusive {
+	if mode == exclusiveLock {
 		how = syscall.LOCK_EX
 	}
-	return !errors.Is(syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB), syscall.EWOULDBLOCK)
+	err := syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB)
+	return !errors.Is(err, syscall.EWOULDBLOCK)
 }

@@ -1,4 +1,3 @@
-// Package recording writes and reads the JSON Lines files that hold frames.
 package recording
 
 import (
@@ -21,49 +20,67 @@ const (
 	keptBuffer = 4 << 20
 )
 
-// Writer numbers, times and appends the frames of one session.
+// Writer numbers, times and appends the frames of one session. It is safe for concurrent use.
 // A failed write loses its frames, which leaves a gap in the numbers, and nothing more.
+//
+// While the session is idle it writes tick frames, by which a reader knows that time has passed.
 type Writer struct {
-	out     io.Writer
 	session string
 	onError func(error)
 	grew    chan struct{}
 
-	mu       sync.Mutex
-	seq      int64
-	clock    clock
-	encoder  frame.Encoder
-	buf      []byte
-	start    []byte // the start line, until a write of it succeeds
-	torn     bool
-	failed   bool
-	closed   bool
-	ticker   *time.Timer
-	ticking  bool
+	mu  sync.Mutex
+	out io.Writer
+	// seq is the number of the last frame.
+	seq     int64
+	clock   clock
+	encoder frame.Encoder
+	buf     []byte
+	// start is the start line, until a write of it succeeds.
+	start []byte
+	// torn says that the last write stopped in the middle of a line.
+	torn bool
+	// failed says that onError has been called.
+	failed bool
+	closed bool
+
+	ticker *time.Timer
+	// ticking says that the last frame was a tick, so the ticker may be set far ahead.
+	ticking bool
+	// activeAt is the time of the last frame that was no tick.
 	activeAt time.Time
 }
 
 // NewWriter writes the start frame. onError hears of the first failed write.
 func NewWriter(out io.Writer, session string, header *frame.Header, onError func(error)) *Writer {
-	w := &Writer{out: out, session: session, onError: onError, grew: make(chan struct{}, 1), seq: 1}
+	now := time.Now()
+	start := frame.Frame{Session: session, Seq: 1, Time: now, Kind: frame.Start, Header: header}
+	w := &Writer{
+		session:  session,
+		onError:  onError,
+		grew:     make(chan struct{}, 1),
+		out:      out,
+		seq:      start.Seq,
+		clock:    clock{origin: now},
+		start:    append(frame.Append(nil, &start), '\n'),
+		activeAt: now,
+	}
+
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.activeAt = time.Now()
-	w.clock.origin = w.activeAt
-	start := frame.Frame{Session: session, Seq: 1, Time: w.activeAt, Kind: frame.Start, Header: header}
-	w.start = append(frame.Append(nil, &start), '\n')
-	w.write(w.activeAt, nil)
+	w.write(now, nil)
 	w.ticker = time.AfterFunc(firstTick, w.tick)
 	return w
 }
 
-// Append records frames with one write.
+// Append records frames with one write. It sets their session, numbers and time.
 func (w *Writer) Append(frames []frame.Frame) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
 		return
 	}
+
 	w.activeAt = time.Now()
 	w.write(w.activeAt, frames)
 	if w.ticking {
@@ -85,22 +102,24 @@ func (w *Writer) End(exit *frame.Exit) {
 func (w *Writer) Move(out io.Writer, prepare func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	err := prepare()
-	if err == nil {
-		w.out = out
+	if err := prepare(); err != nil {
+		return err
 	}
-	return err
+	w.out = out
+	return nil
 }
 
 // Grew signals that frames were written since it was last received from.
 func (w *Writer) Grew() <-chan struct{} { return w.grew }
 
+// tick writes a tick frame if the session is idle. It checks that itself, which spares Append resetting a timer.
 func (w *Writer) tick() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.closed {
 		return
 	}
+
 	idle := time.Since(w.activeAt)
 	if idle < firstTick {
 		w.ticker.Reset(firstTick - idle)
@@ -111,6 +130,7 @@ func (w *Writer) tick() {
 	w.ticker.Reset(min(idle, MaxTickGap))
 }
 
+// write writes frames, after what earlier failures have left undone: the end of a torn line, and the start line.
 func (w *Writer) write(now time.Time, frames []frame.Frame) {
 	buf := w.buf[:0]
 	if w.torn {
@@ -118,12 +138,7 @@ func (w *Writer) write(now time.Time, frames []frame.Frame) {
 	}
 	buf = append(buf, w.start...)
 	startEnd := len(buf)
-	at := w.clock.at(now)
-	for i := range frames {
-		w.seq++
-		frames[i].Session, frames[i].Seq, frames[i].Time = w.session, w.seq, at
-		buf = append(w.encoder.Append(buf, &frames[i]), '\n')
-	}
+	buf = w.appendFrames(buf, w.clock.at(now), frames)
 
 	n, err := w.out.Write(buf)
 	if n >= startEnd {
@@ -136,7 +151,9 @@ func (w *Writer) write(now time.Time, frames []frame.Frame) {
 		w.failed = true
 		w.onError(err)
 	}
-	if w.buf = buf; cap(buf) > keptBuffer {
+
+	w.buf = buf
+	if cap(buf) > keptBuffer {
 		w.buf = nil
 	}
 	select {
@@ -145,14 +162,28 @@ func (w *Writer) write(now time.Time, frames []frame.Frame) {
 	}
 }
 
+func (w *Writer) appendFrames(buf []byte, at time.Time, frames []frame.Frame) []byte {
+	for i := range frames {
+		w.seq++
+		f := &frames[i]
+		f.Session = w.session
+		f.Seq = w.seq
+		f.Time = at
+		buf = append(w.encoder.Append(buf, f), '\n')
+	}
+	return buf
+}
+
 // clock follows the wall clock forwards, as after a laptop's sleep, but never backwards.
 type clock struct {
 	origin time.Time
-	ahead  time.Duration
+	// ahead is the most that the wall clock has been ahead of the monotonic one.
+	ahead time.Duration
 }
 
 func (c *clock) at(now time.Time) time.Time {
 	monotonic := now.Sub(c.origin)
-	c.ahead = max(c.ahead, now.Round(0).Sub(c.origin)-monotonic)
+	wall := now.Round(0).Sub(c.origin) // Round(0) drops the monotonic reading
+	c.ahead = max(c.ahead, wall-monotonic)
 	return c.origin.Round(0).Add(monotonic + c.ahead)
 }
