@@ -9,31 +9,36 @@ import (
 
 // Open opens the recording at path to read on from a position. The zero Position is its start.
 func Open(path string, from Position) (*Reader, error) {
-	reader, err := lines.Open(path, from.Position)
+	src, err := lines.Open(path, from.Position)
 	if err != nil {
 		return nil, err
 	}
-	return read(reader, from)
+	if from.Offset > 0 {
+		return newReader(src, from), nil
+	}
+	return recogniseReader(newReader(src, from))
 }
 
-// FromLines reads a recording, or another recorder's capture, from its start. It takes over closing lines.
-func FromLines(reader *lines.Reader) (*Reader, error) { return read(reader, Position{}) }
+// FromLines reads a recording, or another recorder's capture, from its start. It takes over closing src.
+func FromLines(src *lines.Reader) (*Reader, error) {
+	return recogniseReader(newReader(src, Position{}))
+}
 
 // NewReader reads plain text that is already at the position from.
 func NewReader(src io.Reader, name string, from Position) *Reader {
 	return newReader(lines.Plain(src, name, from.Position), from)
 }
 
-func read(reader *lines.Reader, from Position) (*Reader, error) {
-	r := newReader(reader, from)
-	if from.Offset > 0 {
+// recogniseReader readies r, which is at the start of its file, for a recording or a capture. Otherwise it closes r.
+func recogniseReader(r *Reader) (*Reader, error) {
+	err := recognise(r.src.Head)
+	if err == nil {
 		return r, nil
 	}
-	if err := recognise(reader.Head); err != nil {
-		if r.capture = importer.Recognise(reader); r.capture == nil {
-			_ = reader.Close()
-			return nil, reader.Blame(err)
-		}
+	r.capture = importer.Recognise(r.src)
+	if r.capture != nil {
+		return r, nil
 	}
-	return r, nil
+	_ = r.Close()
+	return nil, r.src.Blame(err)
 }

@@ -1,5 +1,7 @@
 package recording
 
+// What the two ends of a recording say about it, for commands that list many.
+
 import (
 	"io"
 	"os"
@@ -11,13 +13,17 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// FirstSession reads only the start of a file.
+// tailSize is how much of a file's end LastActive looks at.
+const tailSize = 64 << 10
+
+// FirstSession returns the first session of a file, and reads only its start.
 func FirstSession(path string) (*Session, error) {
 	r, err := Open(path, Position{})
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
+
 	first, err := r.next(1)
 	if err != nil {
 		return nil, err
@@ -25,30 +31,41 @@ func FirstSession(path string) (*Session, error) {
 	return first[0].Session, nil
 }
 
-// LastActive reads only the end of a file, for when something last happened.
-// It looks past ticks, which keep the file of an idle session fresh.
+// StartOf is when a file's first session started, or zero if that is not known.
+func StartOf(path string) time.Time {
+	session, err := FirstSession(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return session.Start.Time
+}
+
+// LastActive is when something last happened in a file. It looks past ticks, which keep the file
+// of an idle session fresh. If the file's end has no frame, it is the file's own time.
 func LastActive(file lines.File) time.Time {
 	active := file.Info.ModTime()
-	f, err := os.Open(file.Path)
-	if err != nil {
-		return active
-	}
-	defer f.Close()
-	tail, _ := io.ReadAll(io.NewSectionReader(f, max(0, file.Info.Size()-lines.HeadSize), lines.HeadSize))
-	for _, line := range slices.Backward(strings.Split(string(tail), "\n")) {
-		if parsed, err := frame.Parse(line); err == nil {
-			if active = parsed.Time; parsed.Kind != frame.Tick {
-				break
-			}
+	for _, line := range slices.Backward(strings.Split(readTail(file), "\n")) {
+		f, err := frame.Parse(line)
+		if err != nil {
+			continue
+		}
+		active = f.Time
+		if f.Kind != frame.Tick {
+			break
 		}
 	}
 	return active
 }
 
-// StartOf is when a file's first session started, or zero if that is not known.
-func StartOf(path string) time.Time {
-	if session, err := FirstSession(path); err == nil {
-		return session.Start.Time
+// readTail returns what it can of a file's last bytes.
+func readTail(file lines.File) string {
+	f, err := os.Open(file.Path)
+	if err != nil {
+		return ""
 	}
-	return time.Time{}
+	defer f.Close()
+
+	from := max(0, file.Info.Size()-tailSize)
+	tail, _ := io.ReadAll(io.NewSectionReader(f, from, tailSize))
+	return string(tail)
 }
