@@ -19,7 +19,8 @@ type Config struct {
 	// Paths are recordings, or folders of them.
 	Paths []string `mapstructure:"paths"`
 	// Follow keeps reading Paths as they grow. Without it they are read once.
-	Follow       bool          `mapstructure:"follow"`
+	Follow bool `mapstructure:"follow"`
+	// PollInterval is how often Paths are looked at.
 	PollInterval time.Duration `mapstructure:"poll_interval"`
 	// Storage names an extension that remembers, over a restart, how far each file was read.
 	Storage *component.ID `mapstructure:"storage"`

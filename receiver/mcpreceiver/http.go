@@ -1,5 +1,8 @@
 package mcpreceiver
 
+// The listener speaks OTLP/HTTP, on a path of its own. A shipper gives up on a frame that is answered with
+// 400 or 413, and retries after any other status. So those two are only for a fault of the request itself.
+
 import (
 	"bytes"
 	"context"
@@ -26,17 +29,36 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
+const (
+	// maxPreallocated is the most memory that a request gets on the word of its Content-Length.
+	maxPreallocated = 4 << 20
+	// kafkaTooLarge is in the Kafka exporter's error for a message over its limit.
+	kafkaTooLarge = "MESSAGE_TOO_LARGE"
+)
+
 // encoding is one of the two forms of OTLP/HTTP.
 type encoding struct {
+	// name is the format in the receiver's own metrics.
 	name        string
 	unmarshaler ptrace.Unmarshaler
-	marshal     func(proto.Message) ([]byte, error)
-	accepted    []byte
+	// marshalStatus encodes the body of a refusal. successBody is that of a success.
+	marshalStatus func(proto.Message) ([]byte, error)
+	successBody   []byte
 }
 
+// encodings are by content type.
 var encodings = map[string]encoding{
-	"application/x-protobuf": {"protobuf", &ptrace.ProtoUnmarshaler{}, proto.Marshal, nil},
-	"application/json":       {"json", &ptrace.JSONUnmarshaler{}, protojson.Marshal, []byte("{}")},
+	"application/x-protobuf": {
+		name:          "protobuf",
+		unmarshaler:   &ptrace.ProtoUnmarshaler{},
+		marshalStatus: proto.Marshal,
+	},
+	"application/json": {
+		name:          "json",
+		unmarshaler:   &ptrace.JSONUnmarshaler{},
+		marshalStatus: protojson.Marshal,
+		successBody:   []byte("{}"),
+	},
 }
 
 func (r *mcpReceiver) startServer(ctx context.Context, host component.Host) error {
@@ -44,11 +66,13 @@ func (r *mcpReceiver) startServer(ctx context.Context, host component.Host) erro
 	if err != nil {
 		return err
 	}
-	tcp, _ := listener.Addr().(*net.TCPAddr)
-	handler := &handler{r, tcp != nil && tcp.IP.IsLoopback()}
-	if r.server, err = r.config.Server.ToServer(ctx, host.GetExtensions(), r.settings.TelemetrySettings, handler); err != nil {
+	tcp, isTCP := listener.Addr().(*net.TCPAddr)
+	h := &handler{receiver: r, onLoopback: isTCP && tcp.IP.IsLoopback()}
+	r.server, err = r.config.Server.ToServer(ctx, host.GetExtensions(), r.settings.TelemetrySettings, h)
+	if err != nil {
 		return errors.Join(err, listener.Close())
 	}
+
 	r.settings.Logger.Info("Taking frames from shims", zap.Stringer("endpoint", listener.Addr()))
 	r.running.Go(func() {
 		if err := r.server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -58,95 +82,148 @@ func (r *mcpReceiver) startServer(ctx context.Context, host component.Host) erro
 	return nil
 }
 
+// handler takes the requests of shippers.
 type handler struct {
-	*mcpReceiver
-	loopback bool
+	receiver   *mcpReceiver
+	onLoopback bool
+}
+
+// refusal is the answer to a request that is not taken.
+type refusal struct {
+	status  int
+	message string
+}
+
+func refuse(status int, format string, args ...any) *refusal {
+	return &refusal{status: status, message: fmt.Sprintf(format, args...)}
 }
 
 func (h *handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	contentType, _, _ := mime.ParseMediaType(req.Header.Get("Content-Type"))
 	enc, known := encodings[contentType]
-	code, err := h.admit(req)
-	if !known {
-		h.meter.Dropped(telemetry.Requests, 1)
-		if err == nil {
-			code, err = http.StatusUnsupportedMediaType, errors.New("send application/x-protobuf or application/json")
-		}
-		http.Error(w, err.Error(), code)
+
+	refused := h.admit(req)
+	if refused == nil && !known {
+		refused = refuse(http.StatusUnsupportedMediaType, "send application/x-protobuf or application/json")
+	}
+	if refused == nil {
+		refused = h.receive(req, enc)
+	}
+
+	w.Header().Set("Content-Type", contentType)
+	if refused == nil {
+		_, _ = w.Write(enc.successBody)
 		return
 	}
-	if err == nil {
-		code, err = h.receive(req, enc)
+
+	h.receiver.meter.Dropped(telemetry.Requests, 1)
+	if !known {
+		http.Error(w, refused.message, refused.status)
+		return
 	}
-	body := enc.accepted
-	if err != nil {
-		h.meter.Dropped(telemetry.Requests, 1)
-		body, _ = enc.marshal(&status.Status{Message: strings.ToValidUTF8(err.Error(), "\ufffd")})
-	}
-	w.Header().Set("Content-Type", contentType)
-	w.WriteHeader(code)
+	body, _ := enc.marshalStatus(&status.Status{Message: strings.ToValidUTF8(refused.message, "\ufffd")})
+	w.WriteHeader(refused.status)
 	_, _ = w.Write(body)
 }
 
-// admit keeps web pages away from a listener that trusts whoever can reach it.
-func (h *handler) admit(req *http.Request) (int, error) {
-	switch host := (&url.URL{Host: req.Host}).Hostname(); {
+// admit checks the head of a request. It keeps web pages away from a listener that trusts whoever can reach it.
+func (h *handler) admit(req *http.Request) *refusal {
+	host := (&url.URL{Host: req.Host}).Hostname()
+	switch {
 	case req.Header.Get("Origin") != "":
-		return http.StatusForbidden, errors.New("requests from web pages are refused")
-	case h.loopback && host != "localhost" && !net.ParseIP(host).IsLoopback() && !slices.Contains(h.config.AllowedHosts, host):
-		return http.StatusForbidden, fmt.Errorf("the host name %q is not in the receiver's allowed_hosts", host)
+		return refuse(http.StatusForbidden, "requests from web pages are refused")
+	case !h.answersTo(host):
+		return refuse(http.StatusForbidden, "the host name %q is not in the receiver's allowed_hosts", host)
 	case req.URL.Path != framespan.Path:
-		return http.StatusNotFound, errors.New("this is the mcp receiver, which takes only the frames of `mcpotel proxy --collector`; send finished spans to an otlp receiver")
+		return refuse(http.StatusNotFound, "this is the mcp receiver, which takes only the frames of "+
+			"`mcpotel proxy --collector`; send finished spans to an otlp receiver")
 	case req.Method != http.MethodPost:
-		return http.StatusMethodNotAllowed, errors.New("use POST")
+		return refuse(http.StatusMethodNotAllowed, "use POST")
+	default:
+		return nil
 	}
-	return http.StatusOK, nil
 }
 
-// receive answers 400 and 413 only for a fault of the request, because a shipper then gives up on a frame.
-func (h *handler) receive(req *http.Request, enc encoding) (int, error) {
-	limit := h.config.Server.MaxRequestBodySize
-	tooLarge := fmt.Errorf("the request is over max_request_body_size, %d bytes", limit)
-	if req.ContentLength > limit {
-		return http.StatusRequestEntityTooLarge, tooLarge
+// answersTo guards a loopback listener against DNS rebinding, where a page's own host name resolves to it.
+func (h *handler) answersTo(host string) bool {
+	if !h.onLoopback {
+		return true
 	}
-	body := bytes.NewBuffer(make([]byte, 0, min(max(req.ContentLength, 0), 4<<20)+bytes.MinRead))
-	if _, err := body.ReadFrom(req.Body); err != nil {
-		if _, over := errors.AsType[*http.MaxBytesError](err); over {
-			return http.StatusRequestEntityTooLarge, tooLarge
-		}
-		if req.ContentLength < 0 { // decompressed here, so the fault is in the bytes
-			return http.StatusBadRequest, err
-		}
-		return http.StatusRequestTimeout, err
+	isLocal := host == "localhost" || net.ParseIP(host).IsLoopback()
+	return isLocal || slices.Contains(h.receiver.config.AllowedHosts, host)
+}
+
+// receive hands the frames of a request to the pipeline: all of them, or none.
+func (h *handler) receive(req *http.Request, enc encoding) *refusal {
+	body, refused := h.readBody(req)
+	if refused != nil {
+		return refused
 	}
-	td, err := enc.unmarshaler.UnmarshalTraces(body.Bytes())
+	td, err := enc.unmarshaler.UnmarshalTraces(body)
 	if err != nil {
-		return http.StatusBadRequest, fmt.Errorf("not an OTLP trace request: %w", err)
+		return refuse(http.StatusBadRequest, "not an OTLP trace request: %v", err)
+	}
+	frames, refused := decodeFrames(req.Context(), td)
+	if refused != nil || len(frames) == 0 {
+		return refused
 	}
 
-	frames := make([]recording.Entry, 0, td.SpanCount())
-	err = framespan.Decode(req.Context(), td, func(e *recording.Entry) { frames = append(frames, *e) })
-	switch _, newer := errors.AsType[*frame.VersionError](err); {
-	case newer:
-		return http.StatusNotImplemented, err
-	case err != nil:
-		return http.StatusBadRequest, err
-	case len(frames) < td.SpanCount():
-		return http.StatusBadRequest, errors.New("the request holds spans that are not frames; send those to an otlp receiver")
-	case len(frames) == 0:
-		return http.StatusOK, nil
-	}
-	if td.ResourceSpans().Len() > 1 {
+	if severalSessions := td.ResourceSpans().Len() > 1; severalSessions {
 		frames = interleave(frames)
 		td = framespan.Encode(frames)
 	}
-	if err := h.consume(framespan.WithParsed(req.Context(), frames), enc.name, td); err != nil {
-		// Kafka's name for it. The shipper then sends less at a time.
-		if strings.Contains(err.Error(), "MESSAGE_TOO_LARGE") {
-			return http.StatusRequestEntityTooLarge, err
-		}
-		return http.StatusServiceUnavailable, err
+	err = h.receiver.consume(framespan.WithParsed(req.Context(), frames), enc.name, td)
+	switch {
+	case err == nil:
+		return nil
+	case strings.Contains(err.Error(), kafkaTooLarge): // the shipper then sends less at a time
+		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
+	default:
+		return refuse(http.StatusServiceUnavailable, "%v", err)
 	}
-	return http.StatusOK, nil
+}
+
+func (h *handler) readBody(req *http.Request) ([]byte, *refusal) {
+	limit := h.receiver.config.Server.MaxRequestBodySize
+	if req.ContentLength > limit {
+		return nil, refuseTooLarge(limit)
+	}
+
+	expected := min(max(req.ContentLength, 0), maxPreallocated)
+	body := bytes.NewBuffer(make([]byte, 0, expected+bytes.MinRead))
+	_, err := body.ReadFrom(req.Body)
+	if err == nil {
+		return body.Bytes(), nil
+	}
+
+	if _, overLimit := errors.AsType[*http.MaxBytesError](err); overLimit {
+		return nil, refuseTooLarge(limit)
+	}
+	// A body that is being decompressed has no length, and its error is a fault in its bytes.
+	if req.ContentLength < 0 {
+		return nil, refuse(http.StatusBadRequest, "%v", err)
+	}
+	return nil, refuse(http.StatusRequestTimeout, "%v", err)
+}
+
+func refuseTooLarge(limit int64) *refusal {
+	return refuse(http.StatusRequestEntityTooLarge, "the request is over max_request_body_size, %d bytes", limit)
+}
+
+// decodeFrames refuses a request in which any span is not a sound frame.
+func decodeFrames(ctx context.Context, td ptrace.Traces) ([]recording.Entry, *refusal) {
+	frames := make([]recording.Entry, 0, td.SpanCount())
+	err := framespan.Decode(ctx, td, func(e *recording.Entry) { frames = append(frames, *e) })
+
+	if _, newer := errors.AsType[*frame.VersionError](err); newer {
+		return nil, refuse(http.StatusNotImplemented, "%v", err)
+	}
+	if err != nil {
+		return nil, refuse(http.StatusBadRequest, "%v", err)
+	}
+	if len(frames) < td.SpanCount() {
+		return nil, refuse(http.StatusBadRequest,
+			"the request holds spans that are not frames; send those to an otlp receiver")
+	}
+	return frames, nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
+// mcpReceiver has two sources of frames, either of which may be off: a listener (http.go) and files (files.go).
 type mcpReceiver struct {
 	config   *Config
 	settings receiver.Settings
@@ -24,15 +25,30 @@ type mcpReceiver struct {
 	report   *receiverhelper.ObsReport
 	meter    *telemetry.Meter
 
-	server  *http.Server
-	marks   checkpoint.Store[recording.Mark]
+	server *http.Server
+	marks  checkpoint.Store[recording.Mark]
+	// stop ends the following of files. running waits for that, and for the server.
 	stop    context.CancelFunc
 	running sync.WaitGroup
 }
 
 func newReceiver(cfg *Config, set receiver.Settings, next consumer.Traces) (*mcpReceiver, error) {
-	report, err := receiverhelper.NewObsReport(receiverhelper.ObsReportSettings{ReceiverID: set.ID, LongLivedCtx: true, ReceiverCreateSettings: set})
-	return &mcpReceiver{config: cfg, settings: set, next: next, report: report, meter: telemetry.New(set.ID, set.TelemetrySettings), stop: func() {}}, err
+	report, err := receiverhelper.NewObsReport(receiverhelper.ObsReportSettings{
+		ReceiverID:             set.ID,
+		LongLivedCtx:           true,
+		ReceiverCreateSettings: set,
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &mcpReceiver{
+		config:   cfg,
+		settings: set,
+		next:     next,
+		report:   report,
+		meter:    telemetry.New(set.ID, set.TelemetrySettings),
+		stop:     func() {},
+	}, nil
 }
 
 func (r *mcpReceiver) Start(ctx context.Context, host component.Host) error {
@@ -57,9 +73,10 @@ func (r *mcpReceiver) Shutdown(ctx context.Context) error {
 	return errors.Join(err, r.marks.Close(ctx))
 }
 
+// consume hands spans to the pipeline, and counts them under the name of the format that they came in.
 func (r *mcpReceiver) consume(ctx context.Context, format string, td ptrace.Traces) error {
 	ctx = r.report.StartTracesOp(ctx)
-	count := td.SpanCount()
+	count := td.SpanCount() // the pipeline may change td
 	err := r.next.ConsumeTraces(ctx, td)
 	r.report.EndTracesOp(ctx, format, count, err)
 	return err

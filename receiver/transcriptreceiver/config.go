@@ -10,12 +10,13 @@ import (
 
 // Config holds the settings of the agent_transcript receiver. The README explains each.
 type Config struct {
-	// Paths are transcripts, or folders of them. With none, they are both agents' own folders.
+	// Paths are transcripts, or folders of them. With none, they are the agents' own folders.
 	Paths []string `mapstructure:"paths"`
 	// MaxAge leaves alone the files that were last written longer than this before the start. Zero reads all.
 	MaxAge time.Duration `mapstructure:"max_age"`
 	// Follow keeps reading Paths as they grow. Without it they are read once.
-	Follow       bool          `mapstructure:"follow"`
+	Follow bool `mapstructure:"follow"`
+	// PollInterval is how often Paths are looked at.
 	PollInterval time.Duration `mapstructure:"poll_interval"`
 	// IdleTimeout is how long a file must stay as it is before its last turn gets a root span.
 	IdleTimeout time.Duration `mapstructure:"idle_timeout"`

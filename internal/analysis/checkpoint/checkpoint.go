@@ -1,10 +1,12 @@
 // Package checkpoint keeps how far a receiver has read each file, in a storage extension.
+//
+// Each file's mark is stored as JSON under its path. A mark that is lost costs only reading a part
+// of the file again, so no failure to load or save one stops the receiver.
 package checkpoint
 
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"go.opentelemetry.io/collector/component"
@@ -13,40 +15,55 @@ import (
 	"go.uber.org/zap"
 )
 
-// prefix carries the version of what is stored.
-const prefix = "mark.v1:"
+// keyPrefix carries the version of what is stored.
+const keyPrefix = "mark.v1:"
 
-// Store holds a mark of type M for each path. Without an extension it remembers nothing.
+// Store holds a mark of type M for each path. It is a follow.Store.
 type Store[M any] struct {
 	client storage.Client
 	logger *zap.Logger
 }
 
-// Open connects to the extension of that id, which may be nil.
-func (s *Store[M]) Open(ctx context.Context, host component.Host, id *component.ID, set receiver.Settings) (err error) {
-	if s.client, s.logger = storage.NewNopClient(), set.Logger; id == nil {
+// Open connects to the extension of that id. With a nil id, the store remembers nothing.
+func (s *Store[M]) Open(ctx context.Context, host component.Host, id *component.ID, set receiver.Settings) error {
+	s.logger = set.Logger
+	if id == nil {
+		s.client = storage.NewNopClient()
 		return nil
 	}
+
 	extension, ok := host.GetExtensions()[*id].(storage.Extension)
 	if !ok {
 		return fmt.Errorf("storage: %s is not a running storage extension", id)
 	}
-	s.client, err = extension.GetClient(ctx, component.KindReceiver, set.ID, "")
-	return err
+	client, err := extension.GetClient(ctx, component.KindReceiver, set.ID, "")
+	if err != nil {
+		return err
+	}
+	s.client = client
+	return nil
 }
 
 // Load returns the zero mark if there is none that can be read.
-func (s *Store[M]) Load(path string) (mark M) {
-	if data, err := s.client.Get(context.Background(), prefix+path); err != nil || json.Unmarshal(data, &mark) != nil {
-		return *new(M)
+func (s *Store[M]) Load(path string) M {
+	var none, mark M
+	data, err := s.client.Get(context.Background(), keyPrefix+path)
+	if err != nil {
+		return none
+	}
+	if err := json.Unmarshal(data, &mark); err != nil {
+		return none
 	}
 	return mark
 }
 
-// Save only logs a failure, whose cost is reading part of a file again.
+// Save stores a mark, and only logs a failure.
 func (s *Store[M]) Save(path string, mark M) {
 	data, err := json.Marshal(mark)
-	if err = errors.Join(err, s.client.Set(context.Background(), prefix+path, data)); err != nil {
+	if err == nil {
+		err = s.client.Set(context.Background(), keyPrefix+path, data)
+	}
+	if err != nil {
 		s.logger.Warn("Cannot remember how far a file was read", zap.String("file", path), zap.Error(err))
 	}
 }
