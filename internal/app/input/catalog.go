@@ -1,12 +1,15 @@
 package input
 
+// Only an analysis tells which runs a recording's calls belong to, and the home may hold thousands of recordings.
+// So the catalog reads just the two ends of each. The start frame gives a first guess at the run, which is the
+// same for all the servers of one host process. Only the recordings with a promising guess are analysed.
+
 import (
 	"bytes"
 	"fmt"
 	"io"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -18,17 +21,18 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// entry is what the two ends of a recording in the home say about it.
-type entry struct {
-	path, session string
-	key           run.Key
-	active        time.Time
-}
-
 // catalog lists the home's recordings, the most recently active first.
 type catalog struct {
 	dir     string
-	entries []entry
+	entries []catalogEntry
+}
+
+// catalogEntry is what the two ends of a recording say about it.
+type catalogEntry struct {
+	path, session string
+	// key is the run of the session's calls, unless they name another.
+	key    run.Key
+	active time.Time
 }
 
 func readCatalog() (*catalog, error) {
@@ -36,26 +40,36 @@ func readCatalog() (*catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	c := &catalog{dir: dir}
 	files, _ := lines.List(dir) // no folder is no recordings
-	for _, file := range files {
-		if session, err := recording.FirstSession(file.Path); err == nil {
-			c.entries = append(c.entries, entry{file.Path, session.ID, run.OfSession(session.ID, session.Start.Header), recording.LastActive(file)})
+	for _, f := range files {
+		session, err := recording.FirstSession(f.Path)
+		if err != nil {
+			continue
 		}
+		c.entries = append(c.entries, catalogEntry{
+			path:    f.Path,
+			session: session.ID,
+			key:     run.OfSession(session.ID, session.Start.Header),
+			active:  recording.LastActive(f),
+		})
 	}
-	slices.SortStableFunc(c.entries, func(a, b entry) int { return b.active.Compare(a.active) })
+	slices.SortStableFunc(c.entries, func(a, b catalogEntry) int { return b.active.Compare(a.active) })
 	return c, nil
 }
 
-// index analyses the recordings that pick chooses. Only that tells which runs and traces their calls are in.
-func (c *catalog) index(pick func(entry) bool) (runs, traces []run.Summary, err error) {
-	picked := &Selection{Warn: func(error) {}} // the reading that follows will warn
+// analyse finds the runs and traces in the recordings whose keys have these ids or, with none, in all.
+func (c *catalog) analyse(keyIDs map[string]bool) (runs, traces []run.Summary, err error) {
+	picked := Nothing(ignoreWarning)
 	for _, e := range slices.Backward(c.entries) {
-		if pick(e) {
-			picked.files = append(picked.files, &file{path: e.path})
+		if len(keyIDs) == 0 || keyIDs[e.key.ID] {
+			picked.addFile(e.path)
 		}
 	}
-	byRun, byTrace := run.Index{}, run.Index{ByTrace: true, All: true}
+
+	byRun := run.Index{}
+	byTrace := run.Index{ByTrace: true, All: true}
 	err = engine.Run(picked.Input(), engine.Options{}, func(td ptrace.Traces) error {
 		byRun.Add(td)
 		byTrace.Add(td)
@@ -64,163 +78,93 @@ func (c *catalog) index(pick func(entry) bool) (runs, traces []run.Summary, err 
 	return byRun.Summaries(), byTrace.Summaries(), err
 }
 
-// whole finds the rest of a conversation, which a host may have resumed in another process.
-func (c *catalog) whole(part run.Summary) (run.Summary, error) {
+// wholeRun finds the rest of a conversation, which a host may have resumed in another process.
+func (c *catalog) wholeRun(part run.Summary) (run.Summary, error) {
 	if part.Source != run.Conversation {
 		return part, nil
 	}
-	keys := map[string]bool{}
-	grew := false
+
+	keyIDs := map[string]bool{}
+	foundMore := false
 	for _, e := range c.entries {
-		_, known := part.Files[e.session]
-		if known || e.key.ID == part.ID || e.key.Source != run.Named && mentions(e.path, part.Key) {
-			keys[e.key.ID], grew = true, grew || !known
+		if _, known := part.Files[e.session]; known {
+			keyIDs[e.key.ID] = true
+		} else if e.mayContinue(part) {
+			keyIDs[e.key.ID] = true
+			foundMore = true
 		}
 	}
-	if !grew {
+	if !foundMore {
 		return part, nil
 	}
-	runs, _, err := c.index(func(e entry) bool { return keys[e.key.ID] })
+
+	runs, _, err := c.analyse(keyIDs)
 	if i := slices.IndexFunc(runs, func(r run.Summary) bool { return r.ID == part.ID }); i >= 0 {
 		return runs[i], err
 	}
 	return part, err
 }
 
-// mentions is far quicker than analysing a file that has nothing to do with word.
+// mayContinue reports whether a recording may hold calls of a conversation. A run that the user named holds none.
+func (e catalogEntry) mayContinue(conversation run.Summary) bool {
+	if e.key.ID == conversation.ID {
+		return true
+	}
+	return e.key.Source != run.Named && mentions(e.path, conversation.Key)
+}
+
+// searchBuffer is how much of a file mentions looks at at a time.
+const searchBuffer = 256 << 10
+
+// mentions reports whether a file holds word. That is far quicker than analysing a file that has nothing to do with it.
 func mentions(path, word string) bool {
 	f, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer f.Close()
-	buf := make([]byte, 256<<10)
-	for kept := 0; ; kept = copy(buf, buf[len(buf)-len(word):]) {
+
+	buf := make([]byte, searchBuffer)
+	kept := 0
+	for {
 		n, err := io.ReadFull(f, buf[kept:])
-		if found := bytes.Contains(buf[:kept+n], []byte(word)); found || err != nil {
-			return found
+		if bytes.Contains(buf[:kept+n], []byte(word)) {
+			return true
 		}
+		if err != nil {
+			return false
+		}
+		// The word may start in this piece and end in the next.
+		kept = copy(buf, buf[len(buf)-len(word):])
 	}
 }
 
+// addLatest adds the run that ended last, in the most recently active recordings that have any.
 func (s *Selection) addLatest() error {
 	c, err := readCatalog()
 	if err != nil {
 		return err
 	}
+
 	tried := map[string]bool{}
-	for _, newest := range c.entries {
-		if tried[newest.key.ID] {
+	for _, e := range c.entries {
+		if tried[e.key.ID] {
 			continue
 		}
-		tried[newest.key.ID] = true
-		runs, _, err := c.index(func(e entry) bool { return e.key.ID == newest.key.ID })
+		tried[e.key.ID] = true
+
+		runs, _, err := c.analyse(map[string]bool{e.key.ID: true})
 		if err != nil {
 			return err
 		}
-		if len(runs) > 0 {
-			latest, err := c.whole(slices.MaxFunc(runs, func(a, b run.Summary) int { return a.End.Compare(b.End) }))
-			s.Latest = &latest
-			s.addSummary(latest)
-			return err
+		if len(runs) == 0 {
+			continue
 		}
+		last := slices.MaxFunc(runs, func(a, b run.Summary) int { return a.End.Compare(b.End) })
+		latest, err := c.wholeRun(last)
+		s.Latest = &latest
+		s.addSummary(latest)
+		return err
 	}
 	return fmt.Errorf("no run is recorded in %s; %w", c.dir, ErrNothingRecorded)
-}
-
-func (s *Selection) addSummary(summary run.Summary) {
-	sessions := make([]string, 0, len(summary.Files))
-	for session := range summary.Files {
-		sessions = append(sessions, session)
-	}
-	slices.SortFunc(sessions, func(a, b string) int { return strings.Compare(summary.Files[a]+a, summary.Files[b]+b) })
-	for _, session := range sessions {
-		s.addFile(summary.Files[session], session)
-		s.wanted[session] = append(s.wanted[session], summary.ID)
-	}
-	for _, id := range summary.Setup {
-		s.setup[id] = true
-	}
-}
-
-// match is something that an id could mean.
-type match struct {
-	what, id string
-	add      func() error
-}
-
-// addID adds the run, session or trace that id names or starts.
-func (s *Selection) addID(id string) error {
-	c, err := readCatalog()
-	if err != nil {
-		return err
-	}
-	s.watched = []string{c.dir}
-	matches, err := s.findID(c, id)
-	switch {
-	case err != nil:
-		return err
-	case len(matches) == 1:
-		return matches[0].add()
-	case len(matches) == 0 && strings.ContainsAny(id, `./\`):
-		return fmt.Errorf("%s: no such file or folder", id)
-	case len(matches) == 0:
-		return fmt.Errorf("%s: no such file or folder, and no run, session or trace in %s has this id; for a transcript's id, add --transcripts", id, c.dir)
-	}
-	var names []string
-	for _, m := range matches[:min(len(matches), 5)] {
-		names = append(names, m.what+" "+m.id)
-	}
-	return fmt.Errorf("%s could mean any of %d: %s", id, len(matches), strings.Join(names, ", "))
-}
-
-func (s *Selection) findID(c *catalog, id string) ([]match, error) {
-	starts := func(full string) bool { return strings.HasPrefix(full, strings.ToLower(id)) }
-	names := func(runID, source, key string) bool {
-		return starts(runID) || key == id || source == run.Conversation && strings.HasPrefix(key, id)
-	}
-	// An id of some length that a start frame knows spares the analysis of everything else.
-	keys := map[string]bool{}
-	for _, e := range c.entries {
-		if e.key.Value == id || len(id) >= 8 && (starts(e.session) || names(e.key.ID, e.key.Source, e.key.Value)) {
-			keys[e.key.ID] = true
-		}
-	}
-	if len(keys) == 0 && strings.ContainsAny(id, `./\`) {
-		return nil, nil
-	}
-	runs, traces, err := c.index(func(e entry) bool { return len(keys) == 0 || keys[e.key.ID] })
-
-	var matches []match
-	sessions := map[string]string{}
-	for _, e := range c.entries {
-		sessions[e.session] = e.path
-	}
-	for _, r := range runs {
-		for session, path := range r.Files {
-			sessions[session] = path
-		}
-		if r.Source != run.Session && names(r.ID, r.Source, r.Key) || starts(r.ID) {
-			m := match{"run", r.ID, func() error {
-				whole, err := c.whole(r)
-				s.addSummary(whole)
-				return err
-			}}
-			if matches = append(matches, m); r.Key == id {
-				return []match{m}, err
-			}
-		}
-	}
-	for _, t := range traces {
-		if starts(t.ID) {
-			matches = append(matches, match{"trace", t.ID, func() error { s.addSummary(t); return nil }})
-		}
-	}
-	for session, path := range sessions {
-		if starts(session) {
-			matches = append(matches, match{"session", session, func() error { s.addFile(path, session); return nil }})
-		}
-	}
-	slices.SortFunc(matches, func(a, b match) int { return strings.Compare(a.id, b.id) })
-	return matches, err
 }

@@ -17,25 +17,31 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/timeline"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
-// fuzzAnalysis takes a file through every stage and writer. It may be refused, but with its name, and nothing may crash.
+// fuzzAnalysis takes a file through every stage and writer.
+// It may be refused, but with its name, and nothing may crash.
 func fuzzAnalysis(f *testing.F, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
 	path := filepath.Join(f.TempDir(), "input")
+
 	f.Fuzz(func(t *testing.T, content string) {
 		testkit.Write(t, path, content)
 		scrubber, _ := redact.New(redact.Rules{Machine: true})
-		builder, rows, log := report.NewBuilder(new(report.Gate), path), timeline.New(timeline.Options{Payloads: true, Steps: true, Scrubber: scrubber}), new(har.Log)
+		builder := report.NewBuilder(new(report.Gate), path)
+		rows := timeline.New(timeline.Options{Payloads: true, Steps: true, Scrubber: scrubber})
+		log := new(har.Log)
+		opts := engine.Options{InStep: true, Redact: &redact.Stage{Scrubber: scrubber, Purpose: redact.Report}}
+
 		selection, err := input.Resolve([]string{path}, input.Scope{}, func(error) {})
 		if err == nil {
-			err = engine.Run(selection.Input(), engine.Options{InStep: true, Redact: &redact.Stage{Scrubber: scrubber, Purpose: redact.Report}}, func(td ptrace.Traces) error {
+			err = engine.Run(selection.Input(), opts, func(td ptrace.Traces) error {
 				rows.AddSpans(td)
-				for resource, span := range spans.All(td) {
-					log.Add(resource, span)
+				for c := range call.All(td) {
+					log.Add(c.Resource(), c.Span)
 				}
 				return builder.Add(td)
 			})
@@ -44,6 +50,7 @@ func fuzzAnalysis(f *testing.F, seeds ...string) {
 			require.ErrorContains(t, err, path)
 			return
 		}
+
 		var shown strings.Builder
 		require.NoError(t, builder.Report().WriteText(&shown))
 		require.NoError(t, (&timeline.Printer{Out: &shown}).Print(rows.Take()))
@@ -53,19 +60,25 @@ func fuzzAnalysis(f *testing.F, seeds ...string) {
 }
 
 // filesOf are those in one of the commands' scripts.
-func filesOf(script string) (contents []string) {
-	for _, file := range txtar.Parse([]byte(testkit.Read(testkit.Path("internal/app/cli/testdata/" + script + ".txtar")))).Files {
+func filesOf(script string) []string {
+	archive := testkit.Read(testkit.Path("internal/app/cli/testdata/" + script + ".txtar"))
+	var contents []string
+	for _, file := range txtar.Parse([]byte(archive)).Files {
 		contents = append(contents, string(file.Data))
 	}
 	return contents
 }
 
 func FuzzRecording(f *testing.F) {
-	fuzzAnalysis(f, append(testkit.Sessions(testkit.Recording(f, testkit.Mixed)), testkit.Read(testkit.Path("testdata/formats/v1/http.jsonl")))...)
+	seeds := testkit.Sessions(testkit.Recording(f, testkit.Mixed))
+	seeds = append(seeds, testkit.Read(testkit.Path("testdata/formats/v1/http.jsonl")))
+	fuzzAnalysis(f, seeds...)
 }
 
 func FuzzTranscript(f *testing.F) {
-	_, claude := testkit.Agent(f, "3x files/read {\"path\":\"a\"} => text\nprompt\nBash {\"command\":\"make\"} !> Exit code 1")
+	_, claude := testkit.Agent(f, `3x files/read {"path":"a"} => text
+prompt
+Bash {"command":"make"} !> Exit code 1`)
 	fuzzAnalysis(f, append(filesOf("codex"), claude)...)
 }
 

@@ -1,23 +1,18 @@
-// Package input turns a command's INPUT arguments into recordings and transcripts, and the part of them that was meant.
 package input
 
 import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/lines"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 // Stdin is the INPUT that names standard input.
@@ -47,19 +42,22 @@ type Selection struct {
 
 	scope Scope
 	// byID says that only some of the agents' transcripts were asked for.
-	byID    bool
-	files   []*file
-	byPath  map[string]*file
+	byID bool
+	// files are in the order that they were added. byPath has the same ones.
+	files  []*file
+	byPath map[string]*file
+	// folders are those that were named. watched are the paths that were taken without being named.
 	folders []string
-	// watched are the folders that were taken without being named.
 	watched []string
+
 	// wanted holds the run and trace ids to keep of a session. A session that is not in it is kept whole.
 	wanted map[string][]string
 	// exclusive keeps nothing of such a session instead.
 	exclusive bool
 	// setup holds the runs of which only the handshakes and upkeep are kept.
 	setup map[string]bool
-	roots map[pcommon.TraceID]bool
+	// keptTraces are those of which a span was kept, so that their root spans are kept too.
+	keptTraces map[pcommon.TraceID]bool
 
 	filesRead int
 	bytesRead atomic.Int64
@@ -67,86 +65,139 @@ type Selection struct {
 
 // Nothing is an empty selection.
 func Nothing(warn func(error)) *Selection {
-	return &Selection{Warn: warn, byPath: map[string]*file{}, wanted: map[string][]string{}, setup: map[string]bool{}, roots: map[pcommon.TraceID]bool{}}
+	return &Selection{
+		Warn:       warn,
+		byPath:     map[string]*file{},
+		wanted:     map[string][]string{},
+		setup:      map[string]bool{},
+		keptTraces: map[pcommon.TraceID]bool{},
+	}
 }
+
+// ignoreWarning is the Warn of a selection whose files are read by another one too.
+func ignoreWarning(error) {}
 
 // Everything selects all that is recorded in the home, which may be nothing.
 func Everything(scope Scope, warn func(error)) (*Selection, error) {
-	dir, err := home.SessionsDir()
 	s := Nothing(warn)
-	s.scope, s.watched = scope, []string{dir}
+	s.scope = scope
+
+	dir, err := home.SessionsDir()
+	s.watched = []string{dir}
 	files, _ := lines.List(dir) // no folder is no recordings
 	s.addFound(files)
 	return s, err
 }
 
 // Resolve reads INPUT arguments. With none, it takes the latest run.
+// With [ErrNothingRecorded] and [ErrNoTranscripts] it returns a selection too, which can be followed.
 func Resolve(args []string, scope Scope, warn func(error)) (*Selection, error) {
 	s := Nothing(warn)
-	if s.scope = scope; len(args) == 0 && !scope.Transcripts {
+	s.scope = scope
+	if len(args) == 0 && !scope.Transcripts {
 		return s, s.addLatest()
 	}
-	var ids []string
+
+	var transcriptIDs []string
 	for _, arg := range args {
-		if _, err := os.Stat(home.ExpandTilde(arg)); err != nil && arg != Stdin && scope.Transcripts {
-			ids = append(ids, arg)
-		} else if err := s.add(arg); err != nil {
+		if scope.Transcripts && !isPath(arg) {
+			transcriptIDs = append(transcriptIDs, arg)
+			continue
+		}
+		if err := s.addArgument(arg); err != nil {
 			return nil, err
 		}
 	}
-	if scope.Transcripts {
-		return s, s.addTranscripts(ids)
+
+	switch {
+	case len(transcriptIDs) > 0:
+		return s, s.addTranscriptsByID(transcriptIDs)
+	case scope.Transcripts:
+		return s, s.addAllTranscripts()
+	default:
+		return s, nil
 	}
-	return s, nil
 }
 
-func (s *Selection) add(arg string) error {
+// isPath reports whether an argument names standard input or something that exists.
+func isPath(arg string) bool {
+	_, err := os.Stat(home.ExpandTilde(arg))
+	return arg == Stdin || err == nil
+}
+
+func (s *Selection) addArgument(arg string) error {
+	if arg == Stdin {
+		return s.addNamed(Stdin)
+	}
+
 	path := home.ExpandTilde(arg)
 	info, err := os.Stat(path)
 	switch {
-	case arg == Stdin || err == nil && !info.IsDir():
-		f := s.addFile(path, "")
-		f.named = true
-		return f.identify()
-	case err != nil && (!errors.Is(err, os.ErrNotExist) || arg == ""):
-		return fmt.Errorf("%q: %w", arg, errors.Unwrap(err))
-	case err != nil:
+	case errors.Is(err, os.ErrNotExist) && arg != "":
 		return s.addID(arg)
+	case err != nil:
+		return fmt.Errorf("%q: %w", arg, errors.Unwrap(err))
+	case info.IsDir():
+		s.addFolder(path)
+		return nil
+	default:
+		return s.addNamed(path)
 	}
+}
+
+func (s *Selection) addNamed(path string) error {
+	f := s.addFile(path)
+	f.named = true
+	return f.identify()
+}
+
+func (s *Selection) addFolder(path string) {
 	files, err := lines.List(path)
 	if err != nil {
 		s.Warn(err)
 	}
 	s.folders = append(s.folders, path)
 	s.addFound(files)
-	return nil
 }
 
-// addFound adds the files of a folder.
+// addFound adds files that were found in a folder.
 func (s *Selection) addFound(files []lines.File) {
 	for _, found := range files {
-		if !found.Info.ModTime().Before(s.scope.Since) && !transcript.IsCompanion(found.Path) {
-			_ = s.addFile(found.Path, "").identify() // reading it reports that
+		if found.Info.ModTime().Before(s.scope.Since) || transcript.IsCompanion(found.Path) {
+			continue
 		}
+		_ = s.addFile(found.Path).identify() // reading the file reports its faults
 	}
 }
 
-// AddSession adds one session of a file.
-func (s *Selection) AddSession(path, session string) { s.addFile(path, session) }
-
-// addFile adds one session of a file or, with no session, all of it.
-func (s *Selection) addFile(path, session string) *file {
+// addFile adds all of a file.
+func (s *Selection) addFile(path string) *file {
+	s.adopt(&file{path: path})
 	f := s.byPath[path]
-	if f == nil {
-		f = &file{path: path, sessions: map[string]bool{}}
-		s.files, s.byPath[path] = append(s.files, f), f
-	}
+	f.sessions = nil
+	return f
+}
+
+// AddSession adds one session of a file or, if session is "", all of it.
+func (s *Selection) AddSession(path, session string) {
 	if session == "" {
-		f.sessions = nil
-	} else if f.sessions != nil {
+		s.addFile(path)
+		return
+	}
+	s.adopt(&file{path: path, sessions: map[string]bool{}})
+	if f := s.byPath[path]; f.sessions != nil {
 		f.sessions[session] = true
 	}
-	return f
+}
+
+// adopt adds the files whose paths are not selected yet.
+func (s *Selection) adopt(files ...*file) {
+	for _, f := range files {
+		if s.byPath[f.path] == nil {
+			s.files = append(s.files, f)
+			s.byPath[f.path] = f
+		}
+	}
 }
 
 // Paths lists the files that will be read.
@@ -161,33 +212,16 @@ func (s *Selection) Paths() []string {
 // Folders lists those that were named.
 func (s *Selection) Folders() []string { return s.folders }
 
-// Narrowed reports whether the files may hold more than was selected.
-func (s *Selection) Narrowed() bool { return len(s.wanted) > 0 }
-
-// narrow removes the spans of runs and traces that only share a session with the selected ones.
-func (s *Selection) narrow(td ptrace.Traces) {
-	if len(s.wanted) == 0 {
-		return
+// Size is the size of the files that will be read.
+func (s *Selection) Size() int64 {
+	var size int64
+	for _, f := range s.files {
+		if info, err := os.Stat(f.path); err == nil {
+			size += info.Size()
+		}
 	}
-	spans.RemoveIf(td, func(resource pcommon.Map, span ptrace.Span) bool {
-		m := span.Attributes()
-		kind := spans.Str(m, attr.Kind)
-		if kind == attr.KindRoot {
-			return !s.roots[span.TraceID()]
-		}
-		wanted, narrowed := s.wanted[spans.Str(resource, attr.Session)]
-		if !narrowed && s.exclusive {
-			return true
-		}
-		id := spans.Str(m, attr.RunID)
-		kept := slices.Contains(wanted, id) || slices.Contains(wanted, span.TraceID().String()) || s.setup[id] && run.IsSetup(span)
-		if narrowed && !kept {
-			spans.Disown(span)
-			return kind != attr.KindEnd
-		}
-		if !spans.Bool(m, attr.CallerTrace) {
-			s.roots[span.TraceID()] = true
-		}
-		return false
-	})
+	return size
 }
+
+// BytesRead may be called while the selection is being read.
+func (s *Selection) BytesRead() int64 { return s.bytesRead.Load() }

@@ -1,0 +1,67 @@
+package input
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync/atomic"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+)
+
+// file is one file of a selection.
+type file struct {
+	path string
+	// named says that the user named this very file, so that a fault in it is an error.
+	named bool
+	// sessions are the ones to read. Nil means all.
+	sessions map[string]bool
+
+	// transcript is set for a transcript.
+	transcript *transcript.Identity
+	// stream is standard input or a pipe, which can be opened only once.
+	stream *lines.Reader
+	// held is all of a stream that must be read twice.
+	held *string
+}
+
+func (f *file) hasSession(id string) bool { return f.sessions == nil || f.sessions[id] }
+
+// isLive reports whether a shim is writing the file.
+func (f *file) isLive() bool { return f.stream == nil && recording.Live(f.path) }
+
+// open starts reading the file. If count is set, the bytes that are read from disk are added to it.
+func (f *file) open(count *atomic.Int64) (*lines.Reader, error) {
+	switch {
+	case f.held != nil:
+		return lines.Decode(strings.NewReader(*f.held), f.stream.Name, lines.Position{})
+	case f.stream != nil:
+		return f.stream, nil
+	case f.path == Stdin:
+		return lines.Decode(os.Stdin, "stdin", lines.Position{})
+	case count == nil:
+		return lines.Open(f.path, lines.Position{})
+	}
+
+	src, err := os.Open(f.path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.path, errors.Unwrap(err))
+	}
+	return lines.Decode(countingReader{ReadCloser: src, count: count}, f.path, lines.Position{})
+}
+
+// countingReader adds the bytes that it reads to count.
+type countingReader struct {
+	io.ReadCloser
+	count *atomic.Int64
+}
+
+func (c countingReader) Read(p []byte) (int, error) {
+	n, err := c.ReadCloser.Read(p)
+	c.count.Add(int64(n))
+	return n, err
+}

@@ -1,0 +1,262 @@
+package input
+
+import (
+	"fmt"
+	"slices"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/join"
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+)
+
+// Input is the selection as an analysis reads it, once.
+func (s *Selection) Input() engine.Input {
+	transcripts := len(s.transcripts())
+	hasBothKinds := transcripts > 0 && transcripts < len(s.files)
+	var wire *join.Calls
+	if hasBothKinds || s.scope.WithTranscript {
+		wire = join.New()
+	}
+
+	return engine.Input{
+		Frames: s.readRecordings,
+		Transcripts: func(use func(ptrace.Traces) error) error {
+			if err := s.readAllTranscripts(wire, use); err != nil {
+				return err
+			}
+			return s.checkFolders("recordings or transcripts")
+		},
+		Join:   wire,
+		Narrow: s.narrow,
+	}
+}
+
+// Frames reads the recordings, for a command that has no use for transcripts.
+func (s *Selection) Frames(use func([]recording.Entry) error) error {
+	for _, f := range s.transcripts() {
+		noFrames := fmt.Errorf("%s: a transcript holds no frames, only calls and their results", f.path)
+		if err := s.finishFile(f, noFrames); err != nil {
+			return err
+		}
+	}
+	if err := s.readRecordings(use); err != nil {
+		return err
+	}
+	return s.checkFolders("recordings")
+}
+
+// Hold keeps standard input and pipes in memory, so that the selection can be read again.
+func (s *Selection) Hold() error {
+	for _, f := range s.files {
+		if f.stream == nil || f.held != nil {
+			continue
+		}
+		content, err := f.stream.Rest()
+		if err != nil {
+			return f.stream.Blame(err)
+		}
+		f.held = &content
+	}
+	return nil
+}
+
+// IsHeld reports whether Hold has kept something that cannot be selected again.
+func (s *Selection) IsHeld() bool {
+	return slices.ContainsFunc(s.files, func(f *file) bool { return f.held != nil })
+}
+
+// Rehearse is a first pass over the recordings. It does not report their faults, since the next reading will.
+func (s *Selection) Rehearse(analyse func(engine.Input) error) error {
+	if err := s.Hold(); err != nil {
+		return err
+	}
+
+	warn := s.Warn
+	damaged := s.Damaged
+	defer func() {
+		s.Warn = warn
+		s.Damaged = damaged
+	}()
+	s.silence()
+	return analyse(engine.Input{Frames: s.readRecordings, Narrow: s.narrow})
+}
+
+// silence stops the reports of skipped files and unreadable lines.
+func (s *Selection) silence() {
+	s.Warn = ignoreWarning
+	s.Damaged = nil
+}
+
+// finishFile takes the outcome of reading a file, and returns it if it should end the command.
+func (s *Selection) finishFile(f *file, err error) error {
+	switch {
+	case err == nil:
+		s.filesRead++
+	case f.named:
+		return err
+	default:
+		s.Warn(fmt.Errorf("skipped %w", err))
+	}
+	return nil
+}
+
+// checkFolders fails if folders were named and no file at all could be read.
+func (s *Selection) checkFolders(what string) error {
+	if s.filesRead == 0 && len(s.folders) > 0 {
+		return fmt.Errorf("%s: this folder holds no %s", s.folders[0], what)
+	}
+	return nil
+}
+
+// readRecordings hands use the entries of the selected sessions, in order of time.
+func (s *Selection) readRecordings(use func([]recording.Entry) error) error {
+	ends := &sessionEnds{accounted: map[string]bool{}}
+	var sources []recording.Source
+	for _, f := range s.files {
+		if f.transcript == nil {
+			sources = append(sources, s.recordingSource(f, ends))
+		}
+	}
+	if err := recording.Merge(sources, s.reportingDamage(use)); err != nil {
+		return err
+	}
+	return use(ends.stillAbandoned())
+}
+
+// sessionEnds holds back word of abandoned sessions until the last file, since another may hold more of them.
+type sessionEnds struct {
+	abandoned []recording.Entry
+	// accounted holds the sessions that end in some file, or that a shim is still writing.
+	accounted map[string]bool
+}
+
+func (e *sessionEnds) stillAbandoned() []recording.Entry {
+	return slices.DeleteFunc(e.abandoned, func(entry recording.Entry) bool { return e.accounted[entry.Session.ID] })
+}
+
+func (s *Selection) recordingSource(f *file, ends *sessionEnds) recording.Source {
+	var reached recording.Position
+	source := recording.Source{
+		Open: func() (*recording.Reader, error) { return s.openRecording(f) },
+		Keep: func(e *recording.Entry) bool {
+			if e.Frame.Kind == frame.End {
+				ends.accounted[e.Session.ID] = true
+			}
+			selected := f.hasSession(e.Session.ID)
+			if selected && e.Abandoned {
+				ends.abandoned = append(ends.abandoned, *e)
+			}
+			return selected && !e.Abandoned
+		},
+		Reached: func(p recording.Position) { reached = p },
+		Done: func(err error) error {
+			for id := range reached.Open {
+				ends.accounted[id] = true
+			}
+			return s.finishFile(f, err)
+		},
+	}
+
+	// A stream cannot be looked at ahead of its reading, and a single file need not be.
+	if f.stream == nil && len(s.files) > 1 {
+		source.Start = recording.StartOf(f.path)
+	}
+	return source
+}
+
+func (s *Selection) openRecording(f *file) (*recording.Reader, error) {
+	// This is asked first: if the shim ends while the file is being read, the reading may not have seen its end.
+	live := f.isLive()
+	src, err := f.open(&s.bytesRead)
+	if err != nil {
+		return nil, err
+	}
+	src.Growing = live
+
+	reader, err := recording.FromLines(src)
+	if err != nil {
+		return nil, explainForeign(err)
+	}
+	return reader, nil
+}
+
+// reportingDamage wraps use, so that Damaged hears of each unreadable line.
+func (s *Selection) reportingDamage(use func([]recording.Entry) error) func([]recording.Entry) error {
+	return func(batch []recording.Entry) error {
+		for i := range batch {
+			if e := &batch[i]; e.Unreadable != "" && s.Damaged != nil {
+				s.Damaged(e.Session.File, e.Number, e.Unreadable)
+			}
+		}
+		return use(batch)
+	}
+}
+
+// transcripts returns a new list of the selected transcripts.
+func (s *Selection) transcripts() []*file {
+	return slices.DeleteFunc(slices.Clone(s.files), func(f *file) bool { return f.transcript == nil })
+}
+
+// readAllTranscripts reads the selected transcripts and, if asked to, those of the calls on the wire.
+func (s *Selection) readAllTranscripts(wire *join.Calls, use func(ptrace.Traces) error) error {
+	reader := &transcriptReader{selection: s, history: transcript.NewHistory(), use: use}
+	if err := reader.read(s.transcripts()); err != nil {
+		return err
+	}
+	if s.scope.WithTranscript {
+		if err := reader.readMatching(wire); err != nil {
+			return err
+		}
+	}
+	return reader.history.Close(use)
+}
+
+// transcriptReader reads the transcripts of one analysis, which share a history.
+type transcriptReader struct {
+	selection *Selection
+	history   *transcript.History
+	use       func(ptrace.Traces) error
+}
+
+func (r *transcriptReader) read(files []*file) error {
+	sortTranscripts(files)
+	for _, f := range files {
+		// An error of use is not the file's, and ends the command whether or not the file was named.
+		var useErr error
+		readErr := r.readFile(f, func(td ptrace.Traces) error {
+			useErr = r.use(td)
+			return useErr
+		})
+		if useErr != nil {
+			return useErr
+		}
+		if err := r.selection.finishFile(f, readErr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *transcriptReader) readFile(f *file, use func(ptrace.Traces) error) error {
+	src, err := f.open(&r.selection.bytesRead)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+
+	reader := r.history.NewReader(src.Name, *f.transcript)
+	reader.Damaged = r.selection.Damaged
+	if err := reader.Read(src, use); err != nil {
+		return err
+	}
+	return reader.Close(use)
+}
+
+// sortTranscripts puts originals before their copies, and parents before their subagents.
+func sortTranscripts(files []*file) {
+	slices.SortStableFunc(files, func(a, b *file) int { return transcript.Order(*a.transcript, *b.transcript) })
+}
