@@ -110,7 +110,7 @@ func (r *followReader) read(ctx context.Context, files []*followedFile) error {
 			break
 		}
 	}
-	return nil
+	return nil //nolint:nilerr // being stopped is no failure
 }
 
 // identify finds out whose transcript a file is. An empty file is no error, since it may yet become one.

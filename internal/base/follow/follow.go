@@ -112,8 +112,8 @@ func (f *Follower[M, S]) Poll(ctx context.Context) error {
 		return readErr
 	}
 
-	if stopping := ctx.Err() != nil; stopping {
-		return nil
+	if ctx.Err() != nil {
+		return nil //nolint:nilerr // being stopped is no failure, and what it cut short is no problem to warn of
 	}
 	f.warnOfNew(append(problems, readErr))
 

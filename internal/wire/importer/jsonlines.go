@@ -81,10 +81,14 @@ func (c *lineCapture) Next() (Line, error) {
 
 	first := c.queue[0]
 	c.queue = c.queue[1:]
-	if first.damage != nil {
-		return Line{Number: first.number, Damage: first.damage}, nil
+	return first.line(), nil
+}
+
+func (q *queued) line() Line {
+	if q.damage != nil {
+		return Line{Number: q.number, Damage: q.damage}
 	}
-	return lineOf(&first.Frame, first.number), nil
+	return lineOf(&q.Frame, q.number)
 }
 
 // needsMore reports whether the queue is empty, or starts with a reply whose request may still come.
