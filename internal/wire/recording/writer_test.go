@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -28,14 +29,16 @@ type disk struct {
 
 func (d *disk) Write(p []byte) (int, error) {
 	n, _ := d.Buffer.Write(p[:min(len(p), d.room)])
-	if d.room -= n; n < len(p) {
+	d.room -= n
+	if n < len(p) {
 		return n, errors.New("no space left")
 	}
 	return n, nil
 }
 
 func TestFullDiskLeavesACountedGap(t *testing.T) {
-	d, warnings := &disk{}, 0
+	d := &disk{}
+	warnings := 0
 	w := recording.NewWriter(d, "a1", &frame.Header{Label: "x"}, func(error) { warnings++ })
 	say(w, "lost")
 	d.room = 1 << 20
@@ -91,6 +94,50 @@ func TestOpenAppendSharesWithNobodyAndDamagesNothing(t *testing.T) {
 	_, err = recording.OpenAppend(path)
 	require.ErrorIs(t, err, recording.ErrForeign)
 	require.Equal(t, "my notes", testkit.Read(path))
+}
+
+func TestOpenAppendTakesOnlyPlainRecordings(t *testing.T) {
+	whole := testkit.Recording(t, "end")
+	_, transcript := testkit.Agent(t, "Read {} => a")
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(whole)
+	require.NoError(t, err)
+
+	for name, test := range map[string]struct {
+		content string
+		want    error
+	}{
+		"a blank file":     {content: "\n"},
+		"with a BOM":       {content: "\ufeff" + whole},
+		"in UTF-16":        {content: utf16, want: recording.ErrForeign},
+		"a broken archive": {content: "\x1f\x8b", want: recording.ErrForeign},
+		"a transcript":     {content: transcript, want: recording.ErrForeign},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := writeFile(t, test.content)
+			f, err := recording.OpenAppend(path)
+			require.ErrorIs(t, err, test.want)
+			if err == nil {
+				require.NoError(t, f.Close())
+			}
+			require.Equal(t, test.content, testkit.Read(path))
+		})
+	}
+}
+
+func TestMoveTakesEffectOnlyIfPrepared(t *testing.T) {
+	var first, second bytes.Buffer
+	w := recording.NewWriter(&first, "a1", &frame.Header{}, func(err error) { t.Error(err) })
+	failure := errors.New("no room")
+
+	require.ErrorIs(t, w.Move(&second, func() error { return failure }), failure)
+	say(w, "stays")
+	require.NoError(t, w.Move(&second, func() error { return nil }))
+	say(w, "moved")
+	w.End(&frame.Exit{})
+
+	require.Contains(t, first.String(), "stays")
+	require.Contains(t, second.String(), "moved")
+	require.Len(t, w.Grew(), 1)
 }
 
 func TestFileNameIsPlain(t *testing.T) {
