@@ -18,22 +18,22 @@ import (
 	"go.opentelemetry.io/collector/consumer"
 	"go.opentelemetry.io/collector/consumer/consumertest"
 	"go.opentelemetry.io/collector/extension/extensiontest"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/receiver/receivertest"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 type host map[component.ID]component.Component
 
 func (h host) GetExtensions() map[component.ID]component.Component { return h }
 
+// running is a receiver whose pipeline empties and refuses its first batches.
 type running struct {
 	consumertest.TracesSink
-	refusals atomic.Int32
+	attempts atomic.Int32
 	stop     func()
 }
 
@@ -42,15 +42,15 @@ func start(t *testing.T, h host, tune func(*Config)) *running {
 	cfg.PollInterval = 10 * time.Millisecond
 	tune(cfg)
 	r := new(running)
-	r.refusals.Store(2)
 	next, err := consumer.NewTraces(func(ctx context.Context, td ptrace.Traces) error {
-		if r.refusals.Add(-1) >= 0 {
-			spans.RemoveIf(td, func(pcommon.Map, ptrace.Span) bool { return true })
+		if attempt := r.attempts.Add(1); attempt <= 2 {
+			call.RemoveIf(td, func(call.Span) bool { return true })
 			return errors.New("busy")
 		}
 		return r.ConsumeTraces(ctx, td)
 	})
 	require.NoError(t, err)
+
 	factory := NewFactory()
 	set := receivertest.NewNopSettings(factory.Type())
 	set.ID = component.NewID(factory.Type())
@@ -66,8 +66,8 @@ func (r *running) await(t *testing.T, last string) (names []string) {
 	testkit.Wait(t, last, func() bool {
 		names = nil
 		for _, td := range r.AllTraces() {
-			for _, span := range spans.All(td) {
-				if spans.Str(span.Attributes(), attr.Kind) != attr.KindModel {
+			for span := range call.All(td) {
+				if span.Kind() != attr.KindModel {
 					names = append(names, strings.TrimPrefix(span.Name(), "execute_tool "))
 				}
 			}
@@ -87,7 +87,8 @@ func TestFollowsTheAgentsFoldersAndGoesOnAfterARestart(t *testing.T) {
 	cfg.Directory = t.TempDir()
 	extension, err := storage.Create(t.Context(), extensiontest.NewNopSettings(storage.Type()), cfg)
 	require.NoError(t, err)
-	h, remember := host{id: extension}, func(c *Config) { c.Storage = &id }
+	h := host{id: extension}
+	remember := func(c *Config) { c.Storage = &id }
 
 	_, text := testkit.Agent(t, "Read {} => a\nGrep {} => b\nprompt\nGlob {} => c")
 	path := filepath.Join(home, "projects", "-app", "s.jsonl")
@@ -118,11 +119,39 @@ func TestReadsAPackedTranscriptOnceAndSkipsTheRest(t *testing.T) {
 	require.NoError(t, err)
 	testkit.Write(t, filepath.Join(dir, "b.jsonl.zst"), string(packer.EncodeAll([]byte(text), nil)))
 	testkit.Write(t, filepath.Join(dir, "a.txt"), "hello")
-	old, then := filepath.Join(dir, "a.jsonl"), time.Now().Add(-2*time.Hour)
+	old := filepath.Join(dir, "a.jsonl")
+	then := time.Now().Add(-2 * time.Hour)
 	testkit.Write(t, old, strings.ReplaceAll(text, "Read", "Old"))
 	require.NoError(t, os.Chtimes(old, then, then))
 
-	r := start(t, nil, func(c *Config) { c.Paths, c.Follow, c.MaxAge = []string{dir}, false, time.Hour })
+	r := start(t, nil, func(c *Config) {
+		c.Paths = []string{dir}
+		c.Follow = false
+		c.MaxAge = time.Hour
+	})
 	defer r.stop()
 	require.Equal(t, []string{"Read", "invoke_agent claude-code", "transcript end"}, r.await(t, "transcript end"))
+}
+
+func TestBadSettings(t *testing.T) {
+	for want, change := range map[string]func(*Config){
+		"paths holds an empty path":                       func(c *Config) { c.Paths = []string{""} },
+		"poll_interval and idle_timeout must be positive": func(c *Config) { c.IdleTimeout = 0 },
+		"max_age cannot be negative":                      func(c *Config) { c.MaxAge = -time.Second },
+	} {
+		cfg := createDefaultConfig().(*Config)
+		require.NoError(t, cfg.Validate())
+		change(cfg)
+		require.EqualError(t, cfg.Validate(), want)
+	}
+}
+
+func TestReadingOnceNeedsItsFile(t *testing.T) {
+	cfg := createDefaultConfig().(*Config)
+	cfg.Paths = []string{filepath.Join(t.TempDir(), "absent")}
+	cfg.Follow = false
+
+	r, err := newReceiver(cfg, receivertest.NewNopSettings(NewFactory().Type()), consumertest.NewNop())
+	require.NoError(t, err)
+	require.ErrorIs(t, r.Start(t.Context(), host{}), os.ErrNotExist)
 }
