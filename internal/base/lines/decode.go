@@ -127,7 +127,7 @@ func tryDecoding(in *bufio.Reader) (markSize int, unchanged bool) {
 // peekHead sets Head without moving on.
 func (r *Reader) peekHead() error {
 	head, err := r.in.Peek(HeadSize)
-	r.Head = strings.ReplaceAll(TrimSpace(string(head)), "\r", "\n")
+	r.Head = strings.ReplaceAll(Trim(string(head)), "\r", "\n")
 	if err == nil || errors.Is(err, io.EOF) {
 		return nil
 	}

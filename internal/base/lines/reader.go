@@ -68,7 +68,7 @@ func (r *Reader) Next() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if trimmed := TrimSpace(line); trimmed != "" {
+		if trimmed := Trim(line); trimmed != "" {
 			return trimmed, nil
 		}
 	}
@@ -84,11 +84,8 @@ func (r *Reader) Rest() (string, error) {
 // Space is what may surround a line or a document: white space, and the end-of-file mark of DOS.
 const Space = " \t\r\n\x1a"
 
-// TrimSpace removes [Space] from both ends of a text.
-func TrimSpace(s string) string { return strings.Trim(s, Space) }
-
-// Trim is TrimSpace for a line that no Reader has decoded, and so may start with a byte order mark.
-func Trim(s string) string { return TrimSpace(strings.TrimPrefix(s, "\ufeff")) }
+// Trim removes [Space] from both ends of a line, and the byte order mark that joining two files leaves at its start.
+func Trim(line string) string { return strings.Trim(strings.TrimPrefix(line, "\ufeff"), Space) }
 
 // readLine returns the next line with its ending.
 func (r *Reader) readLine() (string, error) {

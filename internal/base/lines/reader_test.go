@@ -204,6 +204,17 @@ func TestTypedDoesNotReadPastTheLine(t *testing.T) {
 	}
 }
 
+func TestJoinedFilesWithMarksReadWhole(t *testing.T) {
+	r, err := lines.Decode(strings.NewReader("\ufeffone\n\ufefftwo\n"), "joined", lines.Position{})
+	require.NoError(t, err)
+
+	for _, want := range []string{"one", "two"} {
+		line, err := r.Next()
+		require.NoError(t, err)
+		require.Equal(t, want, line)
+	}
+}
+
 func TestTrim(t *testing.T) {
 	require.Equal(t, "a b", lines.Trim("\ufeff a b\r\n\x1a"))
 }
