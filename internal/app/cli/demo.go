@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/app/demo"
-	"github.com/mcpotel/mcpotel/internal/app/engine"
 )
 
 const demoServer = "demo-server"
@@ -40,7 +39,7 @@ analyses what they recorded. It needs no network, model or collector.`,
 			if err != nil {
 				return err
 			}
-			a := analysis{Options: engine.Options{HungAfter: demo.HungAfter}}
+			var a analysis
 			selection, err := a.resolve([]string{run})
 			if err != nil {
 				return err
@@ -54,11 +53,10 @@ analyses what they recorded. It needs no network, model or collector.`,
 				return err
 			}
 			fmt.Fprintf(os.Stderr, `
-Read it call by call:  mcpotel show %s
-Send it to Jaeger:     mcpotel send --otlp http://127.0.0.1:4318 %[1]s
-Open it in a browser:  mcpotel ui %[1]s
-`,
-				fmt.Sprint("--hung-after ", demo.HungAfter, " ", run))
+Read it call by call:  %[1]s show %[2]s
+Send it to Jaeger:     %[1]s send --otlp http://127.0.0.1:4318 %[2]s
+Open it in a browser:  %[1]s ui %[2]s
+`, invocation(self), run)
 			return nil
 		},
 	}

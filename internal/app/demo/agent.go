@@ -15,8 +15,8 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// HungAfter is when the demo calls a request hung. The usual 30 s would make a long demo.
-const HungAfter = time.Second
+// patience is how long the agent waits for the call that hangs.
+const patience = time.Second
 
 // NewRunName names a run of the demo.
 func NewRunName() string { return "demo-" + strings.ToLower(rand.Text()[:6]) }
@@ -41,11 +41,12 @@ func RunAgent(ctx context.Context, log io.Writer, launch Launcher) (err error) {
 		command := launch.Stdio(name)
 		cmd := exec.Command(command[0], command[1:]...)
 		cmd.Stderr = &shimMessages{log}
-		session, connectErr := client.Connect(ctx, &mcp.CommandTransport{Command: cmd}, nil)
+		transport := &stdioTransport{command: cmd}
+		session, connectErr := client.Connect(ctx, transport, nil)
 		if connectErr != nil {
 			return fmt.Errorf("the demo's %s server did not start: %w", name, connectErr)
 		}
-		defer func() { err = errors.Join(err, session.Close()) }()
+		defer func() { err = errors.Join(err, transport.conn.Close()) }()
 		if _, err := session.ListTools(ctx, nil); err != nil {
 			return err
 		}
@@ -80,9 +81,7 @@ func (a *agent) planDinner(ctx context.Context) error {
 	a.call(ctx, "pantry", "check_stock", items{needs})
 	missing := a.call(ctx, "pantry", "find_missing", items{needs})
 
-	impatient, cancel := context.WithTimeout(ctx, HungAfter*3/2)
-	defer cancel()
-	a.call(impatient, "shop", "compare_prices", items{missing})
+	a.callAndAbandon(ctx, "shop", "compare_prices", items{missing})
 	if len(a.call(ctx, "shop", "order", items{missing})) == 0 {
 		return errors.New("the demo's order was not placed")
 	}
@@ -108,14 +107,37 @@ func (a *agent) call(ctx context.Context, server, tool string, arguments any) []
 		}
 	}
 	outcome := strings.Join(lines, ", ")
-	switch {
-	case ctx.Err() != nil:
-		outcome = "(gave up waiting)"
-	case err != nil || result.IsError:
+	if err != nil || result.IsError {
 		outcome, lines = "(failed)", nil
 	}
 	fmt.Fprintf(a.log, "  %-8s %-15s %s\n", server, tool, outcome)
 	return lines
+}
+
+// callAndAbandon calls a tool that hangs, and goes on after a moment without cancelling the call.
+// A call that is open when its session ends is a finding at any --hung-after. A cancelled one
+// would be a finding only after 30 seconds.
+func (a *agent) callAndAbandon(ctx context.Context, server, tool string, arguments any) {
+	session := a.sessions[server]
+	go func() {
+		// This returns when the connection closes. The SDK would cancel the call if its context ended.
+		_, _ = session.CallTool(context.WithoutCancel(ctx), &mcp.CallToolParams{Name: tool, Arguments: arguments})
+	}()
+	_ = work(ctx, patience) // the next call fails if ctx has ended
+	fmt.Fprintf(a.log, "  %-8s %-15s %s\n", server, tool, "(gave up waiting)")
+}
+
+// stdioTransport starts a command and keeps the connection to it. Closing the connection ends a session
+// that has a call open, whereas closing the session would wait for the answer.
+type stdioTransport struct {
+	command *exec.Cmd
+	conn    mcp.Connection
+}
+
+func (t *stdioTransport) Connect(ctx context.Context) (mcp.Connection, error) {
+	conn, err := (&mcp.CommandTransport{Command: t.command}).Connect(ctx)
+	t.conn = conn
+	return conn, err
 }
 
 // shimMessages passes on a shim's warnings, and drops its server's log as a host would.

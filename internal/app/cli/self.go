@@ -1,0 +1,52 @@
+package cli
+
+// This file answers how to start this same program again: for a user at a shell, or for a host.
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+)
+
+// invocation is what the user types, in this folder, to run the executable self again.
+func invocation(self string) string {
+	if builtByGoRun(self) {
+		return "go run " + mainPackage()
+	}
+	if _, isSelf := lookUpSelf("mcpotel", self); isSelf {
+		return "mcpotel"
+	}
+	return commandLine(os.Args[:1])
+}
+
+// builtByGoRun reports whether an executable is where `go run` puts one: in its
+// temporary folder the first time, and in the build cache after that.
+func builtByGoRun(executable string) bool {
+	return regexp.MustCompile(`/go-build|/[0-9a-f]{64}-d/`).MatchString(filepath.ToSlash(executable))
+}
+
+// mainPackage names this program to `go run`.
+func mainPackage() string {
+	const inCheckout = "./cmd/mcpotel"
+	info, known := debug.ReadBuildInfo()
+	if _, err := os.Stat(inCheckout); err == nil || !known {
+		return inCheckout
+	}
+	if downloaded := info.Main.Sum != ""; downloaded {
+		return info.Path + "@" + info.Main.Version
+	}
+	return info.Path
+}
+
+// lookUpSelf finds a program as a shell would, and reports whether it is the executable self.
+func lookUpSelf(program, self string) (path string, isSelf bool) {
+	path, err := exec.LookPath(program)
+	if err != nil {
+		return "", false
+	}
+	found, foundErr := os.Stat(path)
+	running, runningErr := os.Stat(self)
+	return path, foundErr == nil && runningErr == nil && os.SameFile(found, running)
+}
