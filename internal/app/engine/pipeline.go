@@ -7,90 +7,75 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"go.opentelemetry.io/collector/component"
 	"go.opentelemetry.io/collector/consumer"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
-	"go.opentelemetry.io/collector/processor"
-	metricnoop "go.opentelemetry.io/otel/metric/noop"
-	tracenoop "go.opentelemetry.io/otel/trace/noop"
-	"go.uber.org/zap"
 )
 
-// chain is a row of processors. It is built from its end.
-type chain struct {
-	head   consumer.Traces
-	stages []interface{ Shutdown(context.Context) error }
-	err    error
-	// failed keeps what the stages flush after a failure from the sink.
+// pipeline is a row of started stages that ends in a sink.
+type pipeline struct {
+	// head is the first stage.
+	head consumer.Traces
+	// running are the stages that must be shut down, last stage first.
+	running []stopper
+	// startErr holds the errors of the stages that could not be started.
+	startErr error
+	// failed is set once the input has failed. What the stages flush after that does not reach the sink.
 	failed atomic.Bool
-	mu     sync.Mutex
+	// sending lets one batch in at a time.
+	sending sync.Mutex
 }
 
-func newChain(sink func(ptrace.Traces) error) *chain {
-	c := new(chain)
-	c.head, _ = consumer.NewTraces(func(_ context.Context, td ptrace.Traces) error {
-		if c.failed.Load() || td.ResourceSpans().Len() == 0 {
+// stopper is a stage that may hold spans back until it is shut down.
+type stopper interface {
+	Shutdown(context.Context) error
+}
+
+// newPipeline starts the stages. The caller must call run, which also reports a failure to start.
+func newPipeline(stages []stage, sink func(ptrace.Traces) error) *pipeline {
+	p := new(pipeline)
+	p.head = consumerFunc(func(_ context.Context, td ptrace.Traces) error {
+		if p.failed.Load() || td.ResourceSpans().Len() == 0 {
 			return nil
 		}
 		return sink(td)
 	})
-	return c
-}
 
-func (c *chain) prependFunc(edit func(ptrace.Traces)) {
-	next := c.head
-	c.head, _ = consumer.NewTraces(func(ctx context.Context, td ptrace.Traces) error {
-		edit(td)
-		return next.ConsumeTraces(ctx, td)
-	})
-}
-
-func (c *chain) prependHop() {
-	next := c.head
-	h := newHop(func(td ptrace.Traces) error { return next.ConsumeTraces(context.Background(), td) })
-	c.head, _ = consumer.NewTraces(func(_ context.Context, td ptrace.Traces) error { return h.send(td) })
-	c.stages = append(c.stages, h)
-}
-
-func (c *chain) prepend(factory processor.Factory, cfg component.Config) {
-	stage, err := factory.CreateTraces(context.Background(), processor.Settings{
-		ID: component.NewID(factory.Type()),
-		TelemetrySettings: component.TelemetrySettings{
-			Logger:         zap.NewNop(),
-			TracerProvider: tracenoop.NewTracerProvider(),
-			MeterProvider:  metricnoop.NewMeterProvider(),
-			Resource:       pcommon.NewResource(),
-		},
-	}, cfg, c.head)
-	if err == nil {
-		err = stage.Start(context.Background(), c)
-		c.head, c.stages = stage, append(c.stages, stage)
+	// A stage needs the one after it, so the last is started first.
+	for _, start := range slices.Backward(stages) {
+		started, err := start(p.head)
+		p.startErr = errors.Join(p.startErr, err)
+		if started == nil {
+			continue
+		}
+		p.head = started
+		if s, ok := started.(stopper); ok {
+			p.running = append(p.running, s)
+		}
 	}
-	c.err = errors.Join(c.err, err)
+	return p
 }
 
-// consume takes one batch at a time, from any goroutine.
-func (c *chain) consume(td ptrace.Traces) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.head.ConsumeTraces(context.Background(), td)
+// send passes a batch through the stages. It may be called from any goroutine.
+func (p *pipeline) send(td ptrace.Traces) error {
+	p.sending.Lock()
+	defer p.sending.Unlock()
+	return p.head.ConsumeTraces(context.Background(), td)
 }
 
-// run calls feed, and then stops each stage in turn so that it flushes into the next.
-func (c *chain) run(feed func() error) error {
-	err := c.err
+// run calls feed, and then shuts each stage down in turn so that it flushes into the next.
+// It returns the first error.
+func (p *pipeline) run(feed func() error) error {
+	err := p.startErr
 	if err == nil {
 		err = feed()
 	}
-	c.failed.Store(err != nil)
-	for _, stage := range slices.Backward(c.stages) {
-		if stopErr := stage.Shutdown(context.Background()); err == nil {
+	p.failed.Store(err != nil)
+
+	for _, s := range slices.Backward(p.running) {
+		stopErr := s.Shutdown(context.Background())
+		if err == nil {
 			err = stopErr
 		}
 	}
 	return err
 }
-
-// GetExtensions makes a chain a component.Host.
-func (*chain) GetExtensions() map[component.ID]component.Component { return nil }

@@ -1,0 +1,73 @@
+package engine
+
+import (
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/filter"
+	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
+	"github.com/mcpotel/mcpotel/processor/mcplintprocessor"
+	"github.com/mcpotel/mcpotel/processor/mcploopprocessor"
+)
+
+// Options choose and tune the stages. The zero value is the collector's defaults, for input that has an end.
+type Options struct {
+	// HungAfter is how long a call may be silent before it is called hung. It is 0 for the default.
+	HungAfter time.Duration
+	// Baseline is the file of trusted tool definitions, or "".
+	Baseline string
+	// Loops is nil for the defaults.
+	Loops *mcploopprocessor.Config
+
+	// Live keeps the wall-clock timers. Without them the spans depend on the input alone.
+	Live bool
+	// InStep has the sink see a batch before the next is read, for a caller that also looks
+	// at the frames. Live implies it.
+	InStep bool
+	// AccessOnly leaves out the stages that say nothing about refusals.
+	AccessOnly bool
+
+	// Filter and Redact are what mcp_filter and mcp_redact run. Either may be nil.
+	Filter *filter.Calls
+	Redact *redact.Stage
+	// Unfiltered, if set, sees the spans ahead of Filter.
+	Unfiltered func(ptrace.Traces)
+}
+
+// DefaultHungAfter is the collector's default.
+func DefaultHungAfter() time.Duration { return Options{}.callConfig().HungAfter }
+
+// DefaultLoops are the collector's defaults.
+func DefaultLoops() *mcploopprocessor.Config {
+	return mcploopprocessor.NewFactory().CreateDefaultConfig().(*mcploopprocessor.Config)
+}
+
+// readsAhead reports whether the next batch may be read before the sink has seen this one.
+func (o Options) readsAhead() bool { return !o.Live && !o.InStep }
+
+func (o Options) callConfig() *mcpcallprocessor.Config {
+	config := mcpcallprocessor.NewFactory().CreateDefaultConfig().(*mcpcallprocessor.Config)
+	if o.HungAfter > 0 {
+		config.HungAfter = o.HungAfter
+	}
+	if !o.Live {
+		config.SessionTimeout = 0
+		config.RootDelay = 0
+	}
+	return config
+}
+
+func (o Options) lintConfig() *mcplintprocessor.Config {
+	config := mcplintprocessor.NewFactory().CreateDefaultConfig().(*mcplintprocessor.Config)
+	config.Baseline = o.Baseline
+	return config
+}
+
+func (o Options) loopConfig() *mcploopprocessor.Config {
+	if o.Loops == nil {
+		return DefaultLoops()
+	}
+	return o.Loops
+}
