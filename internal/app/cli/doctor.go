@@ -17,7 +17,7 @@ import (
 
 func doctorCommand() *cobra.Command {
 	var (
-		d       = doctor.Doctor{Patience: 30 * time.Second}
+		d       = doctor.Doctor{StartTimeout: 30 * time.Second}
 		where   hostFlags
 		format  string
 		noStart bool
@@ -34,14 +34,14 @@ It exits 1 if it finds a problem.`,
 		Args:              cobra.NoArgs,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return nil }, // a bad setting is one more thing to find
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if d.Configs, d.Faults = where.find(); noStart {
-				d.Patience = 0
+			if d.Configs, d.LoadErrors = where.find(); noStart {
+				d.StartTimeout = 0
 			}
 			if err := home.ApplySettings(cmd.Flags()); err != nil {
-				d.Faults = append(d.Faults, err)
+				d.LoadErrors = append(d.LoadErrors, err)
 			}
 			checks, problems := []doctor.Check{}, 0
-			d.Tell = func(c doctor.Check) {
+			d.Report = func(c doctor.Check) {
 				if checks = append(checks, c); c.Status == doctor.Problem {
 					problems++
 				}
@@ -62,7 +62,7 @@ It exits 1 if it finds a problem.`,
 	where.add(cmd)
 	collectorFlag(cmd, &d.Collector)
 	accessFlags(cmd, &d.Access.CA, &d.Access.TokenFile)
-	durationFlag(cmd, &d.Patience, "timeout", "how long a server may take to start")
+	durationFlag(cmd, &d.StartTimeout, "timeout", "how long a server may take to start")
 	cmd.Flags().BoolVar(&noStart, "no-start", false, "start no server")
 	formatFlags(cmd, &format)
 	return cmd

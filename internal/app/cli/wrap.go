@@ -179,7 +179,7 @@ func listServers(out io.Writer, configs []*hosts.Config) {
 			} else if len(shim) > 0 {
 				state = "wrapped"
 			}
-			if s.Off {
+			if s.Disabled {
 				state += ", disabled"
 			}
 			fmt.Fprintf(table, "  %s\t%s\t%s\n", text.Inert(entryName(s)), state, text.Inert(what))

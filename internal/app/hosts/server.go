@@ -6,91 +6,154 @@ import (
 	"strings"
 )
 
-// Server is one entry.
+// Server is one entry of a config.
 type Server struct {
 	Name string
-	// Project is the one that a user's file keeps it for, or "".
+	// Project is the folder that the entry is for, where a user's config has entries by project.
 	Project string
-	Line    int
+	// Line is where the entry starts in its file.
+	Line int
+
 	// URL is set for a remote server, and Command for any other.
 	URL     string
 	Command []string
 	Env     map[string]string
 	Cwd     string
-	// Off says that the entry is disabled. Odd says why its command cannot be edited.
-	Off bool
-	Odd string
 
-	// program is nil where the whole command is in args, which is nil where there are none.
+	// Disabled says that the host does not start the server.
+	Disabled bool
+
+	// whyUneditable is "" unless the command has a form that cannot be edited.
+	whyUneditable string
+	// program is nil where the whole command is one list. args is that list, or the list of
+	// arguments, or nil where the entry has none.
 	program, args *node
 }
 
+// readServer reads an entry. It returns nil for one with neither a command nor a URL. A command has one of three forms:
+//
+//	"command": "npx", "args": ["-y", "files"]               most hosts
+//	"command": ["npx", "-y", "files"]                       opencode
+//	"command": {"path": "npx", "args": ["-y", "files"]}     older versions of Zed
 func readServer(entry *node) *Server {
-	s := &Server{Name: entry.name, Cwd: entry.get("cwd").str(), Env: map[string]string{}}
-	s.Off = entry.get("disabled").str() == "true" || entry.get("enabled").str() == "false"
-	s.program, s.args = entry.get("command"), entry.get("args")
-	env := cmp.Or(entry.get("env"), entry.get("environment"))
-	switch command := s.program; {
-	case command.is(list):
-		s.program, s.args = nil, command
-	case command.is(object): // as Zed once had it
-		s.program, s.args, env = command.get("path"), command.get("args"), command.get("env")
+	s := &Server{
+		Name:     entry.name,
+		Cwd:      entry.textOf("cwd"),
+		Env:      map[string]string{},
+		Disabled: entry.textOf("disabled") == "true" || entry.textOf("enabled") == "false",
+	}
+
+	command := entry.member("command")
+	env := cmp.Or(entry.member("env"), entry.member("environment"))
+	switch {
 	case command == nil:
-		if s.URL = cmp.Or(entry.get("url").str(), entry.get("serverUrl").str(), entry.get("httpUrl").str()); s.URL == "" {
+		s.URL = cmp.Or(entry.textOf("url"), entry.textOf("serverUrl"), entry.textOf("httpUrl"))
+		if s.URL == "" {
 			return nil
 		}
 		return s
+	case command.is(listNode):
+		s.args = command
+	case command.is(objectNode):
+		s.program = command.member("path")
+		s.args = command.member("args")
+		env = command.member("env")
+	default:
+		s.program = command
+		s.args = entry.member("args")
 	}
-	if env.is(object) {
+
+	if env.is(objectNode) {
 		for _, variable := range env.children {
 			s.Env[variable.name] = variable.text
 		}
 	}
 	for _, word := range s.words() {
-		if s.Command = append(s.Command, word.text); !word.is(literal) {
-			s.Odd = "its command and arguments are not all strings"
-		}
+		s.Command = append(s.Command, word.text)
 	}
-	switch {
-	case len(s.Command) == 0 || s.Command[0] == "" || entry.get("command").is(object) && s.program == nil:
-		s.Odd = "it has no command"
-	case s.args != nil && !s.args.is(list):
-		s.Odd = "its args are no list"
-	}
+	s.whyUneditable = s.checkForm(command)
 	return s
 }
 
-func (s *Server) words() (words []*node) {
+// checkForm returns why the command cannot be edited, or "".
+func (s *Server) checkForm(command *node) string {
+	lacksPath := command.is(objectNode) && s.program == nil
+	isNoString := func(word *node) bool { return !word.is(stringNode) }
+	switch {
+	case len(s.Command) == 0 || s.Command[0] == "" || lacksPath:
+		return "it has no command"
+	case s.args != nil && !s.args.is(listNode):
+		return "its args are no list"
+	case slices.ContainsFunc(s.words(), isNoString):
+		return "its command and arguments are not all strings"
+	}
+	return ""
+}
+
+// words are the nodes of the program and its arguments, one for each element of Command.
+func (s *Server) words() []*node {
+	var words []*node
 	if s.program != nil {
 		words = append(words, s.program)
 	}
-	if s.args.is(list) {
+	if s.args.is(listNode) {
 		words = append(words, s.args.children...)
 	}
 	return words
 }
 
-// Shim splits a wrapped command into the shim's part, with its "--", and the server's. Without a shim, the first is empty.
+// Shim splits the command into the shim's part, `mcpotel proxy FLAGS --`, and the server's own.
+// The first is empty if the server is not wrapped.
 func (s *Server) Shim() (shim, own []string) {
 	dashes := slices.Index(s.Command, "--")
-	if dashes < 2 || dashes == len(s.Command)-1 || s.Command[1] != "proxy" || s.Odd != "" {
+	shim = s.Command[:dashes+1]
+	own = s.Command[dashes+1:]
+	if len(own) == 0 || s.whyUneditable != "" || !s.isShim(shim) {
 		return nil, s.Command
 	}
-	program := s.Command[0][strings.LastIndexAny(s.Command[0], `/\`)+1:]
-	if !strings.HasPrefix(strings.ToLower(program), "mcpotel") && (dashes < 4 || s.Command[2] != "--label" || s.Command[3] != s.Name) {
-		return nil, s.Command
-	}
-	return s.Command[:dashes+1], s.Command[dashes+1:]
+	return shim, own
 }
 
-// Flag returns the value of one of the shim's flags.
+// Wrapped reports whether the server runs behind the shim.
+func (s *Server) Wrapped() bool {
+	shim, _ := s.Shim()
+	return len(shim) > 0
+}
+
+// isShim reports whether words, which end in "--", start the shim.
+// Other programs have a proxy command too, and ours may have been renamed. So the program must
+// have our name, or the flags must begin as [Config.Wrap] writes them.
+func (s *Server) isShim(words []string) bool {
+	if len(words) < 3 || words[1] != "proxy" {
+		return false
+	}
+
+	// The config may be from another system, so either slash separates.
+	program := words[0][strings.LastIndexAny(words[0], `/\`)+1:]
+	if strings.HasPrefix(strings.ToLower(program), "mcpotel") {
+		return true
+	}
+	flags := flagsOfShim(words)
+	return len(flags) >= 2 && flags[0] == "--label" && flags[1] == s.Name
+}
+
+// flagsOfShim are the words between `mcpotel proxy` and `--`.
+func flagsOfShim(shim []string) []string { return shim[2 : len(shim)-1] }
+
+// Flag returns the value of one of the shim's flags, such as "--label", or "".
 func (s *Server) Flag(name string) string {
 	shim, _ := s.Shim()
-	for i, word := range shim {
+	if len(shim) == 0 {
+		return ""
+	}
+
+	flags := flagsOfShim(shim)
+	for i, word := range flags {
 		if value, joined := strings.CutPrefix(word, name+"="); joined {
 			return value
-		} else if word == name && i+2 < len(shim) {
-			return shim[i+1]
+		}
+		if word == name && i+1 < len(flags) {
+			return flags[i+1]
 		}
 	}
 	return ""

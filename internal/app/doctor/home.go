@@ -1,0 +1,58 @@
+package doctor
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/lines"
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/wire/recording"
+)
+
+// checkHome also learns where the home is and what it holds, for the checks after it.
+func (d *Doctor) checkHome() {
+	sessions, err := home.SessionsDir()
+	d.home = filepath.Dir(sessions)
+	if err == nil {
+		err = tryWriting(sessions)
+	}
+	if err != nil {
+		d.reportf(Problem, "home", "%s cannot be written, so shims record in the temporary folder instead: %v", d.home, err)
+		return
+	}
+
+	files, _ := lines.List(sessions) // it was just written, so it can be listed
+	d.lastRecorded = latestStarts(files)
+	d.reportf(OK, "home", "%s can be written, and holds %s", d.home, text.Count(len(files), "recording"))
+}
+
+func tryWriting(dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	probe, err := os.CreateTemp(dir, ".mcpotel-*")
+	if err != nil {
+		return err
+	}
+	_, err = probe.WriteString("room\n") // an empty file can be made even on a full disk
+	return errors.Join(err, probe.Close(), os.Remove(probe.Name()))
+}
+
+// latestStarts returns when the latest of the recordings with each label started.
+func latestStarts(files []lines.File) map[string]time.Time {
+	latest := map[string]time.Time{}
+	for _, file := range files {
+		session, err := recording.FirstSession(file.Path)
+		if err != nil {
+			continue
+		}
+		label := session.Start.Header.Label
+		if session.Start.Time.After(latest[label]) {
+			latest[label] = session.Start.Time
+		}
+	}
+	return latest
+}

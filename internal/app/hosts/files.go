@@ -1,0 +1,147 @@
+package hosts
+
+// This file finds a host's config files, and the host of a config file.
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/base/home"
+)
+
+// inHome is for files at these paths within the user's home folder.
+func inHome(paths ...string) func() []string {
+	return func() []string {
+		var files []string
+		for _, path := range paths {
+			files = append(files, home.ExpandTilde("~/"+path))
+		}
+		return files
+	}
+}
+
+// inMovableFolder is for a file in the folder that a variable names, or else in the usual one.
+func inMovableFolder(variable, usualFolder, name string) func() []string {
+	return func() []string {
+		folder := cmp.Or(os.Getenv(variable), home.ExpandTilde(usualFolder))
+		return []string{filepath.Join(folder, name)}
+	}
+}
+
+// inAppData is for a file within the system's folder for the settings of applications.
+func inAppData(path string) func() []string {
+	return func() []string {
+		folder, err := os.UserConfigDir()
+		if err != nil {
+			folder = home.ExpandTilde("~/.config")
+		}
+		files := []string{filepath.Join(folder, path)}
+		if runtime.GOOS == "windows" {
+			return files
+		}
+
+		// One home may be shared by macOS and Linux, so look in the places of both.
+		onUnix := inHome("Library/Application Support/"+path, ".config/"+path)
+		return append(files, onUnix()...)
+	}
+}
+
+// files lists where the host's configs may be: the user's, and those of this project.
+func (h *Host) files() []string {
+	files := h.userFiles()
+	for _, folder := range projectFolders() {
+		for _, name := range h.projectFiles {
+			files = append(files, filepath.Join(folder, name))
+		}
+	}
+	return files
+}
+
+// projectFolders are the working directory and, if it is within a git repository, the root of that.
+func projectFolders() []string {
+	cwd, err := os.Getwd()
+	if err != nil {
+		return nil
+	}
+	for dir := cwd; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".git")); err == nil {
+			return []string{cwd, dir}
+		}
+	}
+	return []string{cwd}
+}
+
+// FindConfigs reads every config that these hosts have or, if file is not "", only that one.
+// It also returns an error for each file that it cannot read.
+func FindConfigs(among []*Host, file string) (found []*Config, errs []error) {
+	load := func(host *Host, path string) {
+		config, err := loadConfig(host, path)
+		if err != nil {
+			errs = append(errs, err)
+			return
+		}
+		found = append(found, config)
+	}
+
+	if file != "" {
+		load(hostOfFile(file, among), file)
+		return found, errs
+	}
+
+	// Several paths may lead to one file.
+	var seen []fs.FileInfo
+	for _, host := range among {
+		for _, path := range host.files() {
+			info, err := os.Stat(path)
+			isSameFile := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
+			if err != nil || slices.ContainsFunc(seen, isSameFile) {
+				continue
+			}
+			seen = append(seen, info)
+			load(host, path)
+		}
+	}
+	return found, errs
+}
+
+// hostOfFile is the host of a file that the user named: the only candidate, or else a guess by the file's name.
+// The file may be in any host's format, so its servers are looked for under the keys of all.
+func hostOfFile(path string, candidates []*Host) *Host {
+	host := Host{ID: "other", Name: "its host", inherits: isBasicVariable}
+	keys := []string{"mcp.servers"} // in VS Code's settings.json
+	for _, known := range All {
+		keys = append(keys, known.serverKeys...)
+		if known.hasFileLike(path) {
+			host = *known
+		}
+	}
+	if len(candidates) == 1 {
+		host = *candidates[0]
+	}
+
+	slices.Sort(keys)
+	host.serverKeys = slices.Compact(keys)
+	return &host
+}
+
+// hasFileLike reports whether path has the name of one of the host's configs.
+// Where that name is a common one, such as settings.json, the name of its folder must match too.
+func (h *Host) hasFileLike(path string) bool {
+	const separator = string(filepath.Separator)
+	for _, own := range slices.Concat(h.userFiles(), h.projectFiles) {
+		ending := filepath.Base(own)
+		isCommon := strings.HasSuffix(ending, "settings.json") || ending == "mcp.json" || ending == "config.toml"
+		if isCommon {
+			ending = filepath.Join(filepath.Base(filepath.Dir(own)), ending)
+		}
+		if strings.HasSuffix(separator+path, separator+ending) {
+			return true
+		}
+	}
+	return false
+}
