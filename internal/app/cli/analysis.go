@@ -24,46 +24,46 @@ import (
 // analysis is the flags that every command which reads an INPUT has, and what they do.
 type analysis struct {
 	engine.Options
-	scope   input.Scope
-	filters []string
-	expr    *filter.Expr
-	rules   redact.Rules
-	gate    report.Gate
-	// payloads puts them on spans, and exact turns scrubbing off.
-	payloads, exact bool
+	scope         input.Scope
+	filterSources []string
+	expr          *filter.Expr
+	rules         redact.Rules
+	gate          report.Gate
+	// withPayloads puts them on spans, and exact turns scrubbing off.
+	withPayloads, noRedact bool
 }
 
-// includeFlag adds --include, which takes the given choices.
-func (a *analysis) includeFlag(cmd *cobra.Command, usage string, choices ...string) {
-	cmd.Flags().Var(&value{kind: strings.Join(choices, "|"), set: func(s string) error {
+// addIncludeFlag adds --include, which takes the given choices.
+func (a *analysis) addIncludeFlag(cmd *cobra.Command, usage string, choices ...string) {
+	cmd.Flags().Var(&flagValue{kind: strings.Join(choices, "|"), set: func(s string) error {
 		for what := range strings.SplitSeq(s, ",") {
 			if what = strings.TrimSpace(what); what != "answers" && what != "payloads" {
 				return errors.New("expected " + strings.Join(choices, " or "))
 			}
-			a.payloads, a.rules.KeepAnswers = a.payloads || what == "payloads", a.rules.KeepAnswers || what == "answers"
+			a.withPayloads, a.rules.KeepAnswers = a.withPayloads || what == "payloads", a.rules.KeepAnswers || what == "answers"
 		}
 		return nil
 	}}, "include", usage)
 }
 
-const spansInclude = "put arguments and results on spans, or what users typed into forms"
+const includeOnSpansUsage = "put arguments and results on spans, or what users typed into forms"
 
 // scrubber is nil with --no-redact.
 func (a *analysis) scrubber() *redact.Scrubber {
-	if a.exact {
+	if a.noRedact {
 		return nil
 	}
 	s, _ := redact.New(a.rules) // the flags checked them
 	return s
 }
 
-// options are those of one pass over the input.
-func (a *analysis) options(purpose redact.Purpose) engine.Options {
+// engineOptions are those of one pass over the input.
+func (a *analysis) engineOptions(purpose redact.Purpose) engine.Options {
 	opts := a.Options
-	if purpose == redact.Backend && (a.payloads || a.exact) {
+	if purpose == redact.Backend && (a.withPayloads || a.noRedact) {
 		purpose = redact.WithPayloads
 	}
-	opts.Redact = &redact.Stage{Scrubber: a.scrubber(), Purpose: purpose, Answers: a.rules.KeepAnswers || a.exact}
+	opts.Redact = &redact.Stage{Scrubber: a.scrubber(), Purpose: purpose, Answers: a.rules.KeepAnswers || a.noRedact}
 	if a.expr != nil {
 		opts.Filter = filter.NewCalls(a.expr)
 		if !a.Live {
@@ -73,10 +73,10 @@ func (a *analysis) options(purpose redact.Purpose) engine.Options {
 	return opts
 }
 
-func (a *analysis) flags(cmd *cobra.Command) {
+func (a *analysis) addFlags(cmd *cobra.Command) {
 	a.HungAfter, a.Loops = engine.DefaultHungAfter(), engine.DefaultLoops()
 	flags := cmd.Flags()
-	a.filterFlags(cmd)
+	a.addFilterFlags(cmd)
 	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
 	sinceFlag(cmd, &a.scope.Since)
 	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
@@ -85,7 +85,7 @@ func (a *analysis) flags(cmd *cobra.Command) {
 	countFlag(cmd, &a.Loops.Window, 1, "loop-window", "how many calls back a repeat is looked for")
 	durationFlag(cmd, &a.Loops.PollGap, "loop-poll-gap", "a repeat after this long a pause is polling")
 	toolsFlag(cmd, &a.Loops.ExemptTools, "loop-exempt", "never call these tools a loop")
-	flags.Var(&value{kind: "FILE", set: func(s string) error {
+	flags.Var(&flagValue{kind: "FILE", set: func(s string) error {
 		if a.Baseline = home.ExpandTilde(s); s == "" { // as from a variable that is not set
 			return errors.New("the file's name is empty")
 		}
@@ -93,9 +93,9 @@ func (a *analysis) flags(cmd *cobra.Command) {
 	}}, "baseline", "report the tools that differ from this file, which mcpotel baseline wrote")
 }
 
-// filterFlags are those that pick calls, and say what to scrub of them.
-func (a *analysis) filterFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&a.filters, "filter", nil, "keep only what this `EXPRESSION` picks, such as 'tool:search status:error'")
+// addFilterFlags are those that pick calls, and say what to scrub of them.
+func (a *analysis) addFilterFlags(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&a.filterSources, "filter", nil, "keep only what this `EXPRESSION` picks, such as 'tool:search status:error'")
 	redactFlags(cmd, &a.rules)
 	cmd.PreRunE = func(*cobra.Command, []string) error { return a.parseFilters() }
 }
@@ -103,14 +103,14 @@ func (a *analysis) filterFlags(cmd *cobra.Command) {
 // parseFilters joins several with AND.
 func (a *analysis) parseFilters() (err error) {
 	var parts []string
-	for _, source := range a.filters {
+	for _, source := range a.filterSources {
 		if a.expr, err = filter.Parse(source); err != nil {
 			return err
 		} else if a.expr != nil {
 			parts = append(parts, "("+source+")")
 		}
 	}
-	if len(a.filters) > 1 {
+	if len(a.filterSources) > 1 {
 		a.expr, err = filter.Parse(strings.Join(parts, " "))
 	}
 	return err
@@ -130,8 +130,8 @@ func (a *analysis) resolve(args []string) (*input.Selection, error) {
 	return selection, err
 }
 
-// sources are the files that no output may replace.
-func (a *analysis) sources(selection *input.Selection) []string {
+// inputFiles are the files that no output may replace.
+func (a *analysis) inputFiles(selection *input.Selection) []string {
 	return append(selection.Paths(), a.Baseline)
 }
 

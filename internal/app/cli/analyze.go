@@ -13,7 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
-func analyzeCommand() *cobra.Command {
+func newAnalyzeCommand() *cobra.Command {
 	var (
 		a      analysis
 		format = "text"
@@ -46,14 +46,14 @@ names; if the run has not the shape that was asked for; or if it has no traffic.
 				note(nothingMatches)
 			}
 			if format != "text" {
-				announce(selection)
+				announceLatest(selection)
 			}
 			write := map[string]func(io.Writer) error{
 				"text": r.WriteText, "junit": r.WriteJUnit,
 				"json":  func(w io.Writer) error { return writeJSON(w, r) },
 				"sarif": func(w io.Writer) error { return writeJSON(w, r.SARIF()) },
 			}[format]
-			if err := writeOutput(out, a.sources(selection), write); err != nil || r.Gate.Passed {
+			if err := writeOutput(out, a.inputFiles(selection), write); err != nil || r.Gate.Passed {
 				return err
 			}
 			if out != "" && out != "-" {
@@ -63,22 +63,22 @@ names; if the run has not the shape that was asked for; or if it has no traffic.
 		},
 	}
 	listFlag(cmd, "fail-on", "SEVERITY|RULE", "exit 1 from this severity up, on these rules, such as 'loop.*', or on none (default warn)", a.gate.FailOn)
-	listFlag(cmd, "ignore-rule", "RULE", ignoreUsage, a.gate.Ignore)
+	listFlag(cmd, "ignore-rule", "RULE", ignoreRuleUsage, a.gate.Ignore)
 	toolsFlag(cmd, &a.gate.Expect, "expect-tool", "fail unless each of these was called")
 	toolsFlag(cmd, &a.gate.Forbid, "forbid-tool", "fail if any of these was called")
 	durationFlag(cmd, &a.gate.MaxDuration, "max-duration", "fail if a tool call took longer, not counting its wait for the user")
 	choiceFlag(cmd, &format, "format", "the form of the output", "text", "json", "junit", "sarif")
 	jsonFlag(cmd, &format)
 	outFlag(cmd, &out)
-	a.flags(cmd)
+	a.addFlags(cmd)
 	return cmd
 }
 
-const ignoreUsage = "leave out the findings of these rules, such as 'spec.*'"
+const ignoreRuleUsage = "leave out the findings of these rules, such as 'spec.*'"
 
 // report analyses a selection, which the user called name. also, if set, sees the spans too.
 func (a *analysis) report(selection *input.Selection, name string, also func(ptrace.Traces)) (*report.Report, error) {
-	builder, opts := report.NewBuilder(&a.gate, append(selection.Paths(), name)[0]), a.options(redact.Report)
+	builder, opts := report.NewBuilder(&a.gate, append(selection.Paths(), name)[0]), a.engineOptions(redact.Report)
 	opts.Unfiltered, builder.Scrubber = builder.Observe, opts.Redact.Scrubber
 	err := a.run(selection, opts, func(td ptrace.Traces) error {
 		if also != nil {

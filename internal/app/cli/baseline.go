@@ -15,7 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/toolset"
 )
 
-func baselineCommand() *cobra.Command {
+func newBaselineCommand() *cobra.Command {
 	var (
 		a   analysis
 		out string
@@ -44,10 +44,10 @@ the others, and says what changed.
 			if err != nil {
 				return err
 			}
-			announce(selection)
-			defer nameDamage(selection)()
+			announceLatest(selection)
+			defer reportDamage(selection)()
 			var catalog toolset.Catalog
-			if err := a.run(selection, a.options(redact.Report), func(td ptrace.Traces) error { catalog.Add(td); return nil }); err != nil {
+			if err := a.run(selection, a.engineOptions(redact.Report), func(td ptrace.Traces) error { catalog.Add(td); return nil }); err != nil {
 				return err
 			}
 			news, err := trust(saved, catalog.Servers(), a.scrubber())
@@ -64,7 +64,7 @@ the others, and says what changed.
 		},
 	}
 	outFlag(cmd, &out)
-	a.flags(cmd)
+	a.addFlags(cmd)
 	_ = cmd.Flags().MarkHidden("baseline") // it exists
 	return cmd
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-const callCapabilities = `{"elicitation":{"form":{},"url":{}},"extensions":{"io.modelcontextprotocol/tasks":{}}}`
+const clientCapabilities = `{"elicitation":{"form":{},"url":{}},"extensions":{"io.modelcontextprotocol/tasks":{}}}`
 
 type caller struct {
 	live
@@ -29,7 +29,7 @@ type caller struct {
 	failed bool
 }
 
-func callCommand() *cobra.Command {
+func newCallCommand() *cobra.Command {
 	var c caller
 	cmd := &cobra.Command{
 		Use:   "call [METHOD [NAME] [NAME=VALUE...] | JSON] (-- COMMAND... | --target URL)",
@@ -46,7 +46,7 @@ standard input is a raw one, and all go in one session.`,
   mcpotel call '{"jsonrpc":"2.0","id":"a","method":"ping"}' -- ./server
   mcpotel call tools/call order --answer slot=noon --target https://shop.example/mcp --bearer-env SHOP_TOKEN`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if args, err = c.split(cmd, args); err != nil {
+			if args, err = c.cutCommand(cmd, args); err != nil {
 				return err
 			}
 			var words *client.Words
@@ -56,7 +56,7 @@ standard input is a raw one, and all go in one session.`,
 				}
 			}
 			// Only a revision with a handshake takes a raw message without anything added.
-			c.Capabilities, c.PreferLegacy = callCapabilities, words == nil || words.Raw != ""
+			c.Capabilities, c.PreferLegacy = clientCapabilities, words == nil || words.Raw != ""
 			var disconnect func()
 			if c.ctx, c.client, disconnect, err = c.connect(); err != nil {
 				return err
@@ -73,7 +73,7 @@ standard input is a raw one, and all go in one session.`,
 			return err
 		},
 	}
-	c.flags(cmd)
+	c.addFlags(cmd)
 	cmd.Flags().StringVarP(&c.shim.Out, "out", "o", "", "record in this `FILE` or folder instead of the home")
 	return cmd
 }

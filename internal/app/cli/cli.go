@@ -60,8 +60,8 @@ func Main() int {
 	})
 	cobra.EnableCommandSorting = false
 	cobra.MousetrapHelpText = ""
-	root.AddCommand(demoCommand(), wrapCommand(), unwrapCommand(), doctorCommand(), proxyCommand(), uiCommand(), runsCommand(), showCommand(), analyzeCommand(), diffCommand(), baselineCommand(),
-		exportCommand(), sendCommand(), mockCommand(), callCommand(), resendCommand(), pruneCommand(), demoServerCommand())
+	root.AddCommand(newDemoCommand(), newWrapCommand(), newUnwrapCommand(), newDoctorCommand(), newProxyCommand(), newUICommand(), newRunsCommand(), newShowCommand(), newAnalyzeCommand(), newDiffCommand(), newBaselineCommand(),
+		newExportCommand(), newSendCommand(), newMockCommand(), newCallCommand(), newResendCommand(), newPruneCommand(), newDemoServerCommand())
 
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {

@@ -11,7 +11,7 @@ import (
 
 const demoServer = "demo-server"
 
-func demoCommand() *cobra.Command {
+func newDemoCommand() *cobra.Command {
 	var collector string
 	cmd := &cobra.Command{
 		Use:   "demo",
@@ -64,7 +64,7 @@ Open it in a browser:  %[1]s ui %[2]s
 	return cmd
 }
 
-func demoServerCommand() *cobra.Command {
+func newDemoServerCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    demoServer + " NAME",
 		Short:  "Serve one of the demo's MCP servers on stdio",

@@ -14,7 +14,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/input"
 )
 
-func diffCommand() *cobra.Command {
+func newDiffCommand() *cobra.Command {
 	var (
 		a           analysis
 		format, out string
@@ -46,7 +46,7 @@ BEFORE and AFTER are each one INPUT, as for analyze.`,
 				if err != nil {
 					return err
 				}
-				sides[i].Scrubber, read = a.scrubber(), append(read, a.sources(selection)...)
+				sides[i].Scrubber, read = a.scrubber(), append(read, a.inputFiles(selection)...)
 				if sides[i].Report, err = a.report(selection, args[i], sides[i].Add); err != nil {
 					return err
 				}
@@ -62,16 +62,16 @@ BEFORE and AFTER are each one INPUT, as for analyze.`,
 			return exitFindings
 		},
 	}
-	cmd.Flags().Var(&value{kind: "N", shown: "2", set: func(s string) (err error) {
+	cmd.Flags().Var(&flagValue{kind: "N", shown: "2", set: func(s string) (err error) {
 		if limits.Factor, err = strconv.ParseFloat(s, 64); err != nil || limits.Factor < 1 || math.IsNaN(limits.Factor) {
 			return fmt.Errorf("%q is not a number from 1 up, such as 1.5", s)
 		}
 		return nil
 	}}, "slowdown-factor", "a slowdown takes at least this many times as long")
 	durationFlag(cmd, &limits.Least, "slowdown-min", "and at least this much longer")
-	listFlag(cmd, "ignore-rule", "RULE", ignoreUsage, a.gate.Ignore)
+	listFlag(cmd, "ignore-rule", "RULE", ignoreRuleUsage, a.gate.Ignore)
 	formatFlags(cmd, &format)
 	outFlag(cmd, &out)
-	a.flags(cmd)
+	a.addFlags(cmd)
 	return cmd
 }

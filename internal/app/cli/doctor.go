@@ -15,7 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
-func doctorCommand() *cobra.Command {
+func newDoctorCommand() *cobra.Command {
 	var (
 		d       = doctor.Doctor{StartTimeout: 30 * time.Second}
 		where   hostFlags
@@ -34,7 +34,7 @@ It exits 1 if it finds a problem.`,
 		Args:              cobra.NoArgs,
 		PersistentPreRunE: func(*cobra.Command, []string) error { return nil }, // a bad setting is one more thing to find
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if d.Configs, d.LoadErrors = where.find(); noStart {
+			if d.Configs, d.LoadErrors = where.findConfigs(); noStart {
 				d.StartTimeout = 0
 			}
 			if err := home.ApplySettings(cmd.Flags()); err != nil {
@@ -59,9 +59,9 @@ It exits 1 if it finds a problem.`,
 			return exitStatus(min(problems, 1))
 		},
 	}
-	where.add(cmd)
+	where.addFlags(cmd)
 	collectorFlag(cmd, &d.Collector)
-	accessFlags(cmd, &d.Access.CA, &d.Access.TokenFile)
+	collectorAccessFlags(cmd, &d.Access.CA, &d.Access.TokenFile)
 	durationFlag(cmd, &d.StartTimeout, "timeout", "how long a server may take to start")
 	cmd.Flags().BoolVar(&noStart, "no-start", false, "start no server")
 	formatFlags(cmd, &format)

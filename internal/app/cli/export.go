@@ -26,7 +26,7 @@ type exporter struct {
 	format, direction, out string
 }
 
-func exportCommand() *cobra.Command {
+func newExportCommand() *cobra.Command {
 	e := exporter{analysis: analysis{rules: redact.Rules{Machine: true}}}
 	cmd := &cobra.Command{
 		Use:   "export --format FORMAT [INPUT...]",
@@ -54,10 +54,10 @@ this machine's details.
 	choiceFlag(cmd, &e.format, "format", "the form of the output", "html", "jsonl", "har", "json", "text", "otlp", "wire")
 	jsonFlag(cmd, &e.format)
 	choiceFlag(cmd, &e.direction, "direction", "the stream that --format wire prints", string(frame.ToServer), string(frame.ToClient), string(frame.Stderr))
-	e.includeFlag(cmd, spansInclude, "payloads", "answers")
-	cmd.Flags().BoolVar(&e.exact, "no-redact", false, "scrub nothing")
+	e.addIncludeFlag(cmd, includeOnSpansUsage, "payloads", "answers")
+	cmd.Flags().BoolVar(&e.noRedact, "no-redact", false, "scrub nothing")
 	outFlag(cmd, &e.out)
-	e.flags(cmd)
+	e.addFlags(cmd)
 	return cmd
 }
 
@@ -76,10 +76,10 @@ func (e *exporter) export(args []string) error {
 	if err != nil {
 		return err
 	}
-	announce(selection)
-	defer nameDamage(selection)()
-	err = writeOutput(e.out, e.sources(selection), func(w io.Writer) error { return e.write(w, selection) })
-	if err == nil && e.format != "wire" && !e.exact {
+	announceLatest(selection)
+	defer reportDamage(selection)()
+	err = writeOutput(e.out, e.inputFiles(selection), func(w io.Writer) error { return e.write(w, selection) })
+	if err == nil && e.format != "wire" && !e.noRedact {
 		note("%s Read it before you share it; --no-redact keeps everything.", e.comment())
 	}
 	return err
@@ -101,7 +101,7 @@ func (e *exporter) page(w io.Writer, selection *input.Selection) error {
 }
 
 func (e *exporter) comment() string {
-	if e.exact {
+	if e.noRedact {
 		return "Nothing was scrubbed."
 	}
 	return "Recognisable secrets and this machine's details were scrubbed."
@@ -109,7 +109,7 @@ func (e *exporter) comment() string {
 
 func (e *exporter) spans(w io.Writer, selection *input.Selection) error {
 	doc := export.OTLPWriter{Out: w}
-	if err := e.run(selection, e.options(redact.Backend), doc.Write); err != nil {
+	if err := e.run(selection, e.engineOptions(redact.Backend), doc.Write); err != nil {
 		return err
 	}
 	return doc.Close()
@@ -117,7 +117,7 @@ func (e *exporter) spans(w io.Writer, selection *input.Selection) error {
 
 func (e *exporter) archive(w io.Writer, selection *input.Selection) error {
 	log := har.Log{Comment: e.comment()}
-	err := e.run(selection, e.options(redact.WithPayloads), func(td ptrace.Traces) error {
+	err := e.run(selection, e.engineOptions(redact.WithPayloads), func(td ptrace.Traces) error {
 		for resource, span := range spans.All(td) {
 			log.Add(resource, span)
 		}
@@ -142,7 +142,7 @@ func (e *exporter) timeline(w io.Writer, selection *input.Selection) error {
 			Version  int             `json:"version"`
 			Scrubbed bool            `json:"scrubbed"`
 			Entries  []*timeline.Row `json:"entries"`
-		}{report.Version, !e.exact, append([]*timeline.Row{}, rows...)})
+		}{report.Version, !e.noRedact, append([]*timeline.Row{}, rows...)})
 	}}
 	in, _, stop := e.input(selection, false)
 	defer stop()
@@ -154,7 +154,7 @@ func (e *exporter) recording(w io.Writer, selection *input.Selection) error {
 	out := export.ExcerptWriter{Out: bufio.NewWriter(w), Scrubber: e.scrubber()}
 	if e.expr != nil || selection.Narrowed() {
 		out.Plan = new(export.ExcerptPlan)
-		opts := e.options(redact.Report)
+		opts := e.engineOptions(redact.Report)
 		opts.Unfiltered, opts.Redact = out.Plan.Observe, nil
 		err := selection.Rehearse(func(in engine.Input) error {
 			in.Narrow = out.Plan.Narrowing(in.Narrow)

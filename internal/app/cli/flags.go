@@ -20,18 +20,18 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// value is a flag that checks what it is given, whether by the command line or by a setting.
-type value struct {
+// flagValue is a flag that checks what it is given, whether by the command line or by a setting.
+type flagValue struct {
 	kind, shown string
 	set         func(string) error
 }
 
-func (v *value) String() string     { return v.shown }
-func (v *value) Type() string       { return v.kind }
-func (v *value) Set(s string) error { return v.set(strings.TrimSpace(s)) }
+func (v *flagValue) String() string     { return v.shown }
+func (v *flagValue) Type() string       { return v.kind }
+func (v *flagValue) Set(s string) error { return v.set(strings.TrimSpace(s)) }
 
 func urlFlag(cmd *cobra.Command, to *string, name, usage string) {
-	v := &value{kind: "URL"}
+	v := &flagValue{kind: "URL"}
 	v.set = func(s string) error {
 		// An empty value overrides a setting.
 		if _, err := shipper.ParseURL(s); err != nil && s != "" {
@@ -47,10 +47,10 @@ func collectorFlag(cmd *cobra.Command, to *string) {
 	urlFlag(cmd, to, "collector", "ship frames, with their payloads, to the mcp receiver at this URL, such as http://127.0.0.1:4319")
 }
 
-// accessFlags are for a collector that is on another machine.
-func accessFlags(cmd *cobra.Command, ca, tokenFile *string) {
-	file := func(to *string) *value {
-		return &value{kind: "FILE", set: func(s string) error {
+// collectorAccessFlags are for a collector that is on another machine.
+func collectorAccessFlags(cmd *cobra.Command, ca, tokenFile *string) {
+	file := func(to *string) *flagValue {
+		return &flagValue{kind: "FILE", set: func(s string) error {
 			*to = home.ExpandTilde(s)
 			return nil
 		}}
@@ -60,7 +60,7 @@ func accessFlags(cmd *cobra.Command, ca, tokenFile *string) {
 }
 
 func choiceFlag(cmd *cobra.Command, to *string, name, usage string, choices ...string) {
-	cmd.Flags().Var(&value{kind: strings.Join(choices, "|"), shown: *to, set: func(s string) error {
+	cmd.Flags().Var(&flagValue{kind: strings.Join(choices, "|"), shown: *to, set: func(s string) error {
 		if !slices.Contains(choices, s) {
 			return fmt.Errorf("expected %s", strings.Join(choices, " or "))
 		}
@@ -88,7 +88,7 @@ func jsonFlag(cmd *cobra.Command, format *string) {
 
 // listFlag may be repeated, and takes several values with commas.
 func listFlag(cmd *cobra.Command, name, kind, usage string, add func(string) error) {
-	cmd.Flags().Var(&value{kind: kind, set: func(s string) error {
+	cmd.Flags().Var(&flagValue{kind: kind, set: func(s string) error {
 		items := slices.DeleteFunc(strings.Split(s, ","), func(item string) bool { return strings.TrimSpace(item) == "" })
 		if len(items) == 0 {
 			return errors.New("the value is empty")
@@ -117,7 +117,7 @@ func outFlag(cmd *cobra.Command, to *string) {
 }
 
 func durationFlag(cmd *cobra.Command, to *time.Duration, name, usage string) {
-	cmd.Flags().Var(&value{kind: "DURATION", shown: strings.TrimPrefix(to.String(), "0s"), set: func(s string) error {
+	cmd.Flags().Var(&flagValue{kind: "DURATION", shown: strings.TrimPrefix(to.String(), "0s"), set: func(s string) error {
 		d, err := time.ParseDuration(s)
 		if err != nil || d <= 0 {
 			return fmt.Errorf("%q is not a duration such as 30s or 2m", s)
@@ -129,7 +129,7 @@ func durationFlag(cmd *cobra.Command, to *time.Duration, name, usage string) {
 
 func countFlag(cmd *cobra.Command, to *int, least int, name, usage string) {
 	const most = 10_000
-	cmd.Flags().Var(&value{kind: "N", shown: strconv.Itoa(*to), set: func(s string) error {
+	cmd.Flags().Var(&flagValue{kind: "N", shown: strconv.Itoa(*to), set: func(s string) error {
 		n, err := strconv.Atoi(s)
 		if err != nil || n < least || n > most {
 			return fmt.Errorf("%q is not a whole number from %d to %d", s, least, most)
@@ -140,7 +140,7 @@ func countFlag(cmd *cobra.Command, to *int, least int, name, usage string) {
 }
 
 func sinceFlag(cmd *cobra.Command, to *time.Time) {
-	cmd.Flags().Var(&value{kind: "WHEN", set: func(s string) (err error) {
+	cmd.Flags().Var(&flagValue{kind: "WHEN", set: func(s string) (err error) {
 		*to, err = parseSince(s, time.Now())
 		return err
 	}}, "since", "in folders, read only the files written since then: 7d, 12h or 2026-12-01")
@@ -176,7 +176,7 @@ func parseSize(s string) (int64, error) {
 }
 
 func maxFrameSizeFlag(cmd *cobra.Command, to *int) {
-	cmd.Flags().Var(&value{kind: "SIZE", shown: text.Size(frame.DefaultMaxSize), set: func(s string) error {
+	cmd.Flags().Var(&flagValue{kind: "SIZE", shown: text.Size(frame.DefaultMaxSize), set: func(s string) error {
 		n, err := parseSize(s)
 		if err != nil {
 			return err
@@ -192,7 +192,7 @@ func maxFrameSizeFlag(cmd *cobra.Command, to *int) {
 // redactFlags add to the built-in rules.
 func redactFlags(cmd *cobra.Command, rules *redact.Rules) {
 	add := func(to *[]string, name, kind, usage string) {
-		cmd.Flags().Var(&value{kind: kind, set: func(s string) error {
+		cmd.Flags().Var(&flagValue{kind: kind, set: func(s string) error {
 			before := *to
 			*to = append(*to, s)
 			_, err := redact.New(*rules)

@@ -40,7 +40,7 @@ type live struct {
 	user      client.User
 }
 
-func (l *live) flags(cmd *cobra.Command) {
+func (l *live) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	l.Timeout = time.Minute
 	flags.StringVar(&l.target, "target", "", "the `URL` of an HTTP server's MCP endpoint")
@@ -48,16 +48,16 @@ func (l *live) flags(cmd *cobra.Command) {
 	flags.StringArrayVarP(&l.headers, "header", "H", nil, "send this `'NAME: VALUE'` with every HTTP request")
 	flags.StringVar(&l.bearerEnv, "bearer-env", "", "send the token in this `VARIABLE` as Authorization")
 	choiceFlag(cmd, &l.Revision, "protocol", "speak this revision, instead of finding one", mcp.Rev2411, mcp.Rev2503, mcp.Rev2506, mcp.Rev2511, mcp.Modern)
-	cmd.Flags().Lookup("protocol").Value.(*value).kind = "REVISION"
+	cmd.Flags().Lookup("protocol").Value.(*flagValue).kind = "REVISION"
 	durationFlag(cmd, &l.Timeout, "timeout", "give a request up after this long without an answer or progress")
-	flags.Var(&value{kind: "NAME=VALUE", set: l.user.Give}, "answer", "fill this field of the server's forms; or accept, decline or cancel")
+	flags.Var(&flagValue{kind: "NAME=VALUE", set: l.user.Give}, "answer", "fill this field of the server's forms; or accept, decline or cancel")
 	flags.StringVar(&l.shim.Label, "label", "", "the server's `NAME` in the recording")
 	flags.StringVar(&l.shim.Run, "run", "", "put the session in the run with this `ID`")
 	collectorFlag(cmd, &l.shim.Collector)
 }
 
-// split takes the server's command off the arguments.
-func (l *live) split(cmd *cobra.Command, args []string) ([]string, error) {
+// cutCommand takes the server's command off the arguments.
+func (l *live) cutCommand(cmd *cobra.Command, args []string) ([]string, error) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, l.command = args[:dash], args[dash:]
 	}
@@ -92,8 +92,8 @@ func (l *live) httpHeaders() (http.Header, error) {
 	return headers, nil
 }
 
-// name is the server's label.
-func (l *live) name() string {
+// label is the server's label.
+func (l *live) label() string {
 	if target, err := url.Parse(l.target); l.target != "" && err == nil {
 		return cmp.Or(l.shim.Label, process.LabelOfURL(target))
 	}

@@ -35,7 +35,7 @@ type mocker struct {
 	shim           shim.HTTPOptions
 }
 
-func mockCommand() *cobra.Command {
+func newMockCommand() *cobra.Command {
 	m := mocker{onMiss: "error"}
 	cmd := &cobra.Command{
 		Use:   "mock INPUT... [--listen ADDR]",
@@ -138,7 +138,7 @@ func (m *mocker) serve(selection *input.Selection, overHTTP bool) (err error) {
 	}
 	m.Nearest, m.Note = m.onMiss == "nearest", note
 	debug.SetGCPercent(25) // the index is most of the heap, and lasts
-	summed, stopProgress := nameDamage(selection), showProgress(selection)
+	summed, stopProgress := reportDamage(selection), showProgress(selection)
 	served, err := mock.Open(engine.Input{Frames: selection.Frames, Narrow: selection.Input().Narrow}, m.Options)
 	stopProgress()
 	if summed(); err != nil {

@@ -63,16 +63,16 @@ func writeJSON(w io.Writer, v any) error {
 	return enc.Encode(v)
 }
 
-// announce names the run that was taken for want of an INPUT, where the output itself cannot.
-func announce(s *input.Selection) {
+// announceLatest names the run that was taken for want of an INPUT, where the output itself cannot.
+func announceLatest(s *input.Selection) {
 	if s.Latest != nil {
 		note("latest %s", report.Title(s.Latest))
 	}
 }
 
-// nameDamage reports unreadable lines on stderr, for commands whose output has no place for them.
+// reportDamage reports unreadable lines on stderr, for commands whose output has no place for them.
 // What it returns sums them up.
-func nameDamage(selection *input.Selection) func() {
+func reportDamage(selection *input.Selection) func() {
 	const named = 5
 	var count atomic.Int64
 	selection.Damaged = func(file string, line int64, why string) {

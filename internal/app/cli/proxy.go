@@ -12,7 +12,7 @@ import (
 	"github.com/mcpotel/mcpotel/shim"
 )
 
-func proxyCommand() *cobra.Command {
+func newProxyCommand() *cobra.Command {
 	opts := shim.HTTPOptions{Watch: printVerdicts}
 	var exec bool
 	var settle func()
@@ -73,7 +73,7 @@ An OAuth login needs the client to keep the server's own URL. For that, add
 // recordingFlags say how much of a frame reaches the disk, and how it leaves. settle puts them into opts, once they are read.
 func recordingFlags(cmd *cobra.Command, opts *shim.Options) (settle func()) {
 	var rules redact.Rules
-	accessFlags(cmd, &opts.CollectorCA, &opts.CollectorTokenFile)
+	collectorAccessFlags(cmd, &opts.CollectorCA, &opts.CollectorTokenFile)
 	cmd.Flags().BoolVar(&opts.DiscardShipped, "discard-shipped", false, "remove from the recording what the collector has acknowledged")
 	maxFrameSizeFlag(cmd, &opts.MaxFrameSize)
 	cmd.Flags().BoolVar(&opts.Redact, "redact", false, "scrub secrets and answers to forms before anything reaches the disk")

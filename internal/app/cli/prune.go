@@ -16,7 +16,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-func pruneCommand() *cobra.Command {
+func newPruneCommand() *cobra.Command {
 	var limits pruneLimits
 	var dryRun bool
 	cmd := &cobra.Command{
@@ -38,11 +38,11 @@ that a collector has not received whole, and on a terminal asks first.`,
 			return deleteRecordings(dir, limits, dryRun)
 		},
 	}
-	cmd.Flags().Var(&value{kind: "AGE", set: func(s string) (err error) {
+	cmd.Flags().Var(&flagValue{kind: "AGE", set: func(s string) (err error) {
 		limits.Before, err = parseSince(s, time.Now())
 		return err
 	}}, "older-than", "delete what was last written longer ago, or before a date: 30d, 12h or 2026-12-01")
-	cmd.Flags().Var(&value{kind: "SIZE", set: func(s string) (err error) {
+	cmd.Flags().Var(&flagValue{kind: "SIZE", set: func(s string) (err error) {
 		limits.MaxSize, err = parseSize(s)
 		return err
 	}}, "max-size", "delete the oldest until the rest take no more than this")

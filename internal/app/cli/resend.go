@@ -32,7 +32,7 @@ type resender struct {
 	yes            bool
 }
 
-func resendCommand() *cobra.Command {
+func newResendCommand() *cobra.Command {
 	r := resender{sender: resend.Sender{Plan: new(resend.Plan)}}
 	cmd := &cobra.Command{
 		Use:   "resend [INPUT...] (-- COMMAND... | --target URL)",
@@ -46,7 +46,7 @@ it, or with --yes.`,
 		Example: `  mcpotel resend session.jsonl -- ./server
   mcpotel resend 3f2a --server shop --filter status:error --yes --target http://127.0.0.1:3000/mcp`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if args, err = r.split(cmd, args); err != nil {
+			if args, err = r.cutCommand(cmd, args); err != nil {
 				return err
 			}
 			selection, err := r.analysis.resolve(args)
@@ -59,11 +59,11 @@ it, or with --yes.`,
 			return r.run()
 		},
 	}
-	r.flags(cmd)
-	r.analysis.filterFlags(cmd)
+	r.addFlags(cmd)
+	r.analysis.addFilterFlags(cmd)
 	serverFlag(cmd, &r.server)
 	cmd.Flags().BoolVarP(&r.yes, "yes", "y", false, "also call the tools that are not marked read-only")
-	cmd.Flags().BoolVar(&r.analysis.exact, "no-redact", false, "show differences without scrubbing them")
+	cmd.Flags().BoolVar(&r.analysis.noRedact, "no-redact", false, "show differences without scrubbing them")
 	cmd.Flags().StringVarP(&r.shim.Out, "out", "o", "", "record in this `FILE` or folder instead of the home")
 	listFlag(cmd, "ignore-result", "PATH", "do not compare this part of a result, such as structuredContent.time", func(path string) error {
 		r.sender.Ignored = append(r.sender.Ignored, jsonvalue.ParsePath(path, "result"))
@@ -74,9 +74,9 @@ it, or with --yes.`,
 }
 
 func (r *resender) plan(selection *input.Selection) error {
-	announce(selection)
-	defer nameDamage(selection)()
-	picker, opts := &mock.Picker{Label: r.server}, r.analysis.options(redact.Report)
+	announceLatest(selection)
+	defer reportDamage(selection)()
+	picker, opts := &mock.Picker{Label: r.server}, r.analysis.engineOptions(redact.Report)
 	opts.Unfiltered, opts.Redact = r.sender.Observe, nil
 	in := engine.Input{Narrow: selection.Input().Narrow, Frames: func(use func([]recording.Entry) error) error {
 		return selection.Frames(func(batch []recording.Entry) error { return use(picker.Keep(batch)) })
@@ -100,7 +100,7 @@ func (r *resender) plan(selection *input.Selection) error {
 
 // replay sends one recorded session in a live one. The first also settles which tools may be called.
 func (r *resender) replay(session *resend.Session, tell func(*resend.Result)) error {
-	r.Capabilities, r.PreferLegacy, r.Legacy = cmp.Or(session.Capabilities, callCapabilities), session.Revision < mcp.Modern, ""
+	r.Capabilities, r.PreferLegacy, r.Legacy = cmp.Or(session.Capabilities, clientCapabilities), session.Revision < mcp.Modern, ""
 	if r.PreferLegacy {
 		r.Legacy = session.Revision
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
-func runsCommand() *cobra.Command {
+func newRunsCommand() *cobra.Command {
 	var (
 		a           analysis
 		by          = "run"
@@ -39,12 +39,12 @@ With no INPUT it lists everything in the home.`,
 				return err
 			}
 			index := run.Index{ByTrace: by == "trace"}
-			defer nameDamage(selection)()
-			if err := a.run(selection, a.options(redact.Report), func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
+			defer reportDamage(selection)()
+			if err := a.run(selection, a.engineOptions(redact.Report), func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
 				return err
 			}
 			runs := index.Summaries()
-			return writeOutput(out, a.sources(selection), func(w io.Writer) error {
+			return writeOutput(out, a.inputFiles(selection), func(w io.Writer) error {
 				switch {
 				case format == "json":
 					return writeJSON(w, struct {
@@ -67,6 +67,6 @@ With no INPUT it lists everything in the home.`,
 	choiceFlag(cmd, &by, "by", "what a row stands for", "run", "trace")
 	formatFlags(cmd, &format)
 	outFlag(cmd, &out)
-	a.flags(cmd)
+	a.addFlags(cmd)
 	return cmd
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-func sendCommand() *cobra.Command {
+func newSendCommand() *cobra.Command {
 	var (
 		a                  analysis
 		collector, backend string
@@ -61,12 +61,12 @@ without payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 		},
 	}
 	collectorFlag(cmd, &collector)
-	accessFlags(cmd, &access.CA, &access.TokenFile)
+	collectorAccessFlags(cmd, &access.CA, &access.TokenFile)
 	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
 	cmd.Flags().BoolVarP(&a.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
 	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
-	a.includeFlag(cmd, spansInclude, "payloads", "answers")
-	a.flags(cmd)
+	a.addIncludeFlag(cmd, includeOnSpansUsage, "payloads", "answers")
+	a.addFlags(cmd)
 	return cmd
 }
 
@@ -83,13 +83,13 @@ func sendFrames(collector string, access shipper.Access, args []string, a *analy
 	if err != nil && (len(waiting) == 0 || !errors.Is(err, input.ErrNothingRecorded)) {
 		return err
 	}
-	announce(selection)
+	announceLatest(selection)
 	for _, cursor := range waiting {
 		selection.AddSession(cursor.File, cursor.Session)
 	}
 
 	backlog := shipper.Backlog{Shipper: s, Resume: len(args) == 0, Patience: patience}
-	defer nameDamage(selection)()
+	defer reportDamage(selection)()
 	err = selection.Frames(func(batch []recording.Entry) error { return backlog.Ship(context.Background(), batch) })
 	if err == nil {
 		note("sent %s to %s", text.Count(backlog.Frames, "frame"), s.Collector)
@@ -102,12 +102,12 @@ func sendSpans(backend string, args []string, a *analysis, patience time.Duratio
 	if err != nil && (!a.Live || !errors.Is(err, input.ErrNothingRecorded)) {
 		return err
 	}
-	announce(selection)
+	announceLatest(selection)
 	var endpoint *url.URL
 	if backend != "" {
 		endpoint, _ = shipper.ParseURL(backend) // the flag checked it
 	}
-	defer nameDamage(selection)()
+	defer reportDamage(selection)()
 	in, sending, stop := a.input(selection, len(args) == 0)
 	defer stop()
 	if a.Live {
@@ -117,7 +117,7 @@ func sendSpans(backend string, args []string, a *analysis, patience time.Duratio
 	if err != nil {
 		return err
 	}
-	err = engine.Run(in, a.options(redact.Backend), func(td ptrace.Traces) error { return sender.Send(sending, td) })
+	err = engine.Run(in, a.engineOptions(redact.Backend), func(td ptrace.Traces) error { return sender.Send(sending, td) })
 	if err == nil {
 		note("sent %s", text.Count(sender.Spans, "span"))
 	}

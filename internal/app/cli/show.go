@@ -29,7 +29,7 @@ type show struct {
 	write func([]*timeline.Row) error
 }
 
-func showCommand() *cobra.Command {
+func newShowCommand() *cobra.Command {
 	var s show
 	cmd := &cobra.Command{
 		Use:   "show [INPUT...]",
@@ -55,11 +55,11 @@ With --follow and no INPUT, it is every shim that is running or starts later.`,
 	flags.BoolVar(&s.auth, "auth", false, "print the ladder of challenges and tokens, with a verdict on each refusal")
 	flags.BoolVarP(&s.timeline.Payloads, "verbose", "v", false, "print the messages too, without recognisable secrets")
 	flags.BoolVarP(&s.analysis.Live, "follow", "f", false, "keep printing live traffic, until interrupted")
-	s.analysis.includeFlag(cmd, "also give the values that users typed into forms", "answers")
-	flags.BoolVar(&s.analysis.exact, "no-redact", false, "with -v, print the messages as they are, secrets and all")
+	s.analysis.addIncludeFlag(cmd, "also give the values that users typed into forms", "answers")
+	flags.BoolVar(&s.analysis.noRedact, "no-redact", false, "with -v, print the messages as they are, secrets and all")
 	formatFlags(cmd, &s.format)
 	outFlag(cmd, &s.out)
-	s.analysis.flags(cmd)
+	s.analysis.addFlags(cmd)
 	return cmd
 }
 
@@ -89,9 +89,9 @@ func (s *show) run(args []string) error {
 		note("following; press Ctrl-C to stop")
 		return s.print(in, os.Stdout, func() {})
 	}
-	return writeOutput(s.out, s.analysis.sources(selection), func(w io.Writer) error {
+	return writeOutput(s.out, s.analysis.inputFiles(selection), func(w io.Writer) error {
 		if s.format == "json" {
-			announce(selection)
+			announceLatest(selection)
 		} else if selection.Latest != nil {
 			fmt.Fprintf(w, "%s\n\n", report.Title(selection.Latest))
 		}
@@ -101,12 +101,12 @@ func (s *show) run(args []string) error {
 
 // print writes the rows once all is read or, when following, after each batch.
 func (s *show) print(in engine.Input, w io.Writer, allRead func()) error {
-	a, opts := &s.analysis, s.analysis.options(redact.Report)
+	a, opts := &s.analysis, s.analysis.engineOptions(redact.Report)
 	if opts.Filter != nil {
 		opts.Filter.ByFrame, s.timeline.Narrowed = s.frames, true
 	}
 	s.timeline.Live, s.timeline.Scrubber = a.Live, a.scrubber()
-	s.timeline.Payloads, s.timeline.Answers = s.timeline.Payloads || a.payloads, a.rules.KeepAnswers || a.exact
+	s.timeline.Payloads, s.timeline.Answers = s.timeline.Payloads || a.withPayloads, a.rules.KeepAnswers || a.noRedact
 	var (
 		mu      sync.Mutex // transcripts are followed, and a silent session expires, on other goroutines
 		t       = timeline.New(s.timeline)

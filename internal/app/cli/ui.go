@@ -36,7 +36,7 @@ type ui struct {
 	listen   string
 }
 
-func uiCommand() *cobra.Command {
+func newUICommand() *cobra.Command {
 	var u ui
 	cmd := &cobra.Command{
 		Use:   "ui [INPUT...] [-- COMMAND... | --target URL]",
@@ -52,7 +52,7 @@ requests to that server and records them.
   mcpotel ui --target http://127.0.0.1:3000/mcp`,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if cmd.ArgsLenAtDash() >= 0 || u.live.target != "" {
-				if args, err = u.live.split(cmd, args); err != nil {
+				if args, err = u.live.cutCommand(cmd, args); err != nil {
 					return err
 				}
 			}
@@ -60,10 +60,10 @@ requests to that server and records them.
 		},
 	}
 	cmd.Flags().StringVar(&u.listen, "listen", "", "the loopback `ADDRESS` or port to serve on (default "+usualUIAddress+", or any free port)")
-	u.analysis.includeFlag(cmd, "also show the values that users typed into forms", "answers")
-	cmd.Flags().BoolVar(&u.analysis.exact, "no-redact", false, "show the messages as they are, secrets and all; exports are still scrubbed")
-	u.analysis.flags(cmd)
-	u.live.flags(cmd)
+	u.analysis.addIncludeFlag(cmd, "also show the values that users typed into forms", "answers")
+	cmd.Flags().BoolVar(&u.analysis.noRedact, "no-redact", false, "show the messages as they are, secrets and all; exports are still scrubbed")
+	u.analysis.addFlags(cmd)
+	u.live.addFlags(cmd)
 	return cmd
 }
 
@@ -103,7 +103,7 @@ func (u *ui) serve(args []string) error {
 }
 
 func (a *analysis) library(selector func() (*input.Selection, error)) *viewer.Library {
-	return &viewer.Library{Select: selector, Options: func() engine.Options { return a.options(redact.Report) }}
+	return &viewer.Library{Select: selector, Options: func() engine.Options { return a.engineOptions(redact.Report) }}
 }
 
 // selector finds the input again whenever it changes. It says each warning once.
@@ -145,7 +145,7 @@ func (u *ui) compose() (c *viewer.Composer, hangUp func(), err error) {
 		return nil, nil, err
 	}
 	l.shim.Run, l.shim.Out = cmp.Or(l.shim.Run, "ui-"+id), filepath.Join(dir, recording.FileName(time.Now(), "ui", id))
-	l.Capabilities, l.PreferLegacy = callCapabilities, true
+	l.Capabilities, l.PreferLegacy = clientCapabilities, true
 	if l.user.Out = os.Stderr; l.user.Action != "" || len(l.user.Values) > 0 {
 		l.Answer = l.user.Answer
 	}
@@ -153,7 +153,7 @@ func (u *ui) compose() (c *viewer.Composer, hangUp func(), err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	c = &viewer.Composer{Server: l.name(), Run: l.shim.Run}
+	c = &viewer.Composer{Server: l.label(), Run: l.shim.Run}
 	if err := c.Dial(l.Options); err != nil {
 		stopShim()
 		return nil, nil, err
@@ -167,6 +167,6 @@ func (u *ui) compose() (c *viewer.Composer, hangUp func(), err error) {
 // export scrubs as the command does, whatever the page shows.
 func (u *ui) export(w io.Writer, selection *input.Selection, format string, expr *filter.Expr) error {
 	e := exporter{analysis: u.analysis, format: format}
-	e.expr, e.exact, e.rules.Machine, e.rules.KeepAnswers = expr, false, true, false
+	e.expr, e.noRedact, e.rules.Machine, e.rules.KeepAnswers = expr, false, true, false
 	return e.write(w, selection)
 }

@@ -26,13 +26,13 @@ type hostFlags struct {
 	file  string
 }
 
-func (h *hostFlags) add(cmd *cobra.Command) {
+func (h *hostFlags) addFlags(cmd *cobra.Command) {
 	var ids []string
 	for _, host := range hosts.All {
 		ids = append(ids, host.ID)
 	}
 	h.among = hosts.All
-	cmd.Flags().Var(&value{kind: "HOST", set: func(s string) error {
+	cmd.Flags().Var(&flagValue{kind: "HOST", set: func(s string) error {
 		if h.among = []*hosts.Host{hosts.Find(s)}; h.among[0] == nil {
 			return fmt.Errorf("there are %s; did you mean %s?", strings.Join(ids, ", "), glob.Nearest(s, ids))
 		}
@@ -42,7 +42,7 @@ func (h *hostFlags) add(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&h.file, "host-config", "", "only this config `FILE`")
 }
 
-func (h *hostFlags) find() ([]*hosts.Config, []error) {
+func (h *hostFlags) findConfigs() ([]*hosts.Config, []error) {
 	return hosts.FindConfigs(h.among, home.ExpandTilde(h.file))
 }
 
@@ -53,7 +53,7 @@ type wrapper struct {
 	failed            bool
 }
 
-func wrapCommand() *cobra.Command {
+func newWrapCommand() *cobra.Command {
 	w := new(wrapper)
 	cmd := w.command(&cobra.Command{
 		Use:   "wrap [SERVER... | --all]",
@@ -69,7 +69,7 @@ them. It keeps a backup and every other byte, and unwrap undoes it.`,
 	return cmd
 }
 
-func unwrapCommand() *cobra.Command {
+func newUnwrapCommand() *cobra.Command {
 	w := &wrapper{undo: true}
 	return w.command(&cobra.Command{
 		Use:   "unwrap [SERVER...]",
@@ -81,11 +81,11 @@ func unwrapCommand() *cobra.Command {
 }
 
 func (w *wrapper) command(cmd *cobra.Command) *cobra.Command {
-	w.add(cmd)
+	w.addFlags(cmd)
 	cmd.Flags().BoolVar(&w.all, "all", false, "every server that is found")
 	cmd.Flags().BoolVar(&w.dryRun, "dry-run", false, "show the change, and write nothing")
 	cmd.ValidArgsFunction = func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-		configs, _ := w.find()
+		configs, _ := w.findConfigs()
 		return serverNames(configs), cobra.ShellCompDirectiveNoFileComp
 	}
 	cmd.RunE = func(_ *cobra.Command, names []string) error {
@@ -107,7 +107,7 @@ func serverNames(configs []*hosts.Config) (names []string) {
 }
 
 func (w *wrapper) run(names []string) (err error) {
-	configs, faults := w.find()
+	configs, faults := w.findConfigs()
 	for _, fault := range faults {
 		w.fail(fmt.Errorf("%w; the file was left alone", fault))
 	}
