@@ -1,38 +1,78 @@
-// Package cli holds mcpotel's commands. Each reads its flags and calls the packages that do the work.
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/base/version"
 )
 
-// Exit statuses, besides 0 and a wrapped server's own.
+// commands lists every command, in the order of `mcpotel --help`.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		newDemoCommand(),
+		newWrapCommand(),
+		newUnwrapCommand(),
+		newDoctorCommand(),
+		newProxyCommand(),
+		newUICommand(),
+		newRunsCommand(),
+		newShowCommand(),
+		newAnalyzeCommand(),
+		newDiffCommand(),
+		newBaselineCommand(),
+		newExportCommand(),
+		newSendCommand(),
+		newMockCommand(),
+		newCallCommand(),
+		newResendCommand(),
+		newPruneCommand(),
+		newDemoServerCommand(),
+	}
+}
+
+// exitStatus is an error that ends a command with this status, and without a message.
+type exitStatus int
+
+// The exit statuses, besides 0 and a wrapped server's own.
 const (
 	exitFindings exitStatus = 1
 	exitBadInput exitStatus = 2
 )
 
-// exitStatus ends a command without a message.
-type exitStatus int
-
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
-
-const inputHelp = `An INPUT is a recording, a Claude Code or Codex transcript, another recorder's
-capture, a folder of them, - for standard input, or a run, session or trace id
-or its unique prefix. With none, it is the latest run.`
 
 // Main runs the command in os.Args and returns its exit status.
 func Main() int {
+	cobra.EnableCommandSorting = false
+	cobra.MousetrapHelpText = "" // else cobra refuses to run when Windows Explorer started the process
+
+	err := newRootCommand().Execute()
+	if err == nil {
+		return 0
+	}
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		return int(status)
+	}
+
+	warn(err)
+	if badFilter, ok := errors.AsType[*filter.Error](err); ok {
+		fmt.Fprintln(os.Stderr, badFilter.Pointer())
+	}
+	return int(exitBadInput)
+}
+
+func newRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:     "mcpotel",
 		Short:   "Record what agents and their MCP servers say to each other, and see what went wrong",
@@ -40,28 +80,12 @@ func Main() int {
 		Example: `  mcpotel demo        # see what it does
   mcpotel wrap --all  # record your own agent's servers
   mcpotel ui          # look at its runs`,
-		SilenceErrors: true,
-		SilenceUsage:  true,
-		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error {
-			if cmd.Name() == "help" || strings.Contains(cmd.CommandPath(), "complet") {
-				return nil
-			}
-			err := home.ApplySettings(cmd.Flags())
-			if err != nil && cmd.Name() == "proxy" {
-				warn(err) // a bad setting must not take a server down
-				return nil
-			}
-			return err
-		},
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		PersistentPreRunE: applySettings,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		said := secret.Scrub(err.Error()) + "; see"
-		return fmt.Errorf("%s `%s --help`", strings.Replace(said, "?; see", "? See", 1), cmd.CommandPath())
-	})
-	cobra.EnableCommandSorting = false
-	cobra.MousetrapHelpText = ""
-	root.AddCommand(newDemoCommand(), newWrapCommand(), newUnwrapCommand(), newDoctorCommand(), newProxyCommand(), newUICommand(), newRunsCommand(), newShowCommand(), newAnalyzeCommand(), newDiffCommand(), newBaselineCommand(),
-		newExportCommand(), newSendCommand(), newMockCommand(), newCallCommand(), newResendCommand(), newPruneCommand(), newDemoServerCommand())
+	root.SetFlagErrorFunc(explainFlagError)
+	root.AddCommand(commands()...)
 
 	root.InitDefaultCompletionCmd()
 	if completion, _, err := root.Find([]string{"completion"}); err == nil {
@@ -69,28 +93,33 @@ func Main() int {
   mcpotel completion zsh > "${fpath[1]}/_mcpotel"
   mcpotel completion fish > ~/.config/fish/completions/mcpotel.fish`
 	}
-
-	err := root.Execute()
-	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
-		return int(status)
-	}
-	warn(err)
-	if bad, ok := errors.AsType[*filter.Error](err); ok {
-		fmt.Fprintln(os.Stderr, bad.Pointer())
-	}
-	return int(exitBadInput)
+	return root
 }
 
-func warn(err error) { note("%v", err) }
-
-// note prints what is no result. File names and wire text may be in it.
-func note(format string, args ...any) {
-	terminal.Lock()
-	defer terminal.Unlock()
-	terminal.clear()
-	for line := range strings.Lines(fmt.Sprintf(format, args...)) {
-		if line = strings.TrimSpace(line); line != "" {
-			fmt.Fprintln(os.Stderr, "mcpotel:", text.Inert(line))
-		}
+// applySettings fills the flags that were not given, before a command runs. A bad setting is an error.
+// A command that must run all the same has a PersistentPreRunE of its own.
+func applySettings(cmd *cobra.Command, _ []string) error {
+	isCompletion := strings.Contains(cmd.CommandPath(), "complet") // completion, and cobra's hidden __complete
+	if cmd.Name() == "help" || isCompletion {
+		return nil
 	}
+	return home.ApplySettings(cmd.Flags())
 }
+
+// explainFlagError points to the command's help. The error may quote a value, which may be a secret.
+func explainFlagError(cmd *cobra.Command, err error) error {
+	message := secret.Scrub(err.Error())
+	if strings.HasSuffix(message, "?") {
+		return fmt.Errorf("%s See `%s --help`", message, cmd.CommandPath())
+	}
+	return fmt.Errorf("%s; see `%s --help`", message, cmd.CommandPath())
+}
+
+// untilInterrupted returns a context that ends at Ctrl-C or SIGTERM.
+func untilInterrupted() (ctx context.Context, stop func()) {
+	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+}
+
+const inputHelp = `An INPUT is a recording, a Claude Code or Codex transcript, another recorder's
+capture, a folder of them, - for standard input, or a run, session or trace id
+or its unique prefix. With none, it is the latest run.`

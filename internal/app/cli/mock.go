@@ -1,14 +1,11 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"syscall"
@@ -91,24 +88,6 @@ the exit status is 1. Clients hide that, so record with --out, and analyze.`,
 
 func serverFlag(cmd *cobra.Command, to *string) {
 	cmd.Flags().StringVar(to, "server", "", "the `LABEL` of the recorded server, where the input has several")
-}
-
-// checkRecordingPlace keeps a new session out of the input, where it would be taken for the server's own.
-func checkRecordingPlace(out string, selection *input.Selection) error {
-	if out == "" {
-		return nil
-	}
-	if info, err := os.Stat(out); err == nil && isInput(info, selection.Paths()) {
-		return fmt.Errorf("%s is an input; record in another file", out)
-	}
-	for _, folder := range selection.Folders() {
-		from, _ := filepath.Abs(folder) // without a working directory, the paths are compared as they are
-		to, _ := filepath.Abs(out)
-		if rel, err := filepath.Rel(cmp.Or(from, folder), cmp.Or(to, out)); err == nil && filepath.IsLocal(rel) {
-			return fmt.Errorf("%s is within the input; record in another folder", out)
-		}
-	}
-	return nil
 }
 
 // recordStdio makes this process the shim, and runs the same command again as its server.

@@ -1,88 +1,120 @@
 package cli
 
+// This file writes results, and keeps them from overwriting an input.
+
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 
 	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
-	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
-const nothingMatches = "nothing matches the filter"
+const outputBufferSize = 64 << 10
 
-// writeOutput writes to stdout, or to a file that appears whole and is none of the inputs.
+// isStdout reports whether a value of --out means standard output.
+func isStdout(path string) bool { return path == "" || path == "-" }
+
+// writeOutput has fill write to stdout, or to the file at path. That file appears whole
+// or not at all, and must be none of the inputs.
 func writeOutput(path string, inputs []string, fill func(io.Writer) error) error {
-	out := os.Stdout
-	if path != "" && path != "-" {
-		info, err := os.Stat(path)
-		if err != nil {
-			return atomicfile.Write(path, fill)
-		}
-		if isInput(info, inputs) {
-			return fmt.Errorf("%s is an input; write to another file", path)
-		}
-		if target, err := filepath.EvalSymlinks(path); err == nil && info.Mode().IsRegular() {
-			return atomicfile.Write(target, fill)
-		}
-		if out, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil { // a device or a pipe
-			return err
-		}
-		defer out.Close()
+	if isStdout(path) {
+		return writeBuffered(os.Stdout, fill)
 	}
-	w := bufio.NewWriterSize(out, 64<<10)
+
+	info, err := os.Stat(path)
+	if err != nil {
+		return atomicfile.Write(path, fill)
+	}
+	if isInput(info, inputs) {
+		return fmt.Errorf("%s is an input; write to another file", path)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil && info.Mode().IsRegular() {
+		return atomicfile.Write(target, fill) // so that a link stays a link
+	}
+
+	// A device or a pipe cannot be replaced.
+	device, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	defer device.Close()
+	return writeBuffered(device, fill)
+}
+
+func writeBuffered(out io.Writer, fill func(io.Writer) error) error {
+	w := bufio.NewWriterSize(out, outputBufferSize)
 	if err := fill(w); err != nil {
 		return err
 	}
 	return w.Flush()
 }
 
-func isInput(out os.FileInfo, inputs []string) bool {
+// isInput reports whether file is one of the inputs, under any name.
+func isInput(file os.FileInfo, inputs []string) bool {
 	for _, path := range inputs {
-		info, err := os.Stat(path)
-		if path == input.Stdin {
-			info, err = os.Stdin.Stat()
-		}
-		if err == nil && os.SameFile(info, out) {
+		if info, err := statInput(path); err == nil && os.SameFile(info, file) {
 			return true
 		}
 	}
 	return false
 }
 
+func statInput(path string) (os.FileInfo, error) {
+	if path == input.Stdin {
+		return os.Stdin.Stat()
+	}
+	return os.Stat(path)
+}
+
+// checkRecordingPlace keeps a new recording out of the input, where it would be taken for the server's own.
+func checkRecordingPlace(out string, selection *input.Selection) error {
+	if out == "" {
+		return nil
+	}
+	if info, err := os.Stat(out); err == nil && isInput(info, selection.Paths()) {
+		return fmt.Errorf("%s is an input; record in another file", out)
+	}
+	for _, folder := range selection.Folders() {
+		if isWithin(out, folder) {
+			return fmt.Errorf("%s is within the input; record in another folder", out)
+		}
+	}
+	return nil
+}
+
+// isWithin reports whether path is folder or is below it.
+func isWithin(path, folder string) bool {
+	// Without a working directory, the paths are compared as they are.
+	absPath, _ := filepath.Abs(path)
+	absFolder, _ := filepath.Abs(folder)
+	relative, err := filepath.Rel(cmp.Or(absFolder, folder), cmp.Or(absPath, path))
+	return err == nil && filepath.IsLocal(relative)
+}
+
+// writeJSON writes one indented document.
 func writeJSON(w io.Writer, v any) error {
-	enc := json.NewEncoder(w)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	return enc.Encode(v)
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(v)
 }
 
-// announceLatest names the run that was taken for want of an INPUT, where the output itself cannot.
-func announceLatest(s *input.Selection) {
-	if s.Latest != nil {
-		note("latest %s", report.Title(s.Latest))
+// writeJSONLines writes each value on a line of its own.
+func writeJSONLines[T any](w io.Writer, values []T) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	for _, v := range values {
+		if err := encoder.Encode(v); err != nil {
+			return err
+		}
 	}
+	return nil
 }
 
-// reportDamage reports unreadable lines on stderr, for commands whose output has no place for them.
-// What it returns sums them up.
-func reportDamage(selection *input.Selection) func() {
-	const named = 5
-	var count atomic.Int64
-	selection.Damaged = func(file string, line int64, why string) {
-		if count.Add(1) <= named {
-			note("%s:%d: skipped an unreadable line: %s", file, line, why)
-		}
-	}
-	return func() {
-		if count.Load() > named {
-			note("skipped %s in all", text.Count(count.Load(), "unreadable line"))
-		}
-	}
-}
+const nothingMatches = "nothing matches the filter"

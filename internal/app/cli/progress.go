@@ -1,67 +1,75 @@
 package cli
 
+// This file tells the user about the input as it is read: which it is, how far along, and what is damaged.
+
 import (
 	"context"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
-	"golang.org/x/term"
-
 	"github.com/mcpotel/mcpotel/internal/app/input"
+	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
-// terminal is the last line of standard error, which progress writes over.
-var terminal statusLine
+const (
+	// progressInterval is also how long an input must take before any progress is shown.
+	progressInterval = 500 * time.Millisecond
+	// maxDamageNotes is how many unreadable lines get a note each.
+	maxDamageNotes = 5
+)
 
-type statusLine struct {
-	sync.Mutex
-	width int
-}
-
-// clear uses spaces, which even the old Windows console understands.
-func (l *statusLine) clear() {
-	if l.width > 0 {
-		fmt.Fprint(os.Stderr, "\r", strings.Repeat(" ", l.width), "\r")
-		l.width = 0
+// announceLatest names the run that was taken for want of an INPUT. It is for output that cannot do so itself.
+func announceLatest(selection *input.Selection) {
+	if selection.Latest != nil {
+		note("latest %s", report.Title(selection.Latest))
 	}
 }
 
-func (l *statusLine) set(s string) {
-	l.Lock()
-	defer l.Unlock()
-	l.clear()
-	l.width, _ = fmt.Fprint(os.Stderr, s)
+// reportDamage has the first unreadable lines noted on stderr, for commands whose output has no place for them.
+// summarize says how many there were in all, if there were more.
+func reportDamage(selection *input.Selection) (summarize func()) {
+	var count atomic.Int64
+	selection.Damaged = func(file string, line int64, why string) {
+		seen := count.Add(1)
+		if seen <= maxDamageNotes {
+			note("%s:%d: skipped an unreadable line: %s", file, line, why)
+		}
+	}
+	return func() {
+		if count.Load() > maxDamageNotes {
+			note("skipped %s in all", text.Count(count.Load(), "unreadable line"))
+		}
+	}
 }
 
-func isTerminal(f *os.File) bool {
-	return term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
-}
-
-// showProgress says on a terminal how much of a long input has been read, until stop.
+// showProgress says on a terminal how much of a long input has been read, until stop. That may be called twice.
 func showProgress(selection *input.Selection) (stop func()) {
 	if !isTerminal(os.Stderr) {
 		return func() {}
 	}
+
 	size := selection.Size()
 	ctx, cancel := context.WithCancel(context.Background())
 	var showing sync.WaitGroup
 	showing.Go(func() {
-		defer terminal.set("")
+		defer progressLine.set("")
 		for {
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(500 * time.Millisecond):
-				if read := selection.BytesRead(); read > 0 {
-					terminal.set(fmt.Sprintf("mcpotel: read %s of %s", text.Size(read), text.Size(max(read, size))))
-				}
+			case <-time.After(progressInterval):
+			}
+			if read := selection.BytesRead(); read > 0 {
+				total := max(read, size) // a file may grow, and a pipe has no size
+				progressLine.set(fmt.Sprintf("mcpotel: read %s of %s", text.Size(read), text.Size(total)))
 			}
 		}
 	})
+
 	return func() {
 		cancel()
 		showing.Wait()
