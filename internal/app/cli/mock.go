@@ -86,10 +86,6 @@ the exit status is 1. Clients hide that, so record with --out, and analyze.`,
 	return cmd
 }
 
-func serverFlag(cmd *cobra.Command, to *string) {
-	cmd.Flags().StringVar(to, "server", "", "the `LABEL` of the recorded server, where the input has several")
-}
-
 // recordStdio makes this process the shim, and runs the same command again as its server.
 func (m *mocker) recordStdio(selection *input.Selection) error {
 	self, err := os.Executable()
