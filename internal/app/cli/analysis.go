@@ -6,11 +6,9 @@ import (
 	"math"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
-	"github.com/spf13/cobra"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
@@ -18,122 +16,159 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/report"
-	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/app/viewer"
 )
 
-// analysis is the flags that every command which reads an INPUT has, and what they do.
+const nothingMatches = "nothing matches the filter"
+
+// analysis is what the commands that read an INPUT share: it finds the input, and runs the engine on it.
+// analysis_flags.go has the flags that fill it. Its zero value has the default settings.
 type analysis struct {
+	// Options are what the flags say directly. [analysis.engineOptions] adds the rest. Live is --follow.
 	engine.Options
-	scope         input.Scope
-	filterSources []string
-	expr          *filter.Expr
-	rules         redact.Rules
-	gate          report.Gate
-	// withPayloads puts them on spans, and exact turns scrubbing off.
-	withPayloads, noRedact bool
+	scope input.Scope
+	// expr is --filter, or nil.
+	expr *filter.Expr
+	// rules are what the --redact flags add to the built-in ones.
+	rules redact.Rules
+	// gate says which findings count, in a report.
+	gate report.Gate
+	// withPayloads is --include payloads.
+	withPayloads bool
+	noRedact     bool
 }
 
-// addIncludeFlag adds --include, which takes the given choices.
-func (a *analysis) addIncludeFlag(cmd *cobra.Command, usage string, choices ...string) {
-	cmd.Flags().Var(&flagValue{kind: strings.Join(choices, "|"), set: func(s string) error {
-		for what := range strings.SplitSeq(s, ",") {
-			if what = strings.TrimSpace(what); what != "answers" && what != "payloads" {
-				return errors.New("expected " + strings.Join(choices, " or "))
-			}
-			a.withPayloads, a.rules.KeepAnswers = a.withPayloads || what == "payloads", a.rules.KeepAnswers || what == "answers"
-		}
-		return nil
-	}}, "include", usage)
-}
-
-const includeOnSpansUsage = "put arguments and results on spans, or what users typed into forms"
-
-// scrubber is nil with --no-redact.
-func (a *analysis) scrubber() *redact.Scrubber {
-	if a.noRedact {
-		return nil
-	}
-	s, _ := redact.New(a.rules) // the flags checked them
-	return s
-}
-
-// engineOptions are those of one pass over the input.
-func (a *analysis) engineOptions(purpose redact.Purpose) engine.Options {
-	opts := a.Options
-	if purpose == redact.Backend && (a.withPayloads || a.noRedact) {
-		purpose = redact.WithPayloads
-	}
-	opts.Redact = &redact.Stage{Scrubber: a.scrubber(), Purpose: purpose, Answers: a.rules.KeepAnswers || a.noRedact}
-	if a.expr != nil {
-		opts.Filter = filter.NewCalls(a.expr)
-		if !a.Live {
-			opts.Filter.MaxHeld = math.MaxInt
-		}
-	}
-	return opts
-}
-
-func (a *analysis) addFlags(cmd *cobra.Command) {
-	a.HungAfter, a.Loops = engine.DefaultHungAfter(), engine.DefaultLoops()
-	flags := cmd.Flags()
-	a.addFilterFlags(cmd)
-	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
-	sinceFlag(cmd, &a.scope.Since)
-	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
-	durationFlag(cmd, &a.HungAfter, "hung-after", "call a request hung after this long without an answer or progress")
-	countFlag(cmd, &a.Loops.Threshold, 2, "loop-threshold", "how many times make a loop")
-	countFlag(cmd, &a.Loops.Window, 1, "loop-window", "how many calls back a repeat is looked for")
-	durationFlag(cmd, &a.Loops.PollGap, "loop-poll-gap", "a repeat after this long a pause is polling")
-	toolsFlag(cmd, &a.Loops.ExemptTools, "loop-exempt", "never call these tools a loop")
-	flags.Var(&flagValue{kind: "FILE", set: func(s string) error {
-		if a.Baseline = home.ExpandTilde(s); s == "" { // as from a variable that is not set
-			return errors.New("the file's name is empty")
-		}
-		return nil
-	}}, "baseline", "report the tools that differ from this file, which mcpotel baseline wrote")
-}
-
-// addFilterFlags are those that pick calls, and say what to scrub of them.
-func (a *analysis) addFilterFlags(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&a.filterSources, "filter", nil, "keep only what this `EXPRESSION` picks, such as 'tool:search status:error'")
-	redactFlags(cmd, &a.rules)
-	cmd.PreRunE = func(*cobra.Command, []string) error { return a.parseFilters() }
-}
-
-// parseFilters joins several with AND.
-func (a *analysis) parseFilters() (err error) {
-	var parts []string
-	for _, source := range a.filterSources {
-		if a.expr, err = filter.Parse(source); err != nil {
-			return err
-		} else if a.expr != nil {
-			parts = append(parts, "("+source+")")
-		}
-	}
-	if len(a.filterSources) > 1 {
-		a.expr, err = filter.Parse(strings.Join(parts, " "))
-	}
-	return err
-}
-
+// resolve finds the files that the arguments mean.
 func (a *analysis) resolve(args []string) (*input.Selection, error) {
-	switch {
-	case a.Live && a.scope.WithTranscript:
+	if a.Live && a.scope.WithTranscript {
 		return nil, errors.New("--with-transcript needs the whole run, so it does not go with --follow")
-	case len(args) == 0 && !a.scope.Transcripts && !a.scope.Since.IsZero():
+	}
+	if a.namesNoInput(args) && !a.scope.Since.IsZero() {
 		return nil, errors.New("--since goes with --transcripts or a folder")
 	}
+
 	selection, err := input.Resolve(args, a.scope, warn)
 	if a.Live && errors.Is(err, input.ErrNoTranscripts) {
-		return selection, nil
+		return selection, nil // one may yet appear
 	}
 	return selection, err
+}
+
+// namesNoInput reports whether the user left it to the command what to read.
+func (a *analysis) namesNoInput(args []string) bool {
+	return len(args) == 0 && !a.scope.Transcripts
 }
 
 // inputFiles are the files that no output may replace.
 func (a *analysis) inputFiles(selection *input.Selection) []string {
 	return append(selection.Paths(), a.Baseline)
 }
+
+// scrubber is nil with --no-redact.
+func (a *analysis) scrubber() *redact.Scrubber {
+	if a.noRedact {
+		return nil
+	}
+	scrubber, _ := redact.New(a.rules) // the flags checked the rules
+	return scrubber
+}
+
+// keepsAnswers reports whether the output may have what users typed into forms.
+func (a *analysis) keepsAnswers() bool { return a.rules.KeepAnswers || a.noRedact }
+
+// engineOptions are the options for one pass over the input. They hold state, so each pass needs its own.
+func (a *analysis) engineOptions(purpose redact.Purpose) engine.Options {
+	if purpose == redact.Backend && (a.withPayloads || a.noRedact) {
+		purpose = redact.WithPayloads
+	}
+
+	opts := a.Options
+	opts.Redact = &redact.Stage{Scrubber: a.scrubber(), Purpose: purpose, Answers: a.keepsAnswers()}
+	if a.expr != nil {
+		opts.Filter = filter.NewCalls(a.expr)
+		if !a.Live {
+			opts.Filter.MaxHeld = math.MaxInt // the input ends, so the answer can be exact
+		}
+	}
+	return opts
+}
+
+// report analyses a selection, which the user called name. observe, if set, sees the spans too.
+func (a *analysis) report(selection *input.Selection, name string, observe func(ptrace.Traces)) (*report.Report, error) {
+	if paths := selection.Paths(); len(paths) > 0 {
+		name = paths[0]
+	}
+	opts := a.engineOptions(redact.Report)
+	builder := report.NewBuilder(&a.gate, name)
+	builder.Scrubber = opts.Redact.Scrubber
+	opts.Unfiltered = builder.Observe
+
+	err := runEngine(selection, opts, func(td ptrace.Traces) error {
+		if observe != nil {
+			observe(td)
+		}
+		return builder.Add(td)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return builder.Report(), nil
+}
+
+// library is the viewer's access to whatever selectInput finds.
+func (a *analysis) library(selectInput func() (*input.Selection, error)) *viewer.Library {
+	return &viewer.Library{
+		Select:  selectInput,
+		Options: func() engine.Options { return a.engineOptions(redact.Report) },
+	}
+}
+
+// runEngine analyses a selection once, and shows its progress.
+func runEngine(selection *input.Selection, opts engine.Options, sink func(ptrace.Traces) error) error {
+	r := readOnce(selection)
+	defer r.stop()
+	return engine.Run(r.input, opts, sink)
+}
+
+// neverFailing makes a sink of a function that only takes spans.
+func neverFailing(add func(ptrace.Traces)) func(ptrace.Traces) error {
+	return func(td ptrace.Traces) error {
+		add(td)
+		return nil
+	}
+}
+
+// flushTime is how long the last spans may take to go out, after the user has interrupted --follow.
+const flushTime = 3 * time.Second
+
+// reading is an input that is being read.
+type reading struct {
+	input engine.Input
+	// outputCtx is for sending the spans on. It ends a little after the user interrupts the reading.
+	outputCtx context.Context
+	// stop ends the progress line, or the handling of signals. It may be called twice.
+	stop func()
+}
+
+func readOnce(selection *input.Selection) reading {
+	return reading{input: selection.Input(), outputCtx: context.Background(), stop: showProgress(selection)}
+}
+
+// read reads a selection once or, with --follow, until the user interrupts.
+func (a *analysis) read(selection *input.Selection, args []string) reading {
+	if !a.Live {
+		return readOnce(selection)
+	}
+
+	inputCtx, stop := untilInterrupted()
+	outputCtx, stopOutput := context.WithCancel(context.Background())
+	context.AfterFunc(inputCtx, func() { time.AfterFunc(flushTime, stopOutput) })
+
+	followHome := a.namesNoInput(args)
+	return reading{input: selection.Follow(inputCtx, followHome), outputCtx: outputCtx, stop: stop}
+}
+
+const includeOnSpansUsage = "put arguments and results on spans, or what users typed into forms"
 
 // input reads the selection once or, when live, until the user interrupts.
 // The context ends a little later than that, so that the last spans can go out.

@@ -5,11 +5,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/redact"
-	"github.com/mcpotel/mcpotel/internal/app/input"
-	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
@@ -75,19 +71,3 @@ names; if the run has not the shape that was asked for; or if it has no traffic.
 }
 
 const ignoreRuleUsage = "leave out the findings of these rules, such as 'spec.*'"
-
-// report analyses a selection, which the user called name. also, if set, sees the spans too.
-func (a *analysis) report(selection *input.Selection, name string, also func(ptrace.Traces)) (*report.Report, error) {
-	builder, opts := report.NewBuilder(&a.gate, append(selection.Paths(), name)[0]), a.engineOptions(redact.Report)
-	opts.Unfiltered, builder.Scrubber = builder.Observe, opts.Redact.Scrubber
-	err := a.run(selection, opts, func(td ptrace.Traces) error {
-		if also != nil {
-			also(td)
-		}
-		return builder.Add(td)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return builder.Report(), nil
-}

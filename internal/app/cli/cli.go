@@ -119,7 +119,3 @@ func explainFlagError(cmd *cobra.Command, err error) error {
 func untilInterrupted() (ctx context.Context, stop func()) {
 	return signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 }
-
-const inputHelp = `An INPUT is a recording, a Claude Code or Codex transcript, another recorder's
-capture, a folder of them, - for standard input, or a run, session or trace id
-or its unique prefix. With none, it is the latest run.`

@@ -109,13 +109,6 @@ func jsonFlag(cmd *cobra.Command, format *string) {
 	})
 }
 
-func sinceFlag(cmd *cobra.Command, to *time.Time) {
-	cmd.Flags().Var(&flagValue{kind: "WHEN", set: func(s string) (err error) {
-		*to, err = parseSince(s, time.Now())
-		return err
-	}}, "since", "in folders, read only the files written since then: 7d, 12h or 2026-12-01")
-}
-
 func parseSince(s string, now time.Time) (time.Time, error) {
 	if date, err := time.ParseInLocation(time.DateOnly, s, time.Local); err == nil {
 		return date, nil

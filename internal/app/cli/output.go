@@ -116,5 +116,3 @@ func writeJSONLines[T any](w io.Writer, values []T) error {
 	}
 	return nil
 }
-
-const nothingMatches = "nothing matches the filter"

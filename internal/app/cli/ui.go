@@ -19,8 +19,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
-	"github.com/mcpotel/mcpotel/internal/analysis/redact"
-	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/viewer"
 	"github.com/mcpotel/mcpotel/internal/base/home"
@@ -100,10 +98,6 @@ func (u *ui) serve(args []string) error {
 		fmt.Println(strings.TrimSuffix(address+"#"+fragment.Encode(), "#"))
 		note("open that address in a browser; press Ctrl-C to stop")
 	})
-}
-
-func (a *analysis) library(selector func() (*input.Selection, error)) *viewer.Library {
-	return &viewer.Library{Select: selector, Options: func() engine.Options { return a.engineOptions(redact.Report) }}
 }
 
 // selector finds the input again whenever it changes. It says each warning once.

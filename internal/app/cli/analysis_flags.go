@@ -1,0 +1,116 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/filter"
+	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+)
+
+// inputHelp goes into the help of each command that reads an INPUT.
+const inputHelp = `An INPUT is a recording, a Claude Code or Codex transcript, another recorder's
+capture, a folder of them, - for standard input, or a run, session or trace id
+or its unique prefix. With none, it is the latest run.`
+
+// The values of --include.
+const (
+	includePayloads = "payloads"
+	includeAnswers  = "answers"
+)
+
+// addFlags adds the flags that every command which reads an INPUT has.
+func (a *analysis) addFlags(cmd *cobra.Command) {
+	a.addFilterFlags(cmd)
+
+	flags := cmd.Flags()
+	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
+	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
+	pastTimeFlag(cmd, &a.scope.Since, "since", "WHEN",
+		"in folders, read only the files written since then: 7d, 12h or 2026-12-01")
+
+	a.HungAfter = engine.DefaultHungAfter()
+	durationFlag(cmd, &a.HungAfter, "hung-after", "call a request hung after this long without an answer or progress")
+
+	a.Loops = engine.DefaultLoops()
+	countFlag(cmd, &a.Loops.Threshold, 2, "loop-threshold", "how many times make a loop")
+	countFlag(cmd, &a.Loops.Window, 1, "loop-window", "how many calls back a repeat is looked for")
+	durationFlag(cmd, &a.Loops.PollGap, "loop-poll-gap", "a repeat after this long a pause is polling")
+	toolsFlag(cmd, &a.Loops.ExemptTools, "loop-exempt", "never call these tools a loop")
+
+	flags.Var(&flagValue{kind: "FILE", set: a.setBaseline}, "baseline",
+		"report the tools that differ from this file, which mcpotel baseline wrote")
+}
+
+func (a *analysis) setBaseline(path string) error {
+	// `--baseline "$FILE"` with the variable unset must not pass the gate unchecked.
+	if path == "" {
+		return errors.New("the file's name is empty")
+	}
+	a.Baseline = home.ExpandTilde(path)
+	return nil
+}
+
+// addFilterFlags adds only the flags that pick calls, and those that say what to scrub of them.
+func (a *analysis) addFilterFlags(cmd *cobra.Command) {
+	var sources []string
+	cmd.Flags().StringArrayVar(&sources, "filter", nil,
+		"keep only what this `EXPRESSION` picks, such as 'tool:search status:error'")
+	redactFlags(cmd, &a.rules)
+
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		var err error
+		a.expr, err = parseFilters(sources)
+		return err
+	}
+}
+
+// parseFilters joins the values of --filter with AND. It returns nil if there are none, or all are blank.
+func parseFilters(sources []string) (*filter.Expr, error) {
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	if len(sources) == 1 {
+		return filter.Parse(sources[0])
+	}
+
+	// Each is parsed alone first, so that an error points into what the user wrote.
+	var groups []string
+	for _, source := range sources {
+		expr, err := filter.Parse(source)
+		if err != nil {
+			return nil, err
+		}
+		if expr != nil {
+			groups = append(groups, "("+source+")")
+		}
+	}
+	return filter.Parse(strings.Join(groups, " "))
+}
+
+// addIncludeOnSpansFlag adds --include to a command that puts out spans.
+func (a *analysis) addIncludeOnSpansFlag(cmd *cobra.Command) {
+	const usage = "put arguments and results on spans, or what users typed into forms"
+	a.addIncludeFlag(cmd, usage, includePayloads, includeAnswers)
+}
+
+// addIncludeFlag adds --include. Its help names the choices that matter to the command, but it takes both.
+func (a *analysis) addIncludeFlag(cmd *cobra.Command, usage string, choices ...string) {
+	set := func(s string) error {
+		for choice := range strings.SplitSeq(s, ",") {
+			switch strings.TrimSpace(choice) {
+			case includePayloads:
+				a.withPayloads = true
+			case includeAnswers:
+				a.rules.KeepAnswers = true
+			default:
+				return errExpected(choices)
+			}
+		}
+		return nil
+	}
+	cmd.Flags().Var(&flagValue{kind: strings.Join(choices, "|"), set: set}, "include", usage)
+}
