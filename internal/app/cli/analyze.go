@@ -6,15 +6,23 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
+// The further values of analyze's --format.
+const (
+	formatJUnit = "junit"
+	formatSARIF = "sarif"
+)
+
+type analyzeCommand struct {
+	analysis    analysis
+	format, out string
+}
+
 func newAnalyzeCommand() *cobra.Command {
-	var (
-		a      analysis
-		format = "text"
-		out    string
-	)
+	c := new(analyzeCommand)
 	cmd := &cobra.Command{
 		Use:   "analyze [INPUT...]",
 		Short: "Report totals, tools and findings",
@@ -29,45 +37,64 @@ names; if the run has not the shape that was asked for; or if it has no traffic.
   mcpotel analyze --transcripts --since 7d
   mcpotel analyze --json session.jsonl | jq .findings
   mcpotel analyze --baseline mcp-baseline.json --forbid-tool 'delete_*' --format sarif -o mcp.sarif`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			selection, err := a.resolve(args)
-			if err != nil {
-				return err
-			}
-			r, err := a.report(selection, strings.Join(args, " "), nil)
-			if err != nil {
-				return err
-			}
-			if a.expr != nil && len(r.Runs) == 0 {
-				note(nothingMatches)
-			}
-			if format != "text" {
-				announceLatest(selection)
-			}
-			write := map[string]func(io.Writer) error{
-				"text": r.WriteText, "junit": r.WriteJUnit,
-				"json":  func(w io.Writer) error { return writeJSON(w, r) },
-				"sarif": func(w io.Writer) error { return writeJSON(w, r.SARIF()) },
-			}[format]
-			if err := writeOutput(out, a.inputFiles(selection), write); err != nil || r.Gate.Passed {
-				return err
-			}
-			if out != "" && out != "-" {
-				note("the gate fails on %s; see %s", text.Count(len(r.Gate.Failing), "finding"), out)
-			}
-			return exitFindings
-		},
+		RunE: c.run,
 	}
-	listFlag(cmd, "fail-on", "SEVERITY|RULE", "exit 1 from this severity up, on these rules, such as 'loop.*', or on none (default warn)", a.gate.FailOn)
-	listFlag(cmd, "ignore-rule", "RULE", ignoreRuleUsage, a.gate.Ignore)
-	toolsFlag(cmd, &a.gate.Expect, "expect-tool", "fail unless each of these was called")
-	toolsFlag(cmd, &a.gate.Forbid, "forbid-tool", "fail if any of these was called")
-	durationFlag(cmd, &a.gate.MaxDuration, "max-duration", "fail if a tool call took longer, not counting its wait for the user")
-	choiceFlag(cmd, &format, "format", "the form of the output", "text", "json", "junit", "sarif")
-	jsonFlag(cmd, &format)
-	outFlag(cmd, &out)
-	a.addFlags(cmd)
+	c.analysis.addFlags(cmd)
+	gateFlags(cmd, &c.analysis.gate)
+	formatFlags(cmd, &c.format, formatJUnit, formatSARIF)
+	outFlag(cmd, &c.out)
 	return cmd
 }
 
-const ignoreRuleUsage = "leave out the findings of these rules, such as 'spec.*'"
+// gateFlags say what makes a run fail.
+func gateFlags(cmd *cobra.Command, gate *report.Gate) {
+	listFlag(cmd, "fail-on", "SEVERITY|RULE",
+		"exit 1 from this severity up, on these rules, such as 'loop.*', or on none (default warn)", gate.FailOn)
+	ignoreRuleFlag(cmd, gate)
+	toolsFlag(cmd, &gate.Expect, "expect-tool", "fail unless each of these was called")
+	toolsFlag(cmd, &gate.Forbid, "forbid-tool", "fail if any of these was called")
+	durationFlag(cmd, &gate.MaxDuration, "max-duration", "fail if a tool call took longer, not counting its wait for the user")
+}
+
+func (c *analyzeCommand) run(_ *cobra.Command, args []string) error {
+	selection, err := c.analysis.resolve(args)
+	if err != nil {
+		return err
+	}
+	r, err := c.analysis.report(selection, strings.Join(args, " "), nil)
+	if err != nil {
+		return err
+	}
+
+	if c.analysis.expr != nil && len(r.Runs) == 0 {
+		note(nothingMatches)
+	}
+	if c.format != formatText {
+		announceLatest(selection)
+	}
+	err = writeOutput(c.out, c.analysis.inputFiles(selection), func(w io.Writer) error { return c.write(w, r) })
+	if err != nil {
+		return err
+	}
+
+	if r.Gate.Passed {
+		return nil
+	}
+	if !isStdout(c.out) {
+		note("the gate fails on %s; see %s", text.Count(len(r.Gate.Failing), "finding"), c.out)
+	}
+	return exitFindings
+}
+
+func (c *analyzeCommand) write(w io.Writer, r *report.Report) error {
+	switch c.format {
+	case formatJSON:
+		return writeJSON(w, r)
+	case formatJUnit:
+		return r.WriteJUnit(w)
+	case formatSARIF:
+		return writeJSON(w, r.SARIF())
+	default:
+		return r.WriteText(w)
+	}
+}

@@ -8,18 +8,22 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/toolset"
 )
 
+// newBaselineMode lets others read a new baseline, as a collector must.
+const newBaselineMode = 0o644
+
+type baselineCommand struct {
+	analysis analysis
+	out      string
+}
+
 func newBaselineCommand() *cobra.Command {
-	var (
-		a   analysis
-		out string
-	)
+	c := new(baselineCommand)
 	cmd := &cobra.Command{
 		Use:   "baseline [INPUT...]",
 		Short: "Save the tool definitions that you trust",
@@ -32,86 +36,113 @@ the others, and says what changed.
 ` + inputHelp,
 		Example: `  mcpotel baseline -o mcp-baseline.json
   mcpotel analyze --baseline mcp-baseline.json`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("baseline") {
-				return errors.New("name the file to write with -o")
-			}
-			selection, err := a.resolve(args)
-			if err != nil {
-				return err
-			}
-			saved, mode, err := openBaseline(out)
-			if err != nil {
-				return err
-			}
-			announceLatest(selection)
-			defer reportDamage(selection)()
-			var catalog toolset.Catalog
-			if err := a.run(selection, a.engineOptions(redact.Report), func(td ptrace.Traces) error { catalog.Add(td); return nil }); err != nil {
-				return err
-			}
-			news, err := trust(saved, catalog.Servers(), a.scrubber())
-			if err != nil {
-				return err
-			}
-			if err := writeOutput(out, selection.Paths(), saved.Write); err != nil {
-				return err
-			}
-			if note("%s", strings.Join(news, "\n")); mode != 0 {
-				return os.Chmod(out, mode)
-			}
-			return nil
-		},
+		RunE: c.run,
 	}
-	outFlag(cmd, &out)
-	a.addFlags(cmd)
-	_ = cmd.Flags().MarkHidden("baseline") // it exists
+	c.analysis.addFlags(cmd)
+	outFlag(cmd, &c.out)
+	_ = cmd.Flags().MarkHidden("baseline") // here it can only be a mistake for -o, which run explains
 	return cmd
 }
 
-// openBaseline returns what path holds, and the mode to give it. Others may read a new one, as a collector must.
-func openBaseline(path string) (toolset.Baseline, fs.FileMode, error) {
-	info, err := os.Stat(path)
-	switch {
-	case path == "" || path == "-" || err == nil && !info.Mode().IsRegular():
-		return toolset.Baseline{}, 0, nil
-	case err != nil:
-		return toolset.Baseline{}, 0o644, nil //nolint:nilerr // writing reports it
+func (c *baselineCommand) run(cmd *cobra.Command, args []string) error {
+	if cmd.Flags().Changed("baseline") {
+		return errors.New("name the file to write with -o")
 	}
-	saved, err := toolset.Load(path)
-	if errors.Is(err, toolset.ErrEmpty) {
-		return toolset.Baseline{}, info.Mode().Perm(), nil
-	} else if err != nil {
-		return nil, 0, fmt.Errorf("%w\n%s was left as it is", err, path)
+	selection, err := c.analysis.resolve(args)
+	if err != nil {
+		return err
 	}
-	return saved, info.Mode().Perm(), nil
+	baseline, mode, err := openBaseline(c.out)
+	if err != nil {
+		return err
+	}
+	announceLatest(selection)
+	summarizeDamage := reportDamage(selection)
+	defer summarizeDamage()
+
+	var catalog toolset.Catalog
+	if err := runEngine(selection, c.analysis.engineOptions(redact.Report), neverFailing(catalog.Add)); err != nil {
+		return err
+	}
+	notes, err := updateBaseline(baseline, catalog.Servers(), c.analysis.scrubber())
+	if err != nil {
+		return err
+	}
+
+	if err := writeOutput(c.out, selection.Paths(), baseline.Write); err != nil {
+		return err
+	}
+	note("%s", strings.Join(notes, "\n"))
+	if mode == 0 {
+		return nil
+	}
+	return os.Chmod(c.out, mode)
 }
 
-// trust puts the listed tools into a baseline, and returns what there is to tell of that.
-func trust(saved toolset.Baseline, servers map[string]*toolset.Listing, scrubber *redact.Scrubber) (news []string, err error) {
+// openBaseline returns the baseline that is at path, or an empty one, and the mode to give the file once
+// it is written. That is 0 where path is no regular file.
+func openBaseline(path string) (toolset.Baseline, fs.FileMode, error) {
+	if isStdout(path) {
+		return toolset.Baseline{}, 0, nil
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return toolset.Baseline{}, newBaselineMode, nil //nolint:nilerr // if it cannot be written, writing says so
+	}
+	if !info.Mode().IsRegular() {
+		return toolset.Baseline{}, 0, nil
+	}
+
+	baseline, err := toolset.Load(path)
+	if errors.Is(err, toolset.ErrEmpty) {
+		return toolset.Baseline{}, info.Mode().Perm(), nil
+	}
+	if err != nil {
+		return nil, 0, fmt.Errorf("%w\n%s was left as it is", err, path)
+	}
+	return baseline, info.Mode().Perm(), nil
+}
+
+// updateBaseline puts the tools that the servers listed into a baseline, and returns what to tell the user of that.
+func updateBaseline(baseline toolset.Baseline, servers map[string]*toolset.Listing, scrubber *redact.Scrubber) ([]string, error) {
 	if len(servers) == 0 {
 		return nil, errors.New("the input has no answer to tools/list, so there is nothing to save; a transcript never has one")
 	}
+
+	var notes []string
 	for _, label := range toolset.Sorted(servers) {
-		l := servers[label]
-		if !l.Whole() {
-			return nil, fmt.Errorf("the input lacks pages of the tools of %s; record a client that lists them all, or leave it out with --filter 'NOT server:%[1]s'", label)
+		listing := servers[label]
+		if err := checkListing(label, listing); err != nil {
+			return nil, err
 		}
-		if l.Mixed() {
-			return nil, fmt.Errorf("different servers have the label %s; record each with a --label of its own", label)
-		}
-		tools := l.First()
-		if before, known := saved[label]; known {
+
+		tools := listing.First()
+		if before, known := baseline[label]; known {
 			for _, drift := range toolset.Drifts(label, before, tools) {
-				news = append(news, drift.Line())
+				notes = append(notes, drift.Line())
 			}
 		}
 		for _, name := range toolset.Sorted(tools) {
-			if tools[name] = tools[name].Scrubbed(scrubber.Text, scrubber.IsKey); l.Changed[name] != "" {
-				news = append(news, fmt.Sprintf("%s: %s changed during the run; its first definition is the one saved", label, name))
+			tools[name] = tools[name].Scrubbed(scrubber.Text, scrubber.IsKey)
+			if listing.Changed[name] != "" {
+				notes = append(notes,
+					fmt.Sprintf("%s: %s changed during the run; its first definition is the one saved", label, name))
 			}
 		}
-		saved[label], news = tools, append(news, fmt.Sprintf("saved %s of %s", text.Count(len(tools), "tool"), label))
+		baseline[label] = tools
+		notes = append(notes, fmt.Sprintf("saved %s of %s", text.Count(len(tools), "tool"), label))
 	}
-	return news, nil
+	return notes, nil
+}
+
+// checkListing refuses a listing that is not all the tools of one server.
+func checkListing(label string, listing *toolset.Listing) error {
+	if !listing.Whole() {
+		return fmt.Errorf("the input lacks pages of the tools of %[1]s; "+
+			"record a client that lists them all, or leave it out with --filter 'NOT server:%[1]s'", label)
+	}
+	if listing.Mixed() {
+		return fmt.Errorf("different servers have the label %s; record each with a --label of its own", label)
+	}
+	return nil
 }

@@ -4,8 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,12 +13,14 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/input"
 )
 
+type diffCommand struct {
+	analysis    analysis
+	limits      diff.Limits
+	format, out string
+}
+
 func newDiffCommand() *cobra.Command {
-	var (
-		a           analysis
-		format, out string
-		limits      = diff.Limits{Factor: 2, Least: 100 * time.Millisecond}
-	)
+	c := &diffCommand{limits: diff.Limits{Factor: 2, Least: 100 * time.Millisecond}}
 	cmd := &cobra.Command{
 		Use:   "diff BEFORE AFTER",
 		Short: "Compare two runs, and fail on a regression",
@@ -32,46 +33,57 @@ BEFORE and AFTER are each one INPUT, as for analyze.`,
 		Example: `  mcpotel diff before.jsonl after.jsonl
   mcpotel diff 3f2a 9c41 --with-transcript
   mcpotel diff main/ branch/ --slowdown-min 1s --json`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			switch {
-			case len(args) != 2:
-				return errors.New("diff takes two inputs, BEFORE and AFTER; `mcpotel runs` lists the recorded runs")
-			case args[0] == input.Stdin && args[1] == input.Stdin:
-				return errors.New("only one of BEFORE and AFTER can be standard input")
-			}
-			var sides [2]diff.Side
-			var read []string
-			for i := range sides {
-				selection, err := a.resolve(args[i : i+1])
-				if err != nil {
-					return err
-				}
-				sides[i].Scrubber, read = a.scrubber(), append(read, a.inputFiles(selection)...)
-				if sides[i].Report, err = a.report(selection, args[i], sides[i].Add); err != nil {
-					return err
-				}
-			}
-			d := diff.Compare(&sides[0], &sides[1], limits)
-			write := d.WriteText
-			if format == "json" {
-				write = func(w io.Writer) error { return writeJSON(w, d) }
-			}
-			if err := writeOutput(out, read, write); err != nil || d.Regressions == 0 {
-				return err
-			}
-			return exitFindings
-		},
+		RunE: c.run,
 	}
-	cmd.Flags().Var(&flagValue{kind: "N", shown: "2", set: func(s string) (err error) {
-		if limits.Factor, err = strconv.ParseFloat(s, 64); err != nil || limits.Factor < 1 || math.IsNaN(limits.Factor) {
-			return fmt.Errorf("%q is not a number from 1 up, such as 1.5", s)
-		}
-		return nil
-	}}, "slowdown-factor", "a slowdown takes at least this many times as long")
-	durationFlag(cmd, &limits.Least, "slowdown-min", "and at least this much longer")
-	listFlag(cmd, "ignore-rule", "RULE", ignoreRuleUsage, a.gate.Ignore)
-	formatFlags(cmd, &format)
-	outFlag(cmd, &out)
-	a.addFlags(cmd)
+	c.analysis.addFlags(cmd)
+	factor := &flagValue{kind: "N", shown: fmt.Sprint(c.limits.Factor), set: parseInto(&c.limits.Factor, parseFactor)}
+	cmd.Flags().Var(factor, "slowdown-factor", "a slowdown takes at least this many times as long")
+	durationFlag(cmd, &c.limits.Least, "slowdown-min", "and at least this much longer")
+	ignoreRuleFlag(cmd, &c.analysis.gate)
+	formatFlags(cmd, &c.format)
+	outFlag(cmd, &c.out)
 	return cmd
+}
+
+func (c *diffCommand) run(_ *cobra.Command, args []string) error {
+	if len(args) != 2 {
+		return errors.New("diff takes two inputs, BEFORE and AFTER; `mcpotel runs` lists the recorded runs")
+	}
+	if args[0] == input.Stdin && args[1] == input.Stdin {
+		return errors.New("only one of BEFORE and AFTER can be standard input")
+	}
+
+	before, beforeFiles, err := c.readSide(args[0])
+	if err != nil {
+		return err
+	}
+	after, afterFiles, err := c.readSide(args[1])
+	if err != nil {
+		return err
+	}
+
+	d := diff.Compare(before, after, c.limits)
+	err = writeOutput(c.out, slices.Concat(beforeFiles, afterFiles), func(w io.Writer) error {
+		if c.format == formatJSON {
+			return writeJSON(w, d)
+		}
+		return d.WriteText(w)
+	})
+	if err == nil && d.Regressions > 0 {
+		return exitFindings
+	}
+	return err
+}
+
+// readSide analyses one of the two inputs, and returns it with the files that it was read from.
+func (c *diffCommand) readSide(arg string) (side *diff.Side, files []string, err error) {
+	selection, err := c.analysis.resolve([]string{arg})
+	if err != nil {
+		return nil, nil, err
+	}
+	files = c.analysis.inputFiles(selection)
+
+	side = &diff.Side{Scrubber: c.analysis.scrubber()}
+	side.Report, err = c.analysis.report(selection, arg, side.Add)
+	return side, files, err
 }

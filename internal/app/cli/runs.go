@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/input"
@@ -13,12 +12,13 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
+type runsCommand struct {
+	analysis        analysis
+	by, format, out string
+}
+
 func newRunsCommand() *cobra.Command {
-	var (
-		a           analysis
-		by          = "run"
-		format, out string
-	)
+	c := &runsCommand{by: "run"}
 	cmd := &cobra.Command{
 		Use:   "runs [INPUT...]",
 		Short: "List the recorded runs",
@@ -29,44 +29,55 @@ With no INPUT it lists everything in the home.`,
 		Example: `  mcpotel runs
   mcpotel runs --transcripts --since 7d
   mcpotel runs --by trace --json`,
-		RunE: func(_ *cobra.Command, args []string) error {
-			resolve := a.resolve
-			if len(args) == 0 && !a.scope.Transcripts {
-				resolve = func([]string) (*input.Selection, error) { return input.Everything(a.scope, warn) }
-			}
-			selection, err := resolve(args)
-			if err != nil {
-				return err
-			}
-			index := run.Index{ByTrace: by == "trace"}
-			defer reportDamage(selection)()
-			if err := a.run(selection, a.engineOptions(redact.Report), func(td ptrace.Traces) error { index.Add(td); return nil }); err != nil {
-				return err
-			}
-			runs := index.Summaries()
-			return writeOutput(out, a.inputFiles(selection), func(w io.Writer) error {
-				switch {
-				case format == "json":
-					return writeJSON(w, struct {
-						Version int           `json:"version"`
-						By      string        `json:"by"`
-						Runs    []run.Summary `json:"runs"`
-					}{report.Version, by, runs})
-				case len(runs) == 0 && a.expr != nil:
-					note(nothingMatches)
-					return nil
-				case len(runs) == 0:
-					note("no runs; %v", input.ErrNothingRecorded)
-					return nil
-				default:
-					return report.WriteRuns(w, strings.ToUpper(by), runs)
-				}
-			})
-		},
+		RunE: c.run,
 	}
-	choiceFlag(cmd, &by, "by", "what a row stands for", "run", "trace")
-	formatFlags(cmd, &format)
-	outFlag(cmd, &out)
-	a.addFlags(cmd)
+	c.analysis.addFlags(cmd)
+	choiceFlag(cmd, &c.by, "by", "what a row stands for", "run", "trace")
+	formatFlags(cmd, &c.format)
+	outFlag(cmd, &c.out)
 	return cmd
+}
+
+func (c *runsCommand) run(_ *cobra.Command, args []string) error {
+	selection, err := c.resolve(args)
+	if err != nil {
+		return err
+	}
+	summarizeDamage := reportDamage(selection)
+	defer summarizeDamage()
+
+	index := run.Index{ByTrace: c.by == "trace"}
+	if err := runEngine(selection, c.analysis.engineOptions(redact.Report), neverFailing(index.Add)); err != nil {
+		return err
+	}
+	runs := index.Summaries()
+	return writeOutput(c.out, c.analysis.inputFiles(selection), func(w io.Writer) error { return c.write(w, runs) })
+}
+
+// resolve takes no INPUT to mean every run, where other commands take the latest.
+func (c *runsCommand) resolve(args []string) (*input.Selection, error) {
+	if c.analysis.namesNoInput(args) {
+		return input.Everything(c.analysis.scope, warn)
+	}
+	return c.analysis.resolve(args)
+}
+
+func (c *runsCommand) write(w io.Writer, runs []run.Summary) error {
+	type document struct {
+		Version int           `json:"version"`
+		By      string        `json:"by"`
+		Runs    []run.Summary `json:"runs"`
+	}
+
+	switch {
+	case c.format == formatJSON:
+		return writeJSON(w, document{Version: report.Version, By: c.by, Runs: runs})
+	case len(runs) > 0:
+		return report.WriteRuns(w, strings.ToUpper(c.by), runs)
+	case c.analysis.expr != nil:
+		note(nothingMatches)
+	default:
+		note("no runs; %v", input.ErrNothingRecorded)
+	}
+	return nil
 }
