@@ -3,7 +3,6 @@ package cli
 // This file has the single flags that several commands share, so that each has one name and one description.
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"strings"
@@ -13,8 +12,6 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/report"
-	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 // The values of --format that most commands have.
@@ -127,18 +124,4 @@ func parseSince(s string, now time.Time) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%q is not a length of time such as 7d or 12h, or a date such as 2026-12-01", s)
 	}
 	return now.Add(-ago), nil
-}
-
-func maxFrameSizeFlag(cmd *cobra.Command, to *int) {
-	cmd.Flags().Var(&flagValue{kind: "SIZE", shown: text.Size(frame.DefaultMaxSize), set: func(s string) error {
-		n, err := parseSize(s)
-		if err != nil {
-			return err
-		}
-		if n < frame.TailSize/2 || n > frame.LargestMaxSize {
-			return errors.New("the size must be from 512 B to " + text.Size(frame.LargestMaxSize))
-		}
-		*to = int(n)
-		return nil
-	}}, "max-frame-size", "record this much of one frame; a larger one is still forwarded whole")
 }

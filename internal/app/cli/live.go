@@ -188,30 +188,6 @@ func (l *live) dialTarget() (stop func(), err error) {
 	return startShim(listener, l.shim)
 }
 
-// startShim runs an HTTP shim in this process, until stop.
-func startShim(listener net.Listener, opts shim.HTTPOptions) (stop func(), err error) {
-	if err := applyRecordingSettings(&opts.Options); err != nil {
-		return nil, err
-	}
-	stopping, ended, accepting := make(chan struct{}), make(chan error, 1), &firstAccept{Listener: listener, called: make(chan struct{})}
-	opts.Listener, opts.Stop = accepting, stopping
-	go func() {
-		_, err := shim.HTTP(opts)
-		ended <- err
-	}()
-	select {
-	case err := <-ended:
-		return nil, errors.Join(err, listener.Close())
-	case <-accepting.called:
-	}
-	return func() {
-		close(stopping)
-		if err := <-ended; err != nil {
-			warn(err)
-		}
-	}, nil
-}
-
 // firstAccept tells when a server has begun to serve.
 type firstAccept struct {
 	net.Listener
