@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -20,17 +19,16 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-const clientCapabilities = `{"elicitation":{"form":{},"url":{}},"extensions":{"io.modelcontextprotocol/tasks":{}}}`
+type callCommand struct {
+	server liveServer
 
-type caller struct {
-	live
-	ctx    context.Context
-	client *client.Client
+	conn *connection
+	// failed says that some request got an error, or no reply.
 	failed bool
 }
 
 func newCallCommand() *cobra.Command {
-	var c caller
+	c := new(callCommand)
 	cmd := &cobra.Command{
 		Use:   "call [METHOD [NAME] [NAME=VALUE...] | JSON] (-- COMMAND... | --target URL)",
 		Short: "Send a request to a live server by hand",
@@ -45,57 +43,71 @@ standard input is a raw one, and all go in one session.`,
   mcpotel call tools/call list_directory path=/demo -- ./server
   mcpotel call '{"jsonrpc":"2.0","id":"a","method":"ping"}' -- ./server
   mcpotel call tools/call order --answer slot=noon --target https://shop.example/mcp --bearer-env SHOP_TOKEN`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if args, err = c.cutCommand(cmd, args); err != nil {
-				return err
-			}
-			var words *client.Words
-			if len(args) > 1 || len(args) == 1 && args[0] != input.Stdin {
-				if words, err = client.ReadWords(args); err != nil {
-					return err
-				}
-			}
-			// Only a revision with a handshake takes a raw message without anything added.
-			c.Capabilities, c.PreferLegacy = clientCapabilities, words == nil || words.Raw != ""
-			var disconnect func()
-			if c.ctx, c.client, disconnect, err = c.connect(); err != nil {
-				return err
-			}
-			defer disconnect()
-			if words == nil {
-				err = c.sendLines()
-			} else {
-				err = c.sendWords(words)
-			}
-			if err == nil && c.failed {
-				return exitFindings
-			}
-			return err
-		},
+		RunE: c.run,
 	}
-	c.addFlags(cmd)
-	cmd.Flags().StringVarP(&c.shim.Out, "out", "o", "", "record in this `FILE` or folder instead of the home")
+	c.server.addFlags(cmd)
+	recordingOutFlag(cmd, &c.server.shimOptions.Out)
 	return cmd
 }
 
-func (c *caller) sendWords(w *client.Words) error {
-	if w.Raw != "" {
-		return c.send(w.Raw)
+func (c *callCommand) run(cmd *cobra.Command, args []string) error {
+	args, err := c.server.cutCommand(cmd, args)
+	if err != nil {
+		return err
 	}
-	if !mcp.IsHandshake(w.Method) {
-		if err := c.client.Greet(c.ctx); err != nil {
-			return c.unmet(err)
-		}
+	request, err := readRequest(args)
+	if err != nil {
+		return err
 	}
-	params := w.Params(func() map[string]gjson.Result { return c.client.Tools(c.ctx) })
-	if w.Method == mcp.Initialize && params == "" {
-		params = c.client.Introduction()
+
+	// Only a revision with a handshake takes a raw message without anything added to it.
+	c.server.clientOptions.PreferLegacy = request == nil || request.Raw != ""
+	c.server.clientOptions.Capabilities = clientCapabilities
+	c.conn, err = c.server.connect()
+	if err != nil {
+		return err
 	}
-	return c.send(c.client.Request(w.Method, params))
+	defer c.conn.close()
+
+	if request == nil {
+		err = c.sendStdin()
+	} else {
+		err = c.sendRequest(request)
+	}
+	if err == nil && c.failed {
+		return exitFindings
+	}
+	return err
 }
 
-// unmet is the error for a handshake that failed. A refusal is an answer, if not the one that was hoped for.
-func (c *caller) unmet(err error) error {
+// readRequest reads the request in the arguments. It returns nil if the requests are to come from stdin.
+func readRequest(args []string) (*client.Words, error) {
+	if len(args) == 0 || len(args) == 1 && args[0] == input.Stdin {
+		return nil, nil
+	}
+	return client.ReadWords(args)
+}
+
+func (c *callCommand) sendRequest(request *client.Words) error {
+	if request.Raw != "" {
+		return c.send(request.Raw)
+	}
+	if !mcp.IsHandshake(request.Method) {
+		if err := c.conn.client.Greet(c.conn.ctx); err != nil {
+			return handshakeFailure(err)
+		}
+	}
+
+	params := request.Params(c.conn.tools)
+	if request.Method == mcp.Initialize && params == "" {
+		params = c.conn.client.Introduction()
+	}
+	return c.send(c.conn.client.Request(request.Method, params))
+}
+
+// handshakeFailure is what to return for a handshake that failed. A 401 or 403 is
+// the server's answer, so it gives the status of an error reply, and not that of bad usage.
+func handshakeFailure(err error) error {
 	if refusal, ok := errors.AsType[*client.Refusal](err); ok && mcp.IsRefusal(refusal.Status) {
 		warn(err)
 		return exitFindings
@@ -103,54 +115,79 @@ func (c *caller) unmet(err error) error {
 	return err
 }
 
-func (c *caller) sendLines() error {
-	reader, message, sent := lines.Typed(os.Stdin, "stdin"), "", false
-	next := untilDone(c.ctx, reader.Next)
-	if c.user.ReadLine != nil {
+// sendStdin sends each message of stdin. At a terminal a bad one can be typed again. In a file it ends the command.
+func (c *callCommand) sendStdin() error {
+	stdin := lines.Typed(os.Stdin, "stdin")
+	nextLine := interruptible(c.conn.ctx, stdin.Next)
+	interactive := c.server.user.ReadLine != nil
+	if interactive {
 		note("type JSON-RPC messages, one on each line; Ctrl-D ends")
-		next = c.user.ReadLine
+		nextLine = c.server.user.ReadLine
 	}
-	for c.client.Gone() == nil {
-		line, err := next()
-		message = strings.TrimSpace(message + line)
-		if check := jsonscan.Check(message); err == nil && !check.Failed() && !check.Complete() { // it may go on in the next line
+
+	for read := 0; c.conn.client.Gone() == nil; read++ {
+		message, err := readMessage(nextLine)
+		if message == "" {
+			return c.endOfStdin(err, read)
+		}
+
+		if err := client.CheckRaw(message); err != nil {
+			if !interactive {
+				return stdin.Blame(err)
+			}
+			warn(err)
 			continue
 		}
-		switch {
-		case message != "":
-		case errors.Is(err, io.EOF) && !sent:
-			return errors.New("there is no request, as an argument or on standard input")
-		case errors.Is(err, io.EOF) || c.ctx.Err() != nil:
-			return nil //nolint:nilerr // an interrupt ends the input, as Ctrl-D does
-		default:
+		if err := c.send(message); err != nil {
 			return err
 		}
-		if err := client.CheckRaw(message); err != nil && c.user.ReadLine == nil {
-			return reader.Blame(err)
-		} else if err != nil {
-			warn(err)
-		} else if err := c.send(message); err != nil {
-			return err
-		}
-		message, sent = "", true
 	}
 	return nil
 }
 
-func (c *caller) send(raw string) error {
-	outcome, err := c.client.Send(c.ctx, raw, true)
-	if _, unmet := errors.AsType[*client.HandshakeError](err); unmet {
-		return c.unmet(err)
-	}
-	c.failed = c.failed || outcome.Failed()
-	for _, reply := range outcome.Replies {
-		if printErr := printReply(reply.Raw); printErr != nil {
-			return printErr
+// readMessage joins lines until they are whole JSON, or can no longer become that, or the input ends.
+func readMessage(nextLine lineReader) (string, error) {
+	var message string
+	for {
+		line, err := nextLine()
+		message = strings.TrimSpace(message + line)
+		check := jsonscan.Check(message)
+		if err != nil || check.Complete() || check.Failed() {
+			return message, err
 		}
 	}
-	if err != nil {
+}
+
+// endOfStdin is what to return when err has ended the input, after this many messages.
+func (c *callCommand) endOfStdin(err error, messages int) error {
+	interrupted := c.conn.ctx.Err() != nil
+	switch {
+	case errors.Is(err, io.EOF) && messages == 0:
+		return errors.New("there is no request, as an argument or on standard input")
+	case errors.Is(err, io.EOF) || interrupted:
+		return nil
+	}
+	return err
+}
+
+// send sends one message and prints its replies. It returns only the errors after which nothing more can be sent.
+func (c *callCommand) send(message string) error {
+	const followTask = true
+	outcome, sendErr := c.conn.client.Send(c.conn.ctx, message, followTask)
+	if _, inHandshake := errors.AsType[*client.HandshakeError](sendErr); inHandshake {
+		return handshakeFailure(sendErr)
+	}
+	if sendErr != nil || outcome.Failed() {
 		c.failed = true
-		warn(err)
+	}
+
+	for _, reply := range outcome.Replies {
+		if err := printReply(reply.Raw); err != nil {
+			return err
+		}
+	}
+	if sendErr != nil {
+		warn(sendErr)
 	}
 	return nil
 }

@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"bufio"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,15 +8,12 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/signal"
 	"strings"
-	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 	"golang.org/x/net/http/httpguts"
-	"golang.org/x/term"
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/base/home"
@@ -29,59 +24,92 @@ import (
 	"github.com/mcpotel/mcpotel/shim"
 )
 
-// live is the flags of the commands that speak to a server, always through a shim.
-type live struct {
-	client.Options
-	shim      shim.HTTPOptions
-	target    string
-	command   []string
+// clientCapabilities are what mcpotel declares when it is the client.
+const clientCapabilities = `{"elicitation":{"form":{},"url":{}},"extensions":{"io.modelcontextprotocol/tasks":{}}}`
+
+// liveServer is what call, resend and ui share: the flags that name a server, and a connection to it.
+// That always goes through a shim, so it is recorded like any other.
+type liveServer struct {
+	// A server has either a command or a target.
+	command []string
+	target  string
+	// headers are the values of --header, and bearerEnv names the variable with a token.
 	headers   []string
 	bearerEnv string
-	user      client.User
+
+	clientOptions client.Options
+	shimOptions   shim.HTTPOptions
+	// user answers the server's questions, from --answer or at the terminal.
+	user client.User
 }
 
-func (l *live) addFlags(cmd *cobra.Command) {
+func (l *liveServer) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	l.Timeout = time.Minute
 	flags.StringVar(&l.target, "target", "", "the `URL` of an HTTP server's MCP endpoint")
-	flags.StringVar(&l.shim.TargetCA, "target-ca", "", "also trust the authorities in this PEM `FILE` for the target")
+	targetCAFlag(cmd, &l.shimOptions.TargetCA)
 	flags.StringArrayVarP(&l.headers, "header", "H", nil, "send this `'NAME: VALUE'` with every HTTP request")
 	flags.StringVar(&l.bearerEnv, "bearer-env", "", "send the token in this `VARIABLE` as Authorization")
-	choiceFlag(cmd, &l.Revision, "protocol", "speak this revision, instead of finding one", mcp.Rev2411, mcp.Rev2503, mcp.Rev2506, mcp.Rev2511, mcp.Modern)
-	cmd.Flags().Lookup("protocol").Value.(*flagValue).kind = "REVISION"
-	durationFlag(cmd, &l.Timeout, "timeout", "give a request up after this long without an answer or progress")
-	flags.Var(&flagValue{kind: "NAME=VALUE", set: l.user.Give}, "answer", "fill this field of the server's forms; or accept, decline or cancel")
-	flags.StringVar(&l.shim.Label, "label", "", "the server's `NAME` in the recording")
-	flags.StringVar(&l.shim.Run, "run", "", "put the session in the run with this `ID`")
-	collectorFlag(cmd, &l.shim.Collector)
+
+	protocol := choiceFlag(cmd, &l.clientOptions.Revision, "protocol", "speak this revision, instead of finding one",
+		mcp.Rev2411, mcp.Rev2503, mcp.Rev2506, mcp.Rev2511, mcp.Modern)
+	protocol.kind = "REVISION"
+	l.clientOptions.Timeout = time.Minute
+	durationFlag(cmd, &l.clientOptions.Timeout, "timeout", "give a request up after this long without an answer or progress")
+	flags.Var(&flagValue{kind: "NAME=VALUE", set: l.user.Give}, "answer",
+		"fill this field of the server's forms; or accept, decline or cancel")
+
+	flags.StringVar(&l.shimOptions.Label, "label", "", "the server's `NAME` in the recording")
+	runFlag(cmd, &l.shimOptions.Run)
+	collectorFlag(cmd, &l.shimOptions.Collector)
 }
 
-// cutCommand takes the server's command off the arguments.
-func (l *live) cutCommand(cmd *cobra.Command, args []string) ([]string, error) {
+// cutCommand takes the server's command off the end of the arguments, and checks that one server is named.
+func (l *liveServer) cutCommand(cmd *cobra.Command, args []string) (rest []string, err error) {
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
-		args, l.command = args[:dash], args[dash:]
+		l.command = args[dash:]
+		args = args[:dash]
 	}
+
+	hasHTTPFlags := len(l.headers) > 0 || l.bearerEnv != "" || l.shimOptions.TargetCA != ""
 	switch {
-	case len(l.command) == 0 && l.target == "":
+	case !l.isNamed():
 		return nil, errors.New("name the server: -- COMMAND [ARG...] at the end, or --target URL")
 	case len(l.command) > 0 && l.target != "":
 		return nil, errors.New("give --target or a server's command, not both")
-	case l.target == "" && (len(l.headers) > 0 || l.bearerEnv+l.shim.TargetCA != ""):
-		return nil, errors.New("--header, --bearer-env and --target-ca go with --target; a server on stdio takes its credentials from the environment")
+	case l.target == "" && hasHTTPFlags:
+		return nil, errors.New("--header, --bearer-env and --target-ca go with --target; " +
+			"a server on stdio takes its credentials from the environment")
 	}
 	return args, nil
 }
 
-// httpHeaders never quotes a value, which may be a credential.
-func (l *live) httpHeaders() (http.Header, error) {
+func (l *liveServer) isNamed() bool { return len(l.command) > 0 || l.target != "" }
+
+// label is the name that the shim gives the server.
+func (l *liveServer) label() string {
+	if l.shimOptions.Label != "" {
+		return l.shimOptions.Label
+	}
+	if target, err := url.Parse(l.target); l.target != "" && err == nil {
+		return process.LabelOfURL(target)
+	}
+	cwd, _ := os.Getwd() // without it the label is only less telling
+	return process.Label(l.command, cwd)
+}
+
+// httpHeaders are those for every request. Its errors never quote a value, which may be a credential.
+func (l *liveServer) httpHeaders() (http.Header, error) {
 	headers := http.Header{}
 	for i, header := range l.headers {
 		name, value, found := strings.Cut(header, ":")
-		if name, value = strings.TrimSpace(name), strings.TrimSpace(value); !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
+		name = strings.TrimSpace(name)
+		value = strings.TrimSpace(value)
+		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return nil, fmt.Errorf("--header number %d is not 'NAME: VALUE'", i+1)
 		}
 		headers.Add(name, value)
 	}
+
 	if l.bearerEnv != "" {
 		token := strings.TrimPrefix(strings.TrimSpace(os.Getenv(l.bearerEnv)), "Bearer ")
 		if token == "" || !httpguts.ValidHeaderFieldValue(token) {
@@ -92,110 +120,94 @@ func (l *live) httpHeaders() (http.Header, error) {
 	return headers, nil
 }
 
-// label is the server's label.
-func (l *live) label() string {
-	if target, err := url.Parse(l.target); l.target != "" && err == nil {
-		return cmp.Or(l.shim.Label, process.LabelOfURL(target))
-	}
-	cwd, _ := os.Getwd() // without it the label is only less telling
-	return cmp.Or(l.shim.Label, process.Label(l.command, cwd))
-}
-
-// prepare sets Dial, and starts the shim of an HTTP server.
-func (l *live) prepare() (stopShim func(), err error) {
+// prepareShim sets the client's dialer to one that goes through a shim. stop undoes whatever it started.
+func (l *liveServer) prepareShim() (stop func(), err error) {
 	if l.target != "" {
-		return l.dialTarget()
+		return l.startHTTPShim()
 	}
-	return func() {}, l.dialCommand()
-}
 
-// connect starts the shim, and the server if it has a command. The context ends when the user interrupts.
-func (l *live) connect() (ctx context.Context, c *client.Client, disconnect func(), err error) {
-	stopShim, err := l.prepare()
-	if err != nil {
-		return nil, nil, nil, err
-	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	if l.user.Out = os.Stderr; term.IsTerminal(int(os.Stdin.Fd())) {
-		l.user.ReadLine = typedLines(ctx)
-	}
-	if l.Heard = heard; l.Answer == nil {
-		l.Answer = l.user.Answer
-	}
-	c, err = client.Dial(l.Options)
-	disconnect = func() {
-		c.Close()
-		stopShim()
-		stop()
-	}
-	if err != nil {
-		disconnect()
-	}
-	return ctx, c, disconnect, err
-}
-
-// typedLines reads the terminal until the user interrupts.
-func typedLines(ctx context.Context) func() (string, error) {
-	in := bufio.NewReader(os.Stdin)
-	return untilDone(ctx, func() (string, error) {
-		line, err := in.ReadString('\n')
-		return strings.TrimSpace(line), err
-	})
-}
-
-// untilDone stops waiting for read when ctx ends. Closing standard input would not wake it.
-func untilDone(ctx context.Context, read func() (string, error)) func() (string, error) {
-	return func() (string, error) {
-		if err := ctx.Err(); err != nil {
-			return "", err
-		}
-		var line string
-		done := make(chan error, 1)
-		go func() {
-			var err error
-			line, err = read()
-			done <- err
-		}()
-		select {
-		case err := <-done:
-			return line, err
-		case <-ctx.Done():
-			return "", ctx.Err()
-		}
-	}
-}
-
-func heard(m *jsonrpc.Message) { note("%s %s", text.Name(m.Method), text.Excerpt(m.Params.Raw)) }
-
-func (l *live) dialCommand() error {
+	// On stdio the shim is a process of its own, which dialing starts.
 	self, err := os.Executable()
-	o := &l.shim
-	l.Dial = client.Command(append([]string{self, "proxy", "--out", o.Out, "--label", o.Label, "--run", o.Run, "--collector", o.Collector, "--"}, l.command...))
-	return err
+	if err != nil {
+		return nil, err
+	}
+	opts := &l.shimOptions
+	proxy := []string{
+		self, "proxy",
+		"--out", opts.Out,
+		"--label", opts.Label,
+		"--run", opts.Run,
+		"--collector", opts.Collector,
+		"--",
+	}
+	l.clientOptions.Dial = client.Command(append(proxy, l.command...))
+	return func() {}, nil
 }
 
-func (l *live) dialTarget() (stop func(), err error) {
+func (l *liveServer) startHTTPShim() (stop func(), err error) {
 	headers, err := l.httpHeaders()
 	if err != nil {
 		return nil, err
 	}
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", anyLoopbackPort)
 	if err != nil {
 		return nil, err
 	}
-	l.shim.Targets, l.shim.TargetCA, l.shim.Watch = []string{l.target}, home.ExpandTilde(l.shim.TargetCA), printVerdicts
-	l.Dial = client.URL("http://"+listener.Addr().String()+"/", headers)
-	return startShim(listener, l.shim)
+	l.clientOptions.Dial = client.URL("http://"+listener.Addr().String()+"/", headers)
+
+	opts := l.shimOptions
+	opts.Targets = []string{l.target}
+	opts.TargetCA = home.ExpandTilde(opts.TargetCA)
+	opts.Watch = printVerdicts
+	return startShim(listener, opts)
 }
 
-// firstAccept tells when a server has begun to serve.
-type firstAccept struct {
-	net.Listener
-	once   sync.Once
-	called chan struct{}
+// connection is a session with a live server.
+type connection struct {
+	client *client.Client
+	// ctx ends when the user interrupts.
+	ctx context.Context
+
+	stopShim, stopSignals func()
 }
 
-func (l *firstAccept) Accept() (net.Conn, error) {
-	l.once.Do(func() { close(l.called) })
-	return l.Listener.Accept()
+// connect starts the shim, and the server if it has a command. Questions go to the user at the terminal,
+// unless the client's options already say who answers them.
+func (l *liveServer) connect() (*connection, error) {
+	stopShim, err := l.prepareShim()
+	if err != nil {
+		return nil, err
+	}
+	ctx, stopSignals := untilInterrupted()
+	conn := &connection{ctx: ctx, stopShim: stopShim, stopSignals: stopSignals}
+
+	l.user.Out = os.Stderr
+	if canAskUser() {
+		l.user.ReadLine = readTypedLines(ctx)
+	}
+	opts := l.clientOptions
+	opts.Heard = noteNotification
+	if opts.Answer == nil {
+		opts.Answer = l.user.Answer
+	}
+
+	conn.client, err = client.Dial(opts)
+	if err != nil {
+		conn.close()
+		return nil, err
+	}
+	return conn, nil
+}
+
+func (c *connection) close() {
+	c.client.Close()
+	c.stopShim()
+	c.stopSignals()
+}
+
+// tools asks the server for its tools' definitions, by name.
+func (c *connection) tools() map[string]gjson.Result { return c.client.Tools(c.ctx) }
+
+func noteNotification(m *jsonrpc.Message) {
+	note("%s %s", text.Name(m.Method), text.Excerpt(m.Params.Raw))
 }

@@ -4,18 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/app/mock"
-	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/app/resend"
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -23,17 +20,22 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-type resender struct {
-	live
-	analysis       analysis
-	sender         resend.Sender
-	server, format string
-	sessions       []*resend.Session
-	yes            bool
+// maxToolListLength bounds the list of tools in an error message.
+const maxToolListLength = 400
+
+type resendCommand struct {
+	analysis analysis
+	server   liveServer
+	sender   resend.Sender
+	// recordedLabel picks a server of the input.
+	recordedLabel string
+	// confirmed says that it is settled which tools may be called: by --yes, or by asking.
+	confirmed bool
+	format    string
 }
 
 func newResendCommand() *cobra.Command {
-	r := resender{sender: resend.Sender{Plan: new(resend.Plan)}}
+	c := &resendCommand{sender: resend.Sender{Plan: new(resend.Plan)}}
 	cmd := &cobra.Command{
 		Use:   "resend [INPUT...] (-- COMMAND... | --target URL)",
 		Short: "Send recorded calls to a live server, and compare the answers",
@@ -45,137 +47,134 @@ A tool that the server does not mark read-only is called only after you confirm
 it, or with --yes.`,
 		Example: `  mcpotel resend session.jsonl -- ./server
   mcpotel resend 3f2a --server shop --filter status:error --yes --target http://127.0.0.1:3000/mcp`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if args, err = r.cutCommand(cmd, args); err != nil {
-				return err
-			}
-			selection, err := r.analysis.resolve(args)
-			if err != nil {
-				return err
-			}
-			if err := errors.Join(checkRecordingPlace(r.shim.Out, selection), r.plan(selection)); err != nil {
-				return err
-			}
-			return r.run()
-		},
+		RunE: c.run,
 	}
-	r.addFlags(cmd)
-	r.analysis.addFilterFlags(cmd)
-	serverFlag(cmd, &r.server)
-	cmd.Flags().BoolVarP(&r.yes, "yes", "y", false, "also call the tools that are not marked read-only")
-	cmd.Flags().BoolVar(&r.analysis.noRedact, "no-redact", false, "show differences without scrubbing them")
-	cmd.Flags().StringVarP(&r.shim.Out, "out", "o", "", "record in this `FILE` or folder instead of the home")
-	listFlag(cmd, "ignore-result", "PATH", "do not compare this part of a result, such as structuredContent.time", func(path string) error {
-		r.sender.Ignored = append(r.sender.Ignored, jsonvalue.ParsePath(path, "result"))
-		return nil
-	})
-	formatFlags(cmd, &r.format)
+	c.server.addFlags(cmd)
+	c.analysis.addFilterFlags(cmd)
+	serverFlag(cmd, &c.recordedLabel)
+	cmd.Flags().BoolVarP(&c.confirmed, "yes", "y", false, "also call the tools that are not marked read-only")
+	cmd.Flags().BoolVar(&c.analysis.noRedact, "no-redact", false, "show differences without scrubbing them")
+	listFlag(cmd, "ignore-result", "PATH", "do not compare this part of a result, such as structuredContent.time", c.ignore)
+	recordingOutFlag(cmd, &c.server.shimOptions.Out)
+	formatFlags(cmd, &c.format)
 	return cmd
 }
 
-func (r *resender) plan(selection *input.Selection) error {
-	announceLatest(selection)
-	defer reportDamage(selection)()
-	picker, opts := &mock.Picker{Label: r.server}, r.analysis.engineOptions(redact.Report)
-	opts.Unfiltered, opts.Redact = r.sender.Observe, nil
-	in := engine.Input{Narrow: selection.Input().Narrow, Frames: func(use func([]recording.Entry) error) error {
-		return selection.Frames(func(batch []recording.Entry) error { return use(picker.Keep(batch)) })
-	}}
-	if err := engine.Run(in, opts, r.sender.Add); err != nil {
-		return err
-	}
-	r.sessions = r.sender.Settle()
-	switch err := picker.Check(); {
-	case err != nil:
-		return err
-	case len(r.sessions) > 0:
-		r.shim.Label = cmp.Or(r.shim.Label, picker.Label)
-		return nil
-	case r.analysis.expr != nil:
-		return errors.New("no call matches the filter")
-	default:
-		return errors.New("the input has no call but the handshake")
-	}
+func (c *resendCommand) ignore(path string) error {
+	c.sender.Ignored = append(c.sender.Ignored, jsonvalue.ParsePath(path, "result"))
+	return nil
 }
 
-// replay sends one recorded session in a live one. The first also settles which tools may be called.
-func (r *resender) replay(session *resend.Session, tell func(*resend.Result)) error {
-	r.Capabilities, r.PreferLegacy, r.Legacy = cmp.Or(session.Capabilities, clientCapabilities), session.Revision < mcp.Modern, ""
-	if r.PreferLegacy {
-		r.Legacy = session.Revision
-	}
-	ctx, c, disconnect, err := r.connect()
+func (c *resendCommand) run(cmd *cobra.Command, args []string) error {
+	args, err := c.server.cutCommand(cmd, args)
 	if err != nil {
 		return err
 	}
-	defer disconnect()
-	if err := c.Greet(ctx); err != nil {
+	selection, err := c.analysis.resolve(args)
+	if err != nil {
 		return err
 	}
-	if !r.yes && session == r.sessions[0] {
-		if r.sender.Withheld, err = r.confirm(r.sender.Unsafe(func() map[string]gjson.Result { return c.Tools(ctx) })); err != nil {
+	placeErr := checkRecordingPlace(c.server.shimOptions.Out, selection)
+	sessions, planErr := c.plan(selection)
+	if err := errors.Join(placeErr, planErr); err != nil {
+		return err
+	}
+
+	// A question gets its recorded answer, and goes to the user if it has none.
+	c.server.clientOptions.Answer = c.sender.Answer
+	c.sender.Otherwise = c.server.user.Answer
+	c.sender.Scrubber = c.analysis.scrubber()
+
+	results := newResendResults(os.Stdout, c.format)
+	for _, session := range sessions {
+		if err := c.replay(session, results.add); err != nil {
 			return err
 		}
 	}
-	if r.sender.Run(ctx, c, session, tell); ctx.Err() != nil {
+	return results.finish()
+}
+
+// plan reads the calls to send, by recorded session.
+func (c *resendCommand) plan(selection *input.Selection) ([]*resend.Session, error) {
+	announceLatest(selection)
+	summarizeDamage := reportDamage(selection)
+	defer summarizeDamage()
+
+	picker := &mock.Picker{Label: c.recordedLabel}
+	framesOfServer := func(use func([]recording.Entry) error) error {
+		return selection.Frames(func(batch []recording.Entry) error { return use(picker.Keep(batch)) })
+	}
+	opts := c.analysis.engineOptions(redact.Report)
+	opts.Unfiltered = c.sender.Observe
+	opts.Redact = nil // the server must get the calls as they were
+	in := engine.Input{Frames: framesOfServer, Narrow: selection.Input().Narrow}
+	if err := engine.Run(in, opts, c.sender.Add); err != nil {
+		return nil, err
+	}
+
+	sessions := c.sender.Settle()
+	if err := picker.Check(); err != nil {
+		return nil, err
+	}
+	if len(sessions) == 0 && c.analysis.expr != nil {
+		return nil, errors.New("no call matches the filter")
+	}
+	if len(sessions) == 0 {
+		return nil, errors.New("the input has no call but the handshake")
+	}
+	c.server.shimOptions.Label = cmp.Or(c.server.shimOptions.Label, picker.Label)
+	return sessions, nil
+}
+
+// replay sends the calls of one recorded session in a new one, as a client like the recorded one.
+func (c *resendCommand) replay(session *resend.Session, onResult func(*resend.Result)) error {
+	opts := &c.server.clientOptions
+	opts.Capabilities = cmp.Or(session.Capabilities, clientCapabilities)
+	opts.PreferLegacy = session.Revision < mcp.Modern
+	opts.Legacy = ""
+	if opts.PreferLegacy {
+		opts.Legacy = session.Revision
+	}
+
+	conn, err := c.server.connect()
+	if err != nil {
+		return err
+	}
+	defer conn.close()
+	if err := conn.client.Greet(conn.ctx); err != nil {
+		return err
+	}
+
+	if !c.confirmed {
+		c.sender.Withheld, err = c.askToConfirm(c.sender.Unsafe(conn.tools))
+		if err != nil {
+			return err
+		}
+		c.confirmed = true
+	}
+
+	c.sender.Run(conn.ctx, conn.client, session, onResult)
+	if conn.ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
 	return nil
 }
 
-func (r *resender) run() (err error) {
-	r.sender.Scrubber, r.sender.Otherwise, r.Answer = r.analysis.scrubber(), r.user.Answer, r.sender.Answer
-	results, counts := []*resend.Result{}, map[string]int{}
-	for _, session := range r.sessions {
-		err := r.replay(session, func(result *resend.Result) {
-			if counts[result.Verdict]++; r.format == "json" {
-				results = append(results, result)
-			} else {
-				printResult(os.Stdout, result)
-			}
-		})
-		if err != nil {
-			return err
-		}
+// askToConfirm asks about each call that may change something, and returns those that must not be sent.
+func (c *resendCommand) askToConfirm(notReadOnly []string) (withheld []string, err error) {
+	readLine := c.server.user.ReadLine
+	if len(notReadOnly) > 0 && readLine == nil {
+		names := text.Clip(strings.Join(notReadOnly, ", "), maxToolListLength)
+		return nil, fmt.Errorf("nothing was sent, because these are not marked read-only: %s; "+
+			"add --yes to send them, or leave them out with --filter", names)
 	}
-	if r.format == "json" {
-		err = writeJSON(os.Stdout, map[string]any{"version": report.Version, "calls": results, "same": counts[resend.Same], "differ": counts[resend.Differs], "skipped": counts[resend.Skipped]})
-	} else {
-		_, err = fmt.Printf("\n%d the same, %d different, %d skipped\n", counts[resend.Same], counts[resend.Differs], counts[resend.Skipped])
-	}
-	switch {
-	case err != nil:
-		return err
-	case counts[resend.Differs] > 0:
-		return exitFindings
-	case counts[resend.Same] == 0:
-		return errors.New("no call was sent")
-	}
-	return nil
-}
 
-// confirm returns the calls that must not be sent.
-func (r *resender) confirm(unsafe []string) (withheld []string, err error) {
-	if len(unsafe) > 0 && r.user.ReadLine == nil {
-		return nil, fmt.Errorf("nothing was sent, because these are not marked read-only: %s; add --yes to send them, or leave them out with --filter", text.Clip(strings.Join(unsafe, ", "), 400))
-	}
-	for _, name := range unsafe {
+	for _, name := range notReadOnly {
 		fmt.Fprintf(os.Stderr, "%s is not marked read-only. Send it? [y/N] ", text.Inert(name))
-		if answer, _ := r.user.ReadLine(); !strings.HasPrefix(strings.ToLower(answer), "y") {
+		answer, _ := readLine() // no answer is a no
+		if !isYes(answer) {
 			withheld = append(withheld, name)
 		}
 	}
 	return withheld, nil
-}
-
-func printResult(w io.Writer, r *resend.Result) {
-	fmt.Fprintln(w, text.Inert(strings.TrimSuffix(fmt.Sprintf("%-8s %s (%s): %s", r.Verdict, r.Name, report.Place(r.File, r.Lines), r.Reason), ": ")))
-	for _, d := range r.Differences {
-		for _, line := range []string{d.Path, "  was: " + d.Before, "  now: " + d.After} {
-			fmt.Fprintln(w, "         "+text.Inert(line))
-		}
-	}
-	if more := r.Count - len(r.Differences); more > 0 {
-		fmt.Fprintf(w, "         and %d more\n", more)
-	}
 }

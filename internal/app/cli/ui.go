@@ -2,18 +2,15 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,16 +23,17 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-const usualUIAddress = "127.0.0.1:4322"
+const defaultUIAddress = "127.0.0.1:4322"
 
-type ui struct {
+type uiCommand struct {
 	analysis analysis
-	live     live
-	listen   string
+	// server, if it is named, is the one that the viewer's composer sends to.
+	server liveServer
+	listen string
 }
 
 func newUICommand() *cobra.Command {
-	var u ui
+	c := new(uiCommand)
 	cmd := &cobra.Command{
 		Use:   "ui [INPUT...] [-- COMMAND... | --target URL]",
 		Short: "Look at runs in a browser, as they happen",
@@ -48,25 +46,28 @@ requests to that server and records them.
   mcpotel ui --transcripts --since 7d
   mcpotel ui bug.jsonl -- ./server
   mcpotel ui --target http://127.0.0.1:3000/mcp`,
-		RunE: func(cmd *cobra.Command, args []string) (err error) {
-			if cmd.ArgsLenAtDash() >= 0 || u.live.target != "" {
-				if args, err = u.live.cutCommand(cmd, args); err != nil {
-					return err
-				}
-			}
-			return u.serve(args)
-		},
+		RunE: c.run,
 	}
-	cmd.Flags().StringVar(&u.listen, "listen", "", "the loopback `ADDRESS` or port to serve on (default "+usualUIAddress+", or any free port)")
-	u.analysis.addIncludeFlag(cmd, "also show the values that users typed into forms", "answers")
-	cmd.Flags().BoolVar(&u.analysis.noRedact, "no-redact", false, "show the messages as they are, secrets and all; exports are still scrubbed")
-	u.analysis.addFlags(cmd)
-	u.live.addFlags(cmd)
+	c.analysis.addFlags(cmd)
+	c.analysis.addIncludeFlag(cmd, "also show the values that users typed into forms", includeAnswers)
+	c.server.addFlags(cmd)
+	cmd.Flags().StringVar(&c.listen, "listen", "",
+		"the loopback `ADDRESS` or port to serve on (default "+defaultUIAddress+", or any free port)")
+	cmd.Flags().BoolVar(&c.analysis.noRedact, "no-redact", false,
+		"show the messages as they are, secrets and all; exports are still scrubbed")
 	return cmd
 }
 
-func (u *ui) serve(args []string) error {
-	listener, err := loopback.Listen(u.listen, usualUIAddress)
+func (c *uiCommand) run(cmd *cobra.Command, args []string) error {
+	if cmd.ArgsLenAtDash() >= 0 || c.server.target != "" {
+		inputs, err := c.server.cutCommand(cmd, args)
+		if err != nil {
+			return err
+		}
+		args = inputs
+	}
+
+	listener, err := loopback.Listen(c.listen, defaultUIAddress)
 	if err != nil {
 		return err
 	}
@@ -74,93 +75,123 @@ func (u *ui) serve(args []string) error {
 	if loopback.IsOpen(listener.Addr()) {
 		return errors.New("the viewer listens only on loopback; to reach it from elsewhere, forward its port with ssh -L")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilInterrupted()
 	defer stop()
 
-	// --filter only fills the page's box.
-	fragment, a := url.Values{}, &u.analysis
-	if a.expr != nil {
-		fragment.Set("q", a.expr.String())
-	}
-	if len(args) > 0 || a.expr != nil {
-		fragment.Set("run", "latest")
-	}
-	a.expr = nil
-	server := &viewer.Server{Library: a.library(u.selector(args)), Export: u.export}
-	if len(u.live.command) > 0 || u.live.target != "" {
-		var hangUp func()
-		if server.Composer, hangUp, err = u.compose(); err != nil {
+	// --filter only fills the page's filter box, so that the user can change it there.
+	fragment := startFragment(args, c.analysis.expr)
+	c.analysis.expr = nil
+
+	selector := &uiSelector{command: c, args: args}
+	server := &viewer.Server{Library: c.analysis.library(selector.selectInput), Export: c.export}
+	if c.server.isNamed() {
+		composer, stopComposer, err := c.startComposer()
+		if err != nil {
 			return err
 		}
-		defer hangUp()
+		defer stopComposer()
+		server.Composer = composer
 	}
 	return server.Serve(ctx, listener, func(address string) {
-		fmt.Println(strings.TrimSuffix(address+"#"+fragment.Encode(), "#"))
+		fmt.Println(address + fragment)
 		note("open that address in a browser; press Ctrl-C to stop")
 	})
 }
 
-// selector finds the input again whenever it changes. It says each warning once.
-func (u *ui) selector(args []string) func() (*input.Selection, error) {
-	var (
-		said  sync.Map
-		first *input.Selection
-	)
-	warnOnce := func(err error) {
-		if _, known := said.LoadOrStore(err.Error(), true); !known {
-			warn(err)
-		}
+// startFragment ends the page's address. With an INPUT or a filter the page opens at a run, and else at the list.
+func startFragment(args []string, expr *filter.Expr) string {
+	if len(args) == 0 && expr == nil {
+		return ""
 	}
-	return func() (selection *input.Selection, err error) {
-		switch scope := u.analysis.scope; {
-		case first != nil && first.IsHeld():
-			selection = first
-		case len(args) == 0 && !scope.Transcripts:
-			selection, err = input.Everything(scope, warnOnce)
-		default:
-			selection, err = input.Resolve(args, scope, warnOnce)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if u.live.shim.Out != "" {
-			selection.Await(u.live.shim.Out)
-		}
-		first = cmp.Or(first, selection)
-		return selection, selection.Hold()
+	state := url.Values{"run": {"latest"}}
+	if expr != nil {
+		state.Set("q", expr.String())
 	}
+	return "#" + state.Encode()
 }
 
-// compose connects to the server, through a shim that records in a file of the home.
-func (u *ui) compose() (c *viewer.Composer, hangUp func(), err error) {
-	l, id := &u.live, strings.ToLower(rand.Text()[:6])
-	dir, err := home.SessionsDir()
+// startComposer connects to the server, through a shim that records in a file of the home.
+func (c *uiCommand) startComposer() (composer *viewer.Composer, stop func(), err error) {
+	sessions, err := home.SessionsDir()
 	if err != nil {
 		return nil, nil, err
 	}
-	l.shim.Run, l.shim.Out = cmp.Or(l.shim.Run, "ui-"+id), filepath.Join(dir, recording.FileName(time.Now(), "ui", id))
-	l.Capabilities, l.PreferLegacy = clientCapabilities, true
-	if l.user.Out = os.Stderr; l.user.Action != "" || len(l.user.Values) > 0 {
-		l.Answer = l.user.Answer
+	l := &c.server
+	id := strings.ToLower(rand.Text()[:6])
+	l.shimOptions.Run = cmp.Or(l.shimOptions.Run, "ui-"+id)
+	l.shimOptions.Out = filepath.Join(sessions, recording.FileName(time.Now(), "ui", id))
+
+	l.clientOptions.Capabilities = clientCapabilities
+	l.clientOptions.PreferLegacy = true // as for call: the page may send raw messages
+	l.user.Out = os.Stderr
+	if hasAnswerFlag := l.user.Action != "" || len(l.user.Values) > 0; hasAnswerFlag {
+		l.clientOptions.Answer = l.user.Answer
 	}
-	stopShim, err := l.prepare()
+
+	stopShim, err := l.prepareShim()
 	if err != nil {
 		return nil, nil, err
 	}
-	c = &viewer.Composer{Server: l.label(), Run: l.shim.Run}
-	if err := c.Dial(l.Options); err != nil {
+	composer = &viewer.Composer{Server: l.label(), Run: l.shimOptions.Run}
+	if err := composer.Dial(l.clientOptions); err != nil {
 		stopShim()
 		return nil, nil, err
 	}
-	return c, func() {
-		c.Close()
+	return composer, func() {
+		composer.Close()
 		stopShim()
 	}, nil
 }
 
-// export scrubs as the command does, whatever the page shows.
-func (u *ui) export(w io.Writer, selection *input.Selection, format string, expr *filter.Expr) error {
-	e := exporter{analysis: u.analysis, format: format}
-	e.expr, e.noRedact, e.rules.Machine, e.rules.KeepAnswers = expr, false, true, false
+// export writes a download. It scrubs as the export command does by default, whatever the page shows.
+func (c *uiCommand) export(w io.Writer, selection *input.Selection, format string, expr *filter.Expr) error {
+	e := exporter{analysis: c.analysis, format: format}
+	e.analysis.expr = expr
+	e.analysis.noRedact = false
+	e.analysis.rules.Machine = true
+	e.analysis.rules.KeepAnswers = false
 	return e.write(w, selection)
+}
+
+// uiSelector finds the viewer's input anew whenever the viewer asks, since files come and go while it runs.
+type uiSelector struct {
+	command *uiCommand
+	args    []string
+	// first is kept because it may hold stdin, which can be read only once.
+	first *input.Selection
+	// warned holds the warnings that have been printed.
+	warned sync.Map
+}
+
+func (s *uiSelector) selectInput() (*input.Selection, error) {
+	selection, err := s.resolve()
+	if err != nil {
+		return nil, err
+	}
+	if composerRecording := s.command.server.shimOptions.Out; composerRecording != "" {
+		selection.Await(composerRecording)
+	}
+	if s.first == nil {
+		s.first = selection
+	}
+	return selection, selection.Hold()
+}
+
+func (s *uiSelector) resolve() (*input.Selection, error) {
+	a := &s.command.analysis
+	switch {
+	case s.first != nil && s.first.IsHeld():
+		return s.first, nil
+	case a.namesNoInput(s.args):
+		return input.Everything(a.scope, s.warnOnce)
+	default:
+		return input.Resolve(s.args, a.scope, s.warnOnce)
+	}
+}
+
+func (s *uiSelector) warnOnce(err error) {
+	_, repeated := s.warned.LoadOrStore(err.Error(), true)
+	if !repeated {
+		warn(err)
+	}
 }
