@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
-	"os/signal"
-	"syscall"
 	"time"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
@@ -166,24 +163,4 @@ func (a *analysis) read(selection *input.Selection, args []string) reading {
 
 	followHome := a.namesNoInput(args)
 	return reading{input: selection.Follow(inputCtx, followHome), outputCtx: outputCtx, stop: stop}
-}
-
-const includeOnSpansUsage = "put arguments and results on spans, or what users typed into forms"
-
-// input reads the selection once or, when live, until the user interrupts.
-// The context ends a little later than that, so that the last spans can go out.
-func (a *analysis) input(selection *input.Selection, noArgs bool) (in engine.Input, flushing context.Context, stop func()) {
-	if !a.Live {
-		return selection.Input(), context.Background(), showProgress(selection)
-	}
-	reading, stopReading := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	flushing, stopFlushing := context.WithCancel(context.Background())
-	context.AfterFunc(reading, func() { time.AfterFunc(3*time.Second, stopFlushing) })
-	return selection.Follow(reading, noArgs && !a.scope.Transcripts), flushing, stopReading
-}
-
-func (a *analysis) run(selection *input.Selection, opts engine.Options, sink func(ptrace.Traces) error) error {
-	in, _, stop := a.input(selection, false)
-	defer stop()
-	return engine.Run(in, opts, sink)
 }

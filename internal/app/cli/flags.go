@@ -97,15 +97,6 @@ func redactFlags(cmd *cobra.Command, rules *redact.Rules) {
 	ruleFlag(&rules.Patterns, "redact-pattern", "REGEXP", "also scrub the text that matches")
 }
 
-func jsonFlag(cmd *cobra.Command, format *string) {
-	cmd.Flags().BoolFunc("json", "the same as --format json", func(s string) error {
-		if s == "true" {
-			*format = "json"
-		}
-		return nil
-	})
-}
-
 func parseSince(s string, now time.Time) (time.Time, error) {
 	if date, err := time.ParseInLocation(time.DateOnly, s, time.Local); err == nil {
 		return date, nil

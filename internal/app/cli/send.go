@@ -19,13 +19,18 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
+type sendCommand struct {
+	analysis analysis
+	// collector takes frames, and access is for it.
+	collector string
+	access    shipper.Access
+	// backend takes finished spans.
+	backend  string
+	retryFor time.Duration
+}
+
 func newSendCommand() *cobra.Command {
-	var (
-		a                  analysis
-		collector, backend string
-		patience           time.Duration
-		access             shipper.Access
-	)
+	c := new(sendCommand)
 	cmd := &cobra.Command{
 		Use:   "send (--collector URL | --otlp URL [--follow]) [INPUT...]",
 		Short: "Send frames to a collector, or finished spans to a backend",
@@ -40,86 +45,117 @@ without payloads, to any OTLP/HTTP backend. It follows the OTEL_* variables.
 		Example: `  mcpotel send --otlp http://127.0.0.1:4318
   mcpotel send --otlp http://127.0.0.1:4318 --follow
   mcpotel send --collector http://127.0.0.1:4319`,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			ambient := os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT")+os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
-			switch toCollector := cmd.Flags().Changed("collector") && collector != ""; {
-			case toCollector && backend != "":
-				return errors.New("give --collector or --otlp, not both")
-			case toCollector && a.Live:
-				return errors.New("--follow goes with --otlp; for a collector, use `proxy --collector`, or a receiver that follows the folder")
-			case toCollector && a.expr != nil:
-				return errors.New("--filter goes with --otlp; a collector gets every frame, and has mcp_filter")
-			case toCollector && (a.scope.Transcripts || a.scope.WithTranscript):
-				return errors.New("transcripts go with --otlp; a collector reads them with its agent_transcript receiver")
-			case backend == "" && collector != "" && !a.Live && a.expr == nil && !a.scope.Transcripts && !a.scope.WithTranscript:
-				return sendFrames(collector, access, args, &a, patience)
-			case backend != "" || ambient:
-				return sendSpans(backend, args, &a, patience)
-			default:
-				return errors.New("send needs --otlp URL for a tracing backend, or --collector URL for otelcol-mcp")
-			}
-		},
+		RunE: c.run,
 	}
-	collectorFlag(cmd, &collector)
-	collectorAccessFlags(cmd, &access.CA, &access.TokenFile)
-	urlFlag(cmd, &backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
-	cmd.Flags().BoolVarP(&a.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
-	cmd.Flags().DurationVar(&patience, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
-	a.addIncludeFlag(cmd, includeOnSpansUsage, "payloads", "answers")
-	a.addFlags(cmd)
+	c.analysis.addFlags(cmd)
+	c.analysis.addIncludeOnSpansFlag(cmd)
+	collectorFlag(cmd, &c.collector)
+	collectorAccessFlags(cmd, &c.access.CA, &c.access.TokenFile)
+	urlFlag(cmd, &c.backend, "otlp", "send finished spans to this OTLP/HTTP endpoint, such as http://127.0.0.1:4318")
+	flags := cmd.Flags()
+	flags.BoolVarP(&c.analysis.Live, "follow", "f", false, "keep sending as recordings grow and appear, until interrupted")
+	flags.DurationVar(&c.retryFor, "retry-for", 10*time.Second, "retry a batch for this long; 0 has no limit, nor has --follow")
 	return cmd
 }
 
-func sendFrames(collector string, access shipper.Access, args []string, a *analysis, patience time.Duration) error {
-	s, err := shipper.New(collector, access, warn)
+func (c *sendCommand) run(cmd *cobra.Command, args []string) error {
+	if c.collector != "" {
+		conflict := c.conflictWithCollector()
+		if conflict == nil {
+			return c.sendFrames(args)
+		}
+		// A collector that comes from the settings gives way to the flags.
+		if cmd.Flags().Changed("collector") {
+			return conflict
+		}
+	}
+
+	backendInEnv := os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT") != "" || os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT") != ""
+	if c.backend == "" && !backendInEnv {
+		return errors.New("send needs --otlp URL for a tracing backend, or --collector URL for otelcol-mcp")
+	}
+	return c.sendSpans(args)
+}
+
+// conflictWithCollector returns an error for a flag that goes only with sending spans.
+func (c *sendCommand) conflictWithCollector() error {
+	a := &c.analysis
+	switch {
+	case c.backend != "":
+		return errors.New("give --collector or --otlp, not both")
+	case a.Live:
+		return errors.New("--follow goes with --otlp; for a collector, use `proxy --collector`, " +
+			"or a receiver that follows the folder")
+	case a.expr != nil:
+		return errors.New("--filter goes with --otlp; a collector gets every frame, and has mcp_filter")
+	case a.scope.Transcripts || a.scope.WithTranscript:
+		return errors.New("transcripts go with --otlp; a collector reads them with its agent_transcript receiver")
+	}
+	return nil
+}
+
+func (c *sendCommand) sendFrames(args []string) error {
+	s, err := shipper.New(c.collector, c.access, warn)
 	if err != nil {
 		return err
 	}
-	selection, err := a.resolve(args)
+
+	// With no INPUT, send takes up where the shims left off.
+	resume := len(args) == 0
 	var waiting []shipper.Cursor
-	if len(args) == 0 {
+	if resume {
 		waiting = s.Waiting()
 	}
-	if err != nil && (len(waiting) == 0 || !errors.Is(err, input.ErrNothingRecorded)) {
+	selection, err := c.analysis.resolve(args)
+	waitingElsewhere := errors.Is(err, input.ErrNothingRecorded) && len(waiting) > 0 // outside an empty home
+	if err != nil && !waitingElsewhere {
 		return err
 	}
 	announceLatest(selection)
 	for _, cursor := range waiting {
 		selection.AddSession(cursor.File, cursor.Session)
 	}
+	summarizeDamage := reportDamage(selection)
+	defer summarizeDamage()
 
-	backlog := shipper.Backlog{Shipper: s, Resume: len(args) == 0, Patience: patience}
-	defer reportDamage(selection)()
+	backlog := shipper.Backlog{Shipper: s, Resume: resume, Patience: c.retryFor}
 	err = selection.Frames(func(batch []recording.Entry) error { return backlog.Ship(context.Background(), batch) })
-	if err == nil {
-		note("sent %s to %s", text.Count(backlog.Frames, "frame"), s.Collector)
-	}
-	return err
-}
-
-func sendSpans(backend string, args []string, a *analysis, patience time.Duration) error {
-	selection, err := a.resolve(args)
-	if err != nil && (!a.Live || !errors.Is(err, input.ErrNothingRecorded)) {
-		return err
-	}
-	announceLatest(selection)
-	var endpoint *url.URL
-	if backend != "" {
-		endpoint, _ = shipper.ParseURL(backend) // the flag checked it
-	}
-	defer reportDamage(selection)()
-	in, sending, stop := a.input(selection, len(args) == 0)
-	defer stop()
-	if a.Live {
-		patience = 0
-	}
-	sender, err := export.NewSender(endpoint, patience)
 	if err != nil {
 		return err
 	}
-	err = engine.Run(in, a.engineOptions(redact.Backend), func(td ptrace.Traces) error { return sender.Send(sending, td) })
-	if err == nil {
-		note("sent %s", text.Count(sender.Spans, "span"))
+	note("sent %s to %s", text.Count(backlog.Frames, "frame"), s.Collector)
+	return nil
+}
+
+func (c *sendCommand) sendSpans(args []string) error {
+	selection, err := c.analysis.resolve(args)
+	awaitsFirstRun := errors.Is(err, input.ErrNothingRecorded) && c.analysis.Live
+	if err != nil && !awaitsFirstRun {
+		return err
 	}
-	return err
+	announceLatest(selection)
+	summarizeDamage := reportDamage(selection)
+	defer summarizeDamage()
+	r := c.analysis.read(selection, args)
+	defer r.stop()
+
+	var endpoint *url.URL // nil leaves it to the OTEL_* variables
+	if c.backend != "" {
+		endpoint, _ = shipper.ParseURL(c.backend) // the flag checked it
+	}
+	retryFor := c.retryFor
+	if c.analysis.Live {
+		retryFor = 0 // no limit
+	}
+	sender, err := export.NewSender(endpoint, retryFor)
+	if err != nil {
+		return err
+	}
+
+	send := func(td ptrace.Traces) error { return sender.Send(r.outputCtx, td) }
+	if err := engine.Run(r.input, c.analysis.engineOptions(redact.Backend), send); err != nil {
+		return err
+	}
+	note("sent %s", text.Count(sender.Spans, "span"))
+	return nil
 }
