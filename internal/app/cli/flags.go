@@ -3,11 +3,6 @@ package cli
 // This file has the single flags that several commands share, so that each has one name and one description.
 
 import (
-	"fmt"
-	"math"
-	"strings"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
@@ -95,24 +90,4 @@ func redactFlags(cmd *cobra.Command, rules *redact.Rules) {
 	ruleFlag(&rules.Keys, "redact-key", "NAME", "also scrub the value of every member with this name")
 	ruleFlag(&rules.Paths, "redact-path", "JSONPATH", "also scrub this part of a message, such as $.params.arguments.ssn")
 	ruleFlag(&rules.Patterns, "redact-pattern", "REGEXP", "also scrub the text that matches")
-}
-
-func parseSince(s string, now time.Time) (time.Time, error) {
-	if date, err := time.ParseInLocation(time.DateOnly, s, time.Local); err == nil {
-		return date, nil
-	}
-	s = strings.ToLower(s)
-	ago, err := time.ParseDuration(s)
-	for unit, hours := range map[string]time.Duration{"d": 24, "w": 7 * 24} {
-		if number, ok := strings.CutSuffix(s, unit); ok {
-			if ago, err = time.ParseDuration(number + "h"); ago > math.MaxInt64/hours {
-				return time.Unix(0, 0), nil
-			}
-			ago *= hours
-		}
-	}
-	if err != nil || ago <= 0 {
-		return time.Time{}, fmt.Errorf("%q is not a length of time such as 7d or 12h, or a date such as 2026-12-01", s)
-	}
-	return now.Add(-ago), nil
 }

@@ -5,20 +5,21 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
+type pruneCommand struct {
+	limits pruneLimits
+	dryRun bool
+}
+
 func newPruneCommand() *cobra.Command {
-	var limits pruneLimits
-	var dryRun bool
+	c := new(pruneCommand)
 	cmd := &cobra.Command{
 		Use:   "prune [--older-than AGE] [--max-size SIZE]",
 		Short: "Delete old recordings from the home",
@@ -27,63 +28,91 @@ until the rest fit. It never deletes one that a shim is writing. It warns of one
 that a collector has not received whole, and on a terminal asks first.`,
 		Example: `  mcpotel prune --older-than 30d --max-size 2GB --dry-run`,
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			if limits == (pruneLimits{}) {
-				return errors.New("say what to delete, with --older-than 30d or --max-size 2GB")
-			}
-			dir, err := home.SessionsDir()
-			if err != nil {
-				return err
-			}
-			return deleteRecordings(dir, limits, dryRun)
-		},
+		RunE:    c.run,
 	}
-	cmd.Flags().Var(&flagValue{kind: "AGE", set: func(s string) (err error) {
-		limits.Before, err = parseSince(s, time.Now())
-		return err
-	}}, "older-than", "delete what was last written longer ago, or before a date: 30d, 12h or 2026-12-01")
-	cmd.Flags().Var(&flagValue{kind: "SIZE", set: func(s string) (err error) {
-		limits.MaxSize, err = parseSize(s)
-		return err
-	}}, "max-size", "delete the oldest until the rest take no more than this")
-	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "only say what would be deleted")
+	pastTimeFlag(cmd, &c.limits.writtenSince, "older-than", "AGE",
+		"delete what was last written longer ago, or before a date: 30d, 12h or 2026-12-01")
+	cmd.Flags().Var(&flagValue{kind: "SIZE", set: parseInto(&c.limits.maxSize, parseSize)}, "max-size",
+		"delete the oldest until the rest take no more than this")
+	cmd.Flags().BoolVar(&c.dryRun, "dry-run", false, "only say what would be deleted")
 	return cmd
 }
 
-func deleteRecordings(dir string, limits pruneLimits, dryRun bool) error {
-	picked, left := pickPrunable(dir, limits)
-	verb, answers := map[bool]string{false: "deleted", true: "would delete"}[dryRun], bufio.NewReader(os.Stdin)
-	var errs []error
-	var count, freed int64
+func (c *pruneCommand) run(*cobra.Command, []string) error {
+	if c.limits == (pruneLimits{}) {
+		return errors.New("say what to delete, with --older-than 30d or --max-size 2GB")
+	}
+	dir, err := home.SessionsDir()
+	if err != nil {
+		return err
+	}
+	picked, remaining := c.limits.pick(listRecordings(dir))
+	return c.deleteAll(picked, remaining)
+}
+
+// deleteAll deletes the picked recordings, and prints what it did. remaining is the size of the others.
+func (c *pruneCommand) deleteAll(picked []storedRecording, remaining int64) error {
+	verb := "deleted"
+	if c.dryRun {
+		verb = "would delete"
+	}
+
+	var (
+		errs         []error
+		count, freed int64
+	)
+	answers := bufio.NewReader(os.Stdin)
 	for _, r := range picked {
-		keep := recording.Live(r.Path)
-		for _, collector := range r.Unshipped() {
-			note("warning: %s has not been shipped whole; `mcpotel send --collector %s` delivers the rest", r.Path, collector)
-		}
-		if len(r.Unshipped()) > 0 && !dryRun && term.IsTerminal(int(os.Stdin.Fd())) {
-			fmt.Fprint(os.Stderr, "Delete it all the same? [y/N] ")
-			answer, _ := answers.ReadString('\n')
-			keep = keep || !strings.HasPrefix(strings.ToLower(strings.TrimSpace(answer)), "y")
-		}
-		if !keep && !dryRun {
-			err := os.Remove(r.Path)
-			errs, keep = append(errs, err), err != nil
-		}
-		if keep {
-			left += r.Info.Size()
+		deleted, err := c.deleteOne(r, answers)
+		errs = append(errs, err)
+		if !deleted {
+			remaining += r.size
 			continue
 		}
-		for _, cursor := range r.Cursors {
-			if !dryRun {
-				cursor.Remove()
-			}
-		}
-		count, freed = count+1, freed+r.Info.Size()
-		fmt.Printf("%s %s (%s)\n", verb, text.Inert(r.Path), text.Size(r.Info.Size()))
+		count++
+		freed += r.size
+		fmt.Printf("%s %s (%s)\n", verb, text.Inert(r.path), text.Size(r.size))
 	}
-	fmt.Printf("%s %s, %s; %s stay\n", verb, text.Count(count, "recording"), text.Size(freed), text.Size(left))
-	if limits.MaxSize > 0 && left > limits.MaxSize {
+
+	fmt.Printf("%s %s, %s; %s stay\n", verb, text.Count(count, "recording"), text.Size(freed), text.Size(remaining))
+	if c.limits.isOverSize(remaining) {
 		note("what stays is over --max-size, because it is being written or was kept")
 	}
 	return errors.Join(errs...)
+}
+
+// deleteOne deletes a recording with its cursors, unless it has to stay. A dry run reports what would happen.
+func (c *pruneCommand) deleteOne(r storedRecording, answers *bufio.Reader) (deleted bool, err error) {
+	// A shim may have opened it while the user was answering about another.
+	reopened := recording.Live(r.path)
+	confirmed := c.confirmUnshipped(r, answers)
+	if reopened || !confirmed {
+		return false, nil
+	}
+	if c.dryRun {
+		return true, nil
+	}
+
+	if err := os.Remove(r.path); err != nil {
+		return false, err
+	}
+	for _, cursor := range r.cursors {
+		cursor.Remove()
+	}
+	return true, nil
+}
+
+// confirmUnshipped warns if a collector lacks frames of a recording. It returns false if the user then wants to keep it.
+func (c *pruneCommand) confirmUnshipped(r storedRecording, answers *bufio.Reader) bool {
+	collectors := r.waitingCollectors()
+	for _, collector := range collectors {
+		note("warning: %s has not been shipped whole; `mcpotel send --collector %s` delivers the rest", r.path, collector)
+	}
+	if len(collectors) == 0 || c.dryRun || !canAskUser() {
+		return true
+	}
+
+	fmt.Fprint(os.Stderr, "Delete it all the same? [y/N] ")
+	answer, _ := answers.ReadString('\n') // no answer is a no
+	return isYes(answer)
 }

@@ -1,5 +1,9 @@
 package cli
 
+// This file decides what prune deletes. It goes through the recordings from the oldest, and picks each
+// that is too old, or that is there while all that remain are too large together. Of recordings of
+// 5, 4 and 3 MB, oldest first, --max-size 8MB picks the first and leaves 7 MB.
+
 import (
 	"slices"
 	"time"
@@ -9,50 +13,74 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// pruneLimits say what is too much. A zero one does not apply.
-type pruneLimits struct {
-	// Before is the time since which a recording must have been written.
-	Before time.Time
-	// MaxSize bounds all recordings together.
-	MaxSize int64
+// storedRecording is a file that a shim wrote.
+type storedRecording struct {
+	path    string
+	size    int64
+	written time.Time
+	// live says that a shim is still writing it.
+	live bool
+	// cursors say how far it was shipped, to each collector.
+	cursors []shipper.Cursor
 }
 
-// prunable is one that is over a limit.
-type prunable struct {
-	lines.File
-	Cursors []shipper.Cursor
-}
-
-// Unshipped returns the collectors that a shim began to ship the recording to, and that lack some of it.
-func (r *prunable) Unshipped() (collectors []string) {
-	for _, c := range r.Cursors {
-		if !c.Done {
-			collectors = append(collectors, c.Collector)
+// waitingCollectors are those that a shim began to ship the recording to, and that lack some of it.
+func (r storedRecording) waitingCollectors() []string {
+	var collectors []string
+	for _, cursor := range r.cursors {
+		if !cursor.Done {
+			collectors = append(collectors, cursor.Collector)
 		}
 	}
 	return collectors
 }
 
-// pickPrunable returns the recordings in dir to delete, oldest first, and the size of those that stay.
-// It never picks one that a shim is writing, or a file that no shim wrote.
-func pickPrunable(dir string, limits pruneLimits) (picked []prunable, left int64) {
-	files, _ := lines.List(dir) // no folder is no recordings
-	slices.SortStableFunc(files, func(a, b lines.File) int { return a.Info.ModTime().Compare(b.Info.ModTime()) })
+// listRecordings returns the recordings in dir, oldest first. It leaves out any file that no shim wrote.
+func listRecordings(dir string) []storedRecording {
+	files, _ := lines.List(dir) // without the folder there are none
 	cursors := shipper.Cursors()
-	var ended []prunable
-	for _, f := range files {
-		session, err := recording.FirstSession(f.Path)
+
+	var recordings []storedRecording
+	for _, file := range files {
+		session, err := recording.FirstSession(file.Path)
 		if err != nil || session.Start.Header.Recorder != "" {
 			continue
 		}
-		if left += f.Info.Size(); !recording.Live(f.Path) {
-			ended = append(ended, prunable{f, cursors[session.ID]})
+		recordings = append(recordings, storedRecording{
+			path:    file.Path,
+			size:    file.Info.Size(),
+			written: file.Info.ModTime(),
+			live:    recording.Live(file.Path),
+			cursors: cursors[session.ID],
+		})
+	}
+	slices.SortStableFunc(recordings, func(a, b storedRecording) int { return a.written.Compare(b.written) })
+	return recordings
+}
+
+// pruneLimits say what is too much. A zero one does not apply.
+type pruneLimits struct {
+	// writtenSince is the time since which a recording must have been written.
+	writtenSince time.Time
+	// maxSize bounds all recordings together.
+	maxSize int64
+}
+
+func (l pruneLimits) isOverSize(size int64) bool { return l.maxSize > 0 && size > l.maxSize }
+
+// pick takes recordings oldest first, and returns those to delete and the size of the rest. It never picks a live one.
+func (l pruneLimits) pick(recordings []storedRecording) (picked []storedRecording, remaining int64) {
+	for _, r := range recordings {
+		remaining += r.size
+	}
+	for _, r := range recordings {
+		if r.live {
+			continue
+		}
+		if r.written.Before(l.writtenSince) || l.isOverSize(remaining) {
+			picked = append(picked, r)
+			remaining -= r.size
 		}
 	}
-	for _, r := range ended {
-		if r.Info.ModTime().Before(limits.Before) || limits.MaxSize > 0 && left > limits.MaxSize {
-			picked, left = append(picked, r), left-r.Info.Size()
-		}
-	}
-	return picked, left
+	return picked, remaining
 }
