@@ -15,13 +15,15 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
+type doctorCommand struct {
+	doctor  doctor.Doctor
+	hosts   hostFlags
+	noStart bool
+	format  string
+}
+
 func newDoctorCommand() *cobra.Command {
-	var (
-		d       = doctor.Doctor{StartTimeout: 30 * time.Second}
-		where   hostFlags
-		format  string
-		noStart bool
-	)
+	c := &doctorCommand{doctor: doctor.Doctor{StartTimeout: 30 * time.Second}}
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say why nothing is being recorded",
@@ -31,39 +33,53 @@ It exits 1 if it finds a problem.`,
 		Example: `  mcpotel doctor
   mcpotel doctor --host claude-desktop
   mcpotel doctor --no-start --json`,
-		Args:              cobra.NoArgs,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return nil }, // a bad setting is one more thing to find
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			if d.Configs, d.LoadErrors = where.findConfigs(); noStart {
-				d.StartTimeout = 0
-			}
-			if err := home.ApplySettings(cmd.Flags()); err != nil {
-				d.LoadErrors = append(d.LoadErrors, err)
-			}
-			checks, problems := []doctor.Check{}, 0
-			d.Report = func(c doctor.Check) {
-				if checks = append(checks, c); c.Status == doctor.Problem {
-					problems++
-				}
-				if format == "text" {
-					fmt.Printf("%-8s %s\n", c.Status, text.Inert(c.Subject+": "+c.Message))
-				}
-			}
-			ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-			defer stop()
-			if d.Run(ctx); format == "json" {
-				if err := writeJSON(os.Stdout, map[string]any{"version": report.Version, "problems": problems, "checks": checks}); err != nil {
-					return err
-				}
-			}
-			return exitStatus(min(problems, 1))
-		},
+		Args: cobra.NoArgs,
+		// run applies the settings itself, because a bad one is one more thing to find.
+		PersistentPreRun: func(*cobra.Command, []string) {},
+		RunE:             c.run,
 	}
-	where.addFlags(cmd)
-	collectorFlag(cmd, &d.Collector)
-	collectorAccessFlags(cmd, &d.Access.CA, &d.Access.TokenFile)
-	durationFlag(cmd, &d.StartTimeout, "timeout", "how long a server may take to start")
-	cmd.Flags().BoolVar(&noStart, "no-start", false, "start no server")
-	formatFlags(cmd, &format)
+	c.hosts.addFlags(cmd)
+	collectorFlag(cmd, &c.doctor.Collector)
+	collectorAccessFlags(cmd, &c.doctor.Access.CA, &c.doctor.Access.TokenFile)
+	durationFlag(cmd, &c.doctor.StartTimeout, "timeout", "how long a server may take to start")
+	cmd.Flags().BoolVar(&c.noStart, "no-start", false, "start no server")
+	formatFlags(cmd, &c.format)
 	return cmd
+}
+
+func (c *doctorCommand) run(cmd *cobra.Command, _ []string) error {
+	d := &c.doctor
+	d.Configs, d.LoadErrors = c.hosts.findConfigs()
+	if err := home.ApplySettings(cmd.Flags()); err != nil {
+		d.LoadErrors = append(d.LoadErrors, err)
+	}
+	if c.noStart {
+		d.StartTimeout = 0
+	}
+
+	checks := []doctor.Check{}
+	problems := 0
+	d.Report = func(check doctor.Check) {
+		checks = append(checks, check)
+		if check.Status == doctor.Problem {
+			problems++
+		}
+		if c.format == formatText {
+			fmt.Printf("%-8s %s\n", check.Status, text.Inert(check.Subject+": "+check.Message))
+		}
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	defer stop()
+	d.Run(ctx)
+
+	if c.format == formatJSON {
+		document := map[string]any{"version": report.Version, "problems": problems, "checks": checks}
+		if err := writeJSON(os.Stdout, document); err != nil {
+			return err
+		}
+	}
+	if problems > 0 {
+		return exitFindings
+	}
+	return nil
 }

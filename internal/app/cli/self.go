@@ -3,11 +3,15 @@ package cli
 // This file answers how to start this same program again: for a user at a shell, or for a host.
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime/debug"
+	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/base/secret"
 )
 
 // invocation is what the user types, in this folder, to run the executable self again.
@@ -49,4 +53,29 @@ func lookUpSelf(program, self string) (path string, isSelf bool) {
 	found, foundErr := os.Stat(path)
 	running, runningErr := os.Stat(self)
 	return path, foundErr == nil && runningErr == nil && os.SameFile(found, running)
+}
+
+// lastingPath is the path of the executable self to write into a host's config. It prefers the link
+// that the program was started by, since a package manager moves the file itself at each upgrade.
+func lastingPath(self string) (string, error) {
+	if strings.Contains(self, string(filepath.Separator)+"go-build") {
+		return "", errors.New("`go run` leaves no program for a host to start; install mcpotel first")
+	}
+	if link, isSelf := lookUpSelf(os.Args[0], self); isSelf {
+		return filepath.Abs(link)
+	}
+	return self, nil
+}
+
+// commandLine is a command without its secrets, as a shell would take it.
+func commandLine(command []string) string {
+	const specialToShell = " \t\n'\"$`&|;<>()*?[]{}!#~"
+
+	words := secret.Command(command)
+	for i, word := range words {
+		if word == "" || strings.ContainsAny(word, specialToShell) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(words, " ")
 }

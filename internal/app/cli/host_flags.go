@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpotel/mcpotel/internal/app/hosts"
+	"github.com/mcpotel/mcpotel/internal/base/glob"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+)
+
+// hostFlags pick the configs that wrap, unwrap and doctor look at.
+type hostFlags struct {
+	among []*hosts.Host
+	// file, if set, is the only config to look at.
+	file string
+}
+
+func (h *hostFlags) addFlags(cmd *cobra.Command) {
+	ids := hosts.IDs()
+	h.among = hosts.All
+	cmd.Flags().Var(&flagValue{kind: "HOST", set: h.setHost}, "host", "only this host: "+strings.Join(ids, ", "))
+	completeWith(cmd, "host", ids)
+	cmd.Flags().StringVar(&h.file, "host-config", "", "only this config `FILE`")
+}
+
+func (h *hostFlags) setHost(name string) error {
+	host := hosts.Find(name)
+	if host == nil {
+		ids := hosts.IDs()
+		return fmt.Errorf("there are %s; did you mean %s?", strings.Join(ids, ", "), glob.Nearest(name, ids))
+	}
+	h.among = []*hosts.Host{host}
+	return nil
+}
+
+// findConfigs returns the configs, and an error for each that cannot be read.
+func (h *hostFlags) findConfigs() ([]*hosts.Config, []error) {
+	return hosts.FindConfigs(h.among, home.ExpandTilde(h.file))
+}
