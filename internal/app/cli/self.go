@@ -58,7 +58,7 @@ func lookUpSelf(program, self string) (path string, isSelf bool) {
 // lastingPath is the path of the executable self to write into a host's config. It prefers the link
 // that the program was started by, since a package manager moves the file itself at each upgrade.
 func lastingPath(self string) (string, error) {
-	if strings.Contains(self, string(filepath.Separator)+"go-build") {
+	if builtByGoRun(self) {
 		return "", errors.New("`go run` leaves no program for a host to start; install mcpotel first")
 	}
 	if link, isSelf := lookUpSelf(os.Args[0], self); isSelf {

@@ -45,7 +45,8 @@ func TestInvocationOfABuiltProgram(t *testing.T) {
 		require.NoError(t, os.WriteFile(path, nil, 0o700))
 		return path
 	}
-	self, another := install(), install()
+	self := install()
+	another := install()
 
 	args := os.Args
 	t.Cleanup(func() { os.Args = args })
@@ -60,5 +61,13 @@ func TestInvocationOfABuiltProgram(t *testing.T) {
 			t.Setenv("PATH", test.path)
 			require.Equal(t, test.want, invocation(self))
 		})
+	}
+}
+
+func TestWrapRefusesWhatGoRunBuilt(t *testing.T) {
+	inMovedCache := "/ci/cache/4f/" + strings.Repeat("4f", 32) + "-d/mcpotel"
+	for _, self := range []string{"/tmp/go-build1/b001/exe/mcpotel", inMovedCache} {
+		_, err := lastingPath(self)
+		require.ErrorContains(t, err, "install mcpotel first", self)
 	}
 }
