@@ -165,7 +165,7 @@ func (c *callCommand) endOfStdin(err error, messages int) error {
 	case errors.Is(err, io.EOF) && messages == 0:
 		return errors.New("there is no request, as an argument or on standard input")
 	case errors.Is(err, io.EOF) || interrupted:
-		return nil
+		return nil //nolint:nilerr // an interrupt ends the input, as Ctrl-D does
 	}
 	return err
 }
