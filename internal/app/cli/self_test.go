@@ -47,10 +47,7 @@ func TestInvocationOfABuiltProgram(t *testing.T) {
 	}
 	self := install()
 	another := install()
-
-	args := os.Args
-	t.Cleanup(func() { os.Args = args })
-	os.Args = []string{"my tools/mcpotel", "demo"}
+	setArgs(t, "my tools/mcpotel", "demo")
 
 	for name, test := range map[string]struct{ path, want string }{
 		"it is in PATH":        {path: filepath.Dir(self), want: "mcpotel"},
@@ -70,4 +67,39 @@ func TestWrapRefusesWhatGoRunBuilt(t *testing.T) {
 		_, err := lastingPath(self)
 		require.ErrorContains(t, err, "install mcpotel first", self)
 	}
+}
+
+func TestLastingPathPrefersTheLinkThatStartedTheProgram(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("needs symbolic links")
+	}
+	self := filepath.Join(t.TempDir(), "mcpotel-1.0")
+	link := filepath.Join(t.TempDir(), "mcpotel")
+	require.NoError(t, os.WriteFile(self, nil, 0o700))
+	require.NoError(t, os.Symlink(self, link))
+	t.Setenv("PATH", filepath.Dir(link))
+
+	for startedAs, want := range map[string]string{"mcpotel": link, "another": self} {
+		setArgs(t, startedAs)
+		path, err := lastingPath(self)
+		require.NoError(t, err)
+		require.Equal(t, want, path)
+	}
+}
+
+func TestCommandLine(t *testing.T) {
+	for want, command := range map[string][]string{
+		`npx -y @scope/files /a/b`:   {"npx", "-y", "@scope/files", "/a/b"},
+		`sh -c 'a | b' ''`:           {"sh", "-c", "a | b", ""},
+		`say 'it'\''s' '$HOME'`:      {"say", "it's", "$HOME"},
+		`db --password '[redacted]'`: {"db", "--password", "hunter2"},
+	} {
+		require.Equal(t, want, commandLine(command))
+	}
+}
+
+func setArgs(t *testing.T, args ...string) {
+	before := os.Args
+	t.Cleanup(func() { os.Args = before })
+	os.Args = args
 }
