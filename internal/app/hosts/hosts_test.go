@@ -1,0 +1,131 @@
+package hosts
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+)
+
+// newUser gives the test an empty home folder, and makes that the working directory.
+func newUser(t *testing.T) string {
+	testkit.Home(t)
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	require.NoError(t, err)
+	for _, variable := range []string{"HOME", "USERPROFILE", "APPDATA"} {
+		t.Setenv(variable, dir)
+	}
+	for _, variable := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"} {
+		t.Setenv(variable, "")
+	}
+	t.Chdir(dir)
+	return dir
+}
+
+func TestEveryHostIsComplete(t *testing.T) {
+	newUser(t)
+	require.Len(t, IDs(), len(All))
+	for _, host := range All {
+		require.Same(t, host, Find(host.ID), "the id of %s is not its own", host.Name)
+		require.Same(t, host, Find(host.Name), "the name of %s is not its own", host.ID)
+		require.NotEmpty(t, host.serverKeys, host.ID)
+		require.NotNil(t, host.userFiles, host.ID)
+		for _, path := range host.userFiles() {
+			require.Equal(t, host.ID, hostOfFile(filepath.Clean(path), All).ID, "%s is taken for another host's", path)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	for name, id := range map[string]string{"VS Code": "vscode", "vs-code": "vscode", "Claude_Code": "claude-code"} {
+		require.Equal(t, id, Find(name).ID)
+	}
+	require.Nil(t, Find("claude"))
+}
+
+func TestHostOfFile(t *testing.T) {
+	newUser(t)
+	for path, id := range map[string]string{
+		"claude_desktop_config.json": "claude-desktop",
+		"app/.mcp.json":              "claude-code",
+		"app/.cursor/mcp.json":       "cursor",
+		".vscode/mcp.json":           "vscode",
+		"mcp.json":                   "other",
+		"my.mcp.json":                "other",
+		"settings.json":              "other",
+	} {
+		require.Equal(t, id, hostOfFile(filepath.FromSlash(path), All).ID, path)
+	}
+
+	named := hostOfFile(".mcp.json", []*Host{Find("zed")})
+	require.Equal(t, "zed", named.ID)
+	require.Contains(t, named.serverKeys, "mcpServers")
+	require.Equal(t, []string{"context_servers"}, Find("zed").serverKeys)
+}
+
+func TestEnvironment(t *testing.T) {
+	for _, variable := range []string{"PATH", "EDITOR", "OTEL_SERVICE_NAME", "API_TOKEN"} {
+		t.Setenv(variable, "ours")
+	}
+
+	for id, want := range map[string][]string{
+		"cursor":      {"ours", "ours", "ours", "ours"},
+		"claude-code": {"ours", "ours", "", "ours"},
+		"gemini":      {"ours", "ours", "ours", ""},
+		"codex":       {"ours", "", "", ""},
+	} {
+		env := Find(id).Environment()
+		path := env["PATH"] + env["Path"]
+		require.Equal(t, want, []string{path, env["EDITOR"], env["OTEL_SERVICE_NAME"], env["API_TOKEN"]}, id)
+	}
+	if runtime.GOOS != "windows" {
+		require.Contains(t, Find("claude-desktop").Environment()["PATH"], "/opt/homebrew/bin")
+	}
+}
+
+func TestFindConfigs(t *testing.T) {
+	dir := newUser(t)
+	t.Setenv("CODEX_HOME", filepath.Join(dir, "moved"))
+	for path, content := range map[string]string{
+		".cursor/mcp.json":         `{}`,
+		".gemini/settings.json":    `{`,
+		".codex/config.toml":       ``,
+		"moved/config.toml":        ``,
+		"repo/.git/HEAD":           ``,
+		"repo/.mcp.json":           `{}`,
+		"repo/a/.mcp.json":         `{}`,
+		"repo/a/b/.zed/other.json": `{}`,
+		"repo/a/b/opencode.json":   `{}`,
+	} {
+		testkit.Write(t, filepath.Join(dir, path), content)
+	}
+	find := func(among []*Host) (found []string, errs []error) {
+		configs, errs := FindConfigs(among, "")
+		for _, c := range configs {
+			path, err := filepath.Rel(dir, c.Path)
+			require.NoError(t, err)
+			found = append(found, c.Host.ID+" "+filepath.ToSlash(path))
+		}
+		return found, errs
+	}
+
+	// In the home folder, the user's file is the project's too.
+	found, _ := find([]*Host{Find("cursor")})
+	require.Equal(t, []string{"cursor .cursor/mcp.json"}, found)
+
+	t.Chdir(filepath.Join(dir, "repo", "a", "b"))
+	found, errs := find(All)
+	require.Equal(t, []string{
+		"claude-code repo/.mcp.json", "cursor .cursor/mcp.json", "codex moved/config.toml", "opencode repo/a/b/opencode.json",
+	}, found)
+	require.Len(t, errs, 1)
+	require.ErrorContains(t, errs[0], "settings.json:1: ")
+
+	configs, errs := FindConfigs(All, "missing.json")
+	require.Empty(t, configs)
+	require.ErrorIs(t, errs[0], os.ErrNotExist)
+}
