@@ -3,16 +3,17 @@ package join
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
-	"github.com/tidwall/gjson"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -68,8 +69,8 @@ func (j *Calls) Wire(td ptrace.Traces) {
 }
 
 func whatItAsked(m pcommon.Map) string {
-	arguments := gjson.Get(spans.Str(m, attr.ToolArguments), `@pretty:{"sortKeys":true}|@ugly`).Raw
-	return ids.Short(spans.Str(m, attr.Conversation), plain(spans.Str(m, attr.Tool)), strings.TrimPrefix(arguments, "{}"))
+	arguments := strconv.FormatUint(call.ArgumentsKey(spans.Str(m, attr.ToolArguments)), 16)
+	return ids.Short(spans.Str(m, attr.Conversation), plain(spans.Str(m, attr.Tool)), arguments)
 }
 
 // plain undoes what hosts do to a name to make it fit a model's API.
