@@ -12,6 +12,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -138,7 +139,7 @@ func (c *client) countRefusal(x *exchange, v verdict, arrived time.Time) *streak
 	t, about := c.tokenOf(x), ""
 	if x.status == http.StatusForbidden { // it may still be good for other things
 		if about = x.attempt(); v.rule == ruleForbidden {
-			about += ids.Short(x.str(attr.ToolArguments))
+			about += fmt.Sprintf(" %x", call.Of(x.Span).ArgumentsKey())
 		}
 	}
 	s := t.refused[about]
