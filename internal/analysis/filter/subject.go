@@ -8,6 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
@@ -28,6 +29,7 @@ func subjectOf(resource pcommon.Map, span ptrace.Span) *subject {
 	} else if s.method == mcp.GetPrompt {
 		s.arguments = gjson.Get(request, "params.arguments").Raw
 	}
+	s.unanswered = call.Of(span).Unanswered()
 	if s.id == "" {
 		s.id = str(attr.ToolCallID)
 	}

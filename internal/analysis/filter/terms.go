@@ -34,7 +34,7 @@ type subject struct {
 	runID, runKey                 string
 	tasks, kinds, rules, texts    []string
 	outcome                       string
-	late, warned                  bool
+	late, warned, unanswered      bool
 	httpStatus                    int64
 	timed                         bool
 	duration                      time.Duration
@@ -65,7 +65,7 @@ type term struct {
 
 var (
 	names    = []string{"tool", "method", "server", "run", "id", "task", "dir", "kind", "status", "finding", "duration", "size", "args"}
-	statuses = []string{"ok", "error", "err", "pending", "cancelled", "late", "warn"}
+	statuses = []string{"ok", "error", "err", "pending", "cancelled", "late", "warn", "unanswered"}
 	kinds    = []string{kindRequest, kindResponse, kindNotify, kindStderr, kindInvalid}
 )
 
@@ -165,6 +165,9 @@ func statusTerm(t token, status string) term {
 		return term{t, rises | outcome | alarm, func(s *subject) bool { return s.warned }}
 	case "pending":
 		return term{t, outcome | alarm, among(attr.Pending, attr.Unanswered, attr.Abandoned)}
+	case "unanswered":
+		// It is no alarm: a call that hangs may yet be answered.
+		return term{t, outcome, func(s *subject) bool { return s.unanswered }}
 	case "err":
 		return term{t, outcome, among(attr.Error)}
 	default:

@@ -81,7 +81,7 @@ func outputOf(stdin string, args ...string) string {
 }
 
 func TestTheCLIAndTheCollectorPickTheSameCalls(t *testing.T) {
-	path, r, terms := mixedFile(t), rand.New(rand.NewPCG(1, 2)), slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms)
+	path, r, terms := mixedFile(t), rand.New(rand.NewPCG(1, 2)), slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms, []string{"status:unanswered"})
 	all, alone, some := func(ptrace.Span) bool { return true }, map[string][]string{}, 0
 	for _, term := range terms {
 		alone[term] = spanIDs(collect(t, "", term, 1000), run.IsToolCall)
@@ -114,7 +114,7 @@ func TestFilteringFramesKeepsTheSameCallsWhole(t *testing.T) {
 		require.Equal(t, spanIDs(collect(t, "", source, 1000), unbatched), spanIDs(byFrames, unbatched), source)
 		require.NotRegexp(t, `capture\.|call\.orphan|loop\.|mrtr\.|(read|write|order|check) [^\n]*unanswered`, testkit.Render(byFrames), source)
 	}
-	for _, term := range []string{"status:ok", "duration>1s", "size>1", "finding:x", "task:x", "NOT kind:resp"} {
+	for _, term := range []string{"status:ok", "status:unanswered", "duration>1s", "size>1", "finding:x", "task:x", "NOT kind:resp"} {
 		require.ErrorContains(t, (&mcpfilterprocessor.Config{Frames: "tool:a " + term, MaxHeldSpans: 1}).Validate(), "needs a call's outcome")
 	}
 }
