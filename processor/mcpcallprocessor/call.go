@@ -19,8 +19,8 @@ const (
 	maxEvents = 32
 )
 
-// call is a request or a notification, and what has happened to it so far.
-type call struct {
+// callState is a request or a notification, and what has happened to it so far.
+type callState struct {
 	at     moment
 	dir    frame.Direction
 	id     jsonrpc.ID
@@ -41,27 +41,27 @@ type call struct {
 	request, arguments, digest string
 	// flaw is what was wrong with the request's line.
 	flaw *finding.Finding
-	// spoiled says that the peer may not have been able to read the request.
-	spoiled bool
+	// corrupt says that the peer may not have been able to read the request.
+	corrupt bool
 	// backfilled says that later frames came first, so whatever ended the call may have been missed.
 	backfilled bool
 
 	// wantsLogs says that the request names a log level.
 	wantsLogs bool
 
-	token       jsonrpc.ID
-	progress    int64
-	events      []event
-	heard       time.Time
-	hung        bool
-	cancelledAt time.Time
+	progressToken jsonrpc.ID
+	progressCount int64
+	events        []event
+	lastHeard     time.Time
+	hung          bool
+	cancelledAt   time.Time
 	// A question holds up the calls that were open when it was asked. heldUp counts such questions.
-	holdsUp []*call
-	heldUp  int
+	blocks    []*callState
+	blockedBy int
 	// askedUserAt is when the server began to wait for the user, while it does.
 	askedUserAt time.Time
 
-	inAge, inQuiet, inWorking *list.Element
+	inOpen, inWatched, inWorking *list.Element
 }
 
 type event struct {
@@ -71,11 +71,13 @@ type event struct {
 	value, total float64
 }
 
-func (c *call) addEvent(e event) { c.events = append(c.events[:min(len(c.events), maxEvents-1)], e) }
+func (c *callState) addEvent(e event) {
+	c.events = append(c.events[:min(len(c.events), maxEvents-1)], e)
+}
 
-func (c *call) isOpen() bool { return c.inAge != nil }
+func (c *callState) isOpen() bool { return c.inOpen != nil }
 
-func (c *call) tool() string {
+func (c *callState) tool() string {
 	if c.method == mcp.CallTool {
 		return c.target
 	}
@@ -83,7 +85,7 @@ func (c *call) tool() string {
 }
 
 // name is the span's name.
-func (c *call) name() string {
+func (c *callState) name() string {
 	if c.target == "" {
 		return c.method
 	}
@@ -91,24 +93,24 @@ func (c *call) name() string {
 }
 
 // subject names the call in a sentence.
-func (c *call) subject() string {
+func (c *callState) subject() string {
 	if c.tool() != "" {
 		return c.tool()
 	}
 	return c.name()
 }
 
-func (c *call) subjectWithID() string {
+func (c *callState) subjectWithID() string {
 	if c.id == "" {
 		return c.subject()
 	}
 	return fmt.Sprintf("%s (id %s)", c.subject(), text.Clip(string(c.id), 64))
 }
 
-// asksUser reports whether the answer waits for a person or a model.
-func (c *call) asksUser() bool { return c.method == mcp.Elicit || c.method == mcp.Sample }
+// isQuestion reports whether the answer waits for a person or a model.
+func (c *callState) isQuestion() bool { return c.method == mcp.Elicit || c.method == mcp.Sample }
 
 // mayWait reports whether silence is normal for the call, however long.
-func (c *call) mayWait() bool {
-	return c.asksUser() || c.method == mcp.Listen || c.method == mcp.TaskResult
+func (c *callState) mayWait() bool {
+	return c.isQuestion() || c.method == mcp.Listen || c.method == mcp.TaskResult
 }

@@ -18,20 +18,20 @@ import (
 
 // close ends every open call, and then the session.
 func (s *session) close(ending string) {
-	s.settleDoubt(nil)
-	s.tellOfStrays()
+	s.settleSuspectReply(nil)
+	s.reportEarlyReplies()
 	if s.exit != nil {
 		ending = attr.Exited
 	}
 	explained := false
-	s.eachPeer(func() {
-		for c := front(&s.calls.age); c != nil; c = front(&s.calls.age) {
+	s.eachBusyClient(func() {
+		for c := front(&s.client.calls.open); c != nil; c = front(&s.client.calls.open) {
 			explained = s.endOpenCall(c, ending) || explained
-			s.spill()
+			s.flushIfFull()
 		}
 	})
 
-	span := s.note(attr.KindEnd, s.latest)
+	span := s.internalSpan(attr.KindEnd, s.latest)
 	span.Attributes().PutStr(attr.Ending, ending)
 	span.Attributes().PutInt(attr.Frames, s.seen.Len()-s.omitted)
 	span.Attributes().PutInt(attr.LostFrames, s.seen.Missing())
@@ -41,7 +41,7 @@ func (s *session) close(ending string) {
 		span.Attributes().PutStr(attr.Line, closing(s.exit))
 	}
 	say := func(rule finding.Rule, lines finding.Lines, message string) {
-		s.attachToNote(span, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, message))
+		s.attachToInternal(span, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, message))
 	}
 	switch {
 	case s.serverExited() && crashed(s.exit) && !explained:
@@ -57,7 +57,7 @@ func (s *session) close(ending string) {
 }
 
 // endOpenCall reports whether the call's span tells how the server exited.
-func (s *session) endOpenCall(c *call, ending string) bool {
+func (s *session) endOpenCall(c *callState, ending string) bool {
 	switch {
 	case ending == attr.Displaced:
 		s.finish(c, s.latest, attr.Evicted)
@@ -82,7 +82,7 @@ func (s *session) endOpenCall(c *call, ending string) bool {
 // serverExited is false over HTTP, where the end is only the shim's.
 func (s *session) serverExited() bool { return s.exit != nil && s.header.Target == "" }
 
-func (s *session) failByExit(c *call, span ptrace.Span) {
+func (s *session) failByExit(c *callState, span ptrace.Span) {
 	story := s.exitStory()
 	spans.Fail(span, attr.ServerExit, story)
 	finding.FailedCall{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
@@ -91,9 +91,9 @@ func (s *session) failByExit(c *call, span ptrace.Span) {
 	}
 }
 
-func (s *session) unansweredStory(c *call) string {
+func (s *session) unansweredStory(c *callState) string {
 	story := "was never answered by the " + c.dir.Reverse().Sender() + "; "
-	if c.heldUp > 0 {
+	if c.blockedBy > 0 {
 		story = "was still waiting for the client to answer its question; "
 	}
 	switch {

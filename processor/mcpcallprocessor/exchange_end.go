@@ -20,22 +20,22 @@ import (
 
 // closeExchange ends the calls that an exchange leaves without a reply, unless one may come by another way.
 func (s *session) closeExchange(x *exchange, end *frame.HTTP, at moment) {
-	x.endGreeting()
+	x.endHandshake()
 	for _, c := range x.openCalls() {
 		s.endByExchange(c, x, end, at)
 	}
 	if len(x.calls) == 0 {
 		s.exchangeSpan(x, end, at)
 	}
-	if x.isStream || x.request.Method == http.MethodDelete && x.status()/100 == 2 && x.request.MCPSession != "" {
-		for c := front(&s.calls.age); c != nil; c = front(&s.calls.age) {
+	if x.isSSESession || x.request.Method == http.MethodDelete && x.status()/100 == 2 && x.request.MCPSession != "" {
+		for c := front(&s.client.calls.open); c != nil; c = front(&s.client.calls.open) {
 			s.giveUpOn(c, at, "was never answered; the MCP session ended "+elapsed(c, at)+" after the request")
-			s.calls.forget(c)
+			s.client.calls.forget(c)
 		}
 	}
 }
 
-func (s *session) endByExchange(c *call, x *exchange, end *frame.HTTP, at moment) {
+func (s *session) endByExchange(c *callState, x *exchange, end *frame.HTTP, at moment) {
 	lines := finding.Lines{First: c.at.line, Last: at.line}
 	switch status := x.status(); {
 	case end.By == frame.ByProxy:
@@ -52,7 +52,7 @@ func (s *session) endByExchange(c *call, x *exchange, end *frame.HTTP, at moment
 		s.tally.Say(ruleUndecoded, end.Undecoded, c.tool(), lines, "", func() string {
 			return fmt.Sprintf("the reply to %s was forwarded, but not decoded: its Content-Encoding is %s", c.subjectWithID(), text.Name(end.Undecoded))
 		}).Attach(s.finish(c, at, attr.Unknown))
-	case status == http.StatusAccepted && s.mcpSession != "", x.resumable && s.mcpSession != "" && c.method != mcp.Listen:
+	case status == http.StatusAccepted && s.client.mcpSession != "", x.resumable && s.client.mcpSession != "" && c.method != mcp.Listen:
 		return
 	case c.method == mcp.Listen && end.Error == "":
 		s.finish(c, at, attr.OK)
@@ -66,7 +66,7 @@ func (s *session) endByExchange(c *call, x *exchange, end *frame.HTTP, at moment
 	default:
 		s.giveUpOn(c, at, fmt.Sprintf("got %s%s, but no reply in it", statusPhrase(status), x.contentPhrase()))
 	}
-	s.calls.forget(c)
+	s.client.calls.forget(c)
 }
 
 func statusPhrase(status int) string {
@@ -82,7 +82,7 @@ func (x *exchange) contentPhrase() string {
 }
 
 // giveUpOn ends a call that will get no reply.
-func (s *session) giveUpOn(c *call, at moment, story string) {
+func (s *session) giveUpOn(c *callState, at moment, story string) {
 	switch {
 	case !s.sawAllSince(c):
 		s.finish(c, at, attr.Unknown)
@@ -98,22 +98,22 @@ func (s *session) giveUpOn(c *call, at moment, story string) {
 
 func (s *session) unreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines finding.Lines) {
 	spans.Fail(span, attr.Unreachable, text.Excerpt(end.Error))
-	s.tally.Say(ruleUnreachable, s.run.ID, "", lines, "", func() string {
+	s.tally.Say(ruleUnreachable, s.client.run.ID, "", lines, "", func() string {
 		return fmt.Sprintf("%s gave no response, so the client got a 502: %s", text.Name(x.url.Host), text.Excerpt(end.Error))
 	}).Attach(span)
 }
 
 func (s *session) noteRedirect(span ptrace.Span, x *exchange, lines finding.Lines) {
 	if x.response.Leaves {
-		s.leaves(lines, x.response.Headers.Get("Location")).Attach(span)
+		s.bypassFinding(lines, x.response.Headers.Get("Location")).Attach(span)
 	}
 }
 
 // refuse ends a call by the status of its exchange, or by the JSON-RPC error that came with that.
-func (s *session) refuse(c *call, x *exchange, at moment) {
+func (s *session) refuse(c *callState, x *exchange, at moment) {
 	if x.body != nil && !mcp.IsRefusal(x.status()) && !s.lostSession(x) && !x.isRebuff(c) {
 		line := jsonrpc.Read(x.body, s.config.MaxDepth)
-		if messages := readable(&line, x.body, x.bodyAt); len(messages) == 1 && line.Flaw == jsonrpc.Sound && messages[0].Version.Exists() && messages[0].Error.IsObject() {
+		if messages := credibleMessages(&line, x.body, x.bodyAt); len(messages) == 1 && line.Flaw == jsonrpc.Sound && messages[0].Version.Exists() && messages[0].Error.IsObject() {
 			messages[0].ID = c.id
 			s.answer(c, &messages[0])
 			return
@@ -123,14 +123,14 @@ func (s *session) refuse(c *call, x *exchange, at moment) {
 	s.failByStatus(span, x, finding.Lines{First: c.at.line, Last: at.line}, c.method != mcp.Discover)
 	for f := range finding.On(span.Attributes(), span) {
 		if x.isRebuff(c) && f.Rule == finding.CallError.ID {
-			s.rebuff = &f
+			s.client.refusedInitialize = &f
 		}
 	}
 	s.withdrawHung(c, span, at, "was refused after "+elapsed(c, at))
 }
 
 // isRebuff reports whether a client might go on to try HTTP+SSE.
-func (x *exchange) isRebuff(c *call) bool {
+func (x *exchange) isRebuff(c *callState) bool {
 	return c.method == mcp.Initialize && (x.status() == http.StatusNotFound || x.status() == http.StatusMethodNotAllowed ||
 		x.status() == http.StatusBadRequest && (x.body == nil || !strings.Contains(x.body.Body, `"jsonrpc"`)))
 }
@@ -158,12 +158,12 @@ func (s *session) failByStatus(span ptrace.Span, x *exchange, lines finding.Line
 // exchangeSpan tells of an exchange that held no request.
 func (s *session) exchangeSpan(x *exchange, end *frame.HTTP, at moment) {
 	kind := attr.KindHTTP
-	if x.carried && x.status()/100 == 2 { // the span of its message says all
+	if x.hasClientMessage && x.status()/100 == 2 { // the span of its message says all
 		kind = attr.KindExchange
 	}
 	p := s.placeInRun(noHostIDs, x.at.time)
-	if s.caller.fromCaller {
-		p = s.caller.under(s.caller.parent)
+	if s.client.latestPlace.fromCaller {
+		p = s.client.latestPlace.under(s.client.latestPlace.parent)
 	}
 	span := s.newSpan(kind, p, x.at, at)
 	span.SetName(text.Name(cmp.Or(strings.TrimSpace(x.request.Method+" "+x.url.Path), "HTTP")))
@@ -179,13 +179,13 @@ func (s *session) exchangeSpan(x *exchange, end *frame.HTTP, at moment) {
 		s.unreachable(span, x, end, lines)
 	case status == 0:
 		m.PutStr(attr.Outcome, attr.Cancelled)
-	case status >= 400 && (x.carried || status >= 500 || mcp.IsRefusal(status)):
+	case status >= 400 && (x.hasClientMessage || status >= 500 || mcp.IsRefusal(status)):
 		m.PutStr(attr.Outcome, attr.Error)
 		s.failByStatus(span, x, lines, true)
 	case status >= 400:
 		m.PutStr(attr.Outcome, attr.Declined) // as is usual for a stream, a DELETE or metadata
 	case status >= 300:
-		if m.PutStr(attr.Outcome, attr.Redirected); x.carried {
+		if m.PutStr(attr.Outcome, attr.Redirected); x.hasClientMessage {
 			s.noteRedirect(span, x, lines)
 		}
 	case x.isMetadata() && x.body != nil && !x.body.Cut:

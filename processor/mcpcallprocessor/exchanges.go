@@ -25,21 +25,21 @@ const maxKeptBody = 64 << 10
 type exchange struct {
 	number int64
 	at     moment
-	peer   *peer
+	client *client
 	// request is empty if its frame was missed, and response nil until it comes. The lines are their frames'.
 	request, response         *frame.HTTP
 	requestLine, responseLine string
 	url                       *url.URL
 
 	// calls are the client's requests in it. carried says that it held any message of the client's.
-	calls           []*call
-	carried, greets bool
+	calls                         []*callState
+	hasClientMessage, inHandshake bool
 	// resumable says that an event had an id, so that the reply may come on another stream.
 	resumable bool
 	// eventReused says that the event being read has the id of an earlier one.
 	eventReused bool
-	// isStream says that it is the stream of an HTTP+SSE session.
-	isStream bool
+	// isSSESession says that it is the stream of an HTTP+SSE session.
+	isSSESession bool
 	// body is what came in place of a reply.
 	body   *frame.Frame
 	bodyAt moment
@@ -56,19 +56,19 @@ func (x *exchange) status() int {
 	return x.response.Status
 }
 
-// endGreeting comes before the close, which the client's next request can overtake.
-func (x *exchange) endGreeting() {
-	if x.greets {
-		x.greets, x.peer.greeting = false, false
+// endHandshake comes before the close, which the client's next request can overtake.
+func (x *exchange) endHandshake() {
+	if x.inHandshake {
+		x.inHandshake, x.client.inHandshake = false, false
 	}
 }
 
-func (x *exchange) openCalls() []*call {
-	return slices.DeleteFunc(slices.Clone(x.calls), func(c *call) bool { return !c.isOpen() })
+func (x *exchange) openCalls() []*callState {
+	return slices.DeleteFunc(slices.Clone(x.calls), func(c *callState) bool { return !c.isOpen() })
 }
 
-// httpFrame analyses a frame of an exchange.
-func (s *session) httpFrame(e *recording.Entry, at moment) {
+// takeHTTPFrame analyses a frame of an exchange.
+func (s *session) takeHTTPFrame(e *recording.Entry, at moment) {
 	f := &e.Frame
 	x := s.exchanges[f.Exchange]
 	if x == nil {
@@ -78,7 +78,7 @@ func (s *session) httpFrame(e *recording.Entry, at moment) {
 		}
 	}
 	s.exchange = x
-	defer func() { s.exchange, s.peer = nil, s.own }()
+	defer func() { s.exchange, s.client = nil, s.defaultClient }()
 
 	switch f.Kind {
 	case frame.Request:
@@ -93,28 +93,28 @@ func (s *session) httpFrame(e *recording.Entry, at moment) {
 			return
 		}
 	}
-	s.peer = s.peerOf(x, nil)
+	s.client = s.clientOf(x, nil)
 	switch f.Kind {
 	case frame.Response:
-		if x.response, x.responseLine = f.HTTP, e.Line; f.HTTP.MCPSession != "" && s.mcpSession == "" {
-			s.bindSession(s.peer, f.HTTP.MCPSession)
+		if x.response, x.responseLine = f.HTTP, e.Line; f.HTTP.MCPSession != "" && s.client.mcpSession == "" {
+			s.bindMCPSession(s.client, f.HTTP.MCPSession)
 		}
-		if s.served = s.served || x.carried && x.status()/100 == 2 && !x.greets; x.status() >= 300 {
-			x.endGreeting()
+		if s.client.served = s.client.served || x.hasClientMessage && x.status()/100 == 2 && !x.inHandshake; x.status() >= 300 {
+			x.endHandshake()
 		}
 	case frame.Event:
 		if x.resumable = x.resumable || f.EventID != ""; f.HTTP.Event == frame.EndpointEvent {
 			s.openStream(x, f.HTTP, at)
 		}
 	case frame.Message, frame.Body:
-		x.keep(f, at)
+		x.keepBody(f, at)
 	case frame.Close:
 		s.closeExchange(x, f.HTTP, at)
 		delete(s.exchanges, x.number)
 	}
 }
 
-func (x *exchange) keep(f *frame.Frame, at moment) {
+func (x *exchange) keepBody(f *frame.Frame, at moment) {
 	if x.body == nil {
 		kept := *f
 		if len(kept.Body) > maxKeptBody {
@@ -132,49 +132,49 @@ func (s *session) httpMessage(x *exchange, f *frame.Frame, at moment) {
 	if c := x.onlyCall(); len(line.Messages) == 0 && f.Cut && f.Dir == frame.ToClient && c != nil {
 		line = jsonrpc.Line{Flaw: jsonrpc.Cut, Messages: []jsonrpc.Message{{Kind: jsonrpc.Response, ID: c.id, Broken: true}}}
 	}
-	messages := readable(&line, f, at)
+	messages := credibleMessages(&line, f, at)
 	if len(messages) == 0 {
-		if s.peer = s.peerOf(x, nil); f.Dir == frame.ToClient {
-			x.keep(f, at)
+		if s.client = s.clientOf(x, nil); f.Dir == frame.ToClient {
+			x.keepBody(f, at)
 		} else {
-			s.noise(f.Dir, f.Body, at)
+			s.reportNoise(f.Dir, f.Body, at)
 		}
 		return
 	}
-	s.peer = s.peerOf(x, messages[0].Message)
-	x.carried, x.resumable = x.carried || f.Dir == frame.ToServer, x.resumable || f.EventID != ""
+	s.client = s.clientOf(x, messages[0].Message)
+	x.hasClientMessage, x.resumable = x.hasClientMessage || f.Dir == frame.ToServer, x.resumable || f.EventID != ""
 	defer func() { x.eventReused = false }()
-	if x.eventReused = s.repeats(f.EventID); x.eventReused && x.resumes() {
+	if x.eventReused = s.client.noteEvent(f.EventID); x.eventReused && x.resumes() {
 		return
 	}
 	for i := range messages {
 		switch m := &messages[i]; m.Kind {
 		case jsonrpc.Request:
-			s.request(m)
+			s.takeRequest(m)
 		case jsonrpc.Notification:
-			s.notification(m)
+			s.takeNotification(m)
 		default:
-			s.served = s.served || m.Result.Exists()
-			x.endGreeting()
-			s.response(m)
+			s.client.served = s.client.served || m.Result.Exists()
+			x.endHandshake()
+			s.takeReply(m)
 		}
 	}
 }
 
-// carry ties a call to the exchange that it came in.
-func (s *session) carry(c *call) {
+// addToExchange ties a call to the exchange that it came in.
+func (s *session) addToExchange(c *callState) {
 	x := s.exchange
 	if x == nil {
 		return
 	}
-	if s.noteBusy(c.at); c.dir != frame.ToServer {
+	if s.markBusy(c.at); c.dir != frame.ToServer {
 		return
 	}
 	x.calls = append(x.calls, c)
 }
 
-// replied returns the call in this exchange that m answers. That settles it where ids are reused or missing.
-func (x *exchange) replied(m *message) *call {
+// callAnsweredBy returns the call in this exchange that m answers. That settles it where ids are reused or missing.
+func (x *exchange) callAnsweredBy(m *message) *callState {
 	if x == nil || m.dir != frame.ToClient {
 		return nil
 	}
@@ -188,22 +188,22 @@ func (x *exchange) replied(m *message) *call {
 
 // openStream starts an HTTP+SSE session.
 func (s *session) openStream(x *exchange, endpoint *frame.HTTP, at moment) {
-	if s.mcpSession != "" || s.served { // only now is it plain that this is another client
-		x.peer = s.newPeer(x)
-		s.peer = x.peer
+	if s.client.mcpSession != "" || s.client.served { // only now is it plain that this is another client
+		x.client = s.newClient(x)
+		s.client = x.client
 	}
-	s.bindSession(s.peer, endpoint.MCPSession)
-	if s.onStream, x.isStream = true, true; s.rebuff != nil {
-		s.rebuff.Severity, s.rebuff.Message = finding.Info, "initialize was turned away, and the client fell back to the older HTTP+SSE transport"
-		s.attachToNote(s.note(attr.KindExchange, at), at, s.rebuff)
+	s.bindMCPSession(s.client, endpoint.MCPSession)
+	if s.client.usesSSE, x.isSSESession = true, true; s.client.refusedInitialize != nil {
+		s.client.refusedInitialize.Severity, s.client.refusedInitialize.Message = finding.Info, "initialize was turned away, and the client fell back to the older HTTP+SSE transport"
+		s.attachToInternal(s.internalSpan(attr.KindExchange, at), at, s.client.refusedInitialize)
 	}
 	if endpoint.Leaves {
-		s.attachToNote(s.note(attr.KindExchange, at), at, s.leaves(at.lines(), endpoint.URL))
+		s.attachToInternal(s.internalSpan(attr.KindExchange, at), at, s.bypassFinding(at.lines(), endpoint.URL))
 	}
 }
 
-func (s *session) leaves(lines finding.Lines, to string) *finding.Finding {
-	return s.tally.Say(ruleBypassed, s.run.ID, "", lines, "", func() string {
+func (s *session) bypassFinding(lines finding.Lines, to string) *finding.Finding {
+	return s.tally.Say(ruleBypassed, s.client.run.ID, "", lines, "", func() string {
 		return fmt.Sprintf("the server sent the client to %s, so what follows is not recorded; make that the --target", text.Name(to))
 	})
 }
@@ -219,7 +219,7 @@ func (x *exchange) describe(m pcommon.Map, fromClient bool) {
 	} else if x.url.Host != "" {
 		m.PutInt(attr.ServerPort, map[string]int64{"http": 80, "https": 443}[x.url.Scheme])
 	}
-	spans.PutStr(m, attr.MCPSession, text.Name(x.peer.mcpSession))
+	spans.PutStr(m, attr.MCPSession, text.Name(x.client.mcpSession))
 	if x.response != nil {
 		spans.PutStr(m, attr.NetworkVersion, text.Name(strings.TrimSuffix(strings.TrimPrefix(x.response.Protocol, "HTTP/"), ".0")))
 	}
@@ -235,7 +235,7 @@ func (x *exchange) describe(m pcommon.Map, fromClient bool) {
 }
 
 // onlyCall returns the exchange's call, if it has just one and that is open.
-func (x *exchange) onlyCall() *call {
+func (x *exchange) onlyCall() *callState {
 	if x == nil || len(x.calls) != 1 || !x.calls[0].isOpen() {
 		return nil
 	}

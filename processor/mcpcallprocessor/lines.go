@@ -31,51 +31,51 @@ func (m *message) whole() bool {
 	return !m.Broken && m.line.Flaw != jsonrpc.Cut && m.line.Flaw != jsonrpc.TooDeep
 }
 
-// spoiled reports whether the fault was on the wire, rather than in the copy.
-func (m *message) spoiled() bool { return m.line.Flaw >= jsonrpc.BadUTF8 }
+// corrupt reports whether the fault was on the wire, rather than in the copy.
+func (m *message) corrupt() bool { return m.line.Flaw >= jsonrpc.BadUTF8 }
 
-// message analyses one line of stdin or stdout.
-func (s *session) message(f *frame.Frame, at moment) {
+// takeStdioLine analyses one line of stdin or stdout.
+func (s *session) takeStdioLine(f *frame.Frame, at moment) {
 	if strings.TrimSpace(f.Body) == "" && !f.Cut {
 		return
 	}
 	line := jsonrpc.Read(f, s.config.MaxDepth)
-	messages := readable(&line, f, at)
+	messages := credibleMessages(&line, f, at)
 	if len(messages) == 0 {
 		var piece bool
 		if line, piece = s.joiners[f.Dir].Add(f.Body); len(line.Messages) == 0 {
 			switch {
-			case s.key.Holds(f.Body):
-				s.noise(f.Dir, secret.Mask, at)
+			case s.keyBlock.Holds(f.Body):
+				s.reportNoise(f.Dir, secret.Mask, at)
 			case piece:
 				s.piece(f.Dir, f.Body, at)
 			default:
-				s.noise(f.Dir, f.Body, at)
+				s.reportNoise(f.Dir, f.Body, at)
 			}
 			return
 		}
-		messages = readable(&line, f, at)
+		messages = credibleMessages(&line, f, at)
 	}
 	s.joiners[f.Dir].After(&line, f.Body)
 
 	for i := range messages {
 		m := &messages[i]
-		s.settleDoubt(m)
+		s.settleSuspectReply(m)
 		switch {
 		case m.Kind == jsonrpc.Request:
-			s.request(m)
+			s.takeRequest(m)
 		case m.Kind == jsonrpc.Notification:
-			s.notification(m)
+			s.takeNotification(m)
 		case len(messages) == 1 && (line.Flaw == jsonrpc.Noisy || line.Flaw == jsonrpc.Malformed || !m.Version.Exists() && m.whole()):
-			s.doubtful = m
+			s.suspectReply = m
 		default:
-			s.response(m)
+			s.takeReply(m)
 		}
 	}
 }
 
-// readable lists the messages of a line that can be believed.
-func readable(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
+// credibleMessages lists the messages of a line that can be believed.
+func credibleMessages(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
 	messages := make([]message, 0, len(line.Messages))
 	for i := range line.Messages {
 		m := message{Message: &line.Messages[i], line: line, at: at, dir: f.Dir, size: f.WireSize(), refused: f.Refused, exchange: f.Exchange}
@@ -93,23 +93,23 @@ func readable(line *jsonrpc.Line, f *frame.Frame, at moment) []message {
 
 const bom = "\ufeff"
 
-// settleDoubt decides what a spoiled reply was: a log of a reply before or after it, or the reply itself.
-func (s *session) settleDoubt(next *message) {
-	m := s.doubtful
+// settleSuspectReply decides what a spoiled reply was: a log of a reply before or after it, or the reply itself.
+func (s *session) settleSuspectReply(next *message) {
+	m := s.suspectReply
 	if m == nil {
 		return
 	}
-	s.doubtful = nil
+	s.suspectReply = nil
 	repeated := next != nil && next.Kind == jsonrpc.Response && next.ID == m.ID && next.dir == m.dir
-	if repeated || m.line.Flaw == jsonrpc.Noisy && m.ID != "" && s.calls.find(m.dir.Reverse(), m.ID, m.at.seq) == nil {
-		s.noise(m.dir, cmp.Or(m.line.Noise, m.Raw), m.at)
+	if repeated || m.line.Flaw == jsonrpc.Noisy && m.ID != "" && s.client.calls.find(m.dir.Reverse(), m.ID, m.at.seq) == nil {
+		s.reportNoise(m.dir, cmp.Or(m.line.Noise, m.Raw), m.at)
 	} else {
-		s.response(m)
+		s.takeReply(m)
 	}
 }
 
 func (s *session) noiseSpan(dir frame.Direction, body string, at moment) ptrace.Span {
-	span := s.note(attr.KindNoise, at)
+	span := s.internalSpan(attr.KindNoise, at)
 	span.Attributes().PutStr(attr.Direction, string(dir))
 	span.Attributes().PutStr(attr.Line, text.Clip(body, text.ExcerptSource))
 	return span
@@ -117,18 +117,18 @@ func (s *session) noiseSpan(dir frame.Direction, body string, at moment) ptrace.
 
 // piece reports a part of a message. It is payload, so only the sample quotes it.
 func (s *session) piece(dir frame.Direction, body string, at moment) {
-	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(finding.Damaged, string(dir), "", at.lines(), body, func() string {
+	s.attachToInternal(s.noiseSpan(dir, body, at), at, s.tally.Say(finding.Damaged, string(dir), "", at.lines(), body, func() string {
 		return "the " + dir.Sender() + " wrote a line that is only a piece of a message"
 	}))
 }
 
-func (s *session) noise(dir frame.Direction, body string, at moment) {
-	s.attachToNote(s.noiseSpan(dir, body, at), at, s.tally.Say(finding.Noise, string(dir), "", at.lines(), body, func() string {
+func (s *session) reportNoise(dir frame.Direction, body string, at moment) {
+	s.attachToInternal(s.noiseSpan(dir, body, at), at, s.tally.Say(finding.Noise, string(dir), "", at.lines(), body, func() string {
 		if dir == frame.ToServer {
 			return fmt.Sprintf("the client sent %s, which is not an MCP message", quote(body))
 		}
 		during := ""
-		if c := cmp.Or(s.calls.onlyWorking(), front(&s.calls.quiet)); c != nil && c.dir == frame.ToServer {
+		if c := cmp.Or(s.client.calls.onlyWorking(), front(&s.client.calls.watched)); c != nil && c.dir == frame.ToServer {
 			during = " ahead of its reply to " + c.subjectWithID()
 		}
 		return fmt.Sprintf("the server wrote %s to stdout%s; some clients stop at a line that is not an MCP message, so log to stderr", quote(body), during)
@@ -151,7 +151,7 @@ func spoiledBy(m *message) string {
 }
 
 // flawFinding says what was wrong with the line that carried m. c is its call, if it has one.
-func (s *session) flawFinding(m *message, c *call) *finding.Finding {
+func (s *session) flawFinding(m *message, c *callState) *finding.Finding {
 	rule, sample, fault := finding.Damaged, "", ""
 	switch m.line.Flaw {
 	case jsonrpc.Sound:

@@ -29,74 +29,74 @@ const (
 	replayable = 1024
 )
 
-// peer is one client's dealings with the server. A stdio session has one, and an HTTP session any number.
-type peer struct {
+// client is one client's dealings with the server. A stdio session has one, and an HTTP session any number.
+type client struct {
 	// number is 0 for the session's own.
 	number int64
 	run    run.Key
 	origin time.Time
-	client string
-	// version is the revision that initialize settled on.
-	version string
-	// claimed is the revision of its latest request that named one. A probe does not count.
-	claimed string
-	calls   callTable
-	// caller is the place of the client's latest request, if that carried a trace context.
-	caller placement
+	name   string
+	// negotiatedVersion is the revision that initialize settled on.
+	negotiatedVersion string
+	// claimedVersion is the revision of its latest request that named one. A probe does not count.
+	claimedVersion string
+	calls          callTable
+	// latestPlace is the place of the client's latest request, if that carried a trace context.
+	latestPlace placement
 
 	// named says that client is the name from the protocol. holder is whose tokens it sends, and credential the latest.
 	named              bool
 	holder, credential string
 	// served says that the server has answered it, and greeting that its handshake is under way.
-	served, greeting bool
+	served, inHandshake bool
 	// mcpSession is the fingerprint of its session, and onStream says that replies come on an HTTP+SSE stream.
-	mcpSession string
-	onStream   bool
-	events     *simplelru.LRU[string, struct{}]
-	// rebuff is a failed initialize, which may turn out to be how the client found the older transport.
-	rebuff *finding.Finding
-	busy   bool
+	mcpSession   string
+	usesSSE      bool
+	recentEvents *simplelru.LRU[string, struct{}]
+	// refusedInitialize is a failed initialize, which may turn out to be how the client found the older transport.
+	refusedInitialize *finding.Finding
+	busy              bool
 }
 
-// peers finds the client that an exchange is from.
-type peers struct {
-	byKey *simplelru.LRU[string, *peer]
+// clientTable finds the client that an exchange is from.
+type clientTable struct {
+	byKey *simplelru.LRU[string, *client]
 	// busy are those that may have calls open, oldest first.
-	busy  []*peer
+	busy  []*client
 	count int64
 }
 
-func (ps *peers) get(key ...string) *peer {
+func (ps *clientTable) get(key ...string) *client {
 	if ps.byKey == nil {
-		ps.byKey, _ = simplelru.NewLRU[string, *peer](maxPeerKeys, nil) // fails only for a size below 1
+		ps.byKey, _ = simplelru.NewLRU[string, *client](maxPeerKeys, nil) // fails only for a size below 1
 	}
 	p, _ := ps.byKey.Get(strings.Join(key, "\x00"))
 	return p
 }
 
-func (ps *peers) set(p *peer, key ...string) {
+func (ps *clientTable) set(p *client, key ...string) {
 	if ps.get(key...) != p {
 		ps.byKey.Add(strings.Join(key, "\x00"), p)
 	}
 }
 
-// peerOf decides, once, who an exchange is from. first is its first message, if it has one.
-func (s *session) peerOf(x *exchange, first *jsonrpc.Message) *peer {
-	if x.peer == nil {
+// clientOf decides, once, who an exchange is from. first is its first message, if it has one.
+func (s *session) clientOf(x *exchange, first *jsonrpc.Message) *client {
+	if x.client == nil {
 		if id := x.request.MCPSession; id == "" {
-			x.peer = s.guessPeer(x, first)
-		} else if x.peer = s.peers.get("session", id); x.peer == nil {
-			x.peer = s.newPeer(x)
-			s.bindSession(x.peer, id)
+			x.client = s.guessPeer(x, first)
+		} else if x.client = s.clients.get("session", id); x.client == nil {
+			x.client = s.newClient(x)
+			s.bindMCPSession(x.client, id)
 		}
-		x.peer.holder = cmp.Or(x.peer.holder, holderOf(x.request))
+		x.client.holder = cmp.Or(x.client.holder, holderOf(x.request))
 	}
-	return x.peer
+	return x.client
 }
 
-func (s *session) bindSession(p *peer, id string) {
+func (s *session) bindMCPSession(p *client, id string) {
 	p.mcpSession = id
-	s.peers.set(p, "session", id)
+	s.clients.set(p, "session", id)
 }
 
 func holderOf(request *frame.HTTP) string {
@@ -107,7 +107,7 @@ func holderOf(request *frame.HTTP) string {
 }
 
 // guessPeer tells apart clients without a session id: by address, user agent, name and token, and then by connection.
-func (s *session) guessPeer(x *exchange, first *jsonrpc.Message) *peer {
+func (s *session) guessPeer(x *exchange, first *jsonrpc.Message) *client {
 	var name, method string
 	if first != nil {
 		method, name = first.Method, text.Name(cmp.Or(first.Params.Get("clientInfo.name").Str, first.Params.Get("_meta."+mcp.MetaClientInfo+".name").Str))
@@ -120,93 +120,93 @@ func (s *session) guessPeer(x *exchange, first *jsonrpc.Message) *peer {
 	if c := x.request.Credential(); c != nil {
 		keys = slices.Insert(keys, 0, []string{"credential", address, agent, c.Fingerprint})
 		// Clients that share a credential are still told apart by their connections.
-		if known := s.peers.get(keys[1]...); known != nil && known.credential == c.Fingerprint {
+		if known := s.clients.get(keys[1]...); known != nil && known.credential == c.Fingerprint {
 			keys[0], keys[1] = keys[1], keys[0]
 		}
 	}
 	greets := method == mcp.Initialize || method == mcp.Discover
 	opensStream := x.request.Method == http.MethodGet && !x.isMetadata()
 
-	var p *peer
+	var p *client
 	for _, key := range keys {
-		known := s.peers.get(key...)
+		known := s.clients.get(key...)
 		switch {
-		case known == nil, known.named && name != "" && known.client != name, known.holder != "" && holder != "" && known.holder != holder:
-		case greets && (known.served || known.greeting), (opensStream || first != nil) && known.mcpSession != "" && known.served && name != "", opensStream && known.onStream:
+		case known == nil, known.named && name != "" && known.name != name, known.holder != "" && holder != "" && known.holder != holder:
+		case greets && (known.served || known.inHandshake), (opensStream || first != nil) && known.mcpSession != "" && known.served && name != "", opensStream && known.usesSSE:
 		case p == nil:
 			p = known
 		}
 	}
 	if p == nil && first == nil && !opensStream { // a login may use another HTTP client
-		p = s.peers.get("address", address)
+		p = s.clients.get("address", address)
 	}
 	if p == nil {
-		p = s.newPeer(x)
+		p = s.newClient(x)
 	}
 	if c := x.request.Credential(); c != nil {
 		p.credential = c.Fingerprint
 	}
 	if name != "" {
-		p.client, p.named = name, true
+		p.name, p.named = name, true
 	}
 	if greets {
-		p.greeting, x.greets = true, true
+		p.inHandshake, x.inHandshake = true, true
 	}
 	for _, key := range append(keys, []string{"address", address}) {
-		s.peers.set(p, key...)
+		s.clients.set(p, key...)
 	}
 	return p
 }
 
-func (s *session) newPeer(x *exchange) *peer {
-	s.peers.count++
+func (s *session) newClient(x *exchange) *client {
+	s.clients.count++
 	product, _, _ := strings.Cut(x.request.Headers.Get("User-Agent"), "/")
-	p := &peer{number: s.peers.count, run: s.own.run, origin: s.own.origin, client: cmp.Or(s.own.client, text.Name(product))}
+	p := &client{number: s.clients.count, run: s.defaultClient.run, origin: s.defaultClient.origin, name: cmp.Or(s.defaultClient.name, text.Name(product))}
 	if p.run.Source == run.Session {
 		p.run, p.origin = run.OfHTTPClient(s.source.Session, x.number, fmt.Sprintf("%s #%d", x.request.Address, p.number)), x.at.time
 	}
 	return p
 }
 
-// noteBusy remembers that the current peer has a call open.
-func (s *session) noteBusy(at moment) {
-	if s.busy || s.peer == s.own {
+// markBusy remembers that the current peer has a call open.
+func (s *session) markBusy(at moment) {
+	if s.client.busy || s.client == s.defaultClient {
 		return
 	}
-	if s.busy, s.peers.busy = true, append(s.peers.busy, s.peer); len(s.peers.busy) <= maxBusyPeers {
+	if s.client.busy, s.clients.busy = true, append(s.clients.busy, s.client); len(s.clients.busy) <= maxBusyPeers {
 		return
 	}
-	current := s.peer
-	for s.peer = s.peers.busy[0]; s.calls.age.Len() > 0; {
-		s.finish(front(&s.calls.age), at, attr.Evicted)
+	current := s.client
+	for s.client = s.clients.busy[0]; s.client.calls.open.Len() > 0; {
+		s.finish(front(&s.client.calls.open), at, attr.Evicted)
 		s.meter.Evicted(telemetry.Calls, true)
 	}
-	s.busy, s.peers.busy = false, s.peers.busy[1:]
-	s.peer = current
+	s.client.busy, s.clients.busy = false, s.clients.busy[1:]
+	s.client = current
 }
 
-// eachPeer makes each peer that has calls open the current one, in turn.
-func (s *session) eachPeer(do func()) {
-	s.peers.busy = slices.DeleteFunc(s.peers.busy, func(p *peer) bool {
-		p.busy = p.calls.age.Len() > 0
+// eachBusyClient makes each peer that has calls open the current one, in turn.
+func (s *session) eachBusyClient(do func()) {
+	s.clients.busy = slices.DeleteFunc(s.clients.busy, func(p *client) bool {
+		p.busy = p.calls.open.Len() > 0
 		return !p.busy
 	})
-	for _, s.peer = range s.peers.busy {
+	for _, s.client = range s.clients.busy {
 		do()
 	}
-	s.peer = s.own
+	s.client = s.defaultClient
 	do()
 }
 
-// repeats reports whether an event with this id has passed before.
-func (p *peer) repeats(eventID string) bool {
+// noteEvent reports whether an event with this id has passed before.
+func (p *client) noteEvent(eventID string) bool {
 	if eventID == "" {
 		return false
 	}
-	if p.events == nil {
-		p.events, _ = simplelru.NewLRU[string, struct{}](replayable, nil) // fails only for a size below 1
+	if p.recentEvents == nil {
+		p.recentEvents, _ = simplelru.NewLRU[string, struct{}](replayable, nil) // fails only for a size below 1
 	}
-	seen := p.events.Contains(eventID)
-	p.events.Add(strings.Clone(eventID), struct{}{})
+	seen := p.recentEvents.Contains(eventID)
+	p.recentEvents.Add(strings.Clone(eventID), struct{}{})
 	return seen
 }

@@ -47,8 +47,8 @@ type shared struct {
 	roots     *roots
 	heldBytes int
 	meter     *telemetry.Meter
-	// spill passes out on if it is long. No span of it may still be in hand.
-	spill func()
+	// flushIfFull passes out on if it is long. No span of it may still be in hand.
+	flushIfFull func()
 }
 
 func newProcessor(cfg *Config, logger *zap.Logger, next consumer.Traces) (*callProcessor, error) {
@@ -122,7 +122,7 @@ func (p *callProcessor) emit(ctx context.Context, work func()) error {
 			}
 		}
 	}
-	p.spill = func() {
+	p.flushIfFull = func() {
 		if p.out.Added() >= maxBatch {
 			send()
 		}
@@ -154,7 +154,7 @@ func (p *callProcessor) take(e *recording.Entry, now time.Time) {
 			p.meter.Evicted(telemetry.Sessions, true)
 			p.close(oldest, attr.Displaced)
 		}
-		s.reopened, s.described, s.openedAt = wasOpen, e.Session.StartLine != "", now
+		s.reopened, s.hasStartLine, s.openedAt = wasOpen, e.Session.StartLine != "", now
 		p.closed.Remove(e.Session.ID)
 		p.open.Add(s.source.Session, s)
 	}
@@ -170,7 +170,7 @@ func (p *callProcessor) close(s *session, ending string) {
 	s.close(ending)
 	p.open.Remove(s.source.Session)
 	p.closed.Add(s.source.Session, s.history)
-	p.spill()
+	p.flushIfFull()
 }
 
 func (p *callProcessor) expire(now time.Time) {
@@ -178,8 +178,8 @@ func (p *callProcessor) expire(now time.Time) {
 		for _, s := range p.open.Values() {
 			if silent := now.Sub(s.heardAt); silent >= timeout || s.exit != nil && silent >= gapWait {
 				p.close(s, attr.Expired)
-			} else if len(s.strays) > 0 && now.Sub(s.openedAt) >= gapWait {
-				s.tellOfStrays()
+			} else if len(s.earlyReplies) > 0 && now.Sub(s.openedAt) >= gapWait {
+				s.reportEarlyReplies()
 			}
 		}
 	}

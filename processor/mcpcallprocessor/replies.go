@@ -28,28 +28,28 @@ const (
 	minSecretID = 8
 )
 
-func (s *session) response(m *message) {
-	c := s.exchange.replied(m)
+func (s *session) takeReply(m *message) {
+	c := s.exchange.callAnsweredBy(m)
 	if c == nil && m.ID != "" {
-		c = s.calls.find(m.dir.Reverse(), m.ID, m.at.seq)
-	} else if only := s.calls.onlyWorking(); c == nil && only != nil && only.spoiled && only.dir != m.dir && m.Error.Exists() {
+		c = s.client.calls.find(m.dir.Reverse(), m.ID, m.at.seq)
+	} else if only := s.client.calls.onlyWorking(); c == nil && only != nil && only.corrupt && only.dir != m.dir && m.Error.Exists() {
 		c = only // a parse error cannot name the request that caused it
 	}
 	if c == nil {
-		s.orphan(m)
+		s.takeOrphan(m)
 		return
 	}
 	s.answer(c, m)
 }
 
-func (s *session) answer(c *call, m *message) {
+func (s *session) answer(c *callState, m *message) {
 	lines := finding.Lines{First: c.at.line, Last: m.at.line}
-	s.calls.forget(c)
+	s.client.calls.forget(c)
 	var span ptrace.Span
 	if c.isOpen() {
 		if c.method == mcp.Initialize && m.Result.Exists() {
-			s.version = text.Name(m.Result.Get("protocolVersion").Str)
-			c.version = s.version
+			s.client.negotiatedVersion = text.Name(m.Result.Get("protocolVersion").Str)
+			c.version = s.client.negotiatedVersion
 		}
 		outcome := outcomeOf(c, m)
 		if span = s.finish(c, m.at, outcome); outcome == attr.Error {
@@ -64,7 +64,7 @@ func (s *session) answer(c *call, m *message) {
 
 	putResponse(span, m)
 	if x := s.exchange; x != nil && x.request.Method == http.MethodGet {
-		spans.PutTrue(span.Attributes(), attr.ReplyAstray, !x.resumes() && !x.isStream)
+		spans.PutTrue(span.Attributes(), attr.ReplyAstray, !x.resumes() && !x.isSSESession)
 	}
 	if f := s.flawFinding(m, c); f != nil {
 		f.Attach(span)
@@ -81,7 +81,7 @@ func (s *session) answer(c *call, m *message) {
 	}
 }
 
-func outcomeOf(c *call, m *message) string {
+func outcomeOf(c *callState, m *message) string {
 	switch {
 	case m.Error.Exists(), c.method == mcp.CallTool && mcp.IsToolError(m.Result):
 		return attr.Error
@@ -102,7 +102,7 @@ func putResponse(span ptrace.Span, m *message) {
 	}
 }
 
-func (s *session) reportError(c *call, m *message, span ptrace.Span, lines finding.Lines) {
+func (s *session) reportError(c *callState, m *message, span ptrace.Span, lines finding.Lines) {
 	failed := finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}
 	if !m.Error.Exists() {
 		finding.SetToolError(span)
@@ -120,8 +120,8 @@ func (s *session) reportError(c *call, m *message, span ptrace.Span, lines findi
 	}
 }
 
-func (s *session) lateResult(c *call, m *message, lines finding.Lines) ptrace.Span {
-	span := s.newsSpan(c, attr.KindLate, "late result: ", m.at, m.at)
+func (s *session) lateResult(c *callState, m *message, lines finding.Lines) ptrace.Span {
+	span := s.childSpan(c, attr.KindLate, "late result: ", m.at, m.at)
 	span.Attributes().PutStr(attr.Outcome, outcomeOf(c, m))
 	// An error after a cancellation is how some SDKs acknowledge it.
 	if c.method != mcp.Listen && c.method != mcp.Discover && outcomeOf(c, m) != attr.Error {
@@ -133,8 +133,8 @@ func (s *session) lateResult(c *call, m *message, lines finding.Lines) ptrace.Sp
 	return span
 }
 
-func (s *session) orphan(m *message) {
-	span := s.note(attr.KindOrphan, m.at)
+func (s *session) takeOrphan(m *message) {
+	span := s.internalSpan(attr.KindOrphan, m.at)
 	span.Attributes().PutStr(attr.Direction, string(m.dir))
 	putResponse(span, m)
 	sender := m.dir.Sender()
@@ -151,31 +151,31 @@ func (s *session) orphan(m *message) {
 		f = s.tally.Say(ruleOrphan, sender, "", m.at.lines(), "", func() string {
 			return fmt.Sprintf("the %s answered id %s, which no open request has", sender, cmp.Or(text.Clip(string(m.ID), 64), "null"))
 		})
-	case s.seen.Missing() > 0 && len(s.strays) < maxStrays && m.size <= maxStraySize:
-		s.strays = append(s.strays, m)
+	case s.seen.Missing() > 0 && len(s.earlyReplies) < maxStrays && m.size <= maxStraySize:
+		s.earlyReplies = append(s.earlyReplies, m)
 	}
 	if f != nil {
-		s.attachToNote(span, m.at, f)
+		s.attachToInternal(span, m.at, f)
 	}
 }
 
-// claimStray pairs a request with a reply that overtook it on the way here.
-func (s *session) claimStray(c *call) {
-	i := slices.IndexFunc(s.strays, func(m *message) bool { return m.ID == c.id && m.dir != c.dir && m.at.seq > c.at.seq })
+// claimEarlyReply pairs a request with a reply that overtook it on the way here.
+func (s *session) claimEarlyReply(c *callState) {
+	i := slices.IndexFunc(s.earlyReplies, func(m *message) bool { return m.ID == c.id && m.dir != c.dir && m.at.seq > c.at.seq })
 	if i >= 0 {
-		m := s.strays[i]
-		s.strays = slices.Delete(s.strays, i, i+1)
+		m := s.earlyReplies[i]
+		s.earlyReplies = slices.Delete(s.earlyReplies, i, i+1)
 		s.answer(c, m)
 	}
 }
 
-// tellOfStrays gives up on the requests that went to an earlier collector. The reply is all that a backend may see of such a call.
-func (s *session) tellOfStrays() {
+// reportEarlyReplies gives up on the requests that went to an earlier collector. The reply is all that a backend may see of such a call.
+func (s *session) reportEarlyReplies() {
 	if !s.joinedLate() {
 		return
 	}
-	for _, m := range s.strays {
-		span := s.note(attr.KindOrphan, m.at)
+	for _, m := range s.earlyReplies {
+		span := s.internalSpan(attr.KindOrphan, m.at)
 		span.Attributes().PutStr(attr.RequestID, text.Name(m.ID.Text()))
 		span.Attributes().PutStr(attr.Direction, string(m.dir))
 		if m.Error.Exists() {
@@ -183,9 +183,9 @@ func (s *session) tellOfStrays() {
 		} else if mcp.IsToolError(m.Result) {
 			finding.SetToolError(span)
 		}
-		s.attachToNote(span, m.at, s.tally.Say(finding.Partial, m.dir.Sender(), "", m.at.lines(), "", func() string {
+		s.attachToInternal(span, m.at, s.tally.Say(finding.Partial, m.dir.Sender(), "", m.at.lines(), "", func() string {
 			return fmt.Sprintf("the %s answered a request that was sent before the analysis began", m.dir.Sender())
 		}))
 	}
-	s.strays = nil
+	s.earlyReplies = nil
 }

@@ -20,11 +20,11 @@ import (
 )
 
 // newCall reads a request or notification. It copies what it keeps, but for the payload.
-func (s *session) newCall(m *message) *call {
-	c := &call{
-		at: m.at, dir: m.dir, id: m.ID, method: text.Name(m.Method), version: s.version,
-		batch: m.line.Batch, size: m.size, exchange: s.exchange, heard: m.at.time,
-		spanID: s.spanID(m.at, attr.KindCall), spoiled: m.spoiled(), backfilled: m.at.seq < s.latest.seq,
+func (s *session) newCall(m *message) *callState {
+	c := &callState{
+		at: m.at, dir: m.dir, id: m.ID, method: text.Name(m.Method), version: s.client.negotiatedVersion,
+		batch: m.line.Batch, size: m.size, exchange: s.exchange, lastHeard: m.at.time,
+		spanID: s.spanID(m.at, attr.KindCall), corrupt: m.corrupt(), backfilled: m.at.seq < s.latest.seq,
 	}
 	if version := m.Version.String(); version != "2.0" {
 		c.jsonrpcVersion = text.Name(version)
@@ -50,17 +50,17 @@ func (s *session) newCall(m *message) *call {
 		}
 	}
 	if meta.Exists() {
-		c.token = jsonrpc.IDOf(meta.Get("progressToken"))
+		c.progressToken = jsonrpc.IDOf(meta.Get("progressToken"))
 		if version := meta.Get(mcp.MetaProtocolVersion).Str; version != "" {
 			if c.version = text.Name(version); c.method != mcp.Discover && c.dir == frame.ToServer {
-				s.claimed = c.version
+				s.client.claimedVersion = c.version
 			}
 		}
 		c.wantsLogs = meta.Get(mcp.MetaLogLevel).Exists()
 		s.meetClient(meta.Get(mcp.MetaClientInfo))
 	}
 	if c.version == "" && c.dir == frame.ToClient {
-		c.version = s.claimed
+		c.version = s.client.claimedVersion
 	}
 	if m.whole() {
 		c.request, c.arguments = m.Raw, arguments.Raw
@@ -71,18 +71,18 @@ func (s *session) newCall(m *message) *call {
 }
 
 func (s *session) meetClient(info gjson.Result) {
-	if name := info.Get("name").Str; name != "" && name != s.client {
-		s.client = text.Name(name)
+	if name := info.Get("name").Str; name != "" && name != s.client.name {
+		s.client.name = text.Name(name)
 	}
 }
 
-func (s *session) request(m *message) {
+func (s *session) takeRequest(m *message) {
 	if m.Method == mcp.Initialize {
 		s.endProbes(m.at)
-		s.claimed = ""
+		s.client.claimedVersion = ""
 	}
 	c := s.newCall(m)
-	if s.calls.age.Len() >= s.config.MaxOpenCalls {
+	if s.client.calls.open.Len() >= s.config.MaxOpenCalls {
 		s.evictOldest(m.at)
 	}
 	if s.heldBytes+len(c.request) > s.config.MaxHeldBytes {
@@ -92,28 +92,28 @@ func (s *session) request(m *message) {
 		c.request, c.arguments = strings.Clone(c.request), strings.Clone(c.arguments)
 	}
 	s.heldBytes += len(c.request)
-	s.carry(c)
-	s.calls.add(c)
+	s.addToExchange(c)
+	s.client.calls.add(c)
 	s.pin(c.place, c.at.time, 1)
 	if c.backfilled {
-		s.claimStray(c)
+		s.claimEarlyReply(c)
 	}
 }
 
 // endProbes closes a server/discover that was met with silence. That is how a client learns to use initialize.
 func (s *session) endProbes(at moment) {
-	if c := front(&s.calls.age); c != nil && c.method == mcp.Discover && c.at.seq < at.seq {
+	if c := front(&s.client.calls.open); c != nil && c.method == mcp.Discover && c.at.seq < at.seq {
 		span := s.finish(c, at, attr.Cancelled)
 		s.withdrawHung(c, span, at, "was not answered, and the client fell back to initialize")
 		c.cancelledAt = at.time
-		s.calls.rememberCancelled(c)
+		s.client.calls.rememberCancelled(c)
 	}
 }
 
 func (s *session) evictOldest(at moment) {
-	c := front(&s.calls.age)
+	c := front(&s.client.calls.open)
 	span := s.finish(c, at, attr.Evicted)
-	s.calls.forget(c)
+	s.client.calls.forget(c)
 	s.evicted++
 	s.meter.Evicted(telemetry.Calls, true)
 	s.tally.Say(finding.Evicted, "", "", c.at.lines(), "", func() string {
@@ -121,10 +121,10 @@ func (s *session) evictOldest(at moment) {
 	}).Attach(span)
 }
 
-func (s *session) notification(m *message) {
+func (s *session) takeNotification(m *message) {
 	n := s.newCall(m)
 	kind := attr.KindNotification
-	var about *call
+	var about *callState
 	switch n.method {
 	case mcp.Progress:
 		kind, about = attr.KindProgress, s.progress(m)
@@ -132,7 +132,7 @@ func (s *session) notification(m *message) {
 		about = s.cancel(m)
 	}
 	if about != nil {
-		n.place = about.within()
+		n.place = about.childPlacement()
 		if n.version == "" {
 			n.version = about.version
 		}
@@ -149,7 +149,7 @@ func (s *session) notification(m *message) {
 }
 
 // cause finds the request that asked for a server's notification.
-func (s *session) cause(m *message) *call {
+func (s *session) cause(m *message) *callState {
 	if x := s.exchange; x != nil {
 		if len(x.calls) == 1 {
 			return x.calls[0]
@@ -157,31 +157,31 @@ func (s *session) cause(m *message) *call {
 		return nil
 	}
 	if m.Method != mcp.Log {
-		return s.calls.find(frame.ToServer, jsonrpc.IDOf(m.Params.Get("_meta."+mcp.MetaSubscriptionID)), m.at.seq)
+		return s.client.calls.find(frame.ToServer, jsonrpc.IDOf(m.Params.Get("_meta."+mcp.MetaSubscriptionID)), m.at.seq)
 	}
 	// On stdio, any request with a level may be the source, and what was cancelled may still be at work.
-	for e := s.calls.age.Front(); e != nil && s.claimed != ""; e = e.Next() {
-		if c := e.Value.(*call); c.wantsLogs {
+	for e := s.client.calls.open.Front(); e != nil && s.client.claimedVersion != ""; e = e.Next() {
+		if c := e.Value.(*callState); c.wantsLogs {
 			return c
 		}
 	}
-	if i := slices.IndexFunc(s.calls.cancelled, func(c *call) bool { return c.wantsLogs }); i >= 0 {
-		return s.calls.cancelled[i]
+	if i := slices.IndexFunc(s.client.calls.cancelled, func(c *callState) bool { return c.wantsLogs }); i >= 0 {
+		return s.client.calls.cancelled[i]
 	}
 	return nil
 }
 
-func (s *session) progress(m *message) *call {
+func (s *session) progress(m *message) *callState {
 	token := jsonrpc.IDOf(m.Params.Get("progressToken"))
-	c := s.calls.byToken[key{m.dir.Reverse(), string(token)}]
-	if own := s.exchange.onlyCall(); own != nil && own.token == token && m.dir == frame.ToClient {
+	c := s.client.calls.byToken[callKey{m.dir.Reverse(), string(token)}]
+	if own := s.exchange.onlyCall(); own != nil && own.progressToken == token && m.dir == frame.ToClient {
 		c = own // clients without a session may well use the same token
 	}
 	if c == nil {
 		return nil
 	}
-	c.progress++
-	s.calls.heard(c, m.at.time)
+	c.progressCount++
+	s.client.calls.markHeard(c, m.at.time)
 	c.addEvent(event{
 		name: attr.ProgressEvent, time: m.at.time, text: text.Clip(m.Params.Get("message").Str, text.ExcerptSource),
 		value: m.Params.Get("progress").Float(), total: m.Params.Get("total").Float(),
@@ -189,15 +189,15 @@ func (s *session) progress(m *message) *call {
 	return c
 }
 
-func (s *session) cancel(m *message) *call {
+func (s *session) cancel(m *message) *callState {
 	id := jsonrpc.IDOf(m.Params.Get("requestId"))
 	if id == "" {
 		return nil
 	}
-	c := s.calls.find(m.dir, id, m.at.seq)
+	c := s.client.calls.find(m.dir, id, m.at.seq)
 	if c == nil && m.dir == frame.ToClient {
 		// A server ends a subscription by naming the client's id.
-		if c = s.calls.find(frame.ToServer, id, m.at.seq); c != nil && c.method != mcp.Listen {
+		if c = s.client.calls.find(frame.ToServer, id, m.at.seq); c != nil && c.method != mcp.Listen {
 			return nil
 		}
 	}
@@ -210,9 +210,9 @@ func (s *session) cancel(m *message) *call {
 	return c
 }
 
-func (s *session) cancelCall(c *call, at moment, description string) {
+func (s *session) cancelCall(c *callState, at moment, description string) {
 	c.cancelledAt = at.time
-	s.calls.rememberCancelled(c)
+	s.client.calls.rememberCancelled(c)
 	if c.method == mcp.Listen {
 		s.finish(c, at, attr.OK)
 		return
@@ -224,7 +224,7 @@ func (s *session) cancelCall(c *call, at moment, description string) {
 }
 
 // verdict is the one finding about a call's wait. Each replaces the one before.
-func (s *session) verdict(rule finding.Rule, c *call, at moment, predicate string) *finding.Finding {
+func (s *session) verdict(rule finding.Rule, c *callState, at moment, predicate string) *finding.Finding {
 	lines := c.at.lines()
 	if rule == ruleSlow {
 		lines.Last = at.line
@@ -232,4 +232,4 @@ func (s *session) verdict(rule finding.Rule, c *call, at moment, predicate strin
 	return rule.Once(c.spanID.String(), c.tool(), lines, c.subjectWithID()+" "+predicate)
 }
 
-func elapsed(c *call, at moment) string { return text.Duration(max(0, at.time.Sub(c.at.time))) }
+func elapsed(c *callState, at moment) string { return text.Duration(max(0, at.time.Sub(c.at.time))) }

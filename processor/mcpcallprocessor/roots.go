@@ -29,8 +29,8 @@ type root struct {
 	idleSince  time.Time // by the wall clock
 }
 
-// share is one session's hold on a root.
-type share struct {
+// rootRef is one session's hold on a root.
+type rootRef struct {
 	*root
 	openCalls int
 	until     time.Time // by recorded time
@@ -55,7 +55,7 @@ func (s *session) pin(p placement, at time.Time, openCalls int) {
 	if p.fromCaller {
 		return
 	}
-	sh := s.traces[p.trace]
+	sh := s.rootRefs[p.trace]
 	if sh == nil {
 		r := s.roots.waiting[p.trace]
 		if r == nil {
@@ -64,8 +64,8 @@ func (s *session) pin(p placement, at time.Time, openCalls int) {
 		}
 		r.sessions++
 		r.servers[s.source.Service] = true
-		sh = &share{root: r}
-		s.traces[p.trace] = sh
+		sh = &rootRef{root: r}
+		s.rootRefs[p.trace] = sh
 	}
 	if at.Before(sh.start) {
 		sh.start = at
@@ -74,7 +74,7 @@ func (s *session) pin(p placement, at time.Time, openCalls int) {
 		sh.end = at
 	}
 	if !sh.introduced {
-		sh.client, sh.introduced = s.client, s.client != s.header.Client.Name
+		sh.client, sh.introduced = s.client.name, s.client.name != s.header.Client.Name
 	}
 	sh.openCalls += openCalls
 	if sh.until = p.hourEnds; p.hourEnds.IsZero() {
@@ -89,9 +89,9 @@ func (s *session) releaseTraces(all bool) {
 		return
 	}
 	s.nextRelease = now.Add(time.Minute)
-	for id, sh := range s.traces {
+	for id, sh := range s.rootRefs {
 		if all || sh.openCalls == 0 && now.After(sh.until) {
-			delete(s.traces, id)
+			delete(s.rootRefs, id)
 			sh.sessions--
 			sh.idleSince = time.Now()
 		}

@@ -22,8 +22,8 @@ import (
 const (
 	// lastStderrLines is how much of a server's last words explains its exit.
 	lastStderrLines = 20
-	// doubtTime is how long a spoiled reply waits for a sound one.
-	doubtTime = time.Second
+	// suspectWait is how long a spoiled reply waits for a sound one.
+	suspectWait = time.Second
 )
 
 // history outlives a session, so that what is sent again is still skipped.
@@ -58,9 +58,9 @@ type session struct {
 	source  spans.Source
 	header  *frame.Header
 	heardAt time.Time // by the wall clock
-	// described says that its frames came with its start line, and openedAt when the first did.
-	described bool
-	openedAt  time.Time
+	// hasStartLine says that its frames came with its start line, and openedAt when the first did.
+	hasStartLine bool
+	openedAt     time.Time
 
 	// reopened says that frames came after the session was closed, so its earlier calls are forgotten.
 	reopened bool
@@ -69,42 +69,42 @@ type session struct {
 	afterGap moment
 	exit     *frame.Exit
 
-	// The embedded peer is the one whose frame is being read. Between frames it is own.
-	*peer
-	own   *peer
-	peers peers
+	// client is the one whose frame is being read. Between frames it is own.
+	client        *client
+	defaultClient *client
+	clients       clientTable
 	// exchange is the one whose frame is being read.
-	exchange  *exchange
-	exchanges map[int64]*exchange
-	nextCheck time.Time
+	exchange      *exchange
+	exchanges     map[int64]*exchange
+	nextHungCheck time.Time
 
-	strays   []*message
-	doubtful *message
-	joiners  map[frame.Direction]*jsonrpc.Joiner
-	stderr   []string
-	key      secret.KeyBlock
-	tally    finding.Tally
-	evicted  int64
+	earlyReplies []*message
+	suspectReply *message
+	joiners      map[frame.Direction]*jsonrpc.Joiner
+	stderr       []string
+	keyBlock     secret.KeyBlock
+	tally        finding.Tally
+	evicted      int64
 
-	traces      map[pcommon.TraceID]*share
+	rootRefs    map[pcommon.TraceID]*rootRef
 	nextRelease time.Time
 }
 
 func newSession(sh *shared, from *recording.Session, past *history) *session {
 	header := from.Start.Header
 	s := &session{
-		shared:    sh,
-		history:   past,
-		source:    spans.Source{Service: text.Name(header.Label), Session: strings.Clone(from.ID), File: text.Clip(from.File, 4096)},
-		header:    header,
-		own:       &peer{run: run.OfSession(from.ID, header), client: text.Name(header.Client.Name), origin: header.Client.Started},
-		exchanges: map[int64]*exchange{},
-		latest:    moment{time: from.Start.Time},
-		joiners:   map[frame.Direction]*jsonrpc.Joiner{frame.ToServer: {}, frame.ToClient: {}},
-		traces:    map[pcommon.TraceID]*share{},
+		shared:        sh,
+		history:       past,
+		source:        spans.Source{Service: text.Name(header.Label), Session: strings.Clone(from.ID), File: text.Clip(from.File, 4096)},
+		header:        header,
+		defaultClient: &client{run: run.OfSession(from.ID, header), name: text.Name(header.Client.Name), origin: header.Client.Started},
+		exchanges:     map[int64]*exchange{},
+		latest:        moment{time: from.Start.Time},
+		joiners:       map[frame.Direction]*jsonrpc.Joiner{frame.ToServer: {}, frame.ToClient: {}},
+		rootRefs:      map[pcommon.TraceID]*rootRef{},
 	}
-	if s.peer, s.tally.Scope = s.own, s.source.Session; s.origin.IsZero() && header.Target != "" {
-		s.origin = from.Start.Time
+	if s.client, s.tally.Scope = s.defaultClient, s.source.Session; s.client.origin.IsZero() && header.Target != "" {
+		s.client.origin = from.Start.Time
 	}
 	return s
 }
@@ -113,7 +113,7 @@ func newSession(sh *shared, from *recording.Session, past *history) *session {
 func (s *session) partial() bool { return s.reopened || s.seen.Missing() > 0 }
 
 // joinedLate reports whether the session has a start that did not come here.
-func (s *session) joinedLate() bool { return s.described && !s.seen.Covers(1, 1) }
+func (s *session) joinedLate() bool { return s.hasStartLine && !s.seen.Covers(1, 1) }
 
 func (s *session) take(e *recording.Entry) {
 	if e.Abandoned || s.has(e) {
@@ -136,45 +136,45 @@ func (s *session) take(e *recording.Entry) {
 	}
 
 	// This comes first, so that the verdict does not depend on when the last tick fell.
-	if s.doubtful != nil && at.time.Sub(s.doubtful.at.time) >= doubtTime {
-		s.settleDoubt(nil)
+	if s.suspectReply != nil && at.time.Sub(s.suspectReply.at.time) >= suspectWait {
+		s.settleSuspectReply(nil)
 	}
 	// With many clients, looking at each for every frame would cost too much.
-	if len(s.peers.busy) < 16 || !at.time.Before(s.nextCheck) {
-		s.eachPeer(func() { s.reportHung(at) })
-		s.nextCheck = at.time.Add(100 * time.Millisecond)
+	if len(s.clients.busy) < 16 || !at.time.Before(s.nextHungCheck) {
+		s.eachBusyClient(func() { s.reportHung(at) })
+		s.nextHungCheck = at.time.Add(100 * time.Millisecond)
 	}
 
 	switch kind := f.Kind; {
 	case f.Exchange != 0:
-		s.httpFrame(e, at)
+		s.takeHTTPFrame(e, at)
 	case kind == frame.Message:
-		s.message(f, at)
+		s.takeStdioLine(f, at)
 	case kind == frame.Stderr:
 		s.stderrLine(f, at)
 	case kind == frame.Start:
-		s.note(attr.KindStart, at).Attributes().PutStr(attr.Line, cmp.Or(s.header.Target, strings.Join(s.header.Command, " ")))
+		s.internalSpan(attr.KindStart, at).Attributes().PutStr(attr.Line, cmp.Or(s.header.Target, strings.Join(s.header.Command, " ")))
 	case kind == frame.End:
 		s.exit = f.Exit
 	default:
-		s.note(attr.KindTick, at)
+		s.internalSpan(attr.KindTick, at)
 	}
 	s.releaseTraces(false)
 }
 
 func (s *session) stderrLine(f *frame.Frame, at moment) {
 	line := text.Clip(f.Body, text.ExcerptSource)
-	if s.key.Holds(line) { // no later stage could tell
+	if s.keyBlock.Holds(line) { // no later stage could tell
 		line = secret.Mask
 	}
-	span := s.note(attr.KindStderr, at)
+	span := s.internalSpan(attr.KindStderr, at)
 	span.Attributes().PutStr(attr.Line, line)
 	if strings.TrimSpace(line) == "" {
 		return
 	}
 	s.stderr = append(s.stderr[max(0, len(s.stderr)+1-lastStderrLines):], line)
 	// With several calls open, nothing says which one the line is about.
-	if c := s.calls.onlyWorking(); c != nil {
+	if c := s.client.calls.onlyWorking(); c != nil {
 		c.addEvent(event{name: attr.StderrEvent, time: at.time, text: line})
 	}
 }
@@ -182,5 +182,5 @@ func (s *session) stderrLine(f *frame.Frame, at moment) {
 func (s *session) unreadableLine(e *recording.Entry) {
 	s.unreadable.Add(e.Number)
 	at := moment{seq: e.Number, line: e.Number, time: s.latest.time}
-	s.attachToNote(s.note(attr.KindUnreadable, at), at, s.tally.Unreadable(s.unreadable.Len(), at.lines(), e.Unreadable))
+	s.attachToInternal(s.internalSpan(attr.KindUnreadable, at), at, s.tally.Unreadable(s.unreadable.Len(), at.lines(), e.Unreadable))
 }

@@ -26,13 +26,13 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	span.SetKind(ptrace.SpanKindInternal)
 	span.SetTraceID(p.trace)
 	span.SetParentSpanID(p.parent)
-	span.TraceState().FromRaw(p.state)
+	span.TraceState().FromRaw(p.traceState)
 	spans.SetTimes(span, from.time, to.time)
 	m := span.Attributes()
 	m.EnsureCapacity(28)
 	m.PutStr(attr.Kind, kind)
 	p.run.Put(m)
-	spans.PutStr(m, attr.Client, s.client)
+	spans.PutStr(m, attr.Client, s.client.name)
 	m.PutInt(attr.FirstLine, from.line)
 	m.PutInt(attr.LastLine, to.line)
 	if kind != attr.KindEnd && kind != attr.KindTick && kind != attr.KindUnreadable {
@@ -47,10 +47,10 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	} else if excerpt != nil {
 		spans.PutStrings(m, attr.Excerpt, append([]string{""}, excerpt.Warnings...))
 	}
-	if s.number != 0 {
-		m.PutInt(attr.Peer, s.number)
+	if s.client.number != 0 {
+		m.PutInt(attr.Peer, s.client.number)
 	}
-	spans.PutTrue(m, attr.OnStream, s.onStream)
+	spans.PutTrue(m, attr.OnStream, s.client.usesSSE)
 	spans.PutTrue(m, attr.EventReused, s.exchange != nil && s.exchange.eventReused)
 	spans.PutTrue(m, attr.CallerTrace, p.fromCaller)
 	spans.PutTrue(m, attr.Partial, s.partial())
@@ -73,23 +73,23 @@ var noteNames = map[string]string{
 	attr.KindExchange:   "stream",
 }
 
-// note is an internal span for what belongs to no call.
-func (s *session) note(kind string, at moment) ptrace.Span {
+// internalSpan is an internal span for what belongs to no call.
+func (s *session) internalSpan(kind string, at moment) ptrace.Span {
 	span := s.newSpan(kind, s.placeInRun(noHostIDs, at.time), at, at)
 	span.SetName(noteNames[kind])
 	span.SetSpanID(s.spanID(at, kind))
 	return span
 }
 
-// attachToNote gives a note a finding. A backend will then see the note, so its trace needs a root.
-func (s *session) attachToNote(span ptrace.Span, at moment, f *finding.Finding) {
+// attachToInternal gives a note a finding. A backend will then see the note, so its trace needs a root.
+func (s *session) attachToInternal(span ptrace.Span, at moment, f *finding.Finding) {
 	f.Attach(span)
 	s.pin(s.placeInRun(noHostIDs, at.time), at.time, 0)
 }
 
-// newsSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
-func (s *session) newsSpan(c *call, kind, prefix string, from, to moment) ptrace.Span {
-	span := s.newSpan(kind, c.within(), from, to)
+// childSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
+func (s *session) childSpan(c *callState, kind, prefix string, from, to moment) ptrace.Span {
+	span := s.newSpan(kind, c.childPlacement(), from, to)
 	span.SetName(prefix + c.name())
 	span.SetSpanID(s.spanID(c.at, kind))
 	m := span.Attributes()
@@ -100,8 +100,8 @@ func (s *session) newsSpan(c *call, kind, prefix string, from, to moment) ptrace
 }
 
 // finish closes a call and returns its span.
-func (s *session) finish(c *call, at moment, outcome string) ptrace.Span {
-	s.calls.close(c, at.time)
+func (s *session) finish(c *callState, at moment, outcome string) ptrace.Span {
+	s.client.calls.close(c, at.time)
 	span := s.callSpan(c, attr.KindCall, at)
 	s.pin(c.place, at.time, -1)
 	span.Attributes().PutStr(attr.Outcome, outcome)
@@ -111,7 +111,7 @@ func (s *session) finish(c *call, at moment, outcome string) ptrace.Span {
 }
 
 // callSpan follows the MCP conventions. The observer times the peer as a sender does, hence the client kind.
-func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
+func (s *session) callSpan(c *callState, kind string, end moment) ptrace.Span {
 	span := s.newSpan(kind, c.place, c.at, end)
 	span.SetName(c.name())
 	span.SetSpanID(c.spanID)
@@ -155,13 +155,13 @@ func (s *session) callSpan(c *call, kind string, end moment) ptrace.Span {
 	if !c.askedUserAt.IsZero() {
 		m.PutInt(attr.QuestionOpenSince, c.askedUserAt.UnixNano())
 	}
-	if c.progress > 0 {
-		m.PutInt(attr.ProgressCount, c.progress)
+	if c.progressCount > 0 {
+		m.PutInt(attr.ProgressCount, c.progressCount)
 	}
 	for _, e := range c.events {
 		putEvent(span, e)
 	}
-	if ambient := c.ambientContext(); ambient.IsValid() && pcommon.SpanID(ambient.SpanID()) != c.place.parent {
+	if ambient := c.httpContext(); ambient.IsValid() && pcommon.SpanID(ambient.SpanID()) != c.place.parent {
 		link := span.Links().AppendEmpty()
 		link.SetTraceID(pcommon.TraceID(ambient.TraceID()))
 		link.SetSpanID(pcommon.SpanID(ambient.SpanID()))
