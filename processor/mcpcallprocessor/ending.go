@@ -87,7 +87,7 @@ func (s *session) failByExit(c *callState, span ptrace.Span) {
 	spans.Fail(span, attr.ServerExit, story)
 	finding.FailedCall{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
 	if c.hung {
-		s.verdict(ruleHung, c, s.latest, "had no answer for "+elapsed(c, s.latest)+", and then the server exited").Attach(span)
+		s.verdict(ruleHung, c, s.latest, "had no answer for "+c.elapsed(s.latest)+", and then the server exited").Attach(span)
 	}
 }
 
@@ -108,7 +108,7 @@ func (s *session) unansweredStory(c *callState) string {
 	default:
 		story += "the session ended"
 	}
-	return story + " " + elapsed(c, s.latest) + " after the request"
+	return story + " " + c.elapsed(s.latest) + " after the request"
 }
 
 // askedToStop counts a server that died of a polite signal too: hosts send those to it directly.

@@ -29,7 +29,7 @@ func (s *session) closeExchange(x *exchange, end *frame.HTTP, at moment) {
 	}
 	if x.isSSESession || x.request.Method == http.MethodDelete && x.status()/100 == 2 && x.request.MCPSession != "" {
 		for c := front(&s.client.calls.open); c != nil; c = front(&s.client.calls.open) {
-			s.giveUpOn(c, at, "was never answered; the MCP session ended "+elapsed(c, at)+" after the request")
+			s.giveUpOn(c, at, "was never answered; the MCP session ended "+c.elapsed(at)+" after the request")
 			s.client.calls.forget(c)
 		}
 	}
@@ -126,7 +126,7 @@ func (s *session) refuse(c *callState, x *exchange, at moment) {
 			s.client.refusedInitialize = &f
 		}
 	}
-	s.withdrawHung(c, span, at, "was refused after "+elapsed(c, at))
+	s.withdrawHung(c, span, at, "was refused after "+c.elapsed(at))
 }
 
 // isRebuff reports whether a client might go on to try HTTP+SSE.

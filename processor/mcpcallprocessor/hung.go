@@ -19,7 +19,7 @@ func (s *session) reportHung(now moment) {
 		}
 		c.hung = true
 		span := s.childSpan(c, attr.KindHung, "hung: ", c.at, now)
-		f := s.verdict(ruleHung, c, now, "has had no answer from the "+c.dir.Reverse().Sender()+" for "+elapsed(c, now))
+		f := s.verdict(ruleHung, c, now, "has had no answer from the "+c.dir.Reverse().Sender()+" for "+c.elapsed(now))
 		spans.Fail(span, attr.KindHung, f.Message)
 		f.Attach(span)
 	}

@@ -57,7 +57,7 @@ func (s *session) answer(c *callState, m *message) {
 		} else if c.method == mcp.CallTool && m.whole() && m.Result.Exists() {
 			span.Attributes().PutStr(attr.ToolResult, m.Result.Raw)
 		}
-		s.withdrawHung(c, span, m.at, "was answered after "+elapsed(c, m.at))
+		s.withdrawHung(c, span, m.at, "was answered after "+c.elapsed(m.at))
 	} else {
 		span = s.lateResult(c, m, lines)
 	}

@@ -219,7 +219,7 @@ func (s *session) cancelCall(c *callState, at moment, description string) {
 	}
 	span := s.finish(c, at, attr.Cancelled)
 	if spans.Fail(span, attr.Cancelled, description); c.hung {
-		s.verdict(ruleHung, c, at, fmt.Sprintf("had no answer for %s, and %s", elapsed(c, at), description)).Attach(span)
+		s.verdict(ruleHung, c, at, fmt.Sprintf("had no answer for %s, and %s", c.elapsed(at), description)).Attach(span)
 	}
 }
 
@@ -231,5 +231,3 @@ func (s *session) verdict(rule finding.Rule, c *callState, at moment, predicate 
 	}
 	return rule.Once(c.spanID.String(), c.tool(), lines, c.subjectWithID()+" "+predicate)
 }
-
-func elapsed(c *callState, at moment) string { return text.Duration(max(0, at.time.Sub(c.at.time))) }
