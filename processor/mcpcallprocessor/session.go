@@ -22,8 +22,6 @@ import (
 const (
 	// lastStderrLines is how much of a server's last words explains its exit.
 	lastStderrLines = 20
-	// suspectWait is how long a spoiled reply waits for a sound one.
-	suspectWait = time.Second
 )
 
 // history outlives a session, so that what is sent again is still skipped.
