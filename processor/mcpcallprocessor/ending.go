@@ -53,7 +53,7 @@ func (s *session) close(ending string) {
 		say(finding.Evicted, s.latest.lines(), "the collector holds too many sessions, and gave this one up; raise max_sessions")
 	}
 	s.reportGaps(say)
-	s.releaseTraces(true)
+	s.releaseAllRoots()
 }
 
 // endOpenCall reports whether the call's span tells how the server exited.

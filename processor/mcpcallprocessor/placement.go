@@ -1,8 +1,27 @@
 package mcpcallprocessor
 
+// Placement gives a span its run, its trace and its parent. It is decided when the request arrives,
+// and never revised, because the span's children may be emitted first. The first of these that
+// applies decides the trace and the parent:
+//
+//  1. The message, or its HTTP request, has a traceparent: it joins that trace.
+//  2. The server sent it while working on one call: it is a child of that call.
+//  3. It is no request of the client's, and the client's latest request was in a caller's trace:
+//     it goes beside that request.
+//  4. It goes under the root of a trace of our own. There is one for each turn that the host names
+//     or, lacking turns, for each hour of the run.
+//
+// For example, from a host that sends no traceparent:
+//
+//	> tools/call write, of turn t1    under the root of the trace of t1 (4)
+//	< elicitation/create              under write (2)
+//	> tools/call read, of turn t2     under the root of the trace of t2 (4)
+//
+// The ids of our own traces are hashes of the run and the turn or hour. So the sessions of all
+// the servers of a run arrive at the same trace without knowing of each other.
+
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -16,110 +35,93 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// turnIdle is the silence, by recorded time, after which a turn's trace gets its root.
-const turnIdle = 10 * time.Minute
+// maxCandidates bounds the open calls that are looked at as the parent of a server's message.
+const maxCandidates = 16
 
+// noHostIDs stands for a frame without _meta.
 var noHostIDs run.HostIDs
 
-// placement is where a span sits. It is decided on arrival and never revised.
+// placement is where a span sits.
 type placement struct {
-	run        run.Key
+	run run.Key
+	// host holds the host's ids for the conversation, the turn and the tool call.
 	host       run.HostIDs
 	trace      pcommon.TraceID
 	parent     pcommon.SpanID
 	traceState string
 	// fromCaller says that the trace is the caller's, and so is its root.
 	fromCaller bool
-	// confidence is how sure it is that the span belongs to another call, where only timing says so.
-	confidence string
-	// during names that call.
-	during string
-	// inCall says that parent is a call of this session.
-	inCall bool
-	// callFrame is that call's first.
-	callFrame int64
-	// hourEnds is when an hourly trace takes no more calls.
+	// hourEnds is when an hourly trace takes no more calls. It is zero for any other.
 	hourEnds time.Time
+
+	// inCall says that parent is a call of this session, and callFrame is the frame of its request.
+	inCall    bool
+	callFrame int64
+	// during names the call that the server was working on when it sent this message,
+	// and confidence says how sure it is that the two belong together.
+	during, confidence string
 }
 
+// under is a place in the same run and trace, with another parent.
 func (p placement) under(parent pcommon.SpanID) placement {
-	p.parent, p.confidence, p.during, p.host.ToolCall = parent, "", "", ""
+	p.parent = parent
+	p.host.ToolCall = ""
 	p.inCall = false
+	p.during = ""
+	p.confidence = ""
 	return p
 }
+
+// beside is the place of a sibling.
+func (p placement) beside() placement { return p.under(p.parent) }
 
 // childPlacement is the place of what happens during a call.
 func (c *callState) childPlacement() placement {
 	p := c.place.under(c.spanID)
-	p.inCall, p.callFrame = true, c.at.seq
+	p.inCall = true
+	p.callFrame = c.at.seq
 	return p
 }
 
+// placeCall places a request or a notification. It applies the four rules from the last to the first.
 func (s *session) placeCall(c *callState, meta gjson.Result) placement {
 	var host run.HostIDs
 	if meta.Exists() {
 		host = run.ReadHostIDs(meta)
 	}
 	p := s.placeInRun(host, c.at.time)
-	clientCall := c.dir == frame.ToServer && c.id != ""
-	// Clients put no context on notifications, which would otherwise start a second trace for one run.
-	if !clientCall && s.client.latestPlace.fromCaller && host.Conversation == "" {
-		p = s.client.latestPlace.under(s.client.latestPlace.parent)
+
+	// Clients put no traceparent on notifications, which would otherwise start a second trace for one run.
+	isClientRequest := c.dir == frame.ToServer && c.id != ""
+	if !isClientRequest && s.client.latestPlace.fromCaller && host.Conversation == "" {
+		p = s.client.latestPlace.beside()
 	}
+
 	if c.dir == frame.ToClient && c.method != mcp.Ping {
 		p = s.placeDuringWork(c, p)
 	}
-	caller := traceContext(meta.Get("traceparent").Str, meta.Get("tracestate").Str)
-	if !caller.IsValid() {
-		caller = c.httpContext()
+
+	if caller := c.callerContext(meta); caller.IsValid() {
+		p.trace = pcommon.TraceID(caller.TraceID())
+		p.parent = pcommon.SpanID(caller.SpanID())
+		p.traceState = caller.TraceState().String()
+		p.fromCaller = true
+		p.inCall = false
+		p.confidence = ""
 	}
-	if caller.IsValid() {
-		p.trace, p.parent, p.traceState = pcommon.TraceID(caller.TraceID()), pcommon.SpanID(caller.SpanID()), caller.TraceState().String()
-		p.fromCaller, p.confidence, p.inCall = true, "", false
-	}
-	if clientCall {
+
+	if isClientRequest {
 		s.client.latestPlace = p
 	}
 	return p
 }
 
-// placeDuringWork ties what a server says to the call that it is working on. Only a call's own stream makes that certain.
-func (s *session) placeDuringWork(c *callState, otherwise placement) placement {
-	if own := c.exchange.onlyCall(); own != nil {
-		p := own.childPlacement()
-		p.confidence, p.during = attr.Certain, own.subject()
-		return p
-	}
-	const compared = 16
-	var during []*callState
-	for e := s.client.calls.working.Front(); e != nil && len(during) < compared; e = e.Next() {
-		if open := e.Value.(*callState); mcp.IsWork(open.method) || open.method == mcp.TaskResult {
-			during = append(during, open)
-		} else if s.client.calls.working.Len() > compared {
-			return otherwise
-		}
-	}
-	if len(during) == 1 {
-		p := during[0].childPlacement()
-		p.confidence, p.during = attr.Inferred, during[0].subject()
-		return p
-	}
-	if len(during) > 1 && c.id != "" {
-		// Which call asked is not known, but its run and trace are if they all share them.
-		first := during[0].place
-		if !slices.ContainsFunc(during, func(open *callState) bool { return open.place.trace != first.trace || open.place.run != first.run }) {
-			otherwise = first.under(first.parent)
-		}
-		otherwise.confidence = attr.Ambiguous
-	}
-	return otherwise
-}
-
+// placeInRun is the place under the root of one of our own traces.
 func (s *session) placeInRun(host run.HostIDs, at time.Time) placement {
-	p := placement{run: s.client.run.OfCall(host), host: host}
 	if s.client.origin.IsZero() {
 		s.client.origin = at
 	}
+	p := placement{run: s.client.run.OfCall(host), host: host}
 	if host.Turn != "" {
 		p.trace = p.run.TurnTrace(host.Turn)
 	} else {
@@ -129,15 +131,82 @@ func (s *session) placeInRun(host run.HostIDs, at time.Time) placement {
 	return p
 }
 
-// httpContext is the trace context of the HTTP request that a call came in.
+// placeDuringWork ties a server's message to the call that it is working on, or else returns fallback.
+// Only a call's own HTTP stream makes the tie certain. Elsewhere there is just the timing to go by.
+func (s *session) placeDuringWork(c *callState, fallback placement) placement {
+	if work := c.exchange.onlyCall(); work != nil {
+		return placeDuring(work, attr.Certain)
+	}
+
+	candidates := s.client.calls.parentCandidates()
+	if len(candidates) == 1 {
+		return placeDuring(candidates[0], attr.Inferred)
+	}
+	if len(candidates) == 0 || c.id == "" {
+		return fallback
+	}
+
+	// Which call caused this request is not known, but its run and trace are if all candidates share them.
+	p := fallback
+	if inOneTrace(candidates) {
+		p = candidates[0].place.beside()
+	}
+	p.confidence = attr.Ambiguous
+	return p
+}
+
+func placeDuring(work *callState, confidence string) placement {
+	p := work.childPlacement()
+	p.during = work.subject()
+	p.confidence = confidence
+	return p
+}
+
+// parentCandidates lists the oldest calls for which a server may send messages of its own.
+// It gives up, and returns none, where it would have to search a long list of other calls.
+func (t *callTable) parentCandidates() []*callState {
+	var candidates []*callState
+	for e := t.working.Front(); e != nil && len(candidates) < maxCandidates; e = e.Next() {
+		c := e.Value.(*callState)
+		switch {
+		case mcp.IsWork(c.method) || c.method == mcp.TaskResult:
+			candidates = append(candidates, c)
+		case t.working.Len() > maxCandidates:
+			return nil
+		}
+	}
+	return candidates
+}
+
+// inOneTrace reports whether all calls have the same run and trace.
+func inOneTrace(calls []*callState) bool {
+	first := &calls[0].place
+	for _, c := range calls[1:] {
+		if c.place.trace != first.trace || c.place.run != first.run {
+			return false
+		}
+	}
+	return true
+}
+
+// callerContext is the trace context that a message came with. Its own _meta overrides the HTTP headers.
+func (c *callState) callerContext(meta gjson.Result) trace.SpanContext {
+	if own := parseTraceContext(meta.Get("traceparent").Str, meta.Get("tracestate").Str); own.IsValid() {
+		return own
+	}
+	return c.httpContext()
+}
+
+// httpContext is the trace context in the headers of the HTTP request that carried a message.
 func (c *callState) httpContext() trace.SpanContext {
 	if c.exchange == nil || c.dir != frame.ToServer {
 		return trace.SpanContext{}
 	}
-	return traceContext(c.exchange.request.Headers.Get("Traceparent"), c.exchange.request.Headers.Get("Tracestate"))
+	headers := c.exchange.request.Headers
+	return parseTraceContext(headers.Get("Traceparent"), headers.Get("Tracestate"))
 }
 
-func traceContext(parent, state string) trace.SpanContext {
+func parseTraceContext(parent, state string) trace.SpanContext {
 	if parent == "" {
 		return trace.SpanContext{}
 	}

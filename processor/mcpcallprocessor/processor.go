@@ -145,7 +145,7 @@ func (p *callProcessor) take(e *recording.Entry, now time.Time) {
 		}
 		if s = newSession(&p.shared, e.Session, past); wasOpen && !e.IsFrame() {
 			s.take(e) // damage after the end reopens nothing
-			s.releaseTraces(true)
+			s.releaseAllRoots()
 			return
 		}
 		if p.open.Len() == p.config.MaxSessions {

@@ -94,7 +94,7 @@ func (s *session) takeRequest(m *message) {
 	s.heldBytes += len(c.request)
 	s.addToExchange(c)
 	s.client.calls.add(c)
-	s.pin(c.place, c.at.time, 1)
+	s.holdRoot(c)
 	if c.backfilled {
 		s.claimEarlyReply(c)
 	}

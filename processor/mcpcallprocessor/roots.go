@@ -1,5 +1,13 @@
 package mcpcallprocessor
 
+// A trace of our own needs a root span that covers all its calls. A span is emitted only once, so
+// the root waits until nothing more will be added. Each session that adds to the trace holds a
+// reference to the root, and drops it when it ends or has moved past the trace's turn or hour.
+// root_delay after the last is dropped, the root is emitted.
+//
+// If a host calls the server "files" from 9:00 to 9:10 and "github" from 9:05 to 9:20, both in one
+// trace, then a root from 9:00 to 9:20 follows the end of the second session.
+
 import (
 	"bytes"
 	"cmp"
@@ -17,99 +25,154 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-// root is the span that will head one of our own traces, once no session adds to it.
+// Both are by recorded time.
+const (
+	// turnIdleTime is the silence after which a session takes a turn to be over.
+	turnIdleTime = 10 * time.Minute
+	// releaseInterval is how often a session looks for traces that it has moved past.
+	releaseInterval = time.Minute
+)
+
+// root is the span that will head one of our own traces.
 type root struct {
+	// place is that of the first span in the trace.
 	place      placement
 	start, end time.Time
-	client     string
-	// introduced says that client is the name from the protocol, not the process's.
-	introduced bool
 	servers    map[string]bool
-	sessions   int
-	idleSince  time.Time // by the wall clock
+	clientName string
+	// namedInProtocol says that clientName is from clientInfo, which is better than the name of a process.
+	namedInProtocol bool
+
+	// refs counts the sessions that may still add to the trace.
+	refs int
+	// idleSince is when a reference was last dropped, by the wall clock.
+	idleSince time.Time
 }
 
-// rootRef is one session's hold on a root.
+// rootRef is one session's reference to a root. It is kept while calls are open, and at least until a recorded time.
 type rootRef struct {
 	*root
 	openCalls int
-	until     time.Time // by recorded time
+	until     time.Time
 }
 
+// roots holds the roots of all sessions.
 type roots struct {
 	waiting map[pcommon.TraceID]*root
+	// emitted keeps a trace from getting a second root when spans are added after all.
 	emitted *simplelru.LRU[pcommon.TraceID, struct{}]
 }
 
-func newRoots(remember int) (*roots, error) {
-	emitted, err := simplelru.NewLRU[pcommon.TraceID, struct{}](remember, nil)
-	return &roots{waiting: map[pcommon.TraceID]*root{}, emitted: emitted}, err
+func newRoots(maxEmitted int) (*roots, error) {
+	emitted, err := simplelru.NewLRU[pcommon.TraceID, struct{}](maxEmitted, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &roots{waiting: map[pcommon.TraceID]*root{}, emitted: emitted}, nil
 }
 
 func rootSpanID(trace pcommon.TraceID) pcommon.SpanID {
 	return ids.Span(string(trace[:]), 0, attr.KindRoot)
 }
 
-// pin stretches the root of a placement over a time, and adds to the calls that keep it waiting.
-func (s *session) pin(p placement, at time.Time, openCalls int) {
+// extendRoot stretches the root of a placement to cover a time, and returns the session's reference to it.
+// It returns nil for a caller's trace, whose root is not ours to make.
+func (s *session) extendRoot(p placement, at time.Time) *rootRef {
 	if p.fromCaller {
-		return
+		return nil
 	}
-	sh := s.rootRefs[p.trace]
-	if sh == nil {
-		r := s.roots.waiting[p.trace]
-		if r == nil {
-			r = &root{place: p, start: at, end: at, servers: map[string]bool{}}
-			s.roots.waiting[p.trace] = r
-		}
-		r.sessions++
-		r.servers[s.source.Service] = true
-		sh = &rootRef{root: r}
-		s.rootRefs[p.trace] = sh
+	ref := s.rootRefs[p.trace]
+	if ref == nil {
+		ref = s.addRootRef(p, at)
 	}
-	if at.Before(sh.start) {
-		sh.start = at
+
+	if at.Before(ref.start) {
+		ref.start = at
 	}
-	if at.After(sh.end) {
-		sh.end = at
+	if at.After(ref.end) {
+		ref.end = at
 	}
-	if !sh.introduced {
-		sh.client, sh.introduced = s.client.name, s.client.name != s.header.Client.Name
+	if !ref.namedInProtocol {
+		ref.clientName = s.client.name
+		ref.namedInProtocol = s.client.name != s.header.Client.Name
 	}
-	sh.openCalls += openCalls
-	if sh.until = p.hourEnds; p.hourEnds.IsZero() {
-		sh.until = at.Add(turnIdle)
+
+	ref.until = p.hourEnds
+	if p.hourEnds.IsZero() {
+		ref.until = at.Add(turnIdleTime)
+	}
+	return ref
+}
+
+func (s *session) addRootRef(p placement, at time.Time) *rootRef {
+	r := s.roots.waiting[p.trace]
+	if r == nil {
+		r = &root{place: p, start: at, end: at, servers: map[string]bool{}}
+		s.roots.waiting[p.trace] = r
+	}
+	r.refs++
+	r.servers[s.source.Service] = true
+
+	ref := &rootRef{root: r}
+	s.rootRefs[p.trace] = ref
+	return ref
+}
+
+// holdRoot keeps the root of a call's trace waiting while the call is open.
+func (s *session) holdRoot(c *callState) {
+	if ref := s.extendRoot(c.place, c.at.time); ref != nil {
+		ref.openCalls++
 	}
 }
 
-// releaseTraces lets go of the traces that the session has moved past, or of all.
-func (s *session) releaseTraces(all bool) {
+// unholdRoot undoes holdRoot when the call ends.
+func (s *session) unholdRoot(c *callState, end time.Time) {
+	if ref := s.extendRoot(c.place, end); ref != nil {
+		ref.openCalls--
+	}
+}
+
+// releasePastRoots drops the references to the traces that the session has moved past.
+func (s *session) releasePastRoots() {
 	now := s.latest.time
-	if !all && now.Before(s.nextRelease) {
+	if now.Before(s.nextRelease) {
 		return
 	}
-	s.nextRelease = now.Add(time.Minute)
-	for id, sh := range s.rootRefs {
-		if all || sh.openCalls == 0 && now.After(sh.until) {
-			delete(s.rootRefs, id)
-			sh.sessions--
-			sh.idleSince = time.Now()
+	s.nextRelease = now.Add(releaseInterval)
+
+	for id, ref := range s.rootRefs {
+		if ref.openCalls == 0 && now.After(ref.until) {
+			s.releaseRoot(id, ref)
 		}
 	}
 }
 
-// emitIdle emits the roots that no session has held since a time.
+func (s *session) releaseAllRoots() {
+	for id, ref := range s.rootRefs {
+		s.releaseRoot(id, ref)
+	}
+}
+
+func (s *session) releaseRoot(id pcommon.TraceID, ref *rootRef) {
+	delete(s.rootRefs, id)
+	ref.refs--
+	ref.idleSince = time.Now()
+}
+
+// emitIdle emits, in the order of their starts, the roots to which no session has referred since a time.
 func (rs *roots) emitIdle(out *spans.Batch, since time.Time) {
 	var due []*root
 	for id, r := range rs.waiting {
-		if r.sessions > 0 || r.idleSince.After(since) {
+		if r.refs > 0 || r.idleSince.After(since) {
 			continue
 		}
-		if delete(rs.waiting, id); !rs.emitted.Contains(id) {
+		delete(rs.waiting, id)
+		if !rs.emitted.Contains(id) {
 			rs.emitted.Add(id, struct{}{})
 			due = append(due, r)
 		}
 	}
+
 	slices.SortFunc(due, func(a, b *root) int {
 		return cmp.Or(a.start.Compare(b.start), bytes.Compare(a.place.trace[:], b.place.trace[:]))
 	})
@@ -119,18 +182,20 @@ func (rs *roots) emitIdle(out *spans.Batch, since time.Time) {
 }
 
 func (r *root) emit(out *spans.Batch) {
-	span := out.Add(spans.Source{Service: cmp.Or(r.client, "agent")})
-	span.SetName("agent run")
+	name := "agent run"
 	if r.place.host.Turn != "" {
-		span.SetName("agent turn")
+		name = "agent turn"
 	}
+	span := out.Add(spans.Source{Service: cmp.Or(r.clientName, "agent")})
+	span.SetName(name)
 	span.SetKind(ptrace.SpanKindInternal)
 	span.SetTraceID(r.place.trace)
 	span.SetSpanID(rootSpanID(r.place.trace))
 	spans.SetTimes(span, r.start, r.end)
-	m := span.Attributes()
-	m.PutStr(attr.Kind, attr.KindRoot)
-	r.place.run.Put(m)
-	spans.PutStr(m, attr.Client, r.client)
-	m.PutStr(attr.Servers, strings.Join(slices.Sorted(maps.Keys(r.servers)), ", "))
+
+	attrs := span.Attributes()
+	attrs.PutStr(attr.Kind, attr.KindRoot)
+	r.place.run.Put(attrs)
+	spans.PutStr(attrs, attr.Client, r.clientName)
+	attrs.PutStr(attr.Servers, strings.Join(slices.Sorted(maps.Keys(r.servers)), ", "))
 }

@@ -157,7 +157,7 @@ func (s *session) take(e *recording.Entry) {
 	default:
 		s.internalSpan(attr.KindTick, at)
 	}
-	s.releaseTraces(false)
+	s.releasePastRoots()
 }
 
 func (s *session) stderrLine(f *frame.Frame, at moment) {

@@ -55,8 +55,8 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	spans.PutTrue(m, attr.CallerTrace, p.fromCaller)
 	spans.PutTrue(m, attr.Partial, s.partial())
 	if !attr.Internal(kind) {
-		s.pin(p, from.time, 0)
-		s.pin(p, to.time, 0)
+		s.extendRoot(p, from.time)
+		s.extendRoot(p, to.time)
 	}
 	return span
 }
@@ -84,7 +84,7 @@ func (s *session) internalSpan(kind string, at moment) ptrace.Span {
 // attachToInternal gives a note a finding. A backend will then see the note, so its trace needs a root.
 func (s *session) attachToInternal(span ptrace.Span, at moment, f *finding.Finding) {
 	f.Attach(span)
-	s.pin(s.placeInRun(noHostIDs, at.time), at.time, 0)
+	s.extendRoot(s.placeInRun(noHostIDs, at.time), at.time)
 }
 
 // childSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
@@ -103,7 +103,7 @@ func (s *session) childSpan(c *callState, kind, prefix string, from, to moment) 
 func (s *session) finish(c *callState, at moment, outcome string) ptrace.Span {
 	s.client.calls.close(c, at.time)
 	span := s.callSpan(c, attr.KindCall, at)
-	s.pin(c.place, at.time, -1)
+	s.unholdRoot(c, at.time)
 	span.Attributes().PutStr(attr.Outcome, outcome)
 	s.heldBytes -= len(c.request)
 	c.request, c.arguments, c.events = "", "", nil
