@@ -1,10 +1,25 @@
 package mcpcallprocessor
 
+// One HTTP shim serves any number of clients. Each numbers its requests on its own and has its own
+// run, so every exchange must be given to the right one.
+//
+// An Mcp-Session-Id settles it. Without one, the client is guessed. The request is looked up under
+// several keys, from the most telling to the least: its credential, its connection, its token's
+// holder, its name, and its address with its user agent. The first client found that nothing
+// rules out is taken, and is then filed under all those keys. A client is ruled out by another
+// name or holder, or by a step that it would not take twice, such as a handshake.
+//
+//	connection 1  initialize, from "editor"   a new client, #1
+//	connection 2  tools/list                  #1, by its address and user agent
+//	connection 3  initialize, from "editor"   a new client, #2, since #1 has had its handshake
+//	connection 2  tools/call                  #1, by its connection
+
 import (
 	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -21,192 +36,293 @@ import (
 )
 
 const (
-	// maxPeerKeys bounds the ways in which one session's clients are recognised. Each client takes a few.
-	maxPeerKeys = 50_000
-	// maxBusyPeers bounds the clients that have calls open.
-	maxBusyPeers = 10_000
-	// replayable is how many of a client's latest events are recognised when the server sends them again.
-	replayable = 1024
+	// maxClientKeys bounds the keys under which one session's clients are filed. Each client takes a few.
+	maxClientKeys = 50_000
+	// maxBusyClients bounds the clients that have calls open.
+	maxBusyClients = 10_000
+	// maxRecentEvents is how many of a client's events are recognised when the server sends them again.
+	maxRecentEvents = 1024
 )
 
 // client is one client's dealings with the server. A stdio session has one, and an HTTP session any number.
 type client struct {
-	// number is 0 for the session's own.
+	// number counts the HTTP clients of a session from 1. It is 0 for the default client.
 	number int64
-	run    run.Key
+	// name is from the protocol or, until that gives one, from the process or the user agent.
+	name string
+	run  run.Key
+	// origin is the time from which the hours of its traces are counted.
 	origin time.Time
-	name   string
-	// negotiatedVersion is the revision that initialize settled on.
-	negotiatedVersion string
-	// claimedVersion is the revision of its latest request that named one. A probe does not count.
-	claimedVersion string
-	calls          callTable
-	// latestPlace is the place of the client's latest request, if that carried a trace context.
+	calls  callTable
+	// latestPlace is the placement of its latest request.
 	latestPlace placement
 
-	// named says that client is the name from the protocol. holder is whose tokens it sends, and credential the latest.
-	named              bool
+	// negotiatedVersion is the revision of MCP that initialize settled on.
+	negotiatedVersion string
+	// claimedVersion is the revision that its latest request named, not counting server/discover.
+	claimedVersion string
+
+	// The rest is only for HTTP.
+
+	// named says that name is from the protocol, and so can tell this client from another.
+	named bool
+	// holder is a fingerprint of its tokens' subject, and credential one of its latest credential.
 	holder, credential string
-	// served says that the server has answered it, and greeting that its handshake is under way.
-	served, inHandshake bool
-	// mcpSession is the fingerprint of its session, and onStream says that replies come on an HTTP+SSE stream.
-	mcpSession   string
-	usesSSE      bool
-	recentEvents *simplelru.LRU[string, struct{}]
-	// refusedInitialize is a failed initialize, which may turn out to be how the client found the older transport.
+	// mcpSession is a fingerprint of its Mcp-Session-Id, or of its HTTP+SSE endpoint.
+	mcpSession string
+	// inHandshake says that its handshake is under way, and served that the server has accepted a message of its.
+	inHandshake, served bool
+	// usesSSE says that it uses the older HTTP+SSE transport, in which all replies come on one stream.
+	usesSSE bool
+	// refusedInitialize is the finding of a failed initialize, to be withdrawn if the client falls back to HTTP+SSE.
 	refusedInitialize *finding.Finding
-	busy              bool
+	// recentEvents holds the ids of the latest server-sent events.
+	recentEvents *simplelru.LRU[string, struct{}]
+	// busy says that the client is in clientTable.busy.
+	busy bool
 }
 
-// clientTable finds the client that an exchange is from.
+// noteEvent remembers the id of a server-sent event, and reports whether it had been seen before.
+func (cl *client) noteEvent(eventID string) bool {
+	if eventID == "" {
+		return false
+	}
+	if cl.recentEvents == nil {
+		cl.recentEvents, _ = simplelru.NewLRU[string, struct{}](maxRecentEvents, nil) // fails only for a size below 1
+	}
+	seen := cl.recentEvents.Contains(eventID)
+	cl.recentEvents.Add(strings.Clone(eventID), struct{}{})
+	return seen
+}
+
+// clientKey is one way to recognise a client.
+type clientKey string
+
+func newClientKey(parts ...string) clientKey { return clientKey(strings.Join(parts, "\x00")) }
+
+// clientTable holds the HTTP clients of a session. The zero value is ready to use.
 type clientTable struct {
-	byKey *simplelru.LRU[string, *client]
+	byKey *simplelru.LRU[clientKey, *client]
 	// busy are those that may have calls open, oldest first.
-	busy  []*client
+	busy []*client
+	// count is the number of the newest client.
 	count int64
 }
 
-func (ps *clientTable) get(key ...string) *client {
-	if ps.byKey == nil {
-		ps.byKey, _ = simplelru.NewLRU[string, *client](maxPeerKeys, nil) // fails only for a size below 1
+func (t *clientTable) get(key clientKey) *client {
+	if t.byKey == nil {
+		return nil
 	}
-	p, _ := ps.byKey.Get(strings.Join(key, "\x00"))
-	return p
+	cl, _ := t.byKey.Get(key)
+	return cl
 }
 
-func (ps *clientTable) set(p *client, key ...string) {
-	if ps.get(key...) != p {
-		ps.byKey.Add(strings.Join(key, "\x00"), p)
+func (t *clientTable) set(key clientKey, cl *client) {
+	if t.byKey == nil {
+		t.byKey, _ = simplelru.NewLRU[clientKey, *client](maxClientKeys, nil) // fails only for a size below 1
 	}
+	t.byKey.Add(key, cl)
 }
 
-// clientOf decides, once, who an exchange is from. first is its first message, if it has one.
+// clientOf decides, once, who an exchange is from. first is its first message, or nil.
 func (s *session) clientOf(x *exchange, first *jsonrpc.Message) *client {
-	if x.client == nil {
-		if id := x.request.MCPSession; id == "" {
-			x.client = s.guessPeer(x, first)
-		} else if x.client = s.clients.get("session", id); x.client == nil {
-			x.client = s.newClient(x)
-			s.bindMCPSession(x.client, id)
-		}
-		x.client.holder = cmp.Or(x.client.holder, holderOf(x.request))
+	if x.client != nil {
+		return x.client
 	}
+	if x.request.MCPSession != "" {
+		x.client = s.clientOfMCPSession(x)
+	} else {
+		x.client = s.guessClient(x, first)
+	}
+	x.client.holder = cmp.Or(x.client.holder, holderOf(x.request))
 	return x.client
 }
 
-func (s *session) bindMCPSession(p *client, id string) {
-	p.mcpSession = id
-	s.clients.set(p, "session", id)
+func (s *session) clientOfMCPSession(x *exchange) *client {
+	cl := s.clients.get(newClientKey("session", x.request.MCPSession))
+	if cl == nil {
+		cl = s.newClient(x)
+		s.bindMCPSession(cl, x.request.MCPSession)
+	}
+	return cl
 }
 
+func (s *session) bindMCPSession(cl *client, id string) {
+	cl.mcpSession = id
+	s.clients.set(newClientKey("session", id), cl)
+}
+
+// holderOf is a fingerprint of the subject of a request's JWT, or "".
 func holderOf(request *frame.HTTP) string {
-	if c := request.Credential(); c != nil && c.JWT != nil {
-		return c.JWT.Holder
+	if credential := request.Credential(); credential != nil && credential.JWT != nil {
+		return credential.JWT.Holder
 	}
 	return ""
 }
 
-// guessPeer tells apart clients without a session id: by address, user agent, name and token, and then by connection.
-func (s *session) guessPeer(x *exchange, first *jsonrpc.Message) *client {
-	var name, method string
-	if first != nil {
-		method, name = first.Method, text.Name(cmp.Or(first.Params.Get("clientInfo.name").Str, first.Params.Get("_meta."+mcp.MetaClientInfo+".name").Str))
-	}
-	address, agent, holder := x.request.Address, x.request.Headers.Get("User-Agent"), holderOf(x.request)
-	keys := [][]string{{"connection", fmt.Sprint(x.request.Connection), agent}, {"holder", address, agent, name, holder}, {"name", address, agent, name}, {"agent", address, agent}}
-	if holder == "" {
-		keys = slices.Delete(keys, 1, 2)
-	}
-	if c := x.request.Credential(); c != nil {
-		keys = slices.Insert(keys, 0, []string{"credential", address, agent, c.Fingerprint})
-		// Clients that share a credential are still told apart by their connections.
-		if known := s.clients.get(keys[1]...); known != nil && known.credential == c.Fingerprint {
-			keys[0], keys[1] = keys[1], keys[0]
-		}
-	}
-	greets := method == mcp.Initialize || method == mcp.Discover
-	opensStream := x.request.Method == http.MethodGet && !x.isMetadata()
+// clues are what an exchange without a session id shows of its client.
+type clues struct {
+	address, userAgent string
+	connection         int64
+	// credential is nil, and name and holder are empty, if the request has none.
+	credential   *frame.Credential
+	name, holder string
 
-	var p *client
-	for _, key := range keys {
-		known := s.clients.get(key...)
-		switch {
-		case known == nil, known.named && name != "" && known.name != name, known.holder != "" && holder != "" && known.holder != holder:
-		case greets && (known.served || known.inHandshake), (opensStream || first != nil) && known.mcpSession != "" && known.served && name != "", opensStream && known.usesSSE:
-		case p == nil:
-			p = known
-		}
-	}
-	if p == nil && first == nil && !opensStream { // a login may use another HTTP client
-		p = s.clients.get("address", address)
-	}
-	if p == nil {
-		p = s.newClient(x)
-	}
-	if c := x.request.Credential(); c != nil {
-		p.credential = c.Fingerprint
-	}
-	if name != "" {
-		p.name, p.named = name, true
-	}
-	if greets {
-		p.inHandshake, x.inHandshake = true, true
-	}
-	for _, key := range append(keys, []string{"address", address}) {
-		s.clients.set(p, key...)
-	}
-	return p
+	hasMessage, isHandshake, opensStream bool
 }
 
+func cluesOf(x *exchange, first *jsonrpc.Message) *clues {
+	seen := &clues{
+		address:     x.request.Address,
+		userAgent:   x.request.Headers.Get("User-Agent"),
+		connection:  x.request.Connection,
+		credential:  x.request.Credential(),
+		holder:      holderOf(x.request),
+		opensStream: x.request.Method == http.MethodGet && !x.isMetadata(),
+	}
+	if first != nil {
+		seen.hasMessage = true
+		seen.isHandshake = first.Method == mcp.Initialize || first.Method == mcp.Discover
+		seen.name = text.Name(cmp.Or(
+			first.Params.Get("clientInfo.name").Str,
+			first.Params.Get("_meta."+mcp.MetaClientInfo+".name").Str,
+		))
+	}
+	return seen
+}
+
+// ruleOut reports whether the exchange cannot be from a known client.
+func (seen *clues) ruleOut(known *client) bool {
+	hasOtherName := seen.name != "" && known.named && known.name != seen.name
+	hasOtherHolder := seen.holder != "" && known.holder != "" && known.holder != seen.holder
+	secondHandshake := seen.isHandshake && (known.served || known.inHandshake)
+	secondStream := seen.opensStream && known.usesSSE
+	// A client that is in an MCP session would send its id, not introduce itself.
+	omitsSessionID := seen.name != "" && known.mcpSession != "" && known.served
+	return hasOtherName || hasOtherHolder || secondHandshake || secondStream || omitsSessionID
+}
+
+// keysFor lists the keys under which to look for a client, the most telling first.
+func (t *clientTable) keysFor(seen *clues) []clientKey {
+	byConnection := newClientKey("connection", strconv.FormatInt(seen.connection, 10), seen.userAgent)
+	keys := []clientKey{byConnection}
+
+	if seen.credential != nil {
+		fingerprint := seen.credential.Fingerprint
+		byCredential := newClientKey("credential", seen.address, seen.userAgent, fingerprint)
+		keys = []clientKey{byCredential, byConnection}
+		// Clients that share a credential are still told apart by their connections.
+		if known := t.get(byConnection); known != nil && known.credential == fingerprint {
+			slices.Reverse(keys)
+		}
+	}
+	if seen.holder != "" {
+		keys = append(keys, newClientKey("holder", seen.address, seen.userAgent, seen.name, seen.holder))
+	}
+	return append(keys,
+		newClientKey("name", seen.address, seen.userAgent, seen.name),
+		newClientKey("agent", seen.address, seen.userAgent),
+	)
+}
+
+// firstPossible returns the first client under keys that the clues do not rule out, or nil.
+func (t *clientTable) firstPossible(keys []clientKey, seen *clues) *client {
+	for _, key := range keys {
+		if known := t.get(key); known != nil && !seen.ruleOut(known) {
+			return known
+		}
+	}
+	return nil
+}
+
+// guessClient finds or makes the client of an exchange that has no session id.
+func (s *session) guessClient(x *exchange, first *jsonrpc.Message) *client {
+	seen := cluesOf(x, first)
+	keys := s.clients.keysFor(seen)
+	byAddress := newClientKey("address", seen.address)
+
+	cl := s.clients.firstPossible(keys, seen)
+	// A request that is not MCP, such as a step of a login, may come from another HTTP library.
+	if cl == nil && !seen.hasMessage && !seen.opensStream {
+		cl = s.clients.get(byAddress)
+	}
+	if cl == nil {
+		cl = s.newClient(x)
+	}
+
+	if seen.credential != nil {
+		cl.credential = seen.credential.Fingerprint
+	}
+	if seen.name != "" {
+		cl.name = seen.name
+		cl.named = true
+	}
+	if seen.isHandshake {
+		cl.inHandshake = true
+		x.inHandshake = true
+	}
+
+	for _, key := range keys {
+		s.clients.set(key, cl)
+	}
+	s.clients.set(byAddress, cl)
+	return cl
+}
+
+// newClient makes the client whose first exchange is x.
 func (s *session) newClient(x *exchange) *client {
 	s.clients.count++
 	product, _, _ := strings.Cut(x.request.Headers.Get("User-Agent"), "/")
-	p := &client{number: s.clients.count, run: s.defaultClient.run, origin: s.defaultClient.origin, name: cmp.Or(s.defaultClient.name, text.Name(product))}
-	if p.run.Source == run.Session {
-		p.run, p.origin = run.OfHTTPClient(s.source.Session, x.number, fmt.Sprintf("%s #%d", x.request.Address, p.number)), x.at.time
+	cl := &client{
+		number: s.clients.count,
+		name:   cmp.Or(s.defaultClient.name, text.Name(product)),
+		run:    s.defaultClient.run,
+		origin: s.defaultClient.origin,
 	}
-	return p
+	// Unless something names a run for the whole shim, each client is a run of its own.
+	if cl.run.Source == run.Session {
+		cl.run = run.OfHTTPClient(s.source.Session, x.number, fmt.Sprintf("%s #%d", x.request.Address, cl.number))
+		cl.origin = x.at.time
+	}
+	return cl
 }
 
-// markBusy remembers that the current peer has a call open.
+// markBusy remembers that the current client has a call open.
 func (s *session) markBusy(at moment) {
 	if s.client.busy || s.client == s.defaultClient {
 		return
 	}
-	if s.client.busy, s.clients.busy = true, append(s.clients.busy, s.client); len(s.clients.busy) <= maxBusyPeers {
-		return
+	s.client.busy = true
+	s.clients.busy = append(s.clients.busy, s.client)
+	if len(s.clients.busy) > maxBusyClients {
+		s.evictOldestBusyClient(at)
 	}
-	current := s.client
-	for s.client = s.clients.busy[0]; s.client.calls.open.Len() > 0; {
-		s.finish(front(&s.client.calls.open), at, attr.Evicted)
-		s.meter.Evicted(telemetry.Calls, true)
-	}
-	s.client.busy, s.clients.busy = false, s.clients.busy[1:]
-	s.client = current
 }
 
-// eachBusyClient makes each peer that has calls open the current one, in turn.
+func (s *session) evictOldestBusyClient(at moment) {
+	current := s.client
+	defer func() { s.client = current }()
+
+	s.client = s.clients.busy[0]
+	for c := s.client.calls.oldest(); c != nil; c = s.client.calls.oldest() {
+		s.finish(c, at, attr.Evicted)
+		s.meter.Evicted(telemetry.Calls, true)
+	}
+	s.client.busy = false
+	s.clients.busy = s.clients.busy[1:]
+}
+
+// eachBusyClient calls do with each client that has calls open as the current one, and last with the default client.
 func (s *session) eachBusyClient(do func()) {
-	s.clients.busy = slices.DeleteFunc(s.clients.busy, func(p *client) bool {
-		p.busy = p.calls.open.Len() > 0
-		return !p.busy
-	})
-	for _, s.client = range s.clients.busy {
+	for _, cl := range s.clients.busy {
+		cl.busy = cl.calls.open.Len() > 0
+	}
+	s.clients.busy = slices.DeleteFunc(s.clients.busy, func(cl *client) bool { return !cl.busy })
+
+	for _, cl := range s.clients.busy {
+		s.client = cl
 		do()
 	}
 	s.client = s.defaultClient
 	do()
-}
-
-// noteEvent reports whether an event with this id has passed before.
-func (p *client) noteEvent(eventID string) bool {
-	if eventID == "" {
-		return false
-	}
-	if p.recentEvents == nil {
-		p.recentEvents, _ = simplelru.NewLRU[string, struct{}](replayable, nil) // fails only for a size below 1
-	}
-	seen := p.recentEvents.Contains(eventID)
-	p.recentEvents.Add(strings.Clone(eventID), struct{}{})
-	return seen
 }
