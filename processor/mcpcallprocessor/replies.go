@@ -1,10 +1,8 @@
 package mcpcallprocessor
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -15,177 +13,150 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
-	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-const (
-	// Replies whose requests may still come by another route are kept, up to these limits.
-	maxStrays    = 256
-	maxStraySize = 64 << 10
+// minSecretTaskID is the length from which a task id is masked. A shorter one is no secret, and could match other text.
+const minSecretTaskID = 8
 
-	// A shorter task id is no secret, and could match other text.
-	minSecretID = 8
-)
-
+// takeReply ends the call that a reply answers.
 func (s *session) takeReply(m *message) {
-	c := s.exchange.callAnsweredBy(m)
-	if c == nil && m.ID != "" {
-		c = s.client.calls.find(m.dir.Reverse(), m.ID, m.at.seq)
-	} else if only := s.client.calls.onlyWorking(); c == nil && only != nil && only.corrupt && only.dir != m.dir && m.Error.Exists() {
-		c = only // a parse error cannot name the request that caused it
-	}
-	if c == nil {
+	if c := s.findRequest(m); c != nil {
+		s.answer(c, m)
+	} else {
 		s.takeOrphan(m)
-		return
 	}
-	s.answer(c, m)
 }
 
+// findRequest returns the call that a reply answers, or nil. table.go explains the pairing.
+func (s *session) findRequest(m *message) *callState {
+	if c := s.exchange.callAnsweredBy(m); c != nil {
+		return c
+	}
+	if m.ID != "" {
+		return s.client.calls.find(m.dir.Reverse(), m.ID, m.at.seq)
+	}
+	// A parse error cannot name the request that caused it.
+	if c := s.client.calls.onlyWorking(); c != nil && c.corrupt && c.dir != m.dir && m.Error.Exists() {
+		return c
+	}
+	return nil
+}
+
+// answer makes the span of a call with its reply or, if the call was cancelled, of the late result.
 func (s *session) answer(c *callState, m *message) {
-	lines := finding.Lines{First: c.at.line, Last: m.at.line}
 	s.client.calls.forget(c)
 	var span ptrace.Span
 	if c.isOpen() {
-		if c.method == mcp.Initialize && m.Result.Exists() {
-			s.client.negotiatedVersion = text.Name(m.Result.Get("protocolVersion").Str)
-			c.version = s.client.negotiatedVersion
-		}
-		outcome := outcomeOf(c, m)
-		if span = s.finish(c, m.at, outcome); outcome == attr.Error {
-			s.reportError(c, m, span, lines)
-		} else if c.method == mcp.CallTool && m.whole() && m.Result.Exists() {
-			span.Attributes().PutStr(attr.ToolResult, m.Result.Raw)
-		}
-		s.withdrawHung(c, span, m.at, "was answered after "+c.elapsed(m.at))
+		span = s.finishWithReply(c, m)
 	} else {
-		span = s.lateResult(c, m, lines)
+		span = s.lateResultSpan(c, m)
 	}
 
-	putResponse(span, m)
+	putReply(span, m)
 	if x := s.exchange; x != nil && x.request.Method == http.MethodGet {
+		// A GET stream may carry a reply only if it resumes a broken stream, or is that of HTTP+SSE.
 		spans.PutTrue(span.Attributes(), attr.ReplyAstray, !x.resumes() && !x.isSSESession)
 	}
 	if f := s.flawFinding(m, c); f != nil {
 		f.Attach(span)
 	}
 	if m.ID != c.id && m.ID != "" {
-		s.tally.Say(ruleIDType, string(m.dir), "", lines, "", func() string {
-			change := fmt.Sprintf("changed type from %s to %s", c.id.Type(), m.ID.Type())
-			if c.id.Type() == m.ID.Type() {
-				change = "changed its digits"
-			}
-			return fmt.Sprintf("%s was answered with id %s: the id %s, so a strict %s waits for ever; echo the id as it came",
-				c.subjectWithID(), text.Clip(string(m.ID), 64), change, c.dir.Sender())
-		}).Attach(span)
+		s.changedIDFinding(c, m).Attach(span)
 	}
 }
 
-func outcomeOf(c *callState, m *message) string {
+func (s *session) finishWithReply(c *callState, m *message) ptrace.Span {
+	if c.method == mcp.Initialize && m.Result.Exists() {
+		c.version = text.Name(m.Result.Get("protocolVersion").Str)
+		s.client.negotiatedVersion = c.version
+	}
+
+	outcome := outcomeOf(c, m)
+	span := s.finish(c, m.at, outcome)
 	switch {
-	case m.Error.Exists(), c.method == mcp.CallTool && mcp.IsToolError(m.Result):
+	case outcome == attr.Error:
+		s.reportError(c, m, span)
+	case c.method == mcp.CallTool && m.whole() && m.Result.Exists():
+		span.Attributes().PutStr(attr.ToolResult, m.Result.Raw)
+	}
+	if c.hung {
+		s.withdrawHung(c, span, m.at, "was answered after "+c.elapsed(m.at))
+	}
+	return span
+}
+
+func outcomeOf(c *callState, reply *message) string {
+	switch {
+	case reply.Error.Exists(), c.method == mcp.CallTool && mcp.IsToolError(reply.Result):
 		return attr.Error
-	case m.Broken || !m.Result.Exists():
+	case reply.Broken || !reply.Result.Exists():
 		return attr.Unknown
 	default:
 		return attr.OK
 	}
 }
 
-func putResponse(span ptrace.Span, m *message) {
-	span.Attributes().PutInt(attr.ResponseSize, m.size)
-	if span.Attributes().PutInt(attr.ReplyFrame, m.at.seq); m.exchange != 0 {
-		span.Attributes().PutInt(attr.ReplyExchange, m.exchange)
+func putReply(span ptrace.Span, m *message) {
+	attrs := span.Attributes()
+	attrs.PutInt(attr.ResponseSize, m.size)
+	attrs.PutInt(attr.ReplyFrame, m.at.seq)
+	if m.exchange != 0 {
+		attrs.PutInt(attr.ReplyExchange, m.exchange)
 	}
 	if m.whole() {
-		span.Attributes().PutStr(attr.Response, m.Raw)
+		attrs.PutStr(attr.Response, m.Raw)
 	}
 }
 
-func (s *session) reportError(c *callState, m *message, span ptrace.Span, lines finding.Lines) {
-	failed := finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}
+// reportError marks the span of a call that got a JSON-RPC error, or a tool's own error.
+func (s *session) reportError(c *callState, m *message, span ptrace.Span) {
+	failed := finding.FailedCall{Tally: &s.tally, Span: span, Lines: c.linesUntil(m.at)}
 	if !m.Error.Exists() {
 		finding.SetToolError(span)
 		failed.ReportToolError(m.Result)
 		return
 	}
+
 	rpcError := m.Error
-	if len(c.taskID) >= minSecretID { // servers repeat it in "task not found"
+	// Whoever has a task's id can read its result, and servers repeat it in "task not found".
+	if len(c.taskID) >= minSecretTaskID {
 		rpcError = gjson.Parse(strings.ReplaceAll(rpcError.Raw, c.taskID, secret.Mask))
 	}
 	code, phrase := finding.SetRPCError(span, rpcError)
-	// These refusals are how the two sides find a common revision, or ask the user to open a link.
-	if c.method != mcp.Discover && code != mcp.CodeUnsupportedVersion && code != mcp.CodeElicitationRequired {
+
+	// These errors are how the two sides find a common revision, or ask the user to open a link.
+	isRoutine := c.method == mcp.Discover || code == mcp.CodeUnsupportedVersion || code == mcp.CodeElicitationRequired
+	if !isRoutine {
 		failed.Report("with", phrase)
 	}
 }
 
-func (s *session) lateResult(c *callState, m *message, lines finding.Lines) ptrace.Span {
+// lateResultSpan tells of a reply to a cancelled call, whose own span has been emitted.
+func (s *session) lateResultSpan(c *callState, m *message) ptrace.Span {
+	outcome := outcomeOf(c, m)
 	span := s.childSpan(c, attr.KindLate, "late result: ", m.at, m.at)
-	span.Attributes().PutStr(attr.Outcome, outcomeOf(c, m))
-	// An error after a cancellation is how some SDKs acknowledge it.
-	if c.method != mcp.Listen && c.method != mcp.Discover && outcomeOf(c, m) != attr.Error {
-		s.tally.Say(ruleLate, c.place.run.ID+c.name(), c.tool(), lines, "", func() string {
-			return fmt.Sprintf("%s was answered %s after it was cancelled, so its work was done and its result not used",
-				c.subjectWithID(), text.Duration(m.at.time.Sub(c.cancelledAt)))
-		}).Attach(span)
+	span.Attributes().PutStr(attr.Outcome, outcome)
+
+	// An error is how some SDKs acknowledge a cancellation. A subscription or a probe wasted no work.
+	if outcome == attr.Error || c.method == mcp.Listen || c.method == mcp.Discover {
+		return span
 	}
+	s.tally.Say(ruleLate, c.place.run.ID+c.name(), c.tool(), c.linesUntil(m.at), "", func() string {
+		return fmt.Sprintf("%s was answered %s after it was cancelled, so its work was done and its result not used",
+			c.subjectWithID(), text.Duration(m.at.time.Sub(c.cancelledAt)))
+	}).Attach(span)
 	return span
 }
 
-func (s *session) takeOrphan(m *message) {
-	span := s.internalSpan(attr.KindOrphan, m.at)
-	span.Attributes().PutStr(attr.Direction, string(m.dir))
-	putResponse(span, m)
-	sender := m.dir.Sender()
-	var f *finding.Finding
-	switch {
-	case m.ID == "" && m.Error.Exists():
-		_, phrase := finding.SetRPCError(span, m.Error)
-		f = s.tally.Say(finding.CallError, sender, "", m.at.lines(), phrase, func() string {
-			return fmt.Sprintf("the %s refused a message that it could not identify, with %s", sender, phrase)
-		})
-	case m.line.Flaw != jsonrpc.Sound:
-		f = s.flawFinding(m, nil)
-	case !s.partial() && s.evicted == 0:
-		f = s.tally.Say(ruleOrphan, sender, "", m.at.lines(), "", func() string {
-			return fmt.Sprintf("the %s answered id %s, which no open request has", sender, cmp.Or(text.Clip(string(m.ID), 64), "null"))
-		})
-	case s.seen.Missing() > 0 && len(s.earlyReplies) < maxStrays && m.size <= maxStraySize:
-		s.earlyReplies = append(s.earlyReplies, m)
-	}
-	if f != nil {
-		s.attachToInternal(span, m.at, f)
-	}
-}
-
-// claimEarlyReply pairs a request with a reply that overtook it on the way here.
-func (s *session) claimEarlyReply(c *callState) {
-	i := slices.IndexFunc(s.earlyReplies, func(m *message) bool { return m.ID == c.id && m.dir != c.dir && m.at.seq > c.at.seq })
-	if i >= 0 {
-		m := s.earlyReplies[i]
-		s.earlyReplies = slices.Delete(s.earlyReplies, i, i+1)
-		s.answer(c, m)
-	}
-}
-
-// reportEarlyReplies gives up on the requests that went to an earlier collector. The reply is all that a backend may see of such a call.
-func (s *session) reportEarlyReplies() {
-	if !s.joinedLate() {
-		return
-	}
-	for _, m := range s.earlyReplies {
-		span := s.internalSpan(attr.KindOrphan, m.at)
-		span.Attributes().PutStr(attr.RequestID, text.Name(m.ID.Text()))
-		span.Attributes().PutStr(attr.Direction, string(m.dir))
-		if m.Error.Exists() {
-			finding.SetRPCError(span, m.Error)
-		} else if mcp.IsToolError(m.Result) {
-			finding.SetToolError(span)
+// changedIDFinding is for a reply whose id only looks like that of its request.
+func (s *session) changedIDFinding(c *callState, m *message) *finding.Finding {
+	return s.tally.Say(ruleIDType, string(m.dir), "", c.linesUntil(m.at), "", func() string {
+		change := "changed its digits"
+		if c.id.Type() != m.ID.Type() {
+			change = fmt.Sprintf("changed type from %s to %s", c.id.Type(), m.ID.Type())
 		}
-		s.attachToInternal(span, m.at, s.tally.Say(finding.Partial, m.dir.Sender(), "", m.at.lines(), "", func() string {
-			return fmt.Sprintf("the %s answered a request that was sent before the analysis began", m.dir.Sender())
-		}))
-	}
-	s.earlyReplies = nil
+		return fmt.Sprintf("%s was answered with id %s: the id %s, so a strict %s waits for ever; echo the id as it came",
+			c.subjectWithID(), text.Clip(string(m.ID), maxShownID), change, c.dir.Sender())
+	})
 }
