@@ -87,7 +87,7 @@ func (s *session) failByExit(c *callState, span ptrace.Span) {
 	spans.Fail(span, attr.ServerExit, story)
 	finding.FailedCall{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
 	if c.hung {
-		s.verdict(ruleHung, c, s.latest, "had no answer for "+c.elapsed(s.latest)+", and then the server exited").Attach(span)
+		waitFinding(ruleHung, c, s.latest, "had no answer for "+c.elapsed(s.latest)+", and then the server exited").Attach(span)
 	}
 }
 

@@ -90,7 +90,7 @@ func (s *session) giveUpOn(c *callState, at moment, story string) {
 		s.finish(c, at, attr.OK)
 	default:
 		span := s.finish(c, at, attr.Unanswered)
-		f := s.verdict(finding.Unanswered, c, at, story)
+		f := waitFinding(finding.Unanswered, c, at, story)
 		spans.Fail(span, attr.Unanswered, f.Message)
 		f.Attach(span)
 	}

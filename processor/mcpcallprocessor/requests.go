@@ -2,7 +2,6 @@ package mcpcallprocessor
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,221 +12,170 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// newCall reads a request or notification. It copies what it keeps, but for the payload.
-func (s *session) newCall(m *message) *callState {
-	c := &callState{
-		at: m.at, dir: m.dir, id: m.ID, method: text.Name(m.Method), version: s.client.negotiatedVersion,
-		batch: m.line.Batch, size: m.size, exchange: s.exchange, lastHeard: m.at.time,
-		spanID: s.spanID(m.at, attr.KindCall), corrupt: m.corrupt(), backfilled: m.at.seq < s.latest.seq,
-	}
-	if version := m.Version.String(); version != "2.0" {
-		c.jsonrpcVersion = text.Name(version)
-	}
-	if c.version == "" && c.exchange != nil {
-		c.version = text.Name(c.exchange.request.Headers.Get("Mcp-Protocol-Version"))
-	}
-	var meta, arguments gjson.Result
-	for name, value := range m.Params.All() {
-		switch {
-		case name.Str == "_meta":
-			meta = value
-		case name.Str == "arguments":
-			arguments = value
-		case name.Str == "name" && (c.method == mcp.CallTool || c.method == mcp.GetPrompt):
-			c.target = text.Name(value.Str)
-		case name.Str == "uri" && mcp.HasResourceURI(c.method):
-			c.uri = secret.URL(text.Clip(value.Str, text.ExcerptSource))
-		case name.Str == "taskId":
-			c.taskID = text.Name(value.Str)
-		case name.Str == "clientInfo" && c.method == mcp.Initialize:
-			s.meetClient(value)
-		}
-	}
-	if meta.Exists() {
-		c.progressToken = jsonrpc.IDOf(meta.Get("progressToken"))
-		if version := meta.Get(mcp.MetaProtocolVersion).Str; version != "" {
-			if c.version = text.Name(version); c.method != mcp.Discover && c.dir == frame.ToServer {
-				s.client.claimedVersion = c.version
-			}
-		}
-		c.wantsLogs = meta.Get(mcp.MetaLogLevel).Exists()
-		s.meetClient(meta.Get(mcp.MetaClientInfo))
-	}
-	if c.version == "" && c.dir == frame.ToClient {
-		c.version = s.client.claimedVersion
-	}
-	if m.whole() {
-		c.request, c.arguments = m.Raw, arguments.Raw
-	}
-	c.place = s.placeCall(c, meta)
-	c.flaw = s.flawFinding(m, c)
-	return c
-}
-
-func (s *session) meetClient(info gjson.Result) {
-	if name := info.Get("name").Str; name != "" && name != s.client.name {
-		s.client.name = text.Name(name)
-	}
-}
-
+// takeRequest opens a call.
 func (s *session) takeRequest(m *message) {
 	if m.Method == mcp.Initialize {
-		s.endProbes(m.at)
+		s.endDiscover(m.at)
 		s.client.claimedVersion = ""
 	}
 	c := s.newCall(m)
 	if s.client.calls.open.Len() >= s.config.MaxOpenCalls {
-		s.evictOldest(m.at)
+		s.evictOldestCall(m.at)
 	}
-	if s.heldBytes+len(c.request) > s.config.MaxHeldBytes {
-		s.meter.Dropped(telemetry.Payloads, 1)
-		c.digest, c.request, c.arguments = ids.Short(c.name(), c.arguments), "", ""
-	} else if c.batch { // or one small request would keep its whole line in memory
-		c.request, c.arguments = strings.Clone(c.request), strings.Clone(c.arguments)
-	}
-	s.heldBytes += len(c.request)
+
+	s.holdPayload(c)
 	s.addToExchange(c)
 	s.client.calls.add(c)
 	s.holdRoot(c)
+
 	if c.backfilled {
 		s.claimEarlyReply(c)
 	}
 }
 
-// endProbes closes a server/discover that was met with silence. That is how a client learns to use initialize.
-func (s *session) endProbes(at moment) {
-	if c := front(&s.client.calls.open); c != nil && c.method == mcp.Discover && c.at.seq < at.seq {
-		span := s.finish(c, at, attr.Cancelled)
-		s.withdrawHung(c, span, at, "was not answered, and the client fell back to initialize")
-		c.cancelledAt = at.time
-		s.client.calls.rememberCancelled(c)
+// newCall reads a request or a notification. It copies the strings that it keeps, but for the payload.
+func (s *session) newCall(m *message) *callState {
+	c := &callState{
+		at:         m.at,
+		dir:        m.dir,
+		exchange:   s.exchange,
+		spanID:     s.spanID(m.at, attr.KindCall),
+		id:         m.ID,
+		method:     text.Name(m.Method),
+		batch:      m.line.Batch,
+		size:       m.size,
+		corrupt:    m.corrupt(),
+		backfilled: m.at.seq < s.latest.seq,
+		lastHeard:  m.at.time,
+	}
+	if version := m.Version.String(); version != "2.0" {
+		c.jsonrpcVersion = text.Name(version)
+	}
+
+	meta, arguments := s.readParams(c, m.Params)
+	if meta.Exists() {
+		s.readMeta(c, meta)
+	}
+	if c.version == "" {
+		c.version = s.impliedVersion(c)
+	}
+	if m.whole() {
+		c.request = m.Raw
+		c.arguments = arguments
+	}
+
+	c.place = s.placeCall(c, meta)
+	c.flaw = s.flawFinding(m, c)
+	return c
+}
+
+// readParams fills in c from the request's params. They can be large, so it reads them in one pass.
+func (s *session) readParams(c *callState, params gjson.Result) (meta gjson.Result, arguments string) {
+	for name, value := range params.All() {
+		switch name.Str {
+		case "_meta":
+			meta = value
+		case "arguments":
+			arguments = value.Raw
+		case "name":
+			if c.method == mcp.CallTool || c.method == mcp.GetPrompt {
+				c.target = text.Name(value.Str)
+			}
+		case "uri":
+			if mcp.HasResourceURI(c.method) {
+				c.uri = secret.URL(text.Clip(value.Str, text.ExcerptSource))
+			}
+		case "taskId":
+			c.taskID = text.Name(value.Str)
+		case "clientInfo":
+			if c.method == mcp.Initialize {
+				s.client.learnName(value)
+			}
+		}
+	}
+	return meta, arguments
+}
+
+// readMeta fills in c, and what is known of the client, from the request's _meta.
+func (s *session) readMeta(c *callState, meta gjson.Result) {
+	c.progressToken = jsonrpc.IDOf(meta.Get("progressToken"))
+	c.wantsLogs = meta.Get(mcp.MetaLogLevel).Exists()
+	s.client.learnName(meta.Get(mcp.MetaClientInfo))
+
+	version := meta.Get(mcp.MetaProtocolVersion).Str
+	if version == "" {
+		return
+	}
+	c.version = text.Name(version)
+	// With server/discover, a client only asks whether the server has the revision.
+	if c.dir == frame.ToServer && c.method != mcp.Discover {
+		s.client.claimedVersion = c.version
 	}
 }
 
-func (s *session) evictOldest(at moment) {
-	c := front(&s.client.calls.open)
+// learnName takes the client's name from a clientInfo object, if that has one.
+func (cl *client) learnName(info gjson.Result) {
+	if name := info.Get("name").Str; name != "" && name != cl.name {
+		cl.name = text.Name(name)
+	}
+}
+
+// impliedVersion is the revision of MCP for a message that names none, or "".
+func (s *session) impliedVersion(c *callState) string {
+	version := s.client.negotiatedVersion
+	if version == "" && c.exchange != nil {
+		version = text.Name(c.exchange.request.Headers.Get("Mcp-Protocol-Version"))
+	}
+	if version == "" && c.dir == frame.ToClient {
+		version = s.client.claimedVersion
+	}
+	return version
+}
+
+// holdPayload counts the request against max_held_bytes. Past that, only a digest of it is kept.
+func (s *session) holdPayload(c *callState) {
+	if s.heldBytes+len(c.request) > s.config.MaxHeldBytes {
+		s.meter.Dropped(telemetry.Payloads, 1)
+		c.digest = ids.Short(c.name(), c.arguments)
+		c.request = ""
+		c.arguments = ""
+		return
+	}
+	if c.batch {
+		// Without a copy, one small request would keep its whole batch in memory.
+		c.request = strings.Clone(c.request)
+		c.arguments = strings.Clone(c.arguments)
+	}
+	s.heldBytes += len(c.request)
+}
+
+// endDiscover closes a server/discover that is still open when initialize comes.
+// A server of an earlier revision may ignore it, and that is how a client learns to use initialize.
+func (s *session) endDiscover(at moment) {
+	c := s.client.calls.oldest()
+	if c == nil || c.method != mcp.Discover || c.at.seq >= at.seq {
+		return
+	}
+	span := s.finish(c, at, attr.Cancelled)
+	s.withdrawHung(c, span, at, "was not answered, and the client fell back to initialize")
+	c.cancelledAt = at.time
+	s.client.calls.rememberCancelled(c)
+}
+
+func (s *session) evictOldestCall(at moment) {
+	c := s.client.calls.oldest()
 	span := s.finish(c, at, attr.Evicted)
 	s.client.calls.forget(c)
 	s.evicted++
 	s.meter.Evicted(telemetry.Calls, true)
+
 	s.tally.Say(finding.Evicted, "", "", c.at.lines(), "", func() string {
-		return fmt.Sprintf("more than %d calls were open at once, so the oldest was given up; raise max_open_calls", s.config.MaxOpenCalls)
+		return fmt.Sprintf("more than %d calls were open at once, so the oldest was given up; raise max_open_calls",
+			s.config.MaxOpenCalls)
 	}).Attach(span)
-}
-
-func (s *session) takeNotification(m *message) {
-	n := s.newCall(m)
-	kind := attr.KindNotification
-	var about *callState
-	switch n.method {
-	case mcp.Progress:
-		kind, about = attr.KindProgress, s.progress(m)
-	case mcp.Cancelled:
-		about = s.cancel(m)
-	}
-	if about != nil {
-		n.place = about.childPlacement()
-		if n.version == "" {
-			n.version = about.version
-		}
-	}
-	attrs := s.callSpan(n, kind, n.at).Attributes()
-	if about == nil && m.dir == frame.ToClient && kind != attr.KindProgress && n.method != mcp.Cancelled {
-		about = s.cause(m)
-	}
-	if about != nil {
-		attrs.PutInt(attr.AboutFrame, about.at.seq)
-		attrs.PutStr(attr.AboutMethod, about.method)
-		spans.PutStr(attrs, attr.AboutRequest, about.request)
-	}
-}
-
-// cause finds the request that asked for a server's notification.
-func (s *session) cause(m *message) *callState {
-	if x := s.exchange; x != nil {
-		if len(x.calls) == 1 {
-			return x.calls[0]
-		}
-		return nil
-	}
-	if m.Method != mcp.Log {
-		return s.client.calls.find(frame.ToServer, jsonrpc.IDOf(m.Params.Get("_meta."+mcp.MetaSubscriptionID)), m.at.seq)
-	}
-	// On stdio, any request with a level may be the source, and what was cancelled may still be at work.
-	for e := s.client.calls.open.Front(); e != nil && s.client.claimedVersion != ""; e = e.Next() {
-		if c := e.Value.(*callState); c.wantsLogs {
-			return c
-		}
-	}
-	if i := slices.IndexFunc(s.client.calls.cancelled, func(c *callState) bool { return c.wantsLogs }); i >= 0 {
-		return s.client.calls.cancelled[i]
-	}
-	return nil
-}
-
-func (s *session) progress(m *message) *callState {
-	token := jsonrpc.IDOf(m.Params.Get("progressToken"))
-	c := s.client.calls.byToken[callKey{m.dir.Reverse(), string(token)}]
-	if own := s.exchange.onlyCall(); own != nil && own.progressToken == token && m.dir == frame.ToClient {
-		c = own // clients without a session may well use the same token
-	}
-	if c == nil {
-		return nil
-	}
-	c.progressCount++
-	s.client.calls.markHeard(c, m.at.time)
-	c.addEvent(event{
-		name: attr.ProgressEvent, time: m.at.time, text: text.Clip(m.Params.Get("message").Str, text.ExcerptSource),
-		value: m.Params.Get("progress").Float(), total: m.Params.Get("total").Float(),
-	})
-	return c
-}
-
-func (s *session) cancel(m *message) *callState {
-	id := jsonrpc.IDOf(m.Params.Get("requestId"))
-	if id == "" {
-		return nil
-	}
-	c := s.client.calls.find(m.dir, id, m.at.seq)
-	if c == nil && m.dir == frame.ToClient {
-		// A server ends a subscription by naming the client's id.
-		if c = s.client.calls.find(frame.ToServer, id, m.at.seq); c != nil && c.method != mcp.Listen {
-			return nil
-		}
-	}
-	if c == nil || !c.isOpen() {
-		return c
-	}
-	reason := m.Params.Get("reason").Str
-	c.addEvent(event{name: attr.CancelledEvent, time: m.at.time, text: text.Clip(reason, text.ExcerptSource)})
-	s.cancelCall(c, m.at, strings.TrimSuffix("the "+m.dir.Sender()+" cancelled it: "+text.Excerpt(reason), ": "))
-	return c
-}
-
-func (s *session) cancelCall(c *callState, at moment, description string) {
-	c.cancelledAt = at.time
-	s.client.calls.rememberCancelled(c)
-	if c.method == mcp.Listen {
-		s.finish(c, at, attr.OK)
-		return
-	}
-	span := s.finish(c, at, attr.Cancelled)
-	if spans.Fail(span, attr.Cancelled, description); c.hung {
-		s.verdict(ruleHung, c, at, fmt.Sprintf("had no answer for %s, and %s", c.elapsed(at), description)).Attach(span)
-	}
-}
-
-// verdict is the one finding about a call's wait. Each replaces the one before.
-func (s *session) verdict(rule finding.Rule, c *callState, at moment, predicate string) *finding.Finding {
-	lines := c.at.lines()
-	if rule == ruleSlow {
-		lines.Last = at.line
-	}
-	return rule.Once(c.spanID.String(), c.tool(), lines, c.subjectWithID()+" "+predicate)
 }

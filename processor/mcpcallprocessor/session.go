@@ -139,7 +139,7 @@ func (s *session) take(e *recording.Entry) {
 	}
 	// With many clients, looking at each for every frame would cost too much.
 	if len(s.clients.busy) < 16 || !at.time.Before(s.nextHungCheck) {
-		s.eachBusyClient(func() { s.reportHung(at) })
+		s.eachBusyClient(func() { s.reportHungCalls(at) })
 		s.nextHungCheck = at.time.Add(100 * time.Millisecond)
 	}
 
