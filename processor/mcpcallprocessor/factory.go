@@ -15,12 +15,14 @@ import (
 
 // NewFactory returns the factory of the mcp_call processor.
 func NewFactory() processor.Factory {
-	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+	return processor.NewFactory(metadata.Type, createDefaultConfig,
+		processor.WithTraces(createTraces, metadata.TracesStability))
 }
 
 func createDefaultConfig() component.Config {
 	return &Config{
-		HungAfter:      30 * time.Second,
+		HungAfter: 30 * time.Second,
+		// An idle shim still ticks, so one that has missed three ticks is taken to be gone.
 		SessionTimeout: 3 * recording.MaxTickGap,
 		RootDelay:      5 * time.Second,
 		MaxSessions:    50_000,
@@ -30,8 +32,13 @@ func createDefaultConfig() component.Config {
 	}
 }
 
-func createTraces(_ context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
+func createTraces(
+	_ context.Context, set processor.Settings, cfg component.Config, next consumer.Traces,
+) (processor.Traces, error) {
 	p, err := newProcessor(cfg.(*Config), set.Logger, next)
+	if err != nil {
+		return nil, err
+	}
 	p.meter = telemetry.New(set.ID, set.TelemetrySettings)
-	return p, err
+	return p, nil
 }

@@ -20,18 +20,21 @@ import (
 )
 
 const (
-	// lastStderrLines is how much of a server's last words explains its exit.
-	lastStderrLines = 20
+	// maxStderrLines is how many of a server's last lines are kept, to explain its exit.
+	maxStderrLines = 20
+	// maxPathLength bounds the path of a recording, which its sender chooses.
+	maxPathLength = 4096
 )
 
-// history outlives a session, so that what is sent again is still skipped.
+// history is what has been seen of a session. It outlives the session, so that what is sent again is still skipped.
 type history struct {
-	seen       seqset.Set // sequence numbers
-	unreadable seqset.Set // line numbers
-	// omitted counts the numbers that a filter accounted for.
+	seen       seqset.Set // sequence numbers of frames
+	unreadable seqset.Set // numbers of lines that are no frame
+	// omitted counts the numbers in seen whose frames a filter left out.
 	omitted int64
 }
 
+// has reports whether the entry has been seen before.
 func (h *history) has(e *recording.Entry) bool {
 	if e.IsFrame() {
 		return h.seen.Covers(e.Frame.Seq, e.Frame.Last())
@@ -39,12 +42,14 @@ func (h *history) has(e *recording.Entry) bool {
 	return !e.Abandoned && h.unreadable.Covers(e.Number, e.Number)
 }
 
-// moment is a message's place in the session.
+// moment is the place of a frame, or of a message in it, in the session.
 type moment struct {
+	// seq is the frame's sequence number, and line its line in the recording.
 	seq, line int64
 	// index tells apart the messages of one frame.
 	index int
-	time  time.Time
+	// time is the recorded time.
+	time time.Time
 }
 
 func (m moment) lines() finding.Lines { return finding.Lines{First: m.line, Last: m.line} }
@@ -53,132 +58,176 @@ func (m moment) lines() finding.Lines { return finding.Lines{First: m.line, Last
 type session struct {
 	*shared
 	*history
-	source  spans.Source
-	header  *frame.Header
-	heardAt time.Time // by the wall clock
-	// hasStartLine says that its frames came with its start line, and openedAt when the first did.
+	source spans.Source
+	header *frame.Header
+	// openedAt and heardAt are when the first and the latest frame arrived, by the wall clock.
+	openedAt, heardAt time.Time
+	// hasStartLine says that the sender knew the session's start frame, so that one exists.
 	hasStartLine bool
-	openedAt     time.Time
-
 	// reopened says that frames came after the session was closed, so its earlier calls are forgotten.
 	reopened bool
-	latest   moment
-	// afterGap is the frame that follows the first gap.
-	afterGap moment
-	exit     *frame.Exit
 
-	// client is the one whose frame is being read. Between frames it is own.
-	client        *client
+	// latest is the frame with the highest number, and afterGap the one that follows the first gap.
+	latest, afterGap moment
+	// exit is nil until the end frame comes.
+	exit *frame.Exit
+
+	// client is the one whose frame is being read. Between frames it is defaultClient.
+	client *client
+	// defaultClient is the only client on stdio. Over HTTP it stands for the shim itself.
 	defaultClient *client
 	clients       clientTable
-	// exchange is the one whose frame is being read.
-	exchange      *exchange
-	exchanges     map[int64]*exchange
-	nextHungCheck time.Time
+	// exchange is the HTTP exchange whose frame is being read, or nil.
+	exchange *exchange
+	// exchanges are the open ones, by number.
+	exchanges map[int64]*exchange
 
+	// earlyReplies wait for their requests, which may still come by another route.
 	earlyReplies []*message
+	// suspectReply is a damaged reply that may turn out to be only a log of the real one.
 	suspectReply *message
-	joiners      map[frame.Direction]*jsonrpc.Joiner
-	stderr       []string
-	keyBlock     secret.KeyBlock
-	tally        finding.Tally
-	evicted      int64
+	// joiners put together the messages that are spread over several lines.
+	joiners map[frame.Direction]*jsonrpc.Joiner
+	// stderr holds the last lines that are not blank.
+	stderr []string
+	// keyBlock recognises the lines of a private key in the server's output.
+	keyBlock secret.KeyBlock
+	tally    finding.Tally
+	// evicted counts the calls that were given up at max_open_calls.
+	evicted int64
 
-	rootRefs    map[pcommon.TraceID]*rootRef
-	nextRelease time.Time
+	// rootRefs are the traces to which the session may still add spans.
+	rootRefs map[pcommon.TraceID]*rootRef
+	// nextHungCheck and nextRelease space out two scans, by recorded time.
+	nextHungCheck, nextRelease time.Time
 }
 
-func newSession(sh *shared, from *recording.Session, past *history) *session {
+func newSession(common *shared, from *recording.Session, past *history) *session {
 	header := from.Start.Header
-	s := &session{
-		shared:        sh,
+	source := spans.Source{
+		Service: text.Name(header.Label),
+		Session: strings.Clone(from.ID),
+		File:    text.Clip(from.File, maxPathLength),
+	}
+	defaultClient := &client{
+		run:    run.OfSession(from.ID, header),
+		name:   text.Name(header.Client.Name),
+		origin: header.Client.Started,
+	}
+	if defaultClient.origin.IsZero() && header.Target != "" {
+		defaultClient.origin = from.Start.Time
+	}
+
+	return &session{
+		shared:        common,
 		history:       past,
-		source:        spans.Source{Service: text.Name(header.Label), Session: strings.Clone(from.ID), File: text.Clip(from.File, 4096)},
+		source:        source,
 		header:        header,
-		defaultClient: &client{run: run.OfSession(from.ID, header), name: text.Name(header.Client.Name), origin: header.Client.Started},
-		exchanges:     map[int64]*exchange{},
 		latest:        moment{time: from.Start.Time},
+		client:        defaultClient,
+		defaultClient: defaultClient,
+		exchanges:     map[int64]*exchange{},
 		joiners:       map[frame.Direction]*jsonrpc.Joiner{frame.ToServer: {}, frame.ToClient: {}},
+		tally:         finding.Tally{Scope: source.Session},
 		rootRefs:      map[pcommon.TraceID]*rootRef{},
 	}
-	if s.client, s.tally.Scope = s.defaultClient, s.source.Session; s.client.origin.IsZero() && header.Target != "" {
-		s.client.origin = from.Start.Time
-	}
-	return s
 }
 
 // partial reports whether frames are missing from what the analysis has seen.
 func (s *session) partial() bool { return s.reopened || s.seen.Missing() > 0 }
 
-// joinedLate reports whether the session has a start that did not come here.
+// joinedLate reports whether the session has a start frame that did not come here.
 func (s *session) joinedLate() bool { return s.hasStartLine && !s.seen.Covers(1, 1) }
 
+// take analyses an entry, unless it has been seen before.
 func (s *session) take(e *recording.Entry) {
 	if e.Abandoned || s.has(e) {
 		return
 	}
 	if !e.IsFrame() {
-		s.unreadableLine(e)
+		s.takeUnreadableLine(e)
 		return
 	}
+	at := s.markSeen(e)
+
+	// What the passing of time decides comes first, so that it does not depend on when the last tick fell.
+	s.expireSuspectReply(at)
+	s.checkForHungCalls(at)
+
+	s.takeFrame(e, at)
+	s.releasePastRoots()
+}
+
+// markSeen adds a frame to the session's history, and returns its place.
+func (s *session) markSeen(e *recording.Entry) moment {
 	f := &e.Frame
-	at, known := moment{seq: f.Last(), line: e.Number, time: f.Time}, s.seen.Len()
-	if s.seen.AddRange(f.Seq, at.seq); f.Kind == frame.Omitted {
-		s.omitted += s.seen.Len() - known
+	at := moment{seq: f.Last(), line: e.Number, time: f.Time}
+
+	before := s.seen.Len()
+	s.seen.AddRange(f.Seq, at.seq)
+	if f.Kind == frame.Omitted {
+		s.omitted += s.seen.Len() - before
 	}
+
 	if at.seq > s.latest.seq {
-		if f.Seq > s.latest.seq+1 && s.afterGap.seq == 0 {
+		followsGap := f.Seq > s.latest.seq+1
+		if followsGap && s.afterGap.seq == 0 {
 			s.afterGap = at
 		}
 		s.latest = at
 	}
-
-	// This comes first, so that the verdict does not depend on when the last tick fell.
-	if s.suspectReply != nil && at.time.Sub(s.suspectReply.at.time) >= suspectWait {
-		s.settleSuspectReply(nil)
-	}
-	// With many clients, looking at each for every frame would cost too much.
-	if len(s.clients.busy) < 16 || !at.time.Before(s.nextHungCheck) {
-		s.eachBusyClient(func() { s.reportHungCalls(at) })
-		s.nextHungCheck = at.time.Add(100 * time.Millisecond)
-	}
-
-	switch kind := f.Kind; {
-	case f.Exchange != 0:
-		s.takeHTTPFrame(e, at)
-	case kind == frame.Message:
-		s.takeStdioLine(f, at)
-	case kind == frame.Stderr:
-		s.stderrLine(f, at)
-	case kind == frame.Start:
-		s.internalSpan(attr.KindStart, at).Attributes().PutStr(attr.Line, cmp.Or(s.header.Target, strings.Join(s.header.Command, " ")))
-	case kind == frame.End:
-		s.exit = f.Exit
-	default:
-		s.internalSpan(attr.KindTick, at)
-	}
-	s.releasePastRoots()
+	return at
 }
 
-func (s *session) stderrLine(f *frame.Frame, at moment) {
+func (s *session) takeFrame(e *recording.Entry, at moment) {
+	f := &e.Frame
+	if f.Exchange != 0 {
+		s.takeHTTPFrame(e, at)
+		return
+	}
+	switch f.Kind {
+	case frame.Message:
+		s.takeStdioLine(f, at)
+	case frame.Stderr:
+		s.takeStderrLine(f, at)
+	case frame.Start:
+		server := cmp.Or(s.header.Target, strings.Join(s.header.Command, " "))
+		s.internalSpan(attr.KindStart, at).Attributes().PutStr(attr.Line, server)
+	case frame.End:
+		s.exit = f.Exit
+	default:
+		// Any other frame still tells later processors that time has passed.
+		s.internalSpan(attr.KindTick, at)
+	}
+}
+
+func (s *session) takeStderrLine(f *frame.Frame, at moment) {
 	line := text.Clip(f.Body, text.ExcerptSource)
-	if s.keyBlock.Holds(line) { // no later stage could tell
+	// Later stages see one line at a time, and could not tell that it is part of a key.
+	if s.keyBlock.Holds(line) {
 		line = secret.Mask
 	}
-	span := s.internalSpan(attr.KindStderr, at)
-	span.Attributes().PutStr(attr.Line, line)
+	s.internalSpan(attr.KindStderr, at).Attributes().PutStr(attr.Line, line)
 	if strings.TrimSpace(line) == "" {
 		return
 	}
-	s.stderr = append(s.stderr[max(0, len(s.stderr)+1-lastStderrLines):], line)
+
+	if len(s.stderr) == maxStderrLines {
+		s.stderr = s.stderr[1:]
+	}
+	s.stderr = append(s.stderr, line)
+
 	// With several calls open, nothing says which one the line is about.
 	if c := s.client.calls.onlyWorking(); c != nil {
 		c.addEvent(event{name: attr.StderrEvent, time: at.time, text: line})
 	}
 }
 
-func (s *session) unreadableLine(e *recording.Entry) {
+func (s *session) takeUnreadableLine(e *recording.Entry) {
 	s.unreadable.Add(e.Number)
+
+	// The line has no sequence number or time of its own.
 	at := moment{seq: e.Number, line: e.Number, time: s.latest.time}
-	s.attachToInternal(s.internalSpan(attr.KindUnreadable, at), at, s.tally.Unreadable(s.unreadable.Len(), at.lines(), e.Unreadable))
+	span := s.internalSpan(attr.KindUnreadable, at)
+	s.attachToInternal(span, at, s.tally.Unreadable(s.unreadable.Len(), at.lines(), e.Unreadable))
 }
