@@ -170,7 +170,8 @@ func (s *session) exchangeSpan(x *exchange, end *frame.HTTP, at moment) {
 	span.SetSpanID(s.spanID(x.at, attr.KindHTTP))
 	span.SetKind(ptrace.SpanKindClient)
 	m, lines := span.Attributes(), finding.Lines{First: x.at.line, Last: at.line}
-	x.describe(m, true)
+	x.putTransport(m)
+	x.putRequestAndStatus(m)
 	m.PutStr(attr.Direction, string(frame.ToServer))
 	m.PutStr(attr.Outcome, attr.OK)
 	switch status := x.status(); {

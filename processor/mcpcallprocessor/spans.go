@@ -1,5 +1,7 @@
 package mcpcallprocessor
 
+// This file writes spans. docs/reference/spans.md lists their attributes.
+
 import (
 	"cmp"
 	"strconv"
@@ -16,11 +18,15 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
+// usualAttributes is room for the attributes of a tool call, so that their map seldom has to grow.
+const usualAttributes = 28
+
+// spanID derives the id of a span from its message. role tells apart the spans of one message.
 func (s *session) spanID(at moment, role string) pcommon.SpanID {
 	return ids.Span(s.source.Session, at.seq, role+strconv.Itoa(at.index))
 }
 
-// newSpan has what all spans of a session have.
+// newSpan adds a span to the output, with what all spans of a session have. The caller gives it a name and an id.
 func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span {
 	span := s.out.Add(s.source)
 	span.SetKind(ptrace.SpanKindInternal)
@@ -28,32 +34,33 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	span.SetParentSpanID(p.parent)
 	span.TraceState().FromRaw(p.traceState)
 	spans.SetTimes(span, from.time, to.time)
-	m := span.Attributes()
-	m.EnsureCapacity(28)
-	m.PutStr(attr.Kind, kind)
-	p.run.Put(m)
-	spans.PutStr(m, attr.Client, s.client.name)
-	m.PutInt(attr.FirstLine, from.line)
-	m.PutInt(attr.LastLine, to.line)
+
+	attrs := span.Attributes()
+	attrs.EnsureCapacity(usualAttributes)
+	attrs.PutStr(attr.Kind, kind)
+	p.run.Put(attrs)
+	spans.PutStr(attrs, attr.Client, s.client.name)
+
+	attrs.PutInt(attr.FirstLine, from.line)
+	attrs.PutInt(attr.LastLine, to.line)
 	if kind != attr.KindEnd && kind != attr.KindTick && kind != attr.KindUnreadable {
-		m.PutInt(attr.FirstFrame, from.seq)
+		attrs.PutInt(attr.FirstFrame, from.seq)
 	}
 	if p.inCall {
-		m.PutBool(attr.InCall, true)
-		m.PutInt(attr.CallFrame, p.callFrame)
+		attrs.PutBool(attr.InCall, true)
+		attrs.PutInt(attr.CallFrame, p.callFrame)
 	}
-	if excerpt := s.header.Excerpt; excerpt != nil && excerpt.Warnings == nil {
-		m.PutBool(attr.Excerpt, true)
-	} else if excerpt != nil {
-		spans.PutStrings(m, attr.Excerpt, append([]string{""}, excerpt.Warnings...))
-	}
+	putExcerpt(attrs, s.header.Excerpt)
+
 	if s.client.number != 0 {
-		m.PutInt(attr.Peer, s.client.number)
+		attrs.PutInt(attr.Peer, s.client.number)
 	}
-	spans.PutTrue(m, attr.OnStream, s.client.usesSSE)
-	spans.PutTrue(m, attr.EventReused, s.exchange != nil && s.exchange.eventReused)
-	spans.PutTrue(m, attr.CallerTrace, p.fromCaller)
-	spans.PutTrue(m, attr.Partial, s.partial())
+	spans.PutTrue(attrs, attr.OnStream, s.client.usesSSE)
+	spans.PutTrue(attrs, attr.EventReused, s.exchange != nil && s.exchange.eventReused)
+	spans.PutTrue(attrs, attr.CallerTrace, p.fromCaller)
+	spans.PutTrue(attrs, attr.Partial, s.partial())
+
+	// A backend does not see an internal span, so the root need not cover one.
 	if !attr.Internal(kind) {
 		s.extendRoot(p, from.time)
 		s.extendRoot(p, to.time)
@@ -61,8 +68,21 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	return span
 }
 
-// noteNames are what a backend shows for an internal span that carries a finding.
-var noteNames = map[string]string{
+// putExcerpt marks the spans of an excerpt, with the rules that warned of the whole recording if they are known.
+func putExcerpt(attrs pcommon.Map, excerpt *frame.Excerpt) {
+	if excerpt == nil {
+		return
+	}
+	if excerpt.Warnings == nil {
+		attrs.PutBool(attr.Excerpt, true)
+		return
+	}
+	// The empty string tells "none warned" from "not known".
+	spans.PutStrings(attrs, attr.Excerpt, append([]string{""}, excerpt.Warnings...))
+}
+
+// internalSpanNames are what a backend shows for an internal span that carries a finding.
+var internalSpanNames = map[string]string{
 	attr.KindStart:      "session start",
 	attr.KindEnd:        "session end",
 	attr.KindTick:       "tick",
@@ -73,29 +93,30 @@ var noteNames = map[string]string{
 	attr.KindExchange:   "stream",
 }
 
-// internalSpan is an internal span for what belongs to no call.
+// internalSpan tells later processors of what belongs to no call.
 func (s *session) internalSpan(kind string, at moment) ptrace.Span {
 	span := s.newSpan(kind, s.placeInRun(noHostIDs, at.time), at, at)
-	span.SetName(noteNames[kind])
+	span.SetName(internalSpanNames[kind])
 	span.SetSpanID(s.spanID(at, kind))
 	return span
 }
 
-// attachToInternal gives a note a finding. A backend will then see the note, so its trace needs a root.
+// attachToInternal gives an internal span a finding. A backend will then see the span, so its trace needs a root.
 func (s *session) attachToInternal(span ptrace.Span, at moment, f *finding.Finding) {
 	f.Attach(span)
 	s.extendRoot(s.placeInRun(noHostIDs, at.time), at.time)
 }
 
-// childSpan is a child of a call, for news that cannot wait for the call's own span or comes after it.
-func (s *session) childSpan(c *callState, kind, prefix string, from, to moment) ptrace.Span {
+// childSpan is for news of a call that cannot wait for the call's own span, or comes after it.
+func (s *session) childSpan(c *callState, kind, namePrefix string, from, to moment) ptrace.Span {
 	span := s.newSpan(kind, c.childPlacement(), from, to)
-	span.SetName(prefix + c.name())
+	span.SetName(namePrefix + c.name())
 	span.SetSpanID(s.spanID(c.at, kind))
-	m := span.Attributes()
-	m.PutStr(attr.Direction, string(c.dir))
-	m.PutStr(attr.RequestID, text.Name(c.id.Text()))
-	spans.PutStr(m, attr.Tool, c.tool())
+
+	attrs := span.Attributes()
+	attrs.PutStr(attr.Direction, string(c.dir))
+	attrs.PutStr(attr.RequestID, text.Name(c.id.Text()))
+	spans.PutStr(attrs, attr.Tool, c.tool())
 	return span
 }
 
@@ -103,73 +124,99 @@ func (s *session) childSpan(c *callState, kind, prefix string, from, to moment) 
 func (s *session) finish(c *callState, at moment, outcome string) ptrace.Span {
 	s.client.calls.close(c, at.time)
 	span := s.callSpan(c, attr.KindCall, at)
-	s.unholdRoot(c, at.time)
 	span.Attributes().PutStr(attr.Outcome, outcome)
+	s.unholdRoot(c, at.time)
+
+	// A cancelled call stays in the table, and must not keep its payload there.
 	s.heldBytes -= len(c.request)
-	c.request, c.arguments, c.events = "", "", nil
+	c.request = ""
+	c.arguments = ""
+	c.events = nil
 	return span
 }
 
-// callSpan follows the MCP conventions. The observer times the peer as a sender does, hence the client kind.
+// callSpan makes the span of a request or a notification, by OpenTelemetry's conventions for MCP.
 func (s *session) callSpan(c *callState, kind string, end moment) ptrace.Span {
 	span := s.newSpan(kind, c.place, c.at, end)
 	span.SetName(c.name())
 	span.SetSpanID(c.spanID)
+	// The shim times the other side as a sender does, from the request to the reply.
 	span.SetKind(ptrace.SpanKindClient)
 
-	m := span.Attributes()
-	m.PutStr(attr.Method, c.method)
-	m.PutStr(attr.Direction, string(c.dir))
+	attrs := span.Attributes()
+	attrs.PutStr(attr.Method, c.method)
+	attrs.PutStr(attr.Direction, string(c.dir))
 	if c.id != "" {
-		m.PutStr(attr.RequestID, text.Name(c.id.Text()))
+		attrs.PutStr(attr.RequestID, text.Name(c.id.Text()))
 	}
-	if c.exchange != nil {
-		c.exchange.describe(m, c.dir == frame.ToServer)
-	} else if s.header.Transport == frame.Stdio {
-		m.PutStr(attr.Transport, "pipe")
-	}
-	spans.PutStr(m, attr.ProtocolVersion, c.version)
-	spans.PutStr(m, attr.JSONRPCVersion, c.jsonrpcVersion)
-	spans.PutStr(m, attr.ResourceURI, c.uri)
-	spans.PutStr(m, attr.Conversation, cmp.Or(c.place.host.Conversation, text.Name(s.header.Conversation)))
-	spans.PutStr(m, attr.Turn, c.place.host.Turn)
-	if c.method == mcp.GetPrompt {
-		spans.PutStr(m, attr.Prompt, c.target)
-	} else if c.method == mcp.CallTool && kind == attr.KindCall {
-		m.PutStr(attr.Operation, attr.ExecuteTool)
-		spans.PutStr(m, attr.Tool, c.target)
-		spans.PutStr(m, attr.ToolCallID, c.place.host.ToolCall)
-		spans.PutStr(m, attr.ToolArguments, c.arguments)
-	}
+	s.putTransport(attrs, c)
+	s.putTarget(attrs, c, kind)
+	c.putRequest(attrs)
+	c.putHistory(attrs)
 
-	m.PutInt(attr.RequestSize, c.size)
-	spans.PutStr(m, attr.Request, c.request)
-	spans.PutStr(m, attr.RequestDigest, c.digest)
-	spans.PutTrue(m, attr.Batch, c.batch)
-	spans.PutTrue(m, attr.Hung, c.hung)
-	spans.PutTrue(m, attr.Partial, c.backfilled)
-	spans.PutStr(m, attr.Confidence, c.place.confidence)
-	if mcp.IsQuestion(c.method) {
-		spans.PutStr(m, attr.QuestionFor, c.place.during)
-	}
-	if !c.askedUserAt.IsZero() {
-		m.PutInt(attr.QuestionOpenSince, c.askedUserAt.UnixNano())
-	}
-	if c.progressCount > 0 {
-		m.PutInt(attr.ProgressCount, c.progressCount)
-	}
 	for _, e := range c.events {
 		putEvent(span, e)
 	}
-	if ambient := c.httpContext(); ambient.IsValid() && pcommon.SpanID(ambient.SpanID()) != c.place.parent {
-		link := span.Links().AppendEmpty()
-		link.SetTraceID(pcommon.TraceID(ambient.TraceID()))
-		link.SetSpanID(pcommon.SpanID(ambient.SpanID()))
-	}
+	c.linkHTTPContext(span)
 	if c.flaw != nil {
 		c.flaw.Attach(span)
 	}
 	return span
+}
+
+func (s *session) putTransport(attrs pcommon.Map, c *callState) {
+	switch {
+	case c.exchange != nil:
+		c.exchange.putTransport(attrs)
+		if c.dir == frame.ToServer {
+			c.exchange.putRequestAndStatus(attrs)
+		}
+	case s.header.Transport == frame.Stdio:
+		attrs.PutStr(attr.Transport, "pipe")
+	}
+	spans.PutStr(attrs, attr.ProtocolVersion, c.version)
+	spans.PutStr(attrs, attr.JSONRPCVersion, c.jsonrpcVersion)
+}
+
+// putTarget says what the call asked for, and for which conversation.
+func (s *session) putTarget(attrs pcommon.Map, c *callState, kind string) {
+	host := &c.place.host
+	spans.PutStr(attrs, attr.ResourceURI, c.uri)
+	spans.PutStr(attrs, attr.Conversation, cmp.Or(host.Conversation, text.Name(s.header.Conversation)))
+	spans.PutStr(attrs, attr.Turn, host.Turn)
+
+	switch {
+	case c.method == mcp.GetPrompt:
+		spans.PutStr(attrs, attr.Prompt, c.target)
+	case c.method == mcp.CallTool && kind == attr.KindCall:
+		attrs.PutStr(attr.Operation, attr.ExecuteTool)
+		spans.PutStr(attrs, attr.Tool, c.target)
+		spans.PutStr(attrs, attr.ToolCallID, host.ToolCall)
+		spans.PutStr(attrs, attr.ToolArguments, c.arguments)
+	}
+}
+
+func (c *callState) putRequest(attrs pcommon.Map) {
+	attrs.PutInt(attr.RequestSize, c.size)
+	spans.PutStr(attrs, attr.Request, c.request)
+	spans.PutStr(attrs, attr.RequestDigest, c.digest)
+	spans.PutTrue(attrs, attr.Batch, c.batch)
+}
+
+// putHistory says what went on while the call was open.
+func (c *callState) putHistory(attrs pcommon.Map) {
+	spans.PutTrue(attrs, attr.Hung, c.hung)
+	spans.PutTrue(attrs, attr.Partial, c.backfilled)
+	spans.PutStr(attrs, attr.Confidence, c.place.confidence)
+	if mcp.IsQuestion(c.method) {
+		spans.PutStr(attrs, attr.QuestionFor, c.place.during)
+	}
+	if !c.askedUserAt.IsZero() {
+		attrs.PutInt(attr.QuestionOpenSince, c.askedUserAt.UnixNano())
+	}
+	if c.progressCount > 0 {
+		attrs.PutInt(attr.ProgressCount, c.progressCount)
+	}
 }
 
 func putEvent(span ptrace.Span, e event) {
@@ -183,4 +230,15 @@ func putEvent(span ptrace.Span, e event) {
 	if e.total != 0 {
 		out.Attributes().PutDouble(attr.ProgressTotal, e.total)
 	}
+}
+
+// linkHTTPContext links to the span in the HTTP headers where _meta named another as the parent.
+func (c *callState) linkHTTPContext(span ptrace.Span) {
+	transport := c.httpContext()
+	if !transport.IsValid() || pcommon.SpanID(transport.SpanID()) == c.place.parent {
+		return
+	}
+	link := span.Links().AppendEmpty()
+	link.SetTraceID(pcommon.TraceID(transport.TraceID()))
+	link.SetSpanID(pcommon.SpanID(transport.SpanID()))
 }
