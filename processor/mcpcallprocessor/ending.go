@@ -1,10 +1,22 @@
 package mcpcallprocessor
 
+// When a session closes, each call that is still open needs an outcome. A wrong finding is worse
+// than none, so a call is blamed only if the frames prove that no answer came. The first of these
+// that applies decides:
+//
+//	the session was evicted at max_sessions           evicted
+//	frames after the request are missing              unknown; the reply may be among them
+//	the analysis stopped, or the session fell silent  pending; the session may well go on
+//	the call is a subscription                        ok; it lasts as long as the session
+//	it is server/discover, and nothing crashed        cancelled; an older server may ignore it
+//	the server crashed, or exited unasked             error
+//	anything else                                     unanswered
+//
+// So an open tools/call is an error after "killed by SIGSEGV", and unanswered after "the client
+// closed stdin; the server exited with status 0".
+
 import (
-	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -16,157 +28,155 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// close ends every open call, and then the session.
+// close ends every open call, and then the session. ending is the reason if there was no end frame.
 func (s *session) close(ending string) {
-	s.settleSuspectReply(nil)
-	s.reportEarlyReplies()
 	if s.exit != nil {
 		ending = attr.Exited
 	}
-	explained := false
-	s.eachBusyClient(func() {
-		for c := front(&s.client.calls.open); c != nil; c = front(&s.client.calls.open) {
-			explained = s.endOpenCall(c, ending) || explained
-			s.flushIfFull()
-		}
-	})
+	s.settleSuspectReply(nil)
+	s.reportEarlyReplies()
+	exitReported := s.endOpenCalls(ending)
 
-	span := s.internalSpan(attr.KindEnd, s.latest)
-	span.Attributes().PutStr(attr.Ending, ending)
-	span.Attributes().PutInt(attr.Frames, s.seen.Len()-s.omitted)
-	span.Attributes().PutInt(attr.LostFrames, s.seen.Missing())
-	if s.exit != nil && s.header.Target != "" {
-		span.Attributes().PutStr(attr.Line, "the shim stopped")
-	} else if s.exit != nil {
-		span.Attributes().PutStr(attr.Line, closing(s.exit))
-	}
-	say := func(rule finding.Rule, lines finding.Lines, message string) {
-		s.attachToInternal(span, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, message))
-	}
+	span := s.endSpan(ending)
 	switch {
-	case s.serverExited() && crashed(s.exit) && !explained:
-		say(ruleServerExit, s.latest.lines(), s.exitStory())
-		spans.Fail(span, attr.ServerExit, s.exitStory())
-	case ending == attr.Abandoned && s.header.Recorder == "": // other recorders write no end
-		say(ruleNoEnd, s.latest.lines(), "the recording stops without an end: the shim was killed, or the file was cut")
+	case s.serverCrashed() && !exitReported:
+		description := s.describeExit()
+		s.reportAtEnd(span, ruleServerExit, s.latest.lines(), description)
+		spans.Fail(span, attr.ServerExit, description)
+	case ending == attr.Abandoned && s.header.Recorder == "": // other recorders never write an end
+		s.reportAtEnd(span, ruleNoEnd, s.latest.lines(),
+			"the recording stops without an end: the shim was killed, or the file was cut")
 	case ending == attr.Displaced:
-		say(finding.Evicted, s.latest.lines(), "the collector holds too many sessions, and gave this one up; raise max_sessions")
+		s.reportAtEnd(span, finding.Evicted, s.latest.lines(),
+			"the collector holds too many sessions, and gave this one up; raise max_sessions")
 	}
-	s.reportGaps(say)
+	s.reportGaps(span)
 	s.releaseAllRoots()
 }
 
-// endOpenCall reports whether the call's span tells how the server exited.
-func (s *session) endOpenCall(c *callState, ending string) bool {
+// endOpenCalls ends the calls of all clients, and reports whether any of them tells how the server exited.
+func (s *session) endOpenCalls(ending string) (exitReported bool) {
+	s.eachBusyClient(func() {
+		for c := s.client.calls.oldest(); c != nil; c = s.client.calls.oldest() {
+			if s.endOpenCall(c, ending) {
+				exitReported = true
+			}
+			s.flushIfFull()
+		}
+	})
+	return exitReported
+}
+
+// endOpenCall applies the table at the top of this file to one call.
+func (s *session) endOpenCall(c *callState, ending string) (exitReported bool) {
+	at := s.latest
 	switch {
 	case ending == attr.Displaced:
-		s.finish(c, s.latest, attr.Evicted)
+		s.finish(c, at, attr.Evicted)
 	case !s.sawAllSince(c):
-		s.finish(c, s.latest, attr.Unknown)
+		s.finish(c, at, attr.Unknown)
 	case ending == attr.Interrupted || ending == attr.Expired:
-		// The session may well go on, here or at another collector.
-		s.finish(c, s.latest, attr.Pending).Attributes().PutBool(attr.Partial, true)
+		s.finish(c, at, attr.Pending).Attributes().PutBool(attr.Partial, true)
 	case c.method == mcp.Listen:
-		s.finish(c, s.latest, attr.OK)
-	case c.method == mcp.Discover && (!s.serverExited() || !crashed(s.exit)):
-		s.withdrawHung(c, s.finish(c, s.latest, attr.Cancelled), s.latest, "was not answered, as is usual for a server of an earlier revision")
-	case s.serverExited() && c.dir == frame.ToServer && (crashed(s.exit) || !askedToStop(s.exit)):
-		s.failByExit(c, s.finish(c, s.latest, attr.Error))
+		s.finish(c, at, attr.OK)
+	case c.method == mcp.Discover && !s.serverCrashed():
+		span := s.finish(c, at, attr.Cancelled)
+		s.withdrawHung(c, span, at, "was not answered, as is usual for a server of an earlier revision")
+	case c.dir == frame.ToServer && (s.serverCrashed() || s.serverExitedUnasked()):
+		s.endByServerExit(c)
 		return true
 	default:
-		s.giveUpOn(c, s.latest, s.unansweredStory(c))
+		s.giveUpOn(c, at, s.describeUnanswered(c)+" "+c.elapsed(at)+" after the request")
 	}
 	return false
 }
 
-// serverExited is false over HTTP, where the end is only the shim's.
-func (s *session) serverExited() bool { return s.exit != nil && s.header.Target == "" }
+// giveUpOn ends a call that will get no reply. predicate completes the sentence that starts with the call's name.
+func (s *session) giveUpOn(c *callState, at moment, predicate string) {
+	switch {
+	case !s.sawAllSince(c):
+		s.finish(c, at, attr.Unknown)
+	case c.method == mcp.Listen:
+		s.finish(c, at, attr.OK)
+	default:
+		span := s.finish(c, at, attr.Unanswered)
+		f := waitFinding(finding.Unanswered, c, at, predicate)
+		spans.Fail(span, attr.Unanswered, f.Message)
+		f.Attach(span)
+	}
+}
 
-func (s *session) failByExit(c *callState, span ptrace.Span) {
-	story := s.exitStory()
-	spans.Fail(span, attr.ServerExit, story)
-	finding.FailedCall{Tally: &s.tally, Span: span, Lines: finding.Lines{First: c.at.line, Last: s.latest.line}}.Report("because", story)
+func (s *session) endByServerExit(c *callState) {
+	at := s.latest
+	description := s.describeExit()
+	span := s.finish(c, at, attr.Error)
+	spans.Fail(span, attr.ServerExit, description)
+
+	failed := finding.FailedCall{Tally: &s.tally, Span: span, Lines: c.linesUntil(at)}
+	failed.Report("because", description)
 	if c.hung {
-		waitFinding(ruleHung, c, s.latest, "had no answer for "+c.elapsed(s.latest)+", and then the server exited").Attach(span)
+		waitFinding(ruleHung, c, at, "had no answer for "+c.elapsed(at)+", and then the server exited").Attach(span)
 	}
 }
 
-func (s *session) unansweredStory(c *callState) string {
-	story := "was never answered by the " + c.dir.Reverse().Sender() + "; "
+// describeUnanswered says who owed an answer, and how the session ended.
+func (s *session) describeUnanswered(c *callState) string {
+	if s.exit == nil {
+		return "has no answer in the recording, which stops"
+	}
+	wait := "was never answered by the " + c.dir.Reverse().Sender()
 	if c.blockedBy > 0 {
-		story = "was still waiting for the client to answer its question; "
+		wait = "was still waiting for the client to answer its question"
 	}
 	switch {
-	case s.exit == nil:
-		story = "has no answer in the recording, which stops"
 	case !s.serverExited():
-		story += "the shim stopped"
+		return wait + "; the shim stopped"
 	case s.exit.InputClosed:
-		story += "the client closed the connection"
+		return wait + "; the client closed the connection"
 	case s.exit.Received != "":
-		story += "it was stopped with " + text.Name(s.exit.Received)
+		return wait + "; it was stopped with " + text.Name(s.exit.Received)
 	default:
-		story += "the session ended"
+		return wait + "; the session ended"
 	}
-	return story + " " + c.elapsed(s.latest) + " after the request"
 }
 
-// askedToStop counts a server that died of a polite signal too: hosts send those to it directly.
-func askedToStop(e *frame.Exit) bool {
-	return e.InputClosed || e.Received != "" || slices.Contains([]string{"SIGTERM", "SIGINT", "SIGHUP"}, e.Signal)
-}
-
-// crashed reports a failure that the client did not bring about.
-func crashed(e *frame.Exit) bool {
+// endSpan tells later processors that the session is over, and how many frames it had.
+func (s *session) endSpan(ending string) ptrace.Span {
+	span := s.internalSpan(attr.KindEnd, s.latest)
+	attrs := span.Attributes()
+	attrs.PutStr(attr.Ending, ending)
+	attrs.PutInt(attr.Frames, s.seen.Len()-s.omitted)
+	attrs.PutInt(attr.LostFrames, s.seen.Missing())
 	switch {
-	case slices.Contains([]string{"SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE"}, e.Signal):
-		return true
-	case e.Code == 0 || e.Received != "":
-		return false
-	case e.Signal == "SIGKILL" || e.Signal == "SIGPIPE":
-		return !e.InputClosed
-	default:
-		// A launcher reports its child's SIGHUP, SIGINT or SIGTERM as 128 plus the number.
-		return !slices.Contains([]int{129, 130, 143}, e.Code)
+	case s.serverExited():
+		attrs.PutStr(attr.Line, describeShutdown(s.exit))
+	case s.exit != nil:
+		attrs.PutStr(attr.Line, "the shim stopped")
 	}
+	return span
 }
 
-func (s *session) exitStory() string {
-	if s.exit.Error != "" {
-		return text.Excerpt(s.exit.Error)
-	}
-	if len(s.stderr) == 0 {
-		return exitStatus(s.exit)
-	}
-	return exitStatus(s.exit) + `; stderr: "` + text.Excerpt(finding.CauseInStderr(s.stderr)) + `"`
+// reportAtEnd raises a finding about the whole session, on the span of its end.
+func (s *session) reportAtEnd(end ptrace.Span, rule finding.Rule, lines finding.Lines, sentence string) {
+	s.attachToInternal(end, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, sentence))
 }
 
-func exitStatus(e *frame.Exit) string {
-	if e.Signal != "" {
-		return "the server was killed by " + text.Name(e.Signal)
-	}
-	return fmt.Sprintf("the server exited with status %d", e.Code)
-}
+// reportGaps tells of missing frames. A gap at the start means only that the analysis joined late.
+func (s *session) reportGaps(end ptrace.Span) {
+	gaps := s.seen.Gaps()
+	lost := s.seen.Missing()
+	lines := s.afterGap.lines()
 
-// closing tells how a session was closed, in the order that it happened.
-func closing(e *frame.Exit) string {
-	var steps []string
-	if e.InputClosed {
-		steps = append(steps, "the client closed stdin")
-	}
-	if e.Received != "" {
-		steps = append(steps, "the client sent "+text.Name(e.Received))
-	}
-	return strings.Join(append(steps, cmp.Or(text.Excerpt(e.Error), exitStatus(e))), "; ")
-}
-
-func (s *session) reportGaps(say func(finding.Rule, finding.Lines, string)) {
-	gaps, lost := s.seen.Gaps(), s.seen.Missing()
 	if len(gaps) > 0 && gaps[0].First == 1 {
-		say(finding.Partial, s.afterGap.lines(), "the first "+text.Count(gaps[0].Last, "frame")+" of the session did not reach this analysis")
-		gaps, lost = gaps[1:], lost-gaps[0].Last
+		missedAtStart := gaps[0].Last
+		s.reportAtEnd(end, finding.Partial, lines,
+			"the first "+text.Count(missedAtStart, "frame")+" of the session did not reach this analysis")
+		gaps = gaps[1:]
+		lost -= missedAtStart
 	}
 	if len(gaps) > 0 {
-		say(ruleGap, s.afterGap.lines(), fmt.Sprintf("the recording lacks %s, from number %d on; calls open across a gap are not judged", text.Count(lost, "frame"), gaps[0].First))
+		s.reportAtEnd(end, ruleGap, lines, fmt.Sprintf(
+			"the recording lacks %s, from number %d on; calls open across a gap are not judged",
+			text.Count(lost, "frame"), gaps[0].First))
 	}
 }

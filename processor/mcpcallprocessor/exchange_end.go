@@ -1,5 +1,19 @@
 package mcpcallprocessor
 
+// When an exchange closes, a call that is still open in it has had no JSON-RPC reply. The way in
+// which the exchange ended then says what became of the call:
+//
+//	the server could not be reached           error
+//	status 4xx or 5xx                         error, from the JSON-RPC error in the body if there is one
+//	status 3xx                                redirected; the client sends the call again
+//	a body that could not be decoded          unknown
+//	in a session: 202, or a resumable stream  still open; the reply may come on another stream
+//	the client closed the connection          cancelled
+//	the connection broke                      error
+//	anything else, such as an empty 200       unanswered
+//
+// An exchange that held no request, such as a GET for a stream or for metadata, gets a span of its own.
+
 import (
 	"cmp"
 	"fmt"
@@ -11,6 +25,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -18,7 +33,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-// closeExchange ends the calls that an exchange leaves without a reply, unless one may come by another way.
+// closeExchange analyses an exchange's close frame, which is end.
 func (s *session) closeExchange(x *exchange, end *frame.HTTP, at moment) {
 	x.endHandshake()
 	for _, c := range x.openCalls() {
@@ -27,170 +42,230 @@ func (s *session) closeExchange(x *exchange, end *frame.HTTP, at moment) {
 	if len(x.calls) == 0 {
 		s.exchangeSpan(x, end, at)
 	}
-	if x.isSSESession || x.request.Method == http.MethodDelete && x.status()/100 == 2 && x.request.MCPSession != "" {
-		for c := front(&s.client.calls.open); c != nil; c = front(&s.client.calls.open) {
+
+	if x.endsMCPSession() {
+		calls := &s.client.calls
+		for c := calls.oldest(); c != nil; c = calls.oldest() {
 			s.giveUpOn(c, at, "was never answered; the MCP session ended "+c.elapsed(at)+" after the request")
-			s.client.calls.forget(c)
+			calls.forget(c)
 		}
 	}
 }
 
+// endByExchange applies the table at the top of this file to one call.
 func (s *session) endByExchange(c *callState, x *exchange, end *frame.HTTP, at moment) {
-	lines := finding.Lines{First: c.at.line, Last: at.line}
-	switch status := x.status(); {
+	switch {
 	case end.By == frame.ByProxy:
-		s.unreachable(s.finish(c, at, attr.Error), x, end, lines)
-	case status >= 400:
-		s.refuse(c, x, at)
-	case status >= 300:
-		// The client sends it again, and that is the call.
-		span := s.finish(c, at, attr.Redirected)
-		span.Attributes().PutStr(attr.Kind, attr.KindHTTP)
-		span.Attributes().Remove(attr.Operation)
-		s.noteRedirect(span, x, lines)
+		s.reportUnreachable(s.finish(c, at, attr.Error), x, end, c.linesUntil(at))
+	case x.failed():
+		s.endByErrorStatus(c, x, at)
+	case x.redirected():
+		s.endByRedirect(c, x, at)
 	case end.Undecoded != "":
-		s.tally.Say(ruleUndecoded, end.Undecoded, c.tool(), lines, "", func() string {
-			return fmt.Sprintf("the reply to %s was forwarded, but not decoded: its Content-Encoding is %s", c.subjectWithID(), text.Name(end.Undecoded))
-		}).Attach(s.finish(c, at, attr.Unknown))
-	case status == http.StatusAccepted && s.client.mcpSession != "", x.resumable && s.client.mcpSession != "" && c.method != mcp.Listen:
+		s.endUndecoded(c, end.Undecoded, at)
+	case s.replyMayComeElsewhere(c, x):
 		return
-	case c.method == mcp.Listen && end.Error == "":
+	case c.method == mcp.Listen && end.Error == "": // a subscription lasts as long as its stream
 		s.finish(c, at, attr.OK)
 	case end.By == frame.ByClient:
 		s.cancelCall(c, at, "the client closed the connection")
-		return
+		return // the call stays in the table, for a late result
 	case end.Error != "":
-		span := s.finish(c, at, attr.Error)
-		spans.Fail(span, attr.ConnectionLost, text.Excerpt(end.Error))
-		finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}.Report("because", "the connection to the server broke: "+text.Excerpt(end.Error))
+		s.endByBrokenConnection(c, end.Error, at)
 	default:
-		s.giveUpOn(c, at, fmt.Sprintf("got %s%s, but no reply in it", statusPhrase(status), x.contentPhrase()))
+		s.giveUpOn(c, at, fmt.Sprintf("got %s%s, but no reply in it", x.statusPhrase(), x.contentTypePhrase()))
 	}
 	s.client.calls.forget(c)
 }
 
-func statusPhrase(status int) string {
-	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", status, http.StatusText(status)))
-}
-
-func (x *exchange) contentPhrase() string {
-	if x.response == nil || x.response.Headers.Get("Content-Type") == "" {
-		return ""
+func (s *session) replyMayComeElsewhere(c *callState, x *exchange) bool {
+	if s.client.mcpSession == "" {
+		return false
 	}
-	mediaType, _, _ := strings.Cut(x.response.Headers.Get("Content-Type"), ";")
-	return " with " + text.Name(mediaType)
+	return x.status() == http.StatusAccepted || x.resumable && c.method != mcp.Listen
 }
 
-// giveUpOn ends a call that will get no reply.
-func (s *session) giveUpOn(c *callState, at moment, story string) {
-	switch {
-	case !s.sawAllSince(c):
-		s.finish(c, at, attr.Unknown)
-	case c.method == mcp.Listen:
-		s.finish(c, at, attr.OK)
-	default:
-		span := s.finish(c, at, attr.Unanswered)
-		f := waitFinding(finding.Unanswered, c, at, story)
-		spans.Fail(span, attr.Unanswered, f.Message)
-		f.Attach(span)
-	}
-}
-
-func (s *session) unreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines finding.Lines) {
-	spans.Fail(span, attr.Unreachable, text.Excerpt(end.Error))
-	s.tally.Say(ruleUnreachable, s.client.run.ID, "", lines, "", func() string {
-		return fmt.Sprintf("%s gave no response, so the client got a 502: %s", text.Name(x.url.Host), text.Excerpt(end.Error))
-	}).Attach(span)
-}
-
-func (s *session) noteRedirect(span ptrace.Span, x *exchange, lines finding.Lines) {
-	if x.response.Leaves {
-		s.bypassFinding(lines, x.response.Headers.Get("Location")).Attach(span)
-	}
-}
-
-// refuse ends a call by the status of its exchange, or by the JSON-RPC error that came with that.
-func (s *session) refuse(c *callState, x *exchange, at moment) {
-	if x.body != nil && !mcp.IsRefusal(x.status()) && !s.lostSession(x) && !x.isRebuff(c) {
-		line := jsonrpc.Read(x.body, s.config.MaxDepth)
-		if messages := credibleMessages(&line, x.body, x.bodyAt); len(messages) == 1 && line.Flaw == jsonrpc.Sound && messages[0].Version.Exists() && messages[0].Error.IsObject() {
-			messages[0].ID = c.id
-			s.answer(c, &messages[0])
+// endByErrorStatus ends a call by the status of its exchange, or by the JSON-RPC error that came with that.
+func (s *session) endByErrorStatus(c *callState, x *exchange, at moment) {
+	// In these cases the client acts on the status, whatever the body says.
+	invitesFallback := x.invitesSSEFallback(c)
+	statusDecides := mcp.IsRefusal(x.status()) || x.lostMCPSession() || invitesFallback
+	if !statusDecides {
+		if reply := s.rpcErrorInBody(x); reply != nil {
+			reply.ID = c.id // such errors often have none
+			s.answer(c, reply)
 			return
 		}
 	}
+
 	span := s.finish(c, at, attr.Error)
-	s.failByStatus(span, x, finding.Lines{First: c.at.line, Last: at.line}, c.method != mcp.Discover)
-	for f := range finding.On(span.Attributes(), span) {
-		if x.isRebuff(c) && f.Rule == finding.CallError.ID {
-			s.client.refusedInitialize = &f
-		}
+	x.putFailure(span)
+	if c.method != mcp.Discover { // a server of an earlier revision is right to refuse it
+		s.reportErrorStatus(span, x, c.linesUntil(at))
+	}
+	if invitesFallback {
+		s.rememberRefusedInitialize(span)
 	}
 	s.withdrawHung(c, span, at, "was refused after "+c.elapsed(at))
 }
 
-// isRebuff reports whether a client might go on to try HTTP+SSE.
-func (x *exchange) isRebuff(c *callState) bool {
-	return c.method == mcp.Initialize && (x.status() == http.StatusNotFound || x.status() == http.StatusMethodNotAllowed ||
-		x.status() == http.StatusBadRequest && (x.body == nil || !strings.Contains(x.body.Body, `"jsonrpc"`)))
+// rpcErrorInBody returns the JSON-RPC error that is the whole of the exchange's body, or nil.
+func (s *session) rpcErrorInBody(x *exchange) *message {
+	if x.body == nil {
+		return nil
+	}
+	line := jsonrpc.Read(x.body, s.config.MaxDepth)
+	messages := credibleMessages(&line, x.body, x.bodyAt)
+	if len(messages) != 1 || line.Flaw != jsonrpc.Sound {
+		return nil
+	}
+	// Many a web framework's error has an "error" member too.
+	if m := &messages[0]; m.Version.Exists() && m.Error.IsObject() {
+		return m
+	}
+	return nil
 }
 
-func (s *session) lostSession(x *exchange) bool {
-	return x.status() == http.StatusNotFound && x.request.MCPSession != ""
+func (s *session) rememberRefusedInitialize(span ptrace.Span) {
+	for f := range finding.Of(call.Of(span)) {
+		if f.Rule == finding.CallError.ID {
+			s.client.refusedInitialize = &f
+		}
+	}
 }
 
-// failByStatus leaves the finding for a 401 or 403 to mcp_auth.
-func (s *session) failByStatus(span ptrace.Span, x *exchange, lines finding.Lines, report bool) {
-	phrase, said := statusPhrase(x.status()), ""
-	spans.Fail(span, strconv.Itoa(x.status()), phrase)
-	if x.body != nil {
-		said = strings.ToValidUTF8(x.body.Body, "\ufffd")
-	}
-	if span.Attributes().PutStr(attr.ErrorText, strings.TrimSpace(phrase+"\n"+said)); !report || mcp.IsRefusal(x.status()) {
-		return
-	}
-	if s.lostSession(x) {
-		phrase += ": the server no longer knows the MCP session, and the client must initialize again"
-	}
-	finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}.ReportWithSample("with", phrase, said)
+// endByRedirect makes the span of an HTTP exchange rather than of a call, so that the call does not count twice.
+func (s *session) endByRedirect(c *callState, x *exchange, at moment) {
+	span := s.finish(c, at, attr.Redirected)
+	span.Attributes().PutStr(attr.Kind, attr.KindHTTP)
+	span.Attributes().Remove(attr.Operation)
+	s.reportBypass(span, x, c.linesUntil(at))
+}
+
+func (s *session) endUndecoded(c *callState, encoding string, at moment) {
+	span := s.finish(c, at, attr.Unknown)
+	s.tally.Say(ruleUndecoded, encoding, c.tool(), c.linesUntil(at), "", func() string {
+		return fmt.Sprintf("the reply to %s was forwarded, but not decoded: its Content-Encoding is %s",
+			c.subjectWithID(), text.Name(encoding))
+	}).Attach(span)
+}
+
+func (s *session) endByBrokenConnection(c *callState, cause string, at moment) {
+	cause = text.Excerpt(cause)
+	span := s.finish(c, at, attr.Error)
+	spans.Fail(span, attr.ConnectionLost, cause)
+
+	failed := finding.FailedCall{Tally: &s.tally, Span: span, Lines: c.linesUntil(at)}
+	failed.Report("because", "the connection to the server broke: "+cause)
 }
 
 // exchangeSpan tells of an exchange that held no request.
 func (s *session) exchangeSpan(x *exchange, end *frame.HTTP, at moment) {
 	kind := attr.KindHTTP
-	if x.hasClientMessage && x.status()/100 == 2 { // the span of its message says all
+	if x.hasClientMessage && x.succeeded() { // the message's own span says all, so this one is internal
 		kind = attr.KindExchange
 	}
 	p := s.placeInRun(noHostIDs, x.at.time)
 	if s.client.latestPlace.fromCaller {
-		p = s.client.latestPlace.under(s.client.latestPlace.parent)
+		p = s.client.latestPlace.beside()
 	}
+
 	span := s.newSpan(kind, p, x.at, at)
-	span.SetName(text.Name(cmp.Or(strings.TrimSpace(x.request.Method+" "+x.url.Path), "HTTP")))
+	name := strings.TrimSpace(x.request.Method + " " + x.url.Path)
+	span.SetName(text.Name(cmp.Or(name, "HTTP")))
 	span.SetSpanID(s.spanID(x.at, attr.KindHTTP))
 	span.SetKind(ptrace.SpanKindClient)
-	m, lines := span.Attributes(), finding.Lines{First: x.at.line, Last: at.line}
-	x.putTransport(m)
-	x.putRequestAndStatus(m)
-	m.PutStr(attr.Direction, string(frame.ToServer))
-	m.PutStr(attr.Outcome, attr.OK)
-	switch status := x.status(); {
+
+	outcome := x.outcome(end)
+	attrs := span.Attributes()
+	x.putTransport(attrs)
+	x.putRequestAndStatus(attrs)
+	attrs.PutStr(attr.Direction, string(frame.ToServer))
+	attrs.PutStr(attr.Outcome, outcome)
+
+	lines := finding.Lines{First: x.at.line, Last: at.line}
+	switch {
 	case end.By == frame.ByProxy:
-		m.PutStr(attr.Outcome, attr.Error)
-		s.unreachable(span, x, end, lines)
-	case status == 0:
-		m.PutStr(attr.Outcome, attr.Cancelled)
-	case status >= 400 && (x.hasClientMessage || status >= 500 || mcp.IsRefusal(status)):
-		m.PutStr(attr.Outcome, attr.Error)
-		s.failByStatus(span, x, lines, true)
-	case status >= 400:
-		m.PutStr(attr.Outcome, attr.Declined) // as is usual for a stream, a DELETE or metadata
-	case status >= 300:
-		if m.PutStr(attr.Outcome, attr.Redirected); x.hasClientMessage {
-			s.noteRedirect(span, x, lines)
-		}
-	case x.isMetadata() && x.body != nil && !x.body.Cut:
-		m.PutStr(attr.Target, s.header.Target)
-		m.PutStr(attr.Metadata, strings.ToValidUTF8(x.body.Body, "\ufffd"))
+		s.reportUnreachable(span, x, end, lines)
+	case outcome == attr.Error:
+		x.putFailure(span)
+		s.reportErrorStatus(span, x, lines)
+	case outcome == attr.Redirected && x.hasClientMessage:
+		s.reportBypass(span, x, lines)
+	case outcome == attr.OK && x.isMetadata() && x.body != nil && !x.body.Cut: // for mcp_auth
+		attrs.PutStr(attr.Target, s.header.Target)
+		attrs.PutStr(attr.Metadata, x.bodyText())
 	}
+}
+
+// outcome is that of an exchange which held no request.
+func (x *exchange) outcome(end *frame.HTTP) string {
+	status := x.status()
+	switch {
+	case end.By == frame.ByProxy, status >= http.StatusInternalServerError, mcp.IsRefusal(status):
+		return attr.Error
+	case status == 0:
+		return attr.Cancelled
+	case x.failed() && x.hasClientMessage:
+		return attr.Error
+	case x.failed(): // a server need not offer a stream, a DELETE or metadata
+		return attr.Declined
+	case x.redirected():
+		return attr.Redirected
+	default:
+		return attr.OK
+	}
+}
+
+// putFailure marks a span as failed by the exchange's status.
+func (x *exchange) putFailure(span ptrace.Span) {
+	phrase := x.statusPhrase()
+	spans.Fail(span, strconv.Itoa(x.status()), phrase)
+	span.Attributes().PutStr(attr.ErrorText, strings.TrimSpace(phrase+"\n"+x.bodyText()))
+}
+
+// reportErrorStatus raises the finding for a failed exchange. It leaves 401 and 403 to mcp_auth.
+func (s *session) reportErrorStatus(span ptrace.Span, x *exchange, lines finding.Lines) {
+	if mcp.IsRefusal(x.status()) {
+		return
+	}
+	cause := x.statusPhrase()
+	if x.lostMCPSession() {
+		cause += ": the server no longer knows the MCP session, and the client must initialize again"
+	}
+	failed := finding.FailedCall{Tally: &s.tally, Span: span, Lines: lines}
+	failed.ReportWithSample("with", cause, x.bodyText())
+}
+
+func (s *session) reportUnreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines finding.Lines) {
+	cause := text.Excerpt(end.Error)
+	spans.Fail(span, attr.Unreachable, cause)
+	s.tally.Say(ruleUnreachable, s.client.run.ID, "", lines, "", func() string {
+		return fmt.Sprintf("%s gave no response, so the client got a 502: %s", text.Name(x.url.Host), cause)
+	}).Attach(span)
+}
+
+// reportBypass raises a finding if a redirect takes the client past the shim.
+func (s *session) reportBypass(span ptrace.Span, x *exchange, lines finding.Lines) {
+	if x.response.Leaves {
+		s.bypassFinding(lines, x.response.Headers.Get("Location")).Attach(span)
+	}
+}
+
+// statusPhrase is such as "HTTP 404 Not Found".
+func (x *exchange) statusPhrase() string {
+	return strings.TrimSpace(fmt.Sprintf("HTTP %d %s", x.status(), http.StatusText(x.status())))
+}
+
+// contentTypePhrase is such as " with text/html", or "".
+func (x *exchange) contentTypePhrase() string {
+	if x.response == nil {
+		return ""
+	}
+	contentType := x.response.Headers.Get("Content-Type")
+	if contentType == "" {
+		return ""
+	}
+	mediaType, _, _ := strings.Cut(contentType, ";")
+	return " with " + text.Name(mediaType)
 }
