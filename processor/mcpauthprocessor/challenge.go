@@ -1,10 +1,20 @@
 package mcpauthprocessor
 
+// WWW-Authenticate is a list of challenges, each a scheme with a list of parameters, and both lists
+// are separated by commas (RFC 9110, section 11). What tells them apart is the word after a comma:
+// if = follows, it is a parameter of the last challenge, and otherwise it starts a new one.
+//
+//	Basic realm="a, b", Bearer error=invalid_token, scope="read"
+//
+// is basic with a realm, and bearer with an error and a scope. In place of parameters, a challenge
+// may have one word of base64, which the RFC calls a token68.
+
 import (
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // challenge is one item of WWW-Authenticate. Its scheme and the names of its parameters are in lower case.
@@ -13,30 +23,165 @@ type challenge struct {
 	params          map[string]string
 }
 
-// parseChallenges follows RFC 9110, section 11. With an error it also returns what came before the fault.
-func parseChallenges(fields []string) (found []challenge, err error) {
-	for _, field := range fields {
-		p := &parser{rest: field}
-		more, fault := p.list()
-		if found = append(found, more...); err == nil {
-			err = fault
+func (c challenge) isOAuth() bool { return c.scheme == "bearer" || c.scheme == "dpop" }
+
+// oauthChallenge picks the challenge that is about OAuth, or returns nil. Among several,
+// it prefers one that names an error, and then one in the scheme that the client sent.
+func oauthChallenge(challenges []challenge, sentScheme string) *challenge {
+	preferences := []func(challenge) bool{
+		func(c challenge) bool { return c.isOAuth() && c.params["error"] != "" },
+		func(c challenge) bool { return c.isOAuth() && strings.EqualFold(c.scheme, sentScheme) },
+		challenge.isOAuth,
+	}
+	for _, fits := range preferences {
+		if i := slices.IndexFunc(challenges, fits); i >= 0 {
+			return &challenges[i]
 		}
 	}
-	if err == nil && len(fields) > 0 && len(found) == 0 {
-		err = errors.New("it is empty")
+	return nil
+}
+
+// parseChallenges reads the WWW-Authenticate headers of a response.
+// With the first error, it also returns what could be read.
+func parseChallenges(fields []string) ([]challenge, error) {
+	var challenges []challenge
+	var firstErr error
+	for _, field := range fields {
+		p := &parser{rest: field}
+		if err := p.parseField(); firstErr == nil {
+			firstErr = err
+		}
+		challenges = append(challenges, p.challenges...)
 	}
-	return found, err
+	if firstErr == nil && len(fields) > 0 && len(challenges) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	return challenges, firstErr
 }
 
-type parser struct{ rest string }
-
-func isAlphanumeric(c rune) bool {
-	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+// parser reads one header. Its errors are worded to follow "the challenge is malformed: ".
+type parser struct {
+	// rest is what has not been read yet.
+	rest       string
+	challenges []challenge
 }
-func isTokenChar(c rune) bool   { return isAlphanumeric(c) || strings.ContainsRune("!#$%&'*+-.^_`|~", c) }
-func isToken68Char(c rune) bool { return isAlphanumeric(c) || strings.ContainsRune("-._~+/", c) }
-func isBlank(c rune) bool       { return c == ' ' || c == '\t' }
 
+func (p *parser) parseField() error {
+	for {
+		p.take(isSeparator)
+		if p.rest == "" {
+			return nil
+		}
+		if err := p.parseItem(); err != nil {
+			return err
+		}
+	}
+}
+
+// parseItem reads up to the next comma: a parameter, or a scheme with its first parameter or its token68.
+func (p *parser) parseItem() error {
+	name := p.take(isTokenChar)
+	space := p.take(isBlank)
+	if name == "" {
+		unexpected, _ := utf8.DecodeRuneInString(p.rest)
+		return fmt.Errorf("%q stands where a name should", unexpected)
+	}
+
+	if strings.HasPrefix(p.rest, "=") {
+		if len(p.challenges) == 0 || p.current().token68 != "" {
+			return fmt.Errorf("%s= has no scheme such as Bearer before it", name)
+		}
+		return p.parseParam(name)
+	}
+
+	p.challenges = append(p.challenges, challenge{scheme: strings.ToLower(name), params: map[string]string{}})
+	switch {
+	case p.atItemEnd():
+		return nil
+	case space == "":
+		return errors.New("no space follows its scheme")
+	default:
+		return p.parseAfterScheme()
+	}
+}
+
+func (p *parser) parseAfterScheme() error {
+	if token68 := p.takeToken68(); token68 != "" {
+		p.current().token68 = token68
+		return nil
+	}
+	name := p.take(isTokenChar)
+	p.take(isBlank)
+	if name == "" || !strings.HasPrefix(p.rest, "=") {
+		return errors.New("what follows its scheme is not name=value")
+	}
+	return p.parseParam(name)
+}
+
+// takeToken68 reads the rest of the item if that is a token68. Otherwise it reads nothing, and returns "".
+func (p *parser) takeToken68() string {
+	start := p.rest
+	token := p.take(isToken68Char)
+	padding := p.take(func(c rune) bool { return c == '=' })
+	if token == "" || !p.atItemEnd() {
+		p.rest = start
+		return ""
+	}
+	return token + padding
+}
+
+// parseParam reads from the = that follows a parameter's name.
+func (p *parser) parseParam(name string) error {
+	name = strings.ToLower(name)
+	p.rest = strings.TrimPrefix(p.rest, "=")
+	p.take(isBlank)
+
+	params := p.current().params
+	if _, twice := params[name]; twice {
+		return fmt.Errorf("it has %s twice", name)
+	}
+	value, err := p.parseValue(name)
+	params[name] = value
+	if err != nil {
+		return err
+	}
+	if !p.atItemEnd() {
+		return fmt.Errorf("no comma follows the value of %s", name)
+	}
+	return nil
+}
+
+func (p *parser) parseValue(name string) (string, error) {
+	if strings.HasPrefix(p.rest, `"`) {
+		return p.parseQuoted(name)
+	}
+	// This takes more than the RFC's token, because clients accept a URL without quotes.
+	value := p.take(func(c rune) bool { return c != '"' && !isSeparator(c) })
+	if value == "" {
+		return "", fmt.Errorf("%s has no value", name)
+	}
+	return value, nil
+}
+
+// parseQuoted reads from an opening quote. A backslash escapes any byte.
+func (p *parser) parseQuoted(name string) (string, error) {
+	var value strings.Builder
+	for i := 1; i < len(p.rest); i++ {
+		if p.rest[i] == '"' {
+			p.rest = p.rest[i+1:]
+			return value.String(), nil
+		}
+		if p.rest[i] == '\\' && i+1 < len(p.rest) {
+			i++
+		}
+		value.WriteByte(p.rest[i])
+	}
+	return value.String(), fmt.Errorf("the quotes of %s are not closed", name)
+}
+
+func (p *parser) current() *challenge { return &p.challenges[len(p.challenges)-1] }
+
+// take reads as long as the characters fit.
 func (p *parser) take(fits func(rune) bool) string {
 	rest := strings.TrimLeftFunc(p.rest, fits)
 	taken := p.rest[:len(p.rest)-len(rest)]
@@ -44,111 +189,20 @@ func (p *parser) take(fits func(rune) bool) string {
 	return taken
 }
 
-func (p *parser) skip(prefix string) (found bool) {
-	p.rest, found = strings.CutPrefix(p.rest, prefix)
-	return found
-}
-
+// atItemEnd reports whether only blanks are left before a comma or the end.
 func (p *parser) atItemEnd() bool {
-	p.take(isBlank)
-	return p.rest == "" || p.rest[0] == ','
+	rest := strings.TrimLeftFunc(p.rest, isBlank)
+	return rest == "" || rest[0] == ','
 }
 
-// list relies on this: after a comma, a token that is followed by = is a parameter, and any other starts a challenge.
-func (p *parser) list() (found []challenge, err error) {
-	for {
-		if p.take(func(c rune) bool { return c == ',' || isBlank(c) }); p.rest == "" {
-			return found, nil
-		}
-		name := p.take(isTokenChar)
-		spaced := p.take(isBlank) != ""
-		switch isParam := strings.HasPrefix(p.rest, "="); {
-		case name == "":
-			return found, fmt.Errorf("%q stands where a name should", []rune(p.rest)[0])
-		case isParam && (len(found) == 0 || found[len(found)-1].token68 != ""):
-			return found, fmt.Errorf("%s= has no scheme such as Bearer before it", name)
-		case isParam:
-			err = p.param(name, found[len(found)-1].params)
-		default:
-			found = append(found, challenge{scheme: strings.ToLower(name), params: map[string]string{}})
-			err = p.afterScheme(&found[len(found)-1], spaced)
-		}
-		if err != nil {
-			return found, err
-		}
-	}
-}
+func isBlank(c rune) bool { return c == ' ' || c == '\t' }
 
-func (p *parser) afterScheme(c *challenge, spaced bool) error {
-	if p.atItemEnd() {
-		return nil
-	}
-	if !spaced {
-		return errors.New("no space follows its scheme")
-	}
-	start := *p
-	if token := p.take(isToken68Char); token != "" {
-		if padding := p.take(func(c rune) bool { return c == '=' }); p.atItemEnd() {
-			c.token68 = token + padding
-			return nil
-		}
-	}
-	*p = start
-	name := p.take(isTokenChar)
-	if p.take(isBlank); name == "" || !strings.HasPrefix(p.rest, "=") {
-		return errors.New("what follows its scheme is not name=value")
-	}
-	return p.param(name, c.params)
-}
+func isSeparator(c rune) bool { return c == ',' || isBlank(c) }
 
-func (p *parser) param(name string, params map[string]string) error {
-	name = strings.ToLower(name)
-	p.skip("=")
-	p.take(isBlank)
-	value, err := p.value(name)
-	if _, twice := params[name]; twice {
-		return fmt.Errorf("it has %s twice", name)
-	}
-	if params[name] = value; err == nil && !p.atItemEnd() {
-		err = fmt.Errorf("no comma follows the value of %s", name)
-	}
-	return err
-}
+func isTokenChar(c rune) bool { return isAlphanumeric(c) || strings.ContainsRune("!#$%&'*+-.^_`|~", c) }
 
-func (p *parser) value(name string) (string, error) {
-	if !p.skip(`"`) {
-		// An unquoted URL is not a token, but clients accept it.
-		value := p.take(func(c rune) bool { return c != ',' && c != '"' && !isBlank(c) })
-		if value == "" {
-			return "", fmt.Errorf("%s has no value", name)
-		}
-		return value, nil
-	}
-	var value []byte
-	for i := 0; i < len(p.rest); i++ {
-		if p.rest[i] == '"' {
-			p.rest = p.rest[i+1:]
-			return string(value), nil
-		}
-		if p.rest[i] == '\\' && i+1 < len(p.rest) {
-			i++
-		}
-		value = append(value, p.rest[i])
-	}
-	return string(value), fmt.Errorf("the quotes of %s are not closed", name)
-}
+func isToken68Char(c rune) bool { return isAlphanumeric(c) || strings.ContainsRune("-._~+/", c) }
 
-// relevant picks the challenge that is about OAuth: one that names an error, else that of the credential's scheme.
-func relevant(challenges []challenge, scheme string) *challenge {
-	isOAuth := func(c challenge) bool { return c.scheme == "bearer" || c.scheme == "dpop" }
-	for _, fits := range []func(challenge) bool{
-		func(c challenge) bool { return isOAuth(c) && c.params["error"] != "" },
-		func(c challenge) bool { return isOAuth(c) && strings.EqualFold(c.scheme, scheme) },
-		isOAuth,
-	} {
-		if i := slices.IndexFunc(challenges, fits); i >= 0 {
-			return &challenges[i]
-		}
-	}
-	return nil
+func isAlphanumeric(c rune) bool {
+	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
 }

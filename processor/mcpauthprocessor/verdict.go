@@ -65,7 +65,7 @@ func readResponse(x *exchange) *response {
 	if x.credential != nil {
 		scheme = x.credential.Scheme
 	}
-	if r.oauth = relevant(challenges, scheme); r.oauth != nil {
+	if r.oauth = oauthChallenge(challenges, scheme); r.oauth != nil {
 		params = r.oauth.params
 	}
 	said := func(name string) string { return cmp.Or(params[name], gjson.Get(r.body, name).Str) }
