@@ -12,7 +12,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -29,9 +28,9 @@ const (
 // client is one client's attempts to get in.
 type client struct {
 	*session
-	threshold int
-	tokens    []*token
-	open      []*refusal
+	retryThreshold int64
+	tokens         []*token
+	open           []*refusal
 	// latestPeer is the number of its latest connection to the server.
 	latestPeer int64
 	// generation keeps a fault that comes back apart from the one that was overcome.
@@ -68,18 +67,18 @@ type refusal struct {
 }
 
 func (c *client) take(x *exchange) {
-	c.latestPeer = max(c.latestPeer, x.peer())
+	c.latestPeer = max(c.latestPeer, x.ClientNumber())
 	switch {
-	case x.str(attr.Metadata) != "":
+	case x.Metadata() != "":
 		c.readMetadata(x)
-	case strings.Contains(x.request.URL, "/.well-known/") && !mcp.IsRefusal(x.status):
-	case mcp.IsRefusal(x.status):
+	case strings.Contains(x.request.URL, "/.well-known/") && !mcp.IsRefusal(x.HTTPStatus()):
+	case mcp.IsRefusal(x.HTTPStatus()):
 		c.refuse(x)
 	default:
 		if v, ok := tokenInURL(x); ok {
 			c.report(x, v)
 		}
-		if x.status/100 == 2 {
+		if x.HTTPStatus()/100 == 2 {
 			c.accept(x)
 		}
 	}
@@ -87,37 +86,37 @@ func (c *client) take(x *exchange) {
 
 func (c *client) tokenOf(x *exchange) *token {
 	if i := slices.IndexFunc(c.tokens, func(t *token) bool { return t.Fingerprint == x.fingerprint() }); i >= 0 {
-		c.tokens[i].peer, c.tokens[i].client = x.peer(), x.str(attr.Client) // clients may share one
+		c.tokens[i].peer, c.tokens[i].client = x.ClientNumber(), x.Client() // clients may share one
 		return c.tokens[i]
 	}
-	t := &token{Credential: *x.credential, peer: x.peer(), client: x.str(attr.Client), worked: map[string]bool{}, refused: map[string]*streak{}}
+	t := &token{Credential: *x.credential, peer: x.ClientNumber(), client: x.Client(), worked: map[string]bool{}, refused: map[string]*streak{}}
 	c.tokens = append(c.tokens[max(0, len(c.tokens)+1-maxTokens):], t)
 	return t
 }
 
 func (c *client) report(x *exchange, v verdict) *finding.Finding {
-	group := fmt.Sprint(x.str(attr.RunID), x.peer(), v.group, c.generation)
+	group := fmt.Sprint(x.RunID(), x.ClientNumber(), v.group, c.generation)
 	if v.rule != ruleTokenInURL && v.rule != ruleResourceMismatch {
 		group += x.fingerprint()
 	}
-	f := c.tally.Say(v.rule, group, x.str(attr.Tool), finding.LinesOf(x.Span), v.sample, func() string { return v.message })
-	f.Attach(x.Span)
+	f := c.tally.Say(v.rule, group, x.Tool(), x.Lines(), v.sample, func() string { return v.message })
+	f.Attach(x.Span.Span)
 	return f
 }
 
 func (c *client) refuse(x *exchange) {
-	x.step(attr.StepRefused)
+	x.markStep(attr.StepRefused)
 	r := readResponse(x)
 	for _, field := range r.fields {
-		spans.PutStr(x.Attributes(), attr.AuthChallenge, text.Clip(strings.TrimPrefix(x.str(attr.AuthChallenge)+", "+field, ", "), text.ExcerptSource))
+		spans.PutStr(x.Attributes(), attr.AuthChallenge, text.Clip(strings.TrimPrefix(x.AuthChallenge()+", "+field, ", "), text.ExcerptSource))
 	}
 	v := c.judge(x, r)
-	if s := c.countRefusal(x, v, r.arrived); s != nil && s.count >= int64(c.threshold) {
-		lines := finding.Lines{First: s.first.First, Last: finding.LinesOf(x.Span).Last}
-		f := ruleRetryLoop.Once(fmt.Sprint(c.tally.Scope, x.fingerprint(), v.group, s.first), x.str(attr.Tool), lines,
+	if s := c.countRefusal(x, v, r.arrived); s != nil && s.count >= c.retryThreshold {
+		lines := finding.Lines{First: s.first.First, Last: x.Lines().Last}
+		f := ruleRetryLoop.Once(fmt.Sprint(c.tally.Scope, x.fingerprint(), v.group, s.first), x.Tool(), lines,
 			fmt.Sprintf("the client has sent the same refused credential %d times, which cannot succeed. It should stop, and act on the cause: %s", s.count, v.message))
 		f.Count = s.count
-		f.Attach(x.Span)
+		f.Attach(x.Span.Span)
 		return
 	}
 	f := c.report(x, v)
@@ -126,8 +125,8 @@ func (c *client) refuse(x *exchange) {
 	}
 	c.open = slices.DeleteFunc(c.open, func(earlier *refusal) bool { return earlier.ID == f.ID })
 	c.open = append(c.open[max(0, len(c.open)+1-maxRefusals):], &refusal{
-		Finding: *f, verdict: v, subject: x.subject(), fingerprint: x.fingerprint(), holder: x.holder(), client: x.str(attr.Client), scopes: x.scopes(),
-		peer: x.peer(), latestPeer: c.latestPeer, span: childOf(x.Span),
+		Finding: *f, verdict: v, subject: x.subject(), fingerprint: x.fingerprint(), holder: x.holder(), client: x.Client(), scopes: x.scopes(),
+		peer: x.ClientNumber(), latestPeer: c.latestPeer, span: childOf(x.Span.Span),
 	})
 }
 
@@ -137,18 +136,18 @@ func (c *client) countRefusal(x *exchange, v verdict, arrived time.Time) *streak
 		return nil
 	}
 	t, about := c.tokenOf(x), ""
-	if x.status == http.StatusForbidden { // it may still be good for other things
+	if x.HTTPStatus() == http.StatusForbidden { // it may still be good for other things
 		if about = x.attempt(); v.rule == ruleForbidden {
-			about += fmt.Sprintf(" %x", call.Of(x.Span).ArgumentsKey())
+			about += fmt.Sprintf(" %x", x.ArgumentsKey())
 		}
 	}
 	s := t.refused[about]
 	if s == nil {
-		if s = (&streak{first: finding.LinesOf(x.Span)}); len(t.refused) < maxSubjects {
+		if s = (&streak{first: x.Lines()}); len(t.refused) < maxSubjects {
 			t.refused[about] = s
 		}
 	}
-	if x.start().Before(s.last) { // it was on its way before the client could know
+	if x.Start().Before(s.last) { // it was on its way before the client could know
 		return nil
 	}
 	s.count, s.last = s.count+1, arrived
@@ -168,18 +167,18 @@ func (c *client) accept(x *exchange) {
 			return false
 		}
 		r.Severity, r.Message = finding.Info, r.overcome
-		r.Attach(x.Span)
+		r.Attach(x.Span.Span)
 		news = true
 		c.generation++
 		return true
 	})
 	if t.accepted = true; news {
-		x.step(attr.StepAccepted)
+		x.markStep(attr.StepAccepted)
 	}
 }
 
 func (r *refusal) overcomeBy(x *exchange) bool {
-	sameClient := (x.peer() == r.peer || x.peer() > r.latestPeer && x.mayBe(r.client)) && (r.holder == "" || x.holder() == "" || r.holder == x.holder())
+	sameClient := (x.ClientNumber() == r.peer || x.ClientNumber() > r.latestPeer && x.mayBeFrom(r.client)) && (r.holder == "" || x.holder() == "" || r.holder == x.holder())
 	if !sameClient || x.fingerprint() == r.fingerprint || x.EndTimestamp() < r.span.EndTimestamp() {
 		return false
 	}
@@ -190,7 +189,7 @@ func (r *refusal) overcomeBy(x *exchange) bool {
 }
 
 // close warns of the requests for a login that none followed.
-func (c *client) close(out ptrace.SpanSlice) {
+func (c *client) reportMissingLogins(out ptrace.SpanSlice) {
 	for _, r := range c.open {
 		if r.rule == ruleLogin {
 			r.Severity, r.Message = finding.Warn, r.subject+" was refused for want of a credential, and no login has followed. Log in, or give the client a token."
@@ -214,3 +213,6 @@ func childOf(refused ptrace.Span) ptrace.Span {
 	spans.Copy(refused, span, attr.RunID, attr.RunKey, attr.RunSource, attr.CallerTrace, attr.Client, attr.Peer, attr.FirstLine, attr.LastLine, attr.Excerpt)
 	return span
 }
+
+// attempt is one client's try at one thing.
+func (x *exchange) attempt() string { return fmt.Sprint(x.ClientNumber(), x.subject()) }

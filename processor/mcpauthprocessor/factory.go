@@ -14,14 +14,17 @@ import (
 
 // NewFactory returns the factory of the mcp_auth processor.
 func NewFactory() processor.Factory {
-	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+	return processor.NewFactory(metadata.Type, createDefaultConfig,
+		processor.WithTraces(createTraces, metadata.TracesStability))
 }
 
 func createDefaultConfig() component.Config {
 	return &Config{RetryThreshold: 3, MaxSessions: 50_000, MaxClients: 1000}
 }
 
-func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
+func createTraces(
+	ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces,
+) (processor.Traces, error) {
 	e, err := newExplainer(cfg.(*Config))
 	if err != nil {
 		return nil, err

@@ -43,12 +43,12 @@ func (c *client) isForAnother(x *exchange) bool {
 
 // readMetadata checks the resource that protected resource metadata names against the URL that the client used.
 func (c *client) readMetadata(x *exchange) {
-	doc := gjson.Parse(x.str(attr.Metadata))
+	doc := gjson.Parse(x.Metadata())
 	resource := secret.Address(text.Name(doc.Get("resource").Str))
 	if resource == "" {
 		return
 	}
-	x.step(attr.StepMetadata)
+	x.markStep(attr.StepMetadata)
 	x.Attributes().PutStr(attr.AuthResource, resource)
 	var servers []string
 	for _, server := range doc.Get("authorization_servers").Array() {
@@ -57,7 +57,7 @@ func (c *client) readMetadata(x *exchange) {
 	spans.PutStrings(x.Attributes(), attr.AuthServers, servers)
 
 	// Metadata at a path of its own is about that endpoint. The root's is about the target.
-	target := withoutQuery(x.str(attr.Target))
+	target := withoutQuery(x.Target())
 	origin, path, _ := strings.Cut(withoutQuery(x.request.URL), "/.well-known/oauth-protected-resource")
 	if named, err := url.Parse(resource); strings.Trim(path, "/") != "" {
 		target = origin + path

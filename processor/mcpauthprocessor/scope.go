@@ -52,10 +52,10 @@ func (c *client) hadItBefore(x *exchange, missing []string) bool {
 	current := c.tokenOf(x)
 	return slices.ContainsFunc(c.tokens[:slices.Index(c.tokens, current)], func(t *token) bool {
 		if t.JWT != nil && t.JWT.Scopes != nil && x.claims() != nil {
-			sameHolder := t.JWT.Holder == x.holder() && (t.peer == x.peer() || x.holder() != "" && x.mayBe(t.client))
+			sameHolder := t.JWT.Holder == x.holder() && (t.peer == x.ClientNumber() || x.holder() != "" && x.mayBeFrom(t.client))
 			return sameHolder && len(missing) > 0 && len(lacking(missing, t.JWT.Scopes)) == 0
 		}
 		// Another call of the same tool may need more, so this holds only if the current token has never been good for it.
-		return t.peer == x.peer() && t.worked[x.subject()] && !current.worked[x.subject()]
+		return t.peer == x.ClientNumber() && t.worked[x.subject()] && !current.worked[x.subject()]
 	})
 }

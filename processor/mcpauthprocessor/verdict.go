@@ -11,7 +11,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
@@ -48,9 +47,9 @@ type response struct {
 }
 
 func readResponse(x *exchange) *response {
-	r := &response{now: x.start(), arrived: x.EndTimestamp().AsTime()}
-	_, r.body, _ = strings.Cut(x.str(attr.ErrorText), "\n")
-	if f, err := frame.Parse(x.str(attr.HTTPResponse)); err == nil && f.HTTP != nil {
+	r := &response{now: x.Start(), arrived: x.EndTimestamp().AsTime()}
+	_, r.body, _ = strings.Cut(x.ErrorText(), "\n")
+	if f, err := frame.Parse(x.HTTPResponse()); err == nil && f.HTTP != nil {
 		r.fields, r.arrived = f.HTTP.Headers.Values("Www-Authenticate"), f.Time
 		if date, err := http.ParseTime(f.HTTP.Headers.Get("Date")); err == nil && date.Sub(f.Time).Abs() > 5*time.Second {
 			r.now = date
@@ -75,7 +74,7 @@ func readResponse(x *exchange) *response {
 
 // judge gives the one verdict on a refusal.
 func (c *client) judge(x *exchange, r *response) verdict {
-	if v, ok := tokenInURL(x); ok && x.status == http.StatusUnauthorized {
+	if v, ok := tokenInURL(x); ok && x.HTTPStatus() == http.StatusUnauthorized {
 		return v
 	}
 	var v verdict
@@ -88,7 +87,7 @@ func (c *client) judge(x *exchange, r *response) verdict {
 		v = say(ruleResourceMismatch, "the DPoP proof signs the proxy's URL, and the server wants its own. Use --https-proxy, with which the client keeps the real URL.")
 	case r.code == "insufficient_scope" && x.credential != nil:
 		v = c.judgeScope(x, r)
-	case x.status == http.StatusForbidden && r.code != "invalid_token" && (r.oauth == nil || x.credential != nil):
+	case x.HTTPStatus() == http.StatusForbidden && r.code != "invalid_token" && (r.oauth == nil || x.credential != nil):
 		v = c.judgeForbidden(x, r)
 	case x.credential == nil, x.credential.Name != "Authorization" && r.oauth != nil && r.code == "": // such as a project_key
 		v = judgeAnonymous(x, r)
@@ -178,7 +177,7 @@ func (c *client) judgeCredential(x *exchange, r *response) verdict {
 	default:
 		v = say(ruleInvalidToken, "the server refused the token%s, though its claims show no cause. It may be revoked, or from an issuer or key that the server does not trust; log in again.", r.quote())
 	}
-	if len(r.fields) == 0 && x.status == http.StatusUnauthorized {
+	if len(r.fields) == 0 && x.HTTPStatus() == http.StatusUnauthorized {
 		v.message += " The 401 also lacks WWW-Authenticate."
 	}
 	return v
