@@ -40,12 +40,12 @@ type client struct {
 // token is a credential that a client has sent.
 type token struct {
 	frame.Credential
-	peer     int64
-	client   string
-	accepted bool
-	// worked holds what it has been good for, and refused how often it has been turned away since.
-	worked  map[string]bool
-	refused map[string]*streak
+	clientNumber int64
+	clientName   string
+	accepted     bool
+	// workedFor holds what it has been good for, and refused how often it has been turned away since.
+	workedFor map[string]bool
+	refused   map[string]*streak
 }
 
 type streak struct {
@@ -58,10 +58,10 @@ type streak struct {
 type refusal struct {
 	finding.Finding
 	verdict
-	subject, fingerprint, holder, client string
+	subject, fingerprint, holder, clientName string
 	// scopes are those of the refused JWT.
-	scopes           []string
-	peer, latestPeer int64
+	scopes                   []string
+	clientNumber, latestPeer int64
 	// span is a child of the refused one, for news that comes without a span of its own.
 	span ptrace.Span
 }
@@ -70,12 +70,12 @@ func (c *client) take(x *exchange) {
 	c.latestPeer = max(c.latestPeer, x.ClientNumber())
 	switch {
 	case x.Metadata() != "":
-		c.readMetadata(x)
+		c.takeMetadata(x)
 	case strings.Contains(x.request.URL, "/.well-known/") && !mcp.IsRefusal(x.HTTPStatus()):
 	case mcp.IsRefusal(x.HTTPStatus()):
 		c.refuse(x)
 	default:
-		if v, ok := tokenInURL(x); ok {
+		if v, ok := judgeTokenInURL(x); ok {
 			c.report(x, v)
 		}
 		if x.HTTPStatus()/100 == 2 {
@@ -86,10 +86,10 @@ func (c *client) take(x *exchange) {
 
 func (c *client) tokenOf(x *exchange) *token {
 	if i := slices.IndexFunc(c.tokens, func(t *token) bool { return t.Fingerprint == x.fingerprint() }); i >= 0 {
-		c.tokens[i].peer, c.tokens[i].client = x.ClientNumber(), x.Client() // clients may share one
+		c.tokens[i].clientNumber, c.tokens[i].clientName = x.ClientNumber(), x.Client() // clients may share one
 		return c.tokens[i]
 	}
-	t := &token{Credential: *x.credential, peer: x.ClientNumber(), client: x.Client(), worked: map[string]bool{}, refused: map[string]*streak{}}
+	t := &token{Credential: *x.credential, clientNumber: x.ClientNumber(), clientName: x.Client(), workedFor: map[string]bool{}, refused: map[string]*streak{}}
 	c.tokens = append(c.tokens[max(0, len(c.tokens)+1-maxTokens):], t)
 	return t
 }
@@ -120,13 +120,13 @@ func (c *client) refuse(x *exchange) {
 		return
 	}
 	f := c.report(x, v)
-	if v.overcome == "" {
+	if v.ifOvercome == "" {
 		return
 	}
 	c.open = slices.DeleteFunc(c.open, func(earlier *refusal) bool { return earlier.ID == f.ID })
 	c.open = append(c.open[max(0, len(c.open)+1-maxRefusals):], &refusal{
-		Finding: *f, verdict: v, subject: x.subject(), fingerprint: x.fingerprint(), holder: x.holder(), client: x.Client(), scopes: x.scopes(),
-		peer: x.ClientNumber(), latestPeer: c.latestPeer, span: childOf(x.Span.Span),
+		Finding: *f, verdict: v, subject: x.subject(), fingerprint: x.fingerprint(), holder: x.holder(), clientName: x.Client(), scopes: x.scopes(),
+		clientNumber: x.ClientNumber(), latestPeer: c.latestPeer, span: childOf(x.Span.Span),
 	})
 }
 
@@ -158,15 +158,15 @@ func (c *client) accept(x *exchange) {
 	t := c.tokenOf(x)
 	delete(t.refused, "")
 	delete(t.refused, x.attempt())
-	if len(t.worked) < maxSubjects {
-		t.worked[x.subject()] = true
+	if len(t.workedFor) < maxSubjects {
+		t.workedFor[x.subject()] = true
 	}
 	news := !t.accepted
 	c.open = slices.DeleteFunc(c.open, func(r *refusal) bool {
 		if !r.overcomeBy(x) {
 			return false
 		}
-		r.Severity, r.Message = finding.Info, r.overcome
+		r.Severity, r.Message = finding.Info, r.ifOvercome
 		r.Attach(x.Span.Span)
 		news = true
 		c.generation++
@@ -178,12 +178,12 @@ func (c *client) accept(x *exchange) {
 }
 
 func (r *refusal) overcomeBy(x *exchange) bool {
-	sameClient := (x.ClientNumber() == r.peer || x.ClientNumber() > r.latestPeer && x.mayBeFrom(r.client)) && (r.holder == "" || x.holder() == "" || r.holder == x.holder())
+	sameClient := (x.ClientNumber() == r.clientNumber || x.ClientNumber() > r.latestPeer && x.mayBeFrom(r.clientName)) && (r.holder == "" || x.holder() == "" || r.holder == x.holder())
 	if !sameClient || x.fingerprint() == r.fingerprint || x.EndTimestamp() < r.span.EndTimestamp() {
 		return false
 	}
 	if scopes := x.scopes(); r.rule == ruleScope && scopes != nil && r.scopes != nil {
-		return len(lacking(scopes, r.scopes)) > 0 && (x.subject() == r.subject || len(r.needed) > 0 && len(lacking(r.needed, scopes)) == 0)
+		return len(missingFrom(r.scopes, scopes)) > 0 && (x.subject() == r.subject || len(r.neededScopes) > 0 && len(missingFrom(scopes, r.neededScopes)) == 0)
 	}
 	return r.rule != ruleScope || x.subject() == r.subject
 }

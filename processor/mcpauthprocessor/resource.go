@@ -1,7 +1,11 @@
 package mcpauthprocessor
 
+// A server names itself in its protected resource metadata (RFC 9728), and a client logs in only if
+// that name covers the URL which it dialled. A reverse proxy breaks that: the metadata says
+// https://mcp.test/mcp, and the client dialled http://127.0.0.1:4321/mcp. The client then stops
+// without another request, so the finding goes on the metadata's span.
+
 import (
-	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -14,69 +18,130 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
-func withoutQuery(address string) string {
-	address, _, _ = strings.Cut(address, "?")
-	return address
+const (
+	metadataPath = "/.well-known/oauth-protected-resource"
+	// maxAuthServers bounds the authorization servers on a span.
+	maxAuthServers = 8
+)
+
+// takeMetadata checks the resource that the metadata names against the URL that the client used.
+func (c *client) takeMetadata(x *exchange) {
+	doc := gjson.Parse(x.Metadata())
+	resource := secret.Address(text.Name(doc.Get("resource").Str))
+	if resource == "" { // it is another kind of metadata
+		return
+	}
+	c.resource = resource
+
+	x.markStep(attr.StepMetadata)
+	x.Attributes().PutStr(attr.AuthResource, resource)
+	spans.PutStrings(x.Attributes(), attr.AuthServers, authServersOf(doc))
+
+	endpoint := endpointOf(x, resource)
+	dialled := asDialled(endpoint, x.request.Dialled)
+	if !covers(resource, dialled) {
+		c.report(x, resourceMismatch(resource, dialled, endpoint))
+	}
 }
 
-func originOf(u *url.URL) string {
-	scheme := strings.ToLower(u.Scheme)
-	return scheme + "://" + strings.ToLower(u.Hostname()) + ":" + cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[scheme])
+// authServersOf lists the authorization servers of metadata. Of too many, it keeps the first ones and the last.
+func authServersOf(doc gjson.Result) []string {
+	var servers []string
+	for _, server := range doc.Get("authorization_servers").Array() {
+		servers = append(servers, secret.Address(text.Name(server.String())))
+	}
+	if len(servers) > maxAuthServers {
+		return slices.Delete(servers, maxAuthServers-1, len(servers)-1)
+	}
+	return servers
+}
+
+// endpointOf is the server's URL for the endpoint that the metadata in x is about.
+func endpointOf(x *exchange, resource string) string {
+	// Metadata with a path of its own is about the endpoint at that path.
+	origin, path, _ := strings.Cut(withoutQuery(x.request.URL), metadataPath)
+	if strings.Trim(path, "/") != "" {
+		return origin + path
+	}
+
+	// The root's is about the shim's target. If that is only an origin, the metadata's path is taken on trust.
+	target := withoutQuery(x.Target())
+	if named, err := url.Parse(resource); err == nil && strings.TrimSuffix(target, "/") == origin {
+		return origin + named.Path
+	}
+	return target
+}
+
+// asDialled is an endpoint as the client knows it. proxyURL is any URL of the reverse proxy in between, or "".
+func asDialled(endpoint, proxyURL string) string {
+	proxy, err := url.Parse(proxyURL)
+	if err != nil || proxy.Host == "" {
+		return endpoint
+	}
+	u, err := url.Parse(endpoint)
+	if err != nil {
+		return endpoint
+	}
+	return proxy.Scheme + "://" + proxy.Host + u.Path
+}
+
+func resourceMismatch(resource, dialled, endpoint string) verdict {
+	v := verdictf(ruleResourceMismatch, "the server's metadata names %s, but the client dialled %s, ", resource, dialled)
+	switch {
+	case covers(resource, endpoint): // only the proxy is in the way
+		v.message += "so it will not log in. " + useHTTPSProxy
+	case dialled != endpoint:
+		v.message += "and the server is at " + endpoint + ". " +
+			"Make the two agree on the server, and log in through --https-proxy."
+	default:
+		v.message += "so it will not log in. Give the client that URL, or correct the server's resource."
+	}
+	return v
+}
+
+// hasForeignAudience reports whether x has a JWT whose audience is by all signs another server.
+func (c *client) hasForeignAudience(x *exchange) bool {
+	jwt := x.claims()
+	if jwt == nil || len(jwt.Audience) == 0 {
+		return false
+	}
+	namesServer := slices.ContainsFunc(jwt.Audience, func(audience string) bool {
+		return audience == c.resource || covers(audience, x.request.URL)
+	})
+	wasAccepted := slices.ContainsFunc(c.tokens, func(t *token) bool {
+		return t.accepted && t.JWT != nil && slices.Equal(t.JWT.Audience, jwt.Audience)
+	})
+	return !namesServer && !wasAccepted
 }
 
 // covers reports whether resource is the address or lies above it, which is the most that any client accepts.
 func covers(resource, address string) bool {
-	r, err := url.Parse(resource)
-	a, otherErr := url.Parse(address)
-	return err == nil && otherErr == nil && originOf(r) == originOf(a) && strings.HasPrefix(a.Path+"/", strings.TrimSuffix(r.Path, "/")+"/")
+	outer, err := url.Parse(resource)
+	if err != nil {
+		return false
+	}
+	inner, err := url.Parse(address)
+	if err != nil {
+		return false
+	}
+	// The slashes keep /mc from covering /mcp.
+	return originOf(outer) == originOf(inner) && strings.HasPrefix(inner.Path+"/", strings.TrimSuffix(outer.Path, "/")+"/")
 }
 
-// isForAnother reports whether no audience of a JWT is the server's URL, or a name that it has accepted before.
-func (c *client) isForAnother(x *exchange) bool {
-	jwt := x.claims()
-	return jwt != nil && len(jwt.Audience) > 0 && !slices.ContainsFunc(jwt.Audience, func(audience string) bool {
-		return audience == c.resource || covers(audience, x.request.URL) || slices.ContainsFunc(c.tokens, func(t *token) bool {
-			return t.accepted && t.JWT != nil && slices.Equal(t.JWT.Audience, jwt.Audience)
-		})
-	})
+// originOf is the scheme, host and port of a URL, in one spelling.
+func originOf(u *url.URL) string {
+	scheme := strings.ToLower(u.Scheme)
+	port := u.Port()
+	switch {
+	case port == "" && scheme == "http":
+		port = "80"
+	case port == "" && scheme == "https":
+		port = "443"
+	}
+	return scheme + "://" + strings.ToLower(u.Hostname()) + ":" + port
 }
 
-// readMetadata checks the resource that protected resource metadata names against the URL that the client used.
-func (c *client) readMetadata(x *exchange) {
-	doc := gjson.Parse(x.Metadata())
-	resource := secret.Address(text.Name(doc.Get("resource").Str))
-	if resource == "" {
-		return
-	}
-	x.markStep(attr.StepMetadata)
-	x.Attributes().PutStr(attr.AuthResource, resource)
-	var servers []string
-	for _, server := range doc.Get("authorization_servers").Array() {
-		servers = append(servers[:min(len(servers), 7)], secret.Address(text.Name(server.String())))
-	}
-	spans.PutStrings(x.Attributes(), attr.AuthServers, servers)
-
-	// Metadata at a path of its own is about that endpoint. The root's is about the target.
-	target := withoutQuery(x.Target())
-	origin, path, _ := strings.Cut(withoutQuery(x.request.URL), "/.well-known/oauth-protected-resource")
-	if named, err := url.Parse(resource); strings.Trim(path, "/") != "" {
-		target = origin + path
-	} else if err == nil && strings.TrimSuffix(target, "/") == origin {
-		target = origin + named.Path // the target does not say which path the client uses
-	}
-	dialled := target
-	if proxy, err := url.Parse(x.request.Dialled); err == nil && proxy.Host != "" {
-		if u, err := url.Parse(target); err == nil {
-			dialled = proxy.Scheme + "://" + proxy.Host + u.Path
-		}
-	}
-	switch c.resource = resource; {
-	case covers(resource, dialled):
-	case covers(resource, target):
-		c.report(x, say(ruleResourceMismatch, "the server's metadata names %s, but the client dialled %s, so it will not log in. Use --https-proxy, with which the client keeps the real URL.", resource, dialled))
-	case dialled != target:
-		c.report(x, say(ruleResourceMismatch, "the server's metadata names %s, but the client dialled %s, and the server is at %s. Make the two agree on the server, and log in through --https-proxy.", resource, dialled, target))
-	default:
-		c.report(x, say(ruleResourceMismatch, "the server's metadata names %s, but the client dialled %s, so it will not log in. Give the client that URL, or correct the server's resource.", resource, dialled))
-	}
+func withoutQuery(address string) string {
+	address, _, _ = strings.Cut(address, "?")
+	return address
 }

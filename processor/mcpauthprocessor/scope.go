@@ -3,59 +3,94 @@ package mcpauthprocessor
 import (
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-func lacking(needed, has []string) []string {
-	return slices.DeleteFunc(slices.Clone(needed), func(scope string) bool { return slices.Contains(has, scope) })
+// missingFrom returns the scopes that are needed and not granted.
+func missingFrom(granted, needed []string) []string {
+	return slices.DeleteFunc(slices.Clone(needed), func(scope string) bool { return slices.Contains(granted, scope) })
 }
+
+func hasAll(granted, needed []string) bool { return len(missingFrom(granted, needed)) == 0 }
 
 // judgeScope explains insufficient_scope.
 func (c *client) judgeScope(x *exchange, r *response) verdict {
-	needed, jwt := strings.Fields(r.scope), x.claims()
-	missing, has := needed, "the token is opaque, so its scopes cannot be known"
-	switch {
-	case jwt == nil:
-	case jwt.Scopes == nil:
-		has = "the token does not list its scopes"
-	case len(jwt.Scopes) == 0:
-		has = "the token has no scopes"
-	default:
-		missing, has = lacking(needed, jwt.Scopes), "the token has "+list(jwt.Scopes)
-	}
-	if jwt != nil && jwt.Expires.After(r.now) {
-		has += " and " + span(jwt.Expires.Sub(r.now)) + " left"
-	}
-	wants := list(missing)
+	subject := x.subject()
+	needed := strings.Fields(r.scope)
+	missing := missingFrom(x.scopes(), needed)
+
+	has := describeGrant(x.claims(), r.judgedAt)
+	lacks := joinList(missing)
 	if len(needed) == 0 {
-		wants = "a scope that the challenge does not name"
+		lacks = "a scope that the challenge does not name"
 	}
 
 	var v verdict
 	switch {
 	case len(needed) > 0 && len(missing) == 0:
-		v = say(ruleScope, "%s was refused for want of %s, though %s. The server may read another claim, or want a scope that it does not name.", x.subject(), list(needed), has)
-	case c.hadItBefore(x, missing):
-		v = say(ruleScopeLost, "%s needs %s, which the client's earlier token had, but now %s. A refresh or step-up dropped it; ask for the old scopes along with the new.", x.subject(), wants, has)
+		v = verdictf(ruleScope, "%s was refused for want of %s, though %s. "+
+			"The server may read another claim, or want a scope that it does not name.", subject, joinList(needed), has)
+	case c.earlierTokenHad(x, missing):
+		v = verdictf(ruleScopeLost, "%s needs %s, which the client's earlier token had, but now %s. "+
+			"A refresh or step-up dropped it; ask for the old scopes along with the new.", subject, lacks, has)
 	case len(needed) == 0:
-		v = say(ruleScope, "%s needs %s; %s. Look it up in the server's documentation, and authorize again.", x.subject(), wants, has)
+		v = verdictf(ruleScope, "%s needs %s; %s. Look it up in the server's documentation, and authorize again.",
+			subject, lacks, has)
 	default:
-		v = say(ruleScope, "%s needs %s; %s. Authorize again, adding %[2]s.", x.subject(), wants, has)
+		v = verdictf(ruleScope, "%s needs %s; %s. Authorize again, adding %[2]s.", subject, lacks, has)
 	}
-	if v.group, v.needed = x.subject(), needed; v.rule == ruleScope {
-		v.overcome = x.subject() + " needed " + wants + ", and the client's step-up succeeded"
+
+	v.group = subject
+	v.neededScopes = needed
+	if v.rule == ruleScope {
+		v.ifOvercome = subject + " needed " + lacks + ", and the client's step-up succeeded"
 	}
 	return v
 }
 
-// hadItBefore reports whether an earlier token of the same holder had what this one lacks.
-func (c *client) hadItBefore(x *exchange, missing []string) bool {
+// describeGrant says which scopes a token has and, to rule out its expiry, how long it has left. jwt may be nil.
+func describeGrant(jwt *frame.JWT, now time.Time) string {
+	if jwt == nil {
+		return "the token is opaque, so its scopes cannot be known"
+	}
+	var grant string
+	switch {
+	case jwt.Scopes == nil:
+		grant = "the token does not list its scopes"
+	case len(jwt.Scopes) == 0:
+		grant = "the token has no scopes"
+	default:
+		grant = "the token has " + joinList(jwt.Scopes)
+	}
+	if jwt.Expires.After(now) {
+		grant += " and " + roughDuration(jwt.Expires.Sub(now)) + " left"
+	}
+	return grant
+}
+
+// earlierTokenHad reports whether an earlier token of the same holder had what the refused one lacks.
+func (c *client) earlierTokenHad(x *exchange, missing []string) bool {
 	current := c.tokenOf(x)
-	return slices.ContainsFunc(c.tokens[:slices.Index(c.tokens, current)], func(t *token) bool {
-		if t.JWT != nil && t.JWT.Scopes != nil && x.claims() != nil {
-			sameHolder := t.JWT.Holder == x.holder() && (t.peer == x.ClientNumber() || x.holder() != "" && x.mayBeFrom(t.client))
-			return sameHolder && len(missing) > 0 && len(lacking(missing, t.JWT.Scopes)) == 0
+	earlier := c.tokens[:slices.Index(c.tokens, current)]
+
+	return slices.ContainsFunc(earlier, func(t *token) bool {
+		canCompareClaims := t.JWT != nil && t.JWT.Scopes != nil && x.claims() != nil
+		if canCompareClaims {
+			return t.hasHolderOf(x) && len(missing) > 0 && hasAll(t.JWT.Scopes, missing)
 		}
-		// Another call of the same tool may need more, so this holds only if the current token has never been good for it.
-		return t.peer == x.ClientNumber() && t.worked[x.subject()] && !current.worked[x.subject()]
+		// Without claims, all there is to go by is that the earlier token worked for the tool.
+		// That proves nothing if this one has too, since another call of a tool may need more.
+		return t.clientNumber == x.ClientNumber() && t.workedFor[x.subject()] && !current.workedFor[x.subject()]
 	})
+}
+
+// hasHolderOf reports whether t, a JWT, is of the same user and the same client as the token in x.
+func (t *token) hasHolderOf(x *exchange) bool {
+	if t.JWT.Holder != x.holder() {
+		return false
+	}
+	reconnected := x.holder() != "" && x.mayBeFrom(t.clientName)
+	return t.clientNumber == x.ClientNumber() || reconnected
 }
