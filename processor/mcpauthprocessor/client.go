@@ -1,101 +1,87 @@
 package mcpauthprocessor
 
+// A refusal is often routine: a login starts with a 401, and so does the refresh of a token. Whether
+// something went wrong shows only later. So a client's refusals stay open, and what happens next
+// repeats the finding, under the same id, with another severity:
+//
+//	list, no token   401   info: the server asks for a login
+//	list, a token    200   info: the server asked for a login, and the client then got in
+//
+// Had the session ended before the second request, the finding would have become a warning.
+// An expired token goes the other way: it is a warning until a new token gets in.
+
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
-	"time"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
-	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
-	"github.com/mcpotel/mcpotel/internal/wire/frame"
-	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 // What is remembered of one client. The oldest goes first.
 const (
 	maxTokens   = 64
 	maxRefusals = 64
-	maxSubjects = 256
 )
 
 // client is one client's attempts to get in.
 type client struct {
 	*session
 	retryThreshold int64
-	tokens         []*token
-	open           []*refusal
-	// latestPeer is the number of its latest connection to the server.
-	latestPeer int64
-	// generation keeps a fault that comes back apart from the one that was overcome.
+	// tokens and open are oldest first.
+	tokens []*token
+	open   []*refusal
+	// latestNumber is the highest client number that mcp_call has given it.
+	latestNumber int64
+	// generation counts the refusals that were overcome. It makes a fault that comes back a new finding.
 	generation int
-}
-
-// token is a credential that a client has sent.
-type token struct {
-	frame.Credential
-	clientNumber int64
-	clientName   string
-	accepted     bool
-	// workedFor holds what it has been good for, and refused how often it has been turned away since.
-	workedFor map[string]bool
-	refused   map[string]*streak
-}
-
-type streak struct {
-	count int64
-	first finding.Lines
-	last  time.Time
 }
 
 // refusal is one that the client may yet overcome.
 type refusal struct {
-	finding.Finding
-	verdict
-	subject, fingerprint, holder, clientName string
-	// scopes are those of the refused JWT.
-	scopes                   []string
-	clientNumber, latestPeer int64
-	// span is a child of the refused one, for news that comes without a span of its own.
-	span ptrace.Span
+	finding finding.Finding
+	verdict verdict
+
+	// These are of the refused request. scopes is nil where they are not known.
+	subject, fingerprint, holder string
+	scopes                       []string
+	clientName                   string
+	clientNumber                 int64
+	// latestNumber is the client's at the time. A higher one has connected since.
+	latestNumber int64
+
+	// verdictSpan is a child of the refused span. It is emitted only if the session ends without a login.
+	verdictSpan ptrace.Span
 }
 
 func (c *client) take(x *exchange) {
-	c.latestPeer = max(c.latestPeer, x.ClientNumber())
+	c.latestNumber = max(c.latestNumber, x.ClientNumber())
 	switch {
 	case x.Metadata() != "":
 		c.takeMetadata(x)
-	case strings.Contains(x.request.URL, "/.well-known/") && !mcp.IsRefusal(x.HTTPStatus()):
-	case mcp.IsRefusal(x.HTTPStatus()):
-		c.refuse(x)
+	case x.Refused():
+		c.takeRefusal(x)
+	case strings.Contains(x.request.URL, "/.well-known/"):
+		// Metadata is public, so getting it proves nothing about a credential.
 	default:
-		if v, ok := judgeTokenInURL(x); ok {
+		if v, found := judgeTokenInURL(x); found {
 			c.report(x, v)
 		}
-		if x.HTTPStatus()/100 == 2 {
-			c.accept(x)
+		if x.succeeded() {
+			c.takeSuccess(x)
 		}
 	}
 }
 
-func (c *client) tokenOf(x *exchange) *token {
-	if i := slices.IndexFunc(c.tokens, func(t *token) bool { return t.Fingerprint == x.fingerprint() }); i >= 0 {
-		c.tokens[i].clientNumber, c.tokens[i].clientName = x.ClientNumber(), x.Client() // clients may share one
-		return c.tokens[i]
-	}
-	t := &token{Credential: *x.credential, clientNumber: x.ClientNumber(), clientName: x.Client(), workedFor: map[string]bool{}, refused: map[string]*streak{}}
-	c.tokens = append(c.tokens[max(0, len(c.tokens)+1-maxTokens):], t)
-	return t
-}
-
+// report attaches a verdict to its span. Verdicts of one cause, on one credential, add up to one finding.
 func (c *client) report(x *exchange, v verdict) *finding.Finding {
 	group := fmt.Sprint(x.RunID(), x.ClientNumber(), v.group, c.generation)
+	// These two are faults of the setup, whichever credential is sent.
 	if v.rule != ruleTokenInURL && v.rule != ruleResourceMismatch {
 		group += x.fingerprint()
 	}
@@ -104,103 +90,124 @@ func (c *client) report(x *exchange, v verdict) *finding.Finding {
 	return f
 }
 
-func (c *client) refuse(x *exchange) {
-	x.markStep(attr.StepRefused)
+func (c *client) takeRefusal(x *exchange) {
 	r := readResponse(x)
-	for _, field := range r.fields {
-		spans.PutStr(x.Attributes(), attr.AuthChallenge, text.Clip(strings.TrimPrefix(x.AuthChallenge()+", "+field, ", "), text.ExcerptSource))
-	}
+	x.markStep(attr.StepRefused)
+	spans.PutStr(x.Attributes(), attr.AuthChallenge, r.joinedFields())
+
 	v := c.judge(x, r)
-	if s := c.countRefusal(x, v, r.arrived); s != nil && s.count >= c.retryThreshold {
-		lines := finding.Lines{First: s.first.First, Last: x.Lines().Last}
-		f := ruleRetryLoop.Once(fmt.Sprint(c.tally.Scope, x.fingerprint(), v.group, s.first), x.Tool(), lines,
-			fmt.Sprintf("the client has sent the same refused credential %d times, which cannot succeed. It should stop, and act on the cause: %s", s.count, v.message))
-		f.Count = s.count
-		f.Attach(x.Span.Span)
+	if retries := c.countRefusal(x, v, r.arrived); retries != nil && retries.count >= c.retryThreshold {
+		c.reportRetryLoop(x, v, retries)
 		return
 	}
 	f := c.report(x, v)
-	if v.ifOvercome == "" {
-		return
+	if v.ifOvercome != "" {
+		c.keepOpen(x, v, f)
 	}
-	c.open = slices.DeleteFunc(c.open, func(earlier *refusal) bool { return earlier.ID == f.ID })
-	c.open = append(c.open[max(0, len(c.open)+1-maxRefusals):], &refusal{
-		Finding: *f, verdict: v, subject: x.subject(), fingerprint: x.fingerprint(), holder: x.holder(), clientName: x.Client(), scopes: x.scopes(),
-		clientNumber: x.ClientNumber(), latestPeer: c.latestPeer, span: childOf(x.Span.Span),
+}
+
+// keepOpen remembers a refusal, in place of an earlier one of the same finding.
+func (c *client) keepOpen(x *exchange, v verdict, f *finding.Finding) {
+	c.open = slices.DeleteFunc(c.open, func(earlier *refusal) bool { return earlier.finding.ID == f.ID })
+	c.open = appendBounded(c.open, maxRefusals, &refusal{
+		finding:      *f,
+		verdict:      v,
+		subject:      x.subject(),
+		fingerprint:  x.fingerprint(),
+		holder:       x.holder(),
+		scopes:       x.scopes(),
+		clientName:   x.Client(),
+		clientNumber: x.ClientNumber(),
+		latestNumber: c.latestNumber,
+		verdictSpan:  newVerdictSpan(x.Span.Span),
 	})
 }
 
-// countRefusal returns nil where sending the same again is no fault.
-func (c *client) countRefusal(x *exchange, v verdict, arrived time.Time) *streak {
-	if x.credential == nil || v.rule == ruleNonce || v.rule == ruleLogin {
-		return nil
+// appendBounded drops the oldest item if there is no room for another.
+func appendBounded[T any](items []T, limit int, item T) []T {
+	if len(items) == limit {
+		items = items[1:]
 	}
-	t, about := c.tokenOf(x), ""
-	if x.HTTPStatus() == http.StatusForbidden { // it may still be good for other things
-		if about = x.attempt(); v.rule == ruleForbidden {
-			about += fmt.Sprintf(" %x", x.ArgumentsKey())
-		}
-	}
-	s := t.refused[about]
-	if s == nil {
-		if s = (&streak{first: x.Lines()}); len(t.refused) < maxSubjects {
-			t.refused[about] = s
-		}
-	}
-	if x.Start().Before(s.last) { // it was on its way before the client could know
-		return nil
-	}
-	s.count, s.last = s.count+1, arrived
-	return s
+	return append(items, item)
 }
 
-func (c *client) accept(x *exchange) {
+// takeSuccess notes that a credential worked, and closes the refusals that this overcomes.
+func (c *client) takeSuccess(x *exchange) {
 	t := c.tokenOf(x)
-	delete(t.refused, "")
-	delete(t.refused, x.attempt())
-	if len(t.workedFor) < maxSubjects {
-		t.workedFor[x.subject()] = true
-	}
-	news := !t.accepted
-	c.open = slices.DeleteFunc(c.open, func(r *refusal) bool {
-		if !r.overcomeBy(x) {
-			return false
-		}
-		r.Severity, r.Message = finding.Info, r.ifOvercome
-		r.Attach(x.Span.Span)
-		news = true
-		c.generation++
-		return true
-	})
-	if t.accepted = true; news {
+	isFirstSuccess := !t.accepted
+	t.noteSuccess(x)
+	overcome := c.closeOvercome(x)
+
+	// Any other success is no step of a login, and would only lengthen the list of them.
+	if isFirstSuccess || overcome > 0 {
 		x.markStep(attr.StepAccepted)
 	}
 }
 
-func (r *refusal) overcomeBy(x *exchange) bool {
-	sameClient := (x.ClientNumber() == r.clientNumber || x.ClientNumber() > r.latestPeer && x.mayBeFrom(r.clientName)) && (r.holder == "" || x.holder() == "" || r.holder == x.holder())
-	if !sameClient || x.fingerprint() == r.fingerprint || x.EndTimestamp() < r.span.EndTimestamp() {
+// closeOvercome turns the findings of the refusals that x overcomes into info, and returns how many there were.
+func (c *client) closeOvercome(x *exchange) int {
+	overcome := 0
+	c.open = slices.DeleteFunc(c.open, func(r *refusal) bool {
+		if !r.isOvercomeBy(x) {
+			return false
+		}
+		r.finding.Severity = finding.Info
+		r.finding.Message = r.verdict.ifOvercome
+		r.finding.Attach(x.Span.Span)
+		overcome++
+		return true
+	})
+	c.generation += overcome
+	return overcome
+}
+
+// isOvercomeBy reports whether a success shows that the refused client has got a credential which works.
+func (r *refusal) isOvercomeBy(x *exchange) bool {
+	isLater := x.EndTimestamp() >= r.verdictSpan.EndTimestamp()
+	if !isLater || x.fingerprint() == r.fingerprint || !r.isSameClient(x) {
 		return false
 	}
-	if scopes := x.scopes(); r.rule == ruleScope && scopes != nil && r.scopes != nil {
-		return len(missingFrom(r.scopes, scopes)) > 0 && (x.subject() == r.subject || len(r.neededScopes) > 0 && len(missingFrom(scopes, r.neededScopes)) == 0)
-	}
-	return r.rule != ruleScope || x.subject() == r.subject
+	return r.verdict.rule != ruleScope || r.isStepUp(x)
 }
 
-// close warns of the requests for a login that none followed.
+func (r *refusal) isSameClient(x *exchange) bool {
+	if r.holder != "" && x.holder() != "" && r.holder != x.holder() {
+		return false
+	}
+	reconnected := x.ClientNumber() > r.latestNumber && x.mayBeFrom(r.clientName)
+	return x.ClientNumber() == r.clientNumber || reconnected
+}
+
+// isStepUp reports whether a new token makes up for a missing scope, and is not merely the old one refreshed.
+func (r *refusal) isStepUp(x *exchange) bool {
+	sameSubject := x.subject() == r.subject
+	scopes := x.scopes()
+	if scopes == nil || r.scopes == nil {
+		return sameSubject
+	}
+	gainedScope := !hasAll(r.scopes, scopes)
+	hasNeeded := len(r.verdict.neededScopes) > 0 && hasAll(scopes, r.verdict.neededScopes)
+	return gainedScope && (sameSubject || hasNeeded)
+}
+
+// reportMissingLogins warns of the requests for a login that none followed.
 func (c *client) reportMissingLogins(out ptrace.SpanSlice) {
 	for _, r := range c.open {
-		if r.rule == ruleLogin {
-			r.Severity, r.Message = finding.Warn, r.subject+" was refused for want of a credential, and no login has followed. Log in, or give the client a token."
-			span := out.AppendEmpty()
-			r.span.MoveTo(span)
-			r.Attach(span)
+		if r.verdict.rule != ruleLogin {
+			continue
 		}
+		r.finding.Severity = finding.Warn
+		r.finding.Message = r.subject + " was refused for want of a credential, and no login has followed. " +
+			"Log in, or give the client a token."
+
+		span := out.AppendEmpty()
+		r.verdictSpan.MoveTo(span)
+		r.finding.Attach(span)
 	}
 }
 
-func childOf(refused ptrace.Span) ptrace.Span {
+// newVerdictSpan makes a child of a refused span, which will be long gone when the session ends.
+func newVerdictSpan(refused ptrace.Span) ptrace.Span {
 	span := ptrace.NewSpan()
 	span.SetName("no login")
 	span.SetKind(ptrace.SpanKindInternal)
@@ -209,10 +216,10 @@ func childOf(refused ptrace.Span) ptrace.Span {
 	span.SetSpanID(ids.Span(refused.SpanID().String(), 0, attr.KindVerdict))
 	span.SetStartTimestamp(refused.EndTimestamp())
 	span.SetEndTimestamp(refused.EndTimestamp())
+
 	span.Attributes().PutStr(attr.Kind, attr.KindVerdict)
-	spans.Copy(refused, span, attr.RunID, attr.RunKey, attr.RunSource, attr.CallerTrace, attr.Client, attr.Peer, attr.FirstLine, attr.LastLine, attr.Excerpt)
+	spans.Copy(refused, span,
+		attr.RunID, attr.RunKey, attr.RunSource, attr.CallerTrace,
+		attr.Client, attr.Peer, attr.FirstLine, attr.LastLine, attr.Excerpt)
 	return span
 }
-
-// attempt is one client's try at one thing.
-func (x *exchange) attempt() string { return fmt.Sprint(x.ClientNumber(), x.subject()) }
