@@ -35,11 +35,11 @@ type Calls struct {
 	Meter *telemetry.Meter
 
 	expr                            *Expr
-	own, rising, alarms, afterwards bits
+	own, rising, alarms, afterwards termSet
 
 	waiting *simplelru.LRU[pcommon.SpanID, *family]
 	// judged holds the terms that were true of each call, and picked the traces that need their roots.
-	judged *simplelru.LRU[pcommon.SpanID, bits]
+	judged *simplelru.LRU[pcommon.SpanID, termSet]
 	picked *simplelru.LRU[pcommon.TraceID, struct{}]
 	held   int
 	out    *spans.Batch
@@ -57,7 +57,7 @@ type member struct {
 	source  spans.Source
 	kind    string
 	subject *subject
-	terms   bits
+	terms   termSet
 	// below are the members that waited for this one, before it turned out to be a part too.
 	below []*member
 	sent  bool
@@ -65,10 +65,10 @@ type member struct {
 
 // NewCalls returns a selector for e.
 func NewCalls(e *Expr) *Calls {
-	c := &Calls{MaxHeld: DefaultMaxHeld, expr: e, own: e.with(own), rising: e.with(rises), alarms: e.with(alarm), afterwards: e.with(afterthought), out: spans.NewBatch()}
+	c := &Calls{MaxHeld: DefaultMaxHeld, expr: e, own: e.termsWith(own), rising: e.termsWith(rises), alarms: e.termsWith(alarm), afterwards: e.termsWith(afterthought), out: spans.NewBatch()}
 	// These fail only for a size below 1.
 	c.waiting, _ = simplelru.NewLRU[pcommon.SpanID, *family](1<<30, nil)
-	c.judged, _ = simplelru.NewLRU[pcommon.SpanID, bits](remembered, nil)
+	c.judged, _ = simplelru.NewLRU[pcommon.SpanID, termSet](remembered, nil)
 	c.picked, _ = simplelru.NewLRU[pcommon.TraceID, struct{}](remembered, nil)
 	return c
 }
@@ -80,7 +80,7 @@ func (c *Calls) Narrow(td ptrace.Traces) {
 		if kind != "" {
 			m := &member{span: ptrace.NewSpan(), source: spans.SourceOf(resource), kind: kind, subject: subjectOf(resource, span)}
 			span.MoveTo(m.span)
-			m.terms = c.expr.judge(m.subject)
+			m.terms = c.expr.trueOf(m.subject)
 			c.take(m)
 		}
 		return kind != ""
@@ -198,7 +198,7 @@ func (c *Calls) end(m *member) {
 }
 
 // risen returns the terms that are true of m by way of its parts.
-func (c *Calls) risen(m *member) (b bits) {
+func (c *Calls) risen(m *member) (b termSet) {
 	for _, part := range m.below {
 		// A warning that a call hangs is replaced by the verdict on the call itself.
 		if isPart(part.kind) && (part.kind != attr.KindHung || m.subject.outcome == attr.Pending) {
@@ -209,7 +209,7 @@ func (c *Calls) risen(m *member) (b bits) {
 }
 
 // decide judges a span that can stand alone. inherited are the terms that are true of the call that it is in.
-func (c *Calls) decide(m *member, inherited bits) {
+func (c *Calls) decide(m *member, inherited termSet) {
 	terms := m.terms | c.risen(m) | inherited&^c.own
 	c.judged.Add(m.span.SpanID(), terms)
 	for _, below := range m.below {
@@ -218,7 +218,7 @@ func (c *Calls) decide(m *member, inherited bits) {
 	c.sendIf(m, terms)
 }
 
-func (c *Calls) follow(m *member, call bits) {
+func (c *Calls) follow(m *member, call termSet) {
 	if !isPart(m.kind) {
 		c.decide(m, call)
 		return
@@ -230,7 +230,7 @@ func (c *Calls) follow(m *member, call bits) {
 	c.sendIf(m, call)
 }
 
-func (c *Calls) sendIf(m *member, terms bits) {
+func (c *Calls) sendIf(m *member, terms termSet) {
 	halves := slices.Contains(m.subject.kinds, kindResponse) && m.kind != attr.KindOrphan
 	if !c.ByFrame || !halves {
 		if c.expr.holds(terms) {
@@ -239,7 +239,7 @@ func (c *Calls) sendIf(m *member, terms bits) {
 		return
 	}
 	as := func(kind string, dir frame.Direction) bool {
-		return c.expr.holds(terms&^c.own | c.own&c.expr.judge(&subject{dir: string(dir), kinds: append(slices.DeleteFunc(slices.Clone(m.subject.kinds), func(k string) bool { return k != kindInvalid }), kind)}))
+		return c.expr.holds(terms&^c.own | c.own&c.expr.trueOf(&subject{dir: string(dir), kinds: append(slices.DeleteFunc(slices.Clone(m.subject.kinds), func(k string) bool { return k != kindInvalid }), kind)}))
 	}
 	dir := frame.Direction(m.subject.dir)
 	request, response := as(kindRequest, dir) && m.kind != attr.KindLate, as(kindResponse, dir.Reverse())

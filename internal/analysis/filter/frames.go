@@ -37,7 +37,7 @@ type thread struct {
 func NewFrames(e *Expr) (*Frames, error) {
 	for _, t := range e.terms {
 		if t.traits&outcome != 0 {
-			return nil, e.fail(t.at, "%s needs a call's outcome, which is not known when its request passes", t.text)
+			return nil, e.errorAt(t.offset, "%s needs a call's outcome, which is not known when its request passes", t.text)
 		}
 	}
 	followed, err := simplelru.NewLRU[thread, int64](maxFollowed, nil)
@@ -78,7 +78,7 @@ func (p *Frames) holds(e *recording.Entry, s *subject, meta gjson.Result) bool {
 	header := e.Session.Start.Header
 	key := run.OfSession(e.Session.ID, header).OfCall(run.ReadHostIDs(meta))
 	s.server, s.runID, s.runKey = header.Label, key.ID, key.Value
-	return p.expr.holds(p.expr.judge(s))
+	return p.expr.holds(p.expr.trueOf(s))
 }
 
 // picksLine takes a batch whole if any message in it is picked.

@@ -1,189 +1,141 @@
-// Package filter is the language that picks calls and frames, in every command and in the collector.
 package filter
 
-import (
-	"fmt"
-	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
+// The parser descends through this grammar, with one method for each line. Keywords may be in any case.
+//
+//	or      = and { "OR" and }
+//	and     = operand { [ "AND" ] operand }
+//	operand = "NOT" operand | "(" or ")" | term
+//
+// It builds no tree. Each term is added to the expression's list, and each method returns a closure
+// over the set of true terms. For `tool:a OR NOT status:ok` the list is [tool:a, status:ok], and the
+// closure says "bit 0 is set, or bit 1 is not".
 
-	"github.com/mcpotel/mcpotel/internal/base/text"
-)
-
-// A verdict on each term fits in one word, and so the nesting is bounded too.
-const (
-	maxTerms = 64
-	maxDepth = 64
-)
-
-// Expr is a parsed expression.
-type Expr struct {
-	source string
-	terms  []term
-	// holds takes the terms that are true.
-	holds func(bits) bool
-}
-
-// bits has one bit for each term.
-type bits uint64
-
-// Error says what is wrong with an expression, and where.
-type Error struct {
-	Source string
-	// Offset is in bytes.
-	Offset  int
-	Problem string
-}
-
-func (e *Error) Error() string {
-	return fmt.Sprintf("filter, column %d: %s", utf8.RuneCountInString(e.Source[:e.Offset])+1, e.Problem)
-}
-
-// Pointer is the expression, and below it a caret at the place.
-func (e *Error) Pointer() string {
-	return text.Inert(e.Source) + "\n" + strings.Repeat(" ", utf8.RuneCountInString(text.Inert(e.Source[:e.Offset]))) + "^"
-}
-
-type token struct {
-	at int
-	// text is without its quotes, of which the first opened at plain.
-	text  string
-	plain int
-}
-
-func (t token) is(word string) bool { return t.plain == len(t.text) && strings.EqualFold(t.text, word) }
+// maxDepth bounds the nesting, and so the parser's stack.
+const maxDepth = 64
 
 type parser struct {
 	*Expr
+	// tokens are those that have not been read yet.
 	tokens []token
 	depth  int
 }
 
-// Parse returns nil for a blank expression, and otherwise fails with an *Error.
+// Parse returns nil for a blank expression. Its error is an *Error.
 func Parse(source string) (*Expr, error) {
-	p := &parser{Expr: &Expr{source: source}}
-	err := p.scan()
-	if err != nil || len(p.tokens) == 0 {
-		return nil, err
-	}
-	if p.holds, err = p.alternatives(); err == nil && len(p.tokens) > 0 {
-		err = p.fail(p.tokens[0].at, "this ) closes nothing")
-	}
+	e := &Expr{source: source}
+	tokens, err := scan(e)
 	if err != nil {
 		return nil, err
 	}
-	return p.Expr, nil
+	if len(tokens) == 0 {
+		return nil, nil
+	}
+
+	p := &parser{Expr: e, tokens: tokens}
+	e.holds, err = p.or()
+	if err != nil {
+		return nil, err
+	}
+	if !p.atEnd() {
+		return nil, e.errorAt(p.tokens[0].offset, "this ) closes nothing")
+	}
+	return e, nil
 }
 
-func (e *Expr) String() string { return e.source }
+func (p *parser) or() (predicate, error) {
+	left, err := p.and()
+	if err != nil || !p.at("OR") {
+		return left, err
+	}
+	p.next()
 
-func (e *Expr) fail(at int, format string, args ...any) error {
-	return &Error{e.source, at, fmt.Sprintf(format, args...)}
+	right, err := p.or()
+	if err != nil {
+		return nil, err
+	}
+	return func(set termSet) bool { return left(set) || right(set) }, nil
 }
 
-// closers are the quotes that a keyboard or a word processor makes.
-var closers = map[rune]rune{'"': '"', '\'': '\'', '“': '”', '‘': '’'}
-
-func (p *parser) scan() error {
-	var current *token
-	var closer rune
-	opened, escaped := 0, false
-	end := func() {
-		if current != nil {
-			if current.plain < 0 {
-				current.plain = len(current.text)
-			}
-			p.tokens, current = append(p.tokens, *current), nil
-		}
+func (p *parser) and() (predicate, error) {
+	left, err := p.operand()
+	if err != nil || p.atEnd() || p.at("OR") || p.at(")") {
+		return left, err
 	}
-	for i, r := range p.source {
-		if closer == 0 && (unicode.IsSpace(r) || r == '(' || r == ')' || r == '\ufeff') {
-			if end(); r == '(' || r == ')' {
-				p.tokens = append(p.tokens, token{i, string(r), 1})
-			}
-			continue
-		}
-		if current == nil {
-			current = &token{at: i, plain: -1}
-		}
-		switch {
-		case escaped:
-			if escaped = false; r != closer && r != '\\' {
-				current.text += `\`
-			}
-			current.text += string(r)
-		case closer != 0 && r == '\\':
-			escaped = true
-		case closer != 0 && r == closer:
-			closer = 0
-		case closer == 0 && closers[r] != 0 && current.plain < 0 && (current.text == "" || strings.HasSuffix(current.text, ":")):
-			closer, opened, current.plain = closers[r], i, len(current.text)
-		default:
-			current.text += string(r)
-		}
+	if p.at("AND") {
+		p.next()
 	}
-	if end(); closer != 0 {
-		return p.fail(opened, "this quote is not closed")
+
+	right, err := p.and()
+	if err != nil {
+		return nil, err
 	}
-	return nil
-}
-
-func (p *parser) at(word string) bool { return len(p.tokens) > 0 && p.tokens[0].is(word) }
-
-func (p *parser) skip(word string) bool {
-	found := p.at(word)
-	if found {
-		p.tokens = p.tokens[1:]
-	}
-	return found
-}
-
-type predicate = func(bits) bool
-
-func (p *parser) alternatives() (predicate, error) {
-	var options []predicate
-	for more := true; more; more = p.skip("OR") {
-		var parts []predicate
-		for len(parts) == 0 || p.skip("AND") || len(p.tokens) > 0 && !p.at("OR") && !p.at(")") {
-			part, err := p.operand()
-			if err != nil {
-				return nil, err
-			}
-			parts = append(parts, part)
-		}
-		options = append(options, func(b bits) bool { return !slices.ContainsFunc(parts, func(part predicate) bool { return !part(b) }) })
-	}
-	return func(b bits) bool {
-		return slices.ContainsFunc(options, func(option predicate) bool { return option(b) })
-	}, nil
+	return func(set termSet) bool { return left(set) && right(set) }, nil
 }
 
 func (p *parser) operand() (predicate, error) {
-	if len(p.tokens) == 0 {
-		return nil, p.fail(len(p.source), "a term is missing at the end")
+	if p.atEnd() {
+		return nil, p.errorAt(len(p.source), "a term is missing at the end")
 	}
-	first := p.tokens[0]
-	p.tokens = p.tokens[1:]
-	if p.depth++; p.depth > maxDepth || len(p.terms) == maxTerms {
-		return nil, p.fail(first.at, "a filter has at most %d terms, and as many levels", maxTerms)
+	first := p.next()
+	if p.depth == maxDepth || len(p.terms) == maxTerms {
+		return nil, p.errorAt(first.offset, "a filter has at most %d terms, and as many levels", maxTerms)
 	}
+	p.depth++
 	defer func() { p.depth-- }()
+
 	switch {
 	case first.is("NOT"):
-		inner, err := p.operand()
-		return func(b bits) bool { return !inner(b) }, err
+		return p.negation()
 	case first.is("("):
-		inner, err := p.alternatives()
-		if err == nil && !p.skip(")") {
-			err = p.fail(first.at, "this ( is not closed")
-		}
-		return inner, err
+		return p.group(first)
 	case first.is(")"), first.is("OR"), first.is("AND"):
-		return nil, p.fail(first.at, "a term is missing before %s", first.text)
+		return nil, p.errorAt(first.offset, "a term is missing before %s", first.text)
+	default:
+		return p.addTerm(first)
 	}
-	t, err := p.term(first)
-	bit := bits(1) << len(p.terms)
+}
+
+// negation reads what follows NOT.
+func (p *parser) negation() (predicate, error) {
+	inner, err := p.operand()
+	if err != nil {
+		return nil, err
+	}
+	return func(set termSet) bool { return !inner(set) }, nil
+}
+
+// group reads what follows an opening parenthesis.
+func (p *parser) group(opening token) (predicate, error) {
+	inner, err := p.or()
+	if err != nil {
+		return nil, err
+	}
+	if !p.at(")") {
+		return nil, p.errorAt(opening.offset, "this ( is not closed")
+	}
+	p.next()
+	return inner, nil
+}
+
+func (p *parser) addTerm(tok token) (predicate, error) {
+	t, err := p.term(tok)
+	if err != nil {
+		return nil, err
+	}
+	t.token = tok
+
+	bit := termSet(1) << len(p.terms)
 	p.terms = append(p.terms, t)
-	return func(b bits) bool { return b&bit != 0 }, err
+	return bit.overlaps, nil
+}
+
+func (p *parser) atEnd() bool { return len(p.tokens) == 0 }
+
+// at reports whether the next token is a keyword or a parenthesis.
+func (p *parser) at(word string) bool { return !p.atEnd() && p.tokens[0].is(word) }
+
+func (p *parser) next() token {
+	t := p.tokens[0]
+	p.tokens = p.tokens[1:]
+	return t
 }

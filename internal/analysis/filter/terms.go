@@ -59,8 +59,8 @@ const (
 
 type term struct {
 	token
-	traits trait
-	holds  func(*subject) bool
+	traits  trait
+	matches func(*subject) bool
 }
 
 var (
@@ -73,21 +73,21 @@ var (
 func Statuses() []string { return slices.Clone(statuses) }
 
 func (p *parser) term(t token) (term, error) {
-	split := strings.IndexAny(t.text[:t.plain], ":<>=")
+	split := strings.IndexAny(t.text[:t.bareLen], ":<>=")
 	name, path, _ := strings.Cut(t.text[:max(split, 0)], ".")
 	name = strings.ToLower(name)
 	known := slices.Contains(names, name)
 	switch {
 	case split < 0 && (strings.EqualFold(t.text, "duration") || strings.EqualFold(t.text, "size")) && len(p.tokens) > 0 && strings.IndexAny(p.tokens[0].text, "<>") == 0:
-		return term{}, p.fail(p.tokens[0].at, "write the comparison without spaces, as in duration>2s")
+		return term{}, p.errorAt(p.tokens[0].offset, "write the comparison without spaces, as in duration>2s")
 	case split <= 0, !known && (strings.HasPrefix(t.text[split:], "://") || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_-") != ""):
 		return term{t, rises, freeText(t.text)}, nil
 	case !known && t.text[split] != ':' && glob.Distance(name, glob.Nearest(name, names)) > 2:
 		return term{t, rises, freeText(t.text)}, nil
 	case !known:
-		return term{}, p.fail(t.at, "%q is not a term; did you mean %s? To search for that text, put it in quotes", name, example(glob.Nearest(name, names)))
+		return term{}, p.errorAt(t.offset, "%q is not a term; did you mean %s? To search for that text, put it in quotes", name, example(glob.Nearest(name, names)))
 	}
-	valueAt, value := min(t.at+split+1, len(p.source)), t.text[split+1:]
+	valueAt, value := min(t.offset+split+1, len(p.source)), t.text[split+1:]
 	for valueAt < len(p.source) && p.source[valueAt]&0xc0 == 0x80 {
 		valueAt++
 	}
@@ -95,9 +95,9 @@ func (p *parser) term(t token) (term, error) {
 	case name == "duration" || name == "size":
 		return p.comparison(t, name, t.text[split:], valueAt)
 	case t.text[split] != ':' || (name == "args") != (path != ""):
-		return term{}, p.fail(t.at, "write this term as %s", example(name))
-	case value == "" && t.plain == len(t.text) && name != "args":
-		return term{}, p.fail(valueAt, "%s: needs a value, with no space before it", name)
+		return term{}, p.errorAt(t.offset, "write this term as %s", example(name))
+	case value == "" && t.bareLen == len(t.text) && name != "args":
+		return term{}, p.errorAt(valueAt, "%s: needs a value, with no space before it", name)
 	}
 	return p.field(t, name, path, value, valueAt)
 }
@@ -112,7 +112,7 @@ func (p *parser) field(t token, name, path, value string, valueAt int) (term, er
 		if value = strings.ToLower(value); slices.Contains(choices, value) {
 			return nil
 		}
-		return p.fail(valueAt, "%q is no %s; did you mean %s:%s? There are %s", value, name, name, glob.Nearest(value, choices), strings.Join(choices, ", "))
+		return p.errorAt(valueAt, "%q is no %s; did you mean %s:%s? There are %s", value, name, name, glob.Nearest(value, choices), strings.Join(choices, ", "))
 	}
 	switch name {
 	case "tool":
@@ -179,18 +179,18 @@ func (p *parser) comparison(t token, name, rest string, valueAt int) (term, erro
 	value := strings.TrimLeft(rest, "<>=:")
 	orders, known := map[string][]int{">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}}[strings.TrimPrefix(strings.TrimSuffix(rest, value), ":")]
 	if !known {
-		return term{}, p.fail(t.at, "write this term as %s, with >, >=, < or <=", example(name))
+		return term{}, p.errorAt(t.offset, "write this term as %s, with >, >=, < or <=", example(name))
 	}
 	if name == "duration" {
 		d, err := time.ParseDuration(strings.ToLower(value))
 		if err != nil {
-			return term{}, p.fail(valueAt, "%q is not a duration such as 500ms or 2s", value)
+			return term{}, p.errorAt(valueAt, "%q is not a duration such as 500ms or 2s", value)
 		}
 		return term{t, outcome, func(s *subject) bool { return s.timed && slices.Contains(orders, cmp.Compare(s.duration, d)) }}, nil
 	}
 	n, err := humanize.ParseBytes(value)
 	if err != nil || strings.Contains(value, ",") {
-		return term{}, p.fail(valueAt, "%q is not a size such as 200, 64KiB or 1MB", value)
+		return term{}, p.errorAt(valueAt, "%q is not a size such as 200, 64KiB or 1MB", value)
 	}
 	return term{t, outcome, func(s *subject) bool { return s.size > 0 && slices.Contains(orders, cmp.Compare(uint64(s.size), n)) }}, nil
 }
@@ -229,23 +229,4 @@ func argument(path, value string) func(*subject) bool {
 		}
 		return found.Exists() && (value == "*" || fits(found) || found.IsArray() && slices.ContainsFunc(found.Array(), fits))
 	}
-}
-
-// judge returns the terms that hold for s.
-func (e *Expr) judge(s *subject) (b bits) {
-	for i, t := range e.terms {
-		if t.holds(s) {
-			b |= 1 << i
-		}
-	}
-	return b
-}
-
-func (e *Expr) with(wanted trait) (b bits) {
-	for i, t := range e.terms {
-		if t.traits&wanted != 0 {
-			b |= 1 << i
-		}
-	}
-	return b
 }

@@ -1,0 +1,77 @@
+package filter
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mcpotel/mcpotel/internal/base/text"
+)
+
+// Expr is a parsed expression.
+type Expr struct {
+	source string
+	terms  []term
+	holds  predicate
+}
+
+// termSet has one bit for each term of an expression, by its index.
+type termSet uint64
+
+// maxTerms is what a termSet has room for.
+const maxTerms = 64
+
+func (s termSet) without(other termSet) termSet { return s &^ other }
+
+func (s termSet) overlaps(other termSet) bool { return s&other != 0 }
+
+// predicate evaluates an expression, or a part of one, given the terms that are true.
+type predicate func(trueTerms termSet) bool
+
+// String is the expression as it was written.
+func (e *Expr) String() string { return e.source }
+
+// trueOf returns the terms that are true of s.
+func (e *Expr) trueOf(s *subject) termSet {
+	var set termSet
+	for i, t := range e.terms {
+		if t.matches(s) {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+// termsWith returns the terms that have a trait.
+func (e *Expr) termsWith(wanted trait) termSet {
+	var set termSet
+	for i, t := range e.terms {
+		if t.traits&wanted != 0 {
+			set |= 1 << i
+		}
+	}
+	return set
+}
+
+func (e *Expr) errorAt(offset int, format string, args ...any) error {
+	return &Error{Source: e.source, Offset: offset, Problem: fmt.Sprintf(format, args...)}
+}
+
+// Error says what is wrong with an expression, and where.
+type Error struct {
+	Source string
+	// Offset is in bytes.
+	Offset  int
+	Problem string
+}
+
+func (e *Error) Error() string {
+	column := utf8.RuneCountInString(e.Source[:e.Offset]) + 1
+	return fmt.Sprintf("filter, column %d: %s", column, e.Problem)
+}
+
+// Pointer is the expression, and below it a caret at the place.
+func (e *Error) Pointer() string {
+	indent := utf8.RuneCountInString(text.Inert(e.Source[:e.Offset]))
+	return text.Inert(e.Source) + "\n" + strings.Repeat(" ", indent) + "^"
+}
