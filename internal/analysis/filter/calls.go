@@ -10,6 +10,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
@@ -65,7 +66,7 @@ type member struct {
 
 // NewCalls returns a selector for e.
 func NewCalls(e *Expr) *Calls {
-	c := &Calls{MaxHeld: DefaultMaxHeld, expr: e, own: e.termsWith(own), rising: e.termsWith(rises), alarms: e.termsWith(alarm), afterwards: e.termsWith(afterthought), out: spans.NewBatch()}
+	c := &Calls{MaxHeld: DefaultMaxHeld, expr: e, own: e.termsWith(perMessage), rising: e.termsWith(viaParts), alarms: e.termsWith(whileHung), afterwards: e.termsWith(afterEnd), out: spans.NewBatch()}
 	// These fail only for a size below 1.
 	c.waiting, _ = simplelru.NewLRU[pcommon.SpanID, *family](1<<30, nil)
 	c.judged, _ = simplelru.NewLRU[pcommon.SpanID, termSet](remembered, nil)
@@ -78,7 +79,7 @@ func (c *Calls) Narrow(td ptrace.Traces) {
 	spans.RemoveIf(td, func(resource pcommon.Map, span ptrace.Span) bool {
 		kind := spans.Str(span.Attributes(), attr.Kind)
 		if kind != "" {
-			m := &member{span: ptrace.NewSpan(), source: spans.SourceOf(resource), kind: kind, subject: subjectOf(resource, span)}
+			m := &member{span: ptrace.NewSpan(), source: spans.SourceOf(resource), kind: kind, subject: subjectOf(call.In(resource, span))}
 			span.MoveTo(m.span)
 			m.terms = c.expr.trueOf(m.subject)
 			c.take(m)
@@ -218,16 +219,16 @@ func (c *Calls) decide(m *member, inherited termSet) {
 	c.sendIf(m, terms)
 }
 
-func (c *Calls) follow(m *member, call termSet) {
+func (c *Calls) follow(m *member, terms termSet) {
 	if !isPart(m.kind) {
-		c.decide(m, call)
+		c.decide(m, terms)
 		return
 	}
-	c.judged.Add(m.span.SpanID(), call)
+	c.judged.Add(m.span.SpanID(), terms)
 	for _, below := range m.below {
-		c.follow(below, call)
+		c.follow(below, terms)
 	}
-	c.sendIf(m, call)
+	c.sendIf(m, terms)
 }
 
 func (c *Calls) sendIf(m *member, terms termSet) {
@@ -239,9 +240,9 @@ func (c *Calls) sendIf(m *member, terms termSet) {
 		return
 	}
 	as := func(kind string, dir frame.Direction) bool {
-		return c.expr.holds(terms&^c.own | c.own&c.expr.trueOf(&subject{dir: string(dir), kinds: append(slices.DeleteFunc(slices.Clone(m.subject.kinds), func(k string) bool { return k != kindInvalid }), kind)}))
+		return c.expr.holds(terms&^c.own | c.own&c.expr.trueOf(&subject{dir: dir, kinds: append(slices.DeleteFunc(slices.Clone(m.subject.kinds), func(k string) bool { return k != kindInvalid }), kind)}))
 	}
-	dir := frame.Direction(m.subject.dir)
+	dir := m.subject.dir
 	request, response := as(kindRequest, dir) && m.kind != attr.KindLate, as(kindResponse, dir.Reverse())
 	if request != response {
 		m.span.Attributes().PutStr(attr.Half, map[bool]string{true: attr.HalfRequest, false: attr.HalfResponse}[request])

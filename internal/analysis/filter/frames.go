@@ -36,7 +36,7 @@ type thread struct {
 // NewFrames fails with an *Error if e has a term that a request alone cannot answer.
 func NewFrames(e *Expr) (*Frames, error) {
 	for _, t := range e.terms {
-		if t.traits&outcome != 0 {
+		if t.traits&needsOutcome != 0 {
 			return nil, e.errorAt(t.offset, "%s needs a call's outcome, which is not known when its request passes", t.text)
 		}
 	}
@@ -86,7 +86,7 @@ func (p *Frames) picksLine(e *recording.Entry, picked bool) bool {
 	f := &e.Frame
 	line := jsonrpc.Read(f, maxNesting)
 	if len(line.Messages) == 0 {
-		return p.holds(e, &subject{dir: string(f.Dir), kinds: []string{kindInvalid}, texts: []string{f.Body}}, gjson.Result{})
+		return p.holds(e, &subject{dir: f.Dir, kinds: []string{kindInvalid}, texts: []string{f.Body}}, gjson.Result{})
 	}
 	for i := range line.Messages {
 		picked = picked || p.picksMessage(e, &line.Messages[i], line.Flaw >= jsonrpc.BadUTF8)
@@ -113,7 +113,7 @@ func (p *Frames) picksMessage(e *recording.Entry, m *jsonrpc.Message, invalid bo
 		p.follows(e, "state", m.Params.Get("requestState").Str), p.follows(e, "task", m.Params.Get("taskId").Str):
 		return true
 	}
-	s := &subject{method: m.Method, id: m.ID.Text(), dir: string(dir), kinds: []string{kindNotify}, texts: []string{m.Raw}, arguments: m.Params.Get("arguments").Raw}
+	s := &subject{method: m.Method, id: m.ID.Text(), dir: dir, kinds: []string{kindNotify}, texts: []string{m.Raw}, arguments: m.Params.Get("arguments").Raw}
 	if m.Kind == jsonrpc.Request {
 		s.kinds[0] = kindRequest
 	}

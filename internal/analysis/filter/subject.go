@@ -1,66 +1,150 @@
 package filter
 
 import (
+	"cmp"
+	"net/http"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
-	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
-func subjectOf(resource pcommon.Map, span ptrace.Span) *subject {
-	m := span.Attributes()
-	str := func(key string) string { return spans.Str(m, key) }
-	request, response := str(attr.Request), str(attr.Response)
+// The values of kind:.
+const (
+	kindRequest  = "req"
+	kindResponse = "resp"
+	kindNotify   = "notify"
+	kindStderr   = "stderr"
+	kindInvalid  = "invalid"
+)
+
+// subject is what terms are asked about: a span, or a frame. What it lacks matches nothing.
+type subject struct {
+	tool, method, server string
+	runID, runKey        string
+	// id is the request's or, for a call in a transcript, the model's.
+	id  string
+	dir frame.Direction
+	// kinds are the values of kind: that match. An answered request has two.
+	kinds []string
+	// arguments are JSON, and texts are what a word is searched in.
+	arguments string
+	texts     []string
+
+	// Only a span has the rest.
+
+	// outcome is empty for what is no call, and then duration does not count.
+	outcome      string
+	duration     time.Duration
+	unanswered   bool
+	isLateResult bool
+	httpStatus   int64
+	// size is that of the request or the response, whichever is larger.
+	size int64
+	// tasks are the ids and the digest of its task.
+	tasks []string
+
+	// rules are those of its findings, and hasWarning says that one is more than info.
+	rules      []string
+	hasWarning bool
+	// driftedTools are the tools whose definitions were found to have changed, in a list of tools.
+	driftedTools []string
+}
+
+func subjectOf(c call.Span) *subject {
 	s := &subject{
-		tool: str(attr.Tool), method: str(attr.Method), server: spans.Str(resource, attr.ServiceName), id: str(attr.RequestID), dir: str(attr.Direction),
-		runID: str(attr.RunID), runKey: str(attr.RunKey), outcome: str(attr.Outcome), httpStatus: spans.Int(m, attr.HTTPStatus),
-		duration: spans.Duration(span), size: max(spans.Int(m, attr.RequestSize), spans.Int(m, attr.ResponseSize)), arguments: str(attr.ToolArguments),
-		texts: []string{span.Name(), span.Status().Message(), request, response, str(attr.Line), str(attr.ErrorText), str(attr.ElicitationMessage)},
+		tool:         c.Tool(),
+		method:       c.Method(),
+		server:       c.Server(),
+		runID:        c.RunID(),
+		runKey:       c.RunKey(),
+		id:           cmp.Or(c.RequestID(), c.ToolCallID()),
+		dir:          c.Direction(),
+		kinds:        kindsOf(c),
+		arguments:    argumentsOf(c),
+		texts:        textsOf(c),
+		outcome:      c.Outcome(),
+		duration:     c.Duration(),
+		unanswered:   c.Unanswered(),
+		isLateResult: c.Kind() == attr.KindLate,
+		httpStatus:   c.HTTPStatus(),
+		size:         max(c.RequestSize(), c.ResponseSize()),
+		tasks:        tasksOf(c),
 	}
-	if s.timed = s.outcome != ""; request == "" {
-		s.texts = append(s.texts, s.arguments, str(attr.ToolResult))
-	} else if s.method == mcp.GetPrompt {
-		s.arguments = gjson.Get(request, "params.arguments").Raw
+	if c.Kind() == attr.KindHung { // the warning stands for its call, which is still open
+		s.outcome = attr.Pending
 	}
-	s.unanswered = call.Of(span).Unanswered()
-	if s.id == "" {
-		s.id = str(attr.ToolCallID)
-	}
-	if s.tasks = []string{str(attr.TaskDigest)}; strings.Contains(request, `"taskId"`) || strings.Contains(response, `"taskId"`) {
-		s.tasks = append(s.tasks, gjson.Get(request, "params.taskId").Str, mcp.TaskID(gjson.Get(response, "result")))
-	}
-	for f := range finding.On(resource, span) {
-		s.rules, s.warned = append(s.rules, f.Rule), s.warned || f.Severity != finding.Info
-		if f.Is(finding.Drift) {
-			s.drifted = append(s.drifted, f.Tool)
-		}
-		if f.Is(finding.InvalidFrame) {
-			s.kinds = append(s.kinds, kindInvalid)
-		}
-	}
-	switch str(attr.Kind) {
-	case attr.KindCall, attr.KindOperation, attr.KindRound, attr.KindPoll, attr.KindIdlePoll, attr.KindHTTP:
-		s.kinds = append(s.kinds, kindRequest)
-	case attr.KindHung:
-		s.kinds, s.outcome, s.timed = append(s.kinds, kindRequest), attr.Pending, true
-	case attr.KindNotification, attr.KindProgress:
-		s.kinds = append(s.kinds, kindNotify)
-	case attr.KindStderr:
-		s.kinds = append(s.kinds, kindStderr)
-	case attr.KindNoise, attr.KindUnreadable:
-		s.kinds = append(s.kinds, kindInvalid)
-	case attr.KindLate:
-		s.late = true
-	}
-	if _, answered := m.Get(attr.ResponseSize); answered || s.httpStatus >= 300 {
-		s.kinds = append(s.kinds, kindResponse)
+	for f := range finding.Of(c) {
+		s.addFinding(&f)
 	}
 	return s
+}
+
+func (s *subject) addFinding(f *finding.Finding) {
+	s.rules = append(s.rules, f.Rule)
+	if f.Severity != finding.Info {
+		s.hasWarning = true
+	}
+	if f.Is(finding.Drift) {
+		s.driftedTools = append(s.driftedTools, f.Tool)
+	}
+	if f.Is(finding.InvalidFrame) {
+		s.kinds = append(s.kinds, kindInvalid)
+	}
+}
+
+func kindsOf(c call.Span) []string {
+	var found []string
+	switch c.Kind() {
+	case attr.KindCall, attr.KindOperation, attr.KindRound, attr.KindPoll, attr.KindIdlePoll, attr.KindHTTP, attr.KindHung:
+		found = append(found, kindRequest)
+	case attr.KindNotification, attr.KindProgress:
+		found = append(found, kindNotify)
+	case attr.KindStderr:
+		found = append(found, kindStderr)
+	case attr.KindNoise, attr.KindUnreadable:
+		found = append(found, kindInvalid)
+	}
+	// A redirect or an HTTP error is a response too, though it holds no reply.
+	if c.HasReply() || c.HTTPStatus() >= http.StatusMultipleChoices {
+		found = append(found, kindResponse)
+	}
+	return found
+}
+
+// argumentsOf are those of a tool or of a prompt.
+func argumentsOf(c call.Span) string {
+	if c.Method() == mcp.GetPrompt && c.Request() != "" {
+		return gjson.Get(c.Request(), "params.arguments").Raw
+	}
+	return c.Arguments()
+}
+
+func textsOf(c call.Span) []string {
+	request := c.Request()
+	texts := []string{
+		c.Name(), c.Status().Message(), request, c.Response(), c.Line(), c.ErrorText(), c.ElicitationMessage(),
+	}
+	// A call from a transcript has no messages, which would hold these.
+	if request == "" {
+		texts = append(texts, c.Arguments(), c.Result())
+	}
+	return texts
+}
+
+func tasksOf(c call.Span) []string {
+	tasks := []string{c.TaskDigest()}
+	request := c.Request()
+	response := c.Response()
+	// Few calls have a task, and this is much cheaper than parsing.
+	if strings.Contains(request, `"taskId"`) || strings.Contains(response, `"taskId"`) {
+		tasks = append(tasks, gjson.Get(request, "params.taskId").Str, mcp.TaskID(gjson.Get(response, "result")))
+	}
+	return tasks
 }

@@ -1,70 +1,33 @@
 package filter
 
+// This file turns a token into a term. docs/reference/filter.md says what each one picks.
+
 import (
 	"cmp"
-	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/glob"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// Values of kind.
 const (
-	kindRequest  = "req"
-	kindResponse = "resp"
-	kindNotify   = "notify"
-	kindStderr   = "stderr"
-	kindInvalid  = "invalid"
+	// maxTypos is how far a word before =, < or > may be from a term's name, and still be taken for a misspelling.
+	maxTypos = 2
+	// minRunPrefix is how much of a run's id stands for all of it.
+	minRunPrefix = 4
 )
-
-// subject is what terms are asked about: a span, or a frame. What it lacks matches nothing.
-type subject struct {
-	// drifted are the tools that a list was found to have changed.
-	drifted                       []string
-	tool, method, server, id, dir string
-	runID, runKey                 string
-	tasks, kinds, rules, texts    []string
-	outcome                       string
-	late, warned, unanswered      bool
-	httpStatus                    int64
-	timed                         bool
-	duration                      time.Duration
-	size                          int64
-	arguments                     string
-}
-
-// trait says how a term behaves among the spans of one call.
-type trait uint8
-
-const (
-	// own terms are about one message, and say nothing of its call.
-	own trait = 1 << iota
-	// rises says that what is true of a part is true of its operation.
-	rises
-	// outcome terms cannot be judged before the call has ended.
-	outcome
-	// alarms are worth knowing while a call hangs, and afterthoughts can become true after its end.
-	alarm
-	afterthought
-)
-
-type term struct {
-	token
-	traits  trait
-	matches func(*subject) bool
-}
 
 var (
-	names    = []string{"tool", "method", "server", "run", "id", "task", "dir", "kind", "status", "finding", "duration", "size", "args"}
+	termNames = []string{
+		"tool", "method", "server", "run", "id", "task", "dir", "kind", "status", "finding", "duration", "size", "args",
+	}
 	statuses = []string{"ok", "error", "err", "pending", "cancelled", "late", "warn", "unanswered"}
 	kinds    = []string{kindRequest, kindResponse, kindNotify, kindStderr, kindInvalid}
 )
@@ -72,161 +35,277 @@ var (
 // Statuses are the words that status: takes.
 func Statuses() []string { return slices.Clone(statuses) }
 
+// term is one question about a subject, such as tool:read.
+type term struct {
+	token
+	traits  trait
+	matches func(*subject) bool
+}
+
+// trait says how a term behaves among the spans of one call.
+type trait uint8
+
+const (
+	// perMessage terms are about one message, and do not pass from a call to the messages within it.
+	perMessage trait = 1 << iota
+	// viaParts terms are true of a call if they are true of one of its parts, such as a round.
+	viaParts
+	// needsOutcome terms cannot be judged before the call has ended.
+	needsOutcome
+	// whileHung terms pick the warning that a call hangs at once, without waiting for the call.
+	whileHung
+	// afterEnd terms can become true after the call's end, by a late result.
+	afterEnd
+)
+
+// field is a token of the form name:value, name.path:value or name>value.
+type field struct {
+	token
+	// name is in lower case. Only args has a path.
+	name, path string
+	// rest is all that follows the name and the path, from the operator on.
+	rest string
+	// valueOffset is where an error about the value points.
+	valueOffset int
+}
+
+func (f field) hasColon() bool { return f.rest[0] == ':' }
+
+func (f field) value() string { return f.rest[1:] }
+
 func (p *parser) term(t token) (term, error) {
-	split := strings.IndexAny(t.text[:t.bareLen], ":<>=")
-	name, path, _ := strings.Cut(t.text[:max(split, 0)], ".")
-	name = strings.ToLower(name)
-	known := slices.Contains(names, name)
-	switch {
-	case split < 0 && (strings.EqualFold(t.text, "duration") || strings.EqualFold(t.text, "size")) && len(p.tokens) > 0 && strings.IndexAny(p.tokens[0].text, "<>") == 0:
+	if p.startsSpacedComparison(t) {
 		return term{}, p.errorAt(p.tokens[0].offset, "write the comparison without spaces, as in duration>2s")
-	case split <= 0, !known && (strings.HasPrefix(t.text[split:], "://") || strings.Trim(name, "abcdefghijklmnopqrstuvwxyz_-") != ""):
-		return term{t, rises, freeText(t.text)}, nil
-	case !known && t.text[split] != ':' && glob.Distance(name, glob.Nearest(name, names)) > 2:
-		return term{t, rises, freeText(t.text)}, nil
-	case !known:
-		return term{}, p.errorAt(t.offset, "%q is not a term; did you mean %s? To search for that text, put it in quotes", name, example(glob.Nearest(name, names)))
 	}
-	valueAt, value := min(t.offset+split+1, len(p.source)), t.text[split+1:]
-	for valueAt < len(p.source) && p.source[valueAt]&0xc0 == 0x80 {
-		valueAt++
+	f, isField := p.splitField(t)
+	if !isField {
+		return textTerm(t.text), nil
 	}
+	if !slices.Contains(termNames, f.name) {
+		return p.unknownField(f)
+	}
+
+	// Only args has a path, and it must.
+	isArgs := f.name == "args"
+	hasPath := f.path != ""
 	switch {
-	case name == "duration" || name == "size":
-		return p.comparison(t, name, t.text[split:], valueAt)
-	case t.text[split] != ':' || (name == "args") != (path != ""):
-		return term{}, p.errorAt(t.offset, "write this term as %s", example(name))
-	case value == "" && t.bareLen == len(t.text) && name != "args":
-		return term{}, p.errorAt(valueAt, "%s: needs a value, with no space before it", name)
-	}
-	return p.field(t, name, path, value, valueAt)
-}
-
-func example(name string) string {
-	return cmp.Or(map[string]string{"duration": "duration>2s", "size": "size>1MB", "args": "args.PATH:VALUE"}[name], name+":")
-}
-
-func (p *parser) field(t token, name, path, value string, valueAt int) (term, error) {
-	matches := glob.Compile(value, true)
-	oneOf := func(choices []string) error {
-		if value = strings.ToLower(value); slices.Contains(choices, value) {
-			return nil
-		}
-		return p.errorAt(valueAt, "%q is no %s; did you mean %s:%s? There are %s", value, name, name, glob.Nearest(value, choices), strings.Join(choices, ", "))
-	}
-	switch name {
-	case "tool":
-		return term{t, 0, func(s *subject) bool { return matches(s.tool) || slices.ContainsFunc(s.drifted, matches) }}, nil
-	case "method":
-		return term{t, rises, func(s *subject) bool { return matches(s.method) }}, nil
-	case "server":
-		return term{t, 0, func(s *subject) bool { return matches(s.server) }}, nil
-	case "run":
-		starts := glob.Compile(value+"*", true)
-		return term{t, 0, func(s *subject) bool {
-			return len(value) >= 4 && starts(s.runID) || matches(s.runID) || matches(s.runKey)
-		}}, nil
-	case "id":
-		return term{t, rises, func(s *subject) bool { return matches(s.id) }}, nil
-	case "task":
-		return term{t, rises | outcome, func(s *subject) bool { return slices.ContainsFunc(s.tasks, matches) }}, nil
-	case "finding":
-		matches = glob.Rule(value)
-		return term{t, rises | outcome | alarm | afterthought, func(s *subject) bool {
-			return slices.ContainsFunc(s.rules, matches)
-		}}, nil
-	case "dir":
-		return term{t, own, func(s *subject) bool { return s.dir == value }}, oneOf([]string{string(frame.ToServer), string(frame.ToClient)})
-	case "kind":
-		err, traits := oneOf(kinds), own
-		if value == kindResponse {
-			traits |= outcome
-		}
-		return term{t, traits, func(s *subject) bool { return slices.Contains(s.kinds, value) }}, err
-	case "args":
-		return term{t, 0, argument(path, value)}, nil
-	}
-	if status := strings.ReplaceAll(strings.ToLower(value), "x", "*"); status[0:min(1, len(status))] >= "1" && status[0] <= '5' && len(status) <= 3 && strings.Trim(status, "0123456789*") == "" {
-		matches = glob.Compile(status, true)
-		return term{t, rises | outcome, func(s *subject) bool { return s.httpStatus != 0 && matches(strconv.FormatInt(s.httpStatus, 10)) }}, nil
-	}
-	err := oneOf(statuses)
-	return statusTerm(t, value), err
-}
-
-func statusTerm(t token, status string) term {
-	among := func(outcomes ...string) func(*subject) bool {
-		return func(s *subject) bool { return slices.Contains(outcomes, s.outcome) }
-	}
-	switch status {
-	case "late":
-		return term{t, rises | outcome | afterthought, func(s *subject) bool { return s.late }}
-	case "warn":
-		return term{t, rises | outcome | alarm, func(s *subject) bool { return s.warned }}
-	case "pending":
-		return term{t, outcome | alarm, among(attr.Pending, attr.Unanswered, attr.Abandoned)}
-	case "unanswered":
-		// It is no alarm: a call that hangs may yet be answered.
-		return term{t, outcome, func(s *subject) bool { return s.unanswered }}
-	case "err":
-		return term{t, outcome, among(attr.Error)}
+	case isComparison(f.name):
+		return p.comparisonTerm(f)
+	case !f.hasColon() || isArgs != hasPath:
+		return term{}, p.errorAt(f.offset, "write this term as %s", example(f.name))
+	case f.value() == "" && !isArgs:
+		return term{}, p.errorAt(f.valueOffset, "%s: needs a value, with no space before it", f.name)
 	default:
-		return term{t, outcome, among(status)}
+		return p.fieldTerm(f)
 	}
 }
 
-func (p *parser) comparison(t token, name, rest string, valueAt int) (term, error) {
-	value := strings.TrimLeft(rest, "<>=:")
-	orders, known := map[string][]int{">": {1}, ">=": {0, 1}, "<": {-1}, "<=": {-1, 0}}[strings.TrimPrefix(strings.TrimSuffix(rest, value), ":")]
-	if !known {
-		return term{}, p.errorAt(t.offset, "write this term as %s, with >, >=, < or <=", example(name))
+func isComparison(name string) bool { return name == "duration" || name == "size" }
+
+// startsSpacedComparison recognises `duration > 2s`, which would otherwise be a search for three words.
+func (p *parser) startsSpacedComparison(t token) bool {
+	if p.atEnd() || !isComparison(strings.ToLower(t.text)) {
+		return false
 	}
-	if name == "duration" {
-		d, err := time.ParseDuration(strings.ToLower(value))
+	following := p.tokens[0].text
+	return strings.HasPrefix(following, "<") || strings.HasPrefix(following, ">")
+}
+
+// splitField splits a token at its first operator outside quotes, if a name comes before that.
+func (p *parser) splitField(t token) (field, bool) {
+	operator := strings.IndexAny(t.text[:t.bareLen], ":<>=")
+	if operator <= 0 {
+		return field{}, false
+	}
+	name, path, _ := strings.Cut(t.text[:operator], ".")
+
+	// Invalid UTF-8 makes a token longer than its source, and an error must still point at a rune.
+	valueOffset := min(t.offset+operator+1, len(p.source))
+	for valueOffset < len(p.source) && !utf8.RuneStart(p.source[valueOffset]) {
+		valueOffset++
+	}
+	return field{token: t, name: strings.ToLower(name), path: path, rest: t.text[operator:], valueOffset: valueOffset}, true
+}
+
+// unknownField tells a misspelled term from text that happens to have an operator, such as a URL, 12:30 or x=1.
+func (p *parser) unknownField(f field) (term, error) {
+	isURL := strings.HasPrefix(f.rest, "://")
+	isWord := strings.Trim(f.name, "abcdefghijklmnopqrstuvwxyz_-") == ""
+	if isURL || !isWord {
+		return textTerm(f.text), nil
+	}
+
+	nearest := glob.Nearest(f.name, termNames)
+	if !f.hasColon() && glob.Distance(f.name, nearest) > maxTypos {
+		return textTerm(f.text), nil
+	}
+	return term{}, p.errorAt(f.offset, "%q is not a term; did you mean %s? To search for that text, put it in quotes",
+		f.name, example(nearest))
+}
+
+// example shows how a term is written.
+func example(name string) string {
+	switch name {
+	case "duration":
+		return "duration>2s"
+	case "size":
+		return "size>1MB"
+	case "args":
+		return "args.PATH:VALUE"
+	default:
+		return name + ":"
+	}
+}
+
+// fieldTerm makes the term for name:value.
+func (p *parser) fieldTerm(f field) (term, error) {
+	is := glob.Compile(f.value(), true)
+	var t term
+	switch f.name {
+	case "tool":
+		t.matches = func(s *subject) bool { return is(s.tool) || slices.ContainsFunc(s.driftedTools, is) }
+	case "method":
+		t.traits = viaParts
+		t.matches = func(s *subject) bool { return is(s.method) }
+	case "server":
+		t.matches = func(s *subject) bool { return is(s.server) }
+	case "run":
+		t.matches = matchRun(f.value())
+	case "id":
+		t.traits = viaParts
+		t.matches = func(s *subject) bool { return is(s.id) }
+	case "task":
+		t.traits = viaParts | needsOutcome
+		t.matches = func(s *subject) bool { return slices.ContainsFunc(s.tasks, is) }
+	case "finding":
+		isRule := glob.Rule(f.value())
+		t.traits = viaParts | needsOutcome | whileHung | afterEnd
+		t.matches = func(s *subject) bool { return slices.ContainsFunc(s.rules, isRule) }
+	case "args":
+		t.matches = matchArgument(f.path, f.value())
+	case "dir":
+		return p.directionTerm(f)
+	case "kind":
+		return p.kindTerm(f)
+	case "status":
+		return p.statusTerm(f)
+	}
+	return t, nil
+}
+
+// oneOf returns the field's value in lower case, if it is among choices.
+func (p *parser) oneOf(f field, choices []string) (string, error) {
+	value := strings.ToLower(f.value())
+	if !slices.Contains(choices, value) {
+		return "", p.errorAt(f.valueOffset, "%q is no %s; did you mean %s:%s? There are %s",
+			value, f.name, f.name, glob.Nearest(value, choices), strings.Join(choices, ", "))
+	}
+	return value, nil
+}
+
+func (p *parser) directionTerm(f field) (term, error) {
+	dir, err := p.oneOf(f, []string{string(frame.ToServer), string(frame.ToClient)})
+	if err != nil {
+		return term{}, err
+	}
+	return term{traits: perMessage, matches: func(s *subject) bool { return s.dir == frame.Direction(dir) }}, nil
+}
+
+func (p *parser) kindTerm(f field) (term, error) {
+	kind, err := p.oneOf(f, kinds)
+	if err != nil {
+		return term{}, err
+	}
+	t := term{traits: perMessage, matches: func(s *subject) bool { return slices.Contains(s.kinds, kind) }}
+	if kind == kindResponse {
+		t.traits |= needsOutcome
+	}
+	return t, nil
+}
+
+func (p *parser) statusTerm(f field) (term, error) {
+	if pattern, ok := httpStatusPattern(f.value()); ok {
+		return httpStatusTerm(pattern), nil
+	}
+	status, err := p.oneOf(f, statuses)
+	if err != nil {
+		return term{}, err
+	}
+
+	t := term{traits: needsOutcome}
+	switch status {
+	case "ok":
+		t.matches = matchOutcome(attr.OK)
+	case "error", "err":
+		t.matches = matchOutcome(attr.Error)
+	case "cancelled":
+		t.matches = matchOutcome(attr.Cancelled)
+	case "pending":
+		t.traits |= whileHung
+		t.matches = matchOutcome(attr.Pending, attr.Unanswered, attr.Abandoned)
+	case "unanswered": // not whileHung, since a call that hangs may yet be answered
+		t.matches = func(s *subject) bool { return s.unanswered }
+	case "late":
+		t.traits |= viaParts | afterEnd
+		t.matches = func(s *subject) bool { return s.isLateResult }
+	case "warn":
+		t.traits |= viaParts | whileHung
+		t.matches = func(s *subject) bool { return s.hasWarning }
+	}
+	return t, nil
+}
+
+// httpStatusPattern turns a value such as 403 or 4xx into a glob. value is not empty.
+func httpStatusPattern(value string) (string, bool) {
+	pattern := strings.ReplaceAll(strings.ToLower(value), "x", "*")
+	hasClass := pattern[0] >= '1' && pattern[0] <= '5'
+	isNumber := len(pattern) <= len("404") && strings.Trim(pattern, "0123456789*") == ""
+	return pattern, hasClass && isNumber
+}
+
+func httpStatusTerm(pattern string) term {
+	is := glob.Compile(pattern, true)
+	return term{
+		traits:  viaParts | needsOutcome,
+		matches: func(s *subject) bool { return s.httpStatus != 0 && is(strconv.FormatInt(s.httpStatus, 10)) },
+	}
+}
+
+// comparisonTerm makes the term for duration or size. A colon may come before the operator: size:>1MB.
+func (p *parser) comparisonTerm(f field) (term, error) {
+	value := strings.TrimLeft(f.rest, "<>=:")
+	operator := strings.TrimPrefix(strings.TrimSuffix(f.rest, value), ":")
+	if !slices.Contains([]string{">", ">=", "<", "<="}, operator) {
+		return term{}, p.errorAt(f.offset, "write this term as %s, with >, >=, < or <=", example(f.name))
+	}
+
+	t := term{traits: needsOutcome}
+	if f.name == "duration" {
+		limit, err := time.ParseDuration(strings.ToLower(value))
 		if err != nil {
-			return term{}, p.errorAt(valueAt, "%q is not a duration such as 500ms or 2s", value)
+			return term{}, p.errorAt(f.valueOffset, "%q is not a duration such as 500ms or 2s", value)
 		}
-		return term{t, outcome, func(s *subject) bool { return s.timed && slices.Contains(orders, cmp.Compare(s.duration, d)) }}, nil
+		t.matches = func(s *subject) bool { return s.outcome != "" && compare(s.duration, operator, limit) }
+		return t, nil
 	}
-	n, err := humanize.ParseBytes(value)
-	if err != nil || strings.Contains(value, ",") {
-		return term{}, p.errorAt(valueAt, "%q is not a size such as 200, 64KiB or 1MB", value)
+
+	limit, err := humanize.ParseBytes(value)
+	if err != nil || strings.Contains(value, ",") { // humanize would read 1,5MB as 15MB
+		return term{}, p.errorAt(f.valueOffset, "%q is not a size such as 200, 64KiB or 1MB", value)
 	}
-	return term{t, outcome, func(s *subject) bool { return s.size > 0 && slices.Contains(orders, cmp.Compare(uint64(s.size), n)) }}, nil
+	t.matches = func(s *subject) bool { return s.size > 0 && compare(uint64(s.size), operator, limit) }
+	return t, nil
 }
 
-// freeText also looks for the words as JSON spells them.
-func freeText(words string) func(*subject) bool {
-	var quoted strings.Builder
-	enc := json.NewEncoder(&quoted)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(words) // a string always encodes
-	plain, inJSON := glob.Compile(words, false), glob.Compile(quoted.String()[1:quoted.Len()-len("\"\n")], false)
-	return func(s *subject) bool {
-		return slices.ContainsFunc(s.texts, func(text string) bool {
-			return plain(text) || strings.Contains(text, `\`) && (inJSON(text) || plain(unescaped(text)))
-		})
-	}
-}
-
-var escapes = regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+|\\/`)
-
-// unescaped undoes the escapes that a writer of JSON is free to make.
-func unescaped(s string) string {
-	return escapes.ReplaceAllStringFunc(s, func(escape string) string { return gjson.Parse(`"` + escape + `"`).Str })
-}
-
-func argument(path, value string) func(*subject) bool {
-	var steps []string
-	for _, step := range strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' }) {
-		steps = append(steps, gjson.Escape(step))
-	}
-	matches := glob.Compile(value, true)
-	return func(s *subject) bool {
-		found := gjson.Get(s.arguments, strings.Join(steps, "."))
-		fits := func(v gjson.Result) bool {
-			return matches(v.String()) || v.Type == gjson.Null && value == "null" || v.Type == gjson.String && v.Str == value
-		}
-		return found.Exists() && (value == "*" || fits(found) || found.IsArray() && slices.ContainsFunc(found.Array(), fits))
+func compare[N cmp.Ordered](value N, operator string, limit N) bool {
+	switch operator {
+	case ">":
+		return value > limit
+	case ">=":
+		return value >= limit
+	case "<":
+		return value < limit
+	default:
+		return value <= limit
 	}
 }

@@ -1,0 +1,92 @@
+package filter
+
+// This file has the terms whose matching takes more than one comparison.
+
+import (
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/glob"
+)
+
+func matchOutcome(outcomes ...string) func(*subject) bool {
+	return func(s *subject) bool { return slices.Contains(outcomes, s.outcome) }
+}
+
+// matchRun matches a run by its key, its id, or the start of its id.
+func matchRun(value string) func(*subject) bool {
+	is := glob.Compile(value, true)
+	isID := is
+	if len(value) >= minRunPrefix {
+		isID = glob.Compile(value+"*", true)
+	}
+	return func(s *subject) bool { return isID(s.runID) || is(s.runKey) }
+}
+
+// textTerm searches for words. Most of the texts are JSON, so it also looks for them as JSON may spell them.
+func textTerm(words string) term {
+	hasPlain := glob.Compile(words, false)
+	hasEscaped := glob.Compile(escapeAsJSON(words), false)
+	has := func(text string) bool {
+		if hasPlain(text) {
+			return true
+		}
+		return strings.Contains(text, `\`) && (hasEscaped(text) || hasPlain(undoOptionalEscapes(text)))
+	}
+	return term{traits: viaParts, matches: func(s *subject) bool { return slices.ContainsFunc(s.texts, has) }}
+}
+
+// escapeAsJSON makes the escapes that JSON requires, as of a quote or a newline.
+func escapeAsJSON(words string) string {
+	var quoted strings.Builder
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(words) // a string always encodes
+	return strings.TrimSuffix(strings.TrimPrefix(quoted.String(), `"`), "\"\n")
+}
+
+// optionalEscapes finds the escapes that a writer of JSON is free to make. It takes a run of \u
+// together, since two of them may be one character.
+var optionalEscapes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:\\u[0-9a-fA-F]{4})+|\\/`)
+})
+
+func undoOptionalEscapes(text string) string {
+	return optionalEscapes().ReplaceAllStringFunc(text, func(escape string) string {
+		return gjson.Parse(`"` + escape + `"`).Str
+	})
+}
+
+// matchArgument matches the argument at a path such as range.to or tags[0]. A list matches by any of its elements.
+func matchArgument(path, value string) func(*subject) bool {
+	path = toGJSONPath(path)
+	is := glob.Compile(value, true)
+	fits := func(v gjson.Result) bool {
+		// A glob matches neither null nor the empty string.
+		return is(v.String()) || v.Type == gjson.Null && value == "null" || v.Type == gjson.String && v.Str == value
+	}
+	return func(s *subject) bool {
+		argument := gjson.Get(s.arguments, path)
+		if !argument.Exists() {
+			return false
+		}
+		if value == "*" || fits(argument) {
+			return true
+		}
+		return argument.IsArray() && slices.ContainsFunc(argument.Array(), fits)
+	}
+}
+
+// toGJSONPath writes tags[0] as tags.0, and escapes what gjson would take for its own syntax.
+func toGJSONPath(path string) string {
+	steps := strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
+	for i, step := range steps {
+		steps[i] = gjson.Escape(step)
+	}
+	return strings.Join(steps, ".")
+}
