@@ -1,7 +1,19 @@
 package filter
 
+// A call is picked whole, but its spans come one by one, and its own comes last, when it ends.
+// So the spans within a call are held here, under the id of their parent, until that arrives:
+//
+//	round 1     held under "order"
+//	progress    held under "round 2"
+//	round 2     takes its progress along, and is held under "order"
+//	order       takes both rounds, and the whole tree is judged; see verdict.go
+//
+// A span that comes after its call, such as a late result, follows the verdict that was remembered.
+// If the expression has a term that a late result can make true, a cancelled call waits for one.
+// Whatever is still held is judged by what is known at its session's end, or at the limit.
+
 import (
-	"slices"
+	"math"
 	"time"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
@@ -12,12 +24,11 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
-	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
 const (
-	// remembered is how many ended calls and picked traces are known to the spans that follow them.
-	remembered = 50_000
+	// maxRemembered is how many judged spans and picked traces are known to the spans that follow them.
+	maxRemembered = 50_000
 	// lateWait is how long a cancelled call waits for a late result, by recorded time.
 	lateWait = 10 * time.Minute
 )
@@ -25,8 +36,7 @@ const (
 // DefaultMaxHeld is the default of Calls.MaxHeld.
 const DefaultMaxHeld = 10_000
 
-// Calls picks the spans of an analysis. The parts of a call come before it, so they wait here for its verdict.
-// It is not safe for concurrent use.
+// Calls picks among the spans of an analysis. It is not safe for concurrent use.
 type Calls struct {
 	// ByFrame judges a call's request and response apart, and says in attr.Half where only one was picked.
 	ByFrame bool
@@ -35,87 +45,125 @@ type Calls struct {
 	// Meter may be nil.
 	Meter *telemetry.Meter
 
-	expr                            *Expr
-	own, rising, alarms, afterwards termSet
+	expr *Expr
+	// These are the expression's terms that have each trait.
+	perMessage, viaParts, whileHung, afterEnd termSet
 
-	waiting *simplelru.LRU[pcommon.SpanID, *family]
-	// judged holds the terms that were true of each call, and picked the traces that need their roots.
+	// waiting has the held spans by the id of their call, oldest first. held counts them.
+	waiting *simplelru.LRU[pcommon.SpanID, *waitingCall]
+	held    int
+	// judged has the terms that were true of each call.
 	judged *simplelru.LRU[pcommon.SpanID, termSet]
-	picked *simplelru.LRU[pcommon.TraceID, struct{}]
-	held   int
-	out    *spans.Batch
+	// pickedTraces are those that need their roots.
+	pickedTraces *simplelru.LRU[pcommon.TraceID, struct{}]
+	out          *spans.Batch
 }
 
-// family is the spans that wait for one call. head is the call's own, if that waits for a late result.
-type family struct {
-	session string
-	head    *member
-	members []*member
+// waitingCall is the spans that wait for the verdict on one call.
+type waitingCall struct {
+	session  string
+	children []*node
+	// cancelled is the call's own span, if that has come and waits for a late result.
+	cancelled *node
 }
 
-type member struct {
-	span    ptrace.Span
+// node is a span that has been taken out of its batch.
+type node struct {
+	span    call.Span
 	source  spans.Source
 	kind    string
 	subject *subject
-	terms   termSet
-	// below are the members that waited for this one, before it turned out to be a part too.
-	below []*member
-	sent  bool
+	// terms are those that are true of this span alone.
+	terms termSet
+	// children are the spans that waited for this one.
+	children []*node
+	sent     bool
+}
+
+// isPart reports whether the span has no verdict of its own, but shares that of its call.
+func (n *node) isPart() bool {
+	switch n.kind {
+	case attr.KindRound, attr.KindPoll, attr.KindIdlePoll, attr.KindQuestion, attr.KindHung, attr.KindLate:
+		return true
+	default:
+		return false
+	}
+}
+
+// size counts the span and all below it.
+func (n *node) size() int {
+	count := 1
+	for _, child := range n.children {
+		count += child.size()
+	}
+	return count
 }
 
 // NewCalls returns a selector for e.
 func NewCalls(e *Expr) *Calls {
-	c := &Calls{MaxHeld: DefaultMaxHeld, expr: e, own: e.termsWith(perMessage), rising: e.termsWith(viaParts), alarms: e.termsWith(whileHung), afterwards: e.termsWith(afterEnd), out: spans.NewBatch()}
-	// These fail only for a size below 1.
-	c.waiting, _ = simplelru.NewLRU[pcommon.SpanID, *family](1<<30, nil)
-	c.judged, _ = simplelru.NewLRU[pcommon.SpanID, termSet](remembered, nil)
-	c.picked, _ = simplelru.NewLRU[pcommon.TraceID, struct{}](remembered, nil)
+	c := &Calls{
+		MaxHeld:    DefaultMaxHeld,
+		expr:       e,
+		perMessage: e.termsWith(perMessage),
+		viaParts:   e.termsWith(viaParts),
+		whileHung:  e.termsWith(whileHung),
+		afterEnd:   e.termsWith(afterEnd),
+		out:        spans.NewBatch(),
+	}
+	// These fail only for a size below 1. The first is bounded by MaxHeld instead.
+	c.waiting, _ = simplelru.NewLRU[pcommon.SpanID, *waitingCall](math.MaxInt, nil)
+	c.judged, _ = simplelru.NewLRU[pcommon.SpanID, termSet](maxRemembered, nil)
+	c.pickedTraces, _ = simplelru.NewLRU[pcommon.TraceID, struct{}](maxRemembered, nil)
 	return c
 }
 
-// Narrow removes from td what is not picked or must wait, and adds what has waited. Others' spans stay.
+// Narrow removes from td what is not picked or must wait, and adds what has waited and is picked.
+// The spans of other instrumentation stay.
 func (c *Calls) Narrow(td ptrace.Traces) {
-	spans.RemoveIf(td, func(resource pcommon.Map, span ptrace.Span) bool {
-		kind := spans.Str(span.Attributes(), attr.Kind)
-		if kind != "" {
-			m := &member{span: ptrace.NewSpan(), source: spans.SourceOf(resource), kind: kind, subject: subjectOf(call.In(resource, span))}
-			span.MoveTo(m.span)
-			m.terms = c.expr.trueOf(m.subject)
-			c.take(m)
+	call.RemoveIf(td, func(span call.Span) bool {
+		if span.IsForeign() {
+			return false
 		}
-		return kind != ""
+		c.take(c.newNode(span))
+		return true
 	})
 	c.Meter.Held(telemetry.Spans, c.held)
 	c.out.Take().ResourceSpans().MoveAndAppendTo(td.ResourceSpans())
 }
 
-// isPart reports whether a span has no life apart from its call.
-func isPart(kind string) bool {
-	return slices.Contains([]string{attr.KindRound, attr.KindPoll, attr.KindIdlePoll, attr.KindQuestion, attr.KindHung, attr.KindLate}, kind)
+// newNode moves a span out of its batch.
+func (c *Calls) newNode(span call.Span) *node {
+	n := &node{span: call.Of(ptrace.NewSpan()), source: span.Source(), kind: span.Kind(), subject: subjectOf(span)}
+	n.terms = c.expr.trueOf(n.subject)
+	span.MoveTo(n.span.Span)
+	return n
 }
 
-func (c *Calls) take(m *member) {
-	c.expire(m)
-	if f, ok := c.waiting.Peek(m.span.SpanID()); ok {
-		c.remove(m.span.SpanID(), f)
-		m.below = f.members
+func (c *Calls) take(n *node) {
+	c.expireCancelled(n)
+	if w, ok := c.waiting.Peek(n.span.SpanID()); ok {
+		c.remove(n.span.SpanID(), w)
+		n.children = w.children
 	}
+
 	switch {
-	case m.kind == attr.KindRoot || m.kind == attr.KindTurn:
-		if c.picked.Contains(m.span.TraceID()) {
-			c.send(m)
+	case n.kind == attr.KindRoot || n.kind == attr.KindTurn:
+		if c.pickedTraces.Contains(n.span.TraceID()) {
+			c.send(n)
 		}
-	case m.kind == attr.KindTick:
-	case m.kind == attr.KindEnd:
-		c.end(m)
-	case isPart(m.kind) || m.kind == attr.KindVerdict || spans.Bool(m.span.Attributes(), attr.InCall):
-		c.join(m)
-	case m.subject.outcome == attr.Cancelled && c.afterwards != 0:
-		c.hold(m.span.SpanID(), m).head = m
+	case n.kind == attr.KindTick:
+		// It has told the time, which is all that it is for.
+	case n.kind == attr.KindEnd:
+		c.takeSessionEnd(n)
+	case n.isPart() || n.kind == attr.KindVerdict || n.span.InCall():
+		c.takeChild(n)
+	case n.subject.outcome == attr.Cancelled && c.afterEnd != 0:
+		w := c.hold(n.span.SpanID(), n)
+		w.cancelled = n
 	default:
-		c.decide(m, 0)
+		c.judge(n, noTerms)
 	}
+
 	for c.held > c.MaxHeld {
 		id, oldest, _ := c.waiting.GetOldest()
 		c.Meter.Evicted(telemetry.Calls, true)
@@ -123,141 +171,82 @@ func (c *Calls) take(m *member) {
 	}
 }
 
-func (m *member) weight() int {
-	n := 1
-	for _, below := range m.below {
-		n += below.weight()
-	}
-	return n
-}
-
-func (c *Calls) hold(id pcommon.SpanID, m *member) *family {
-	f, ok := c.waiting.Peek(id)
-	if !ok {
-		f = &family{session: m.source.Session}
-		c.waiting.Add(id, f)
-	}
-	c.held += m.weight()
-	return f
-}
-
-func (c *Calls) remove(id pcommon.SpanID, f *family) {
-	if c.waiting.Remove(id); f.head != nil {
-		c.held -= f.head.weight()
-	}
-	for _, m := range f.members {
-		c.held -= m.weight()
-	}
-}
-
-// join has m follow its call, now or when that ends.
-func (c *Calls) join(m *member) {
-	parent := m.span.ParentSpanID()
-	if terms, ok := c.judged.Peek(parent); ok {
-		c.follow(m, terms)
+// takeChild has n follow its call: at once if that has been judged, and otherwise when it is.
+func (c *Calls) takeChild(n *node) {
+	parent := n.span.ParentSpanID()
+	if callTerms, ok := c.judged.Peek(parent); ok {
+		c.follow(n, callTerms)
 		return
 	}
-	if m.kind == attr.KindHung && m.terms&c.alarms != 0 && c.expr.holds(m.terms) {
-		c.send(m) // its call may never end
+	// A call that hangs may never end, so whoever looks for such calls is told now.
+	if n.kind == attr.KindHung && n.terms.overlaps(c.whileHung) && c.expr.holds(n.terms) {
+		c.send(n)
 	}
-	f := c.hold(parent, m)
-	if f.members = append(f.members, m); m.kind == attr.KindLate && f.head != nil {
-		c.release(parent, f)
+
+	w := c.hold(parent, n)
+	w.children = append(w.children, n)
+	if n.kind == attr.KindLate && w.cancelled != nil {
+		c.release(parent, w)
 	}
 }
 
-// release judges a family without waiting any longer.
-func (c *Calls) release(id pcommon.SpanID, f *family) {
-	if c.remove(id, f); f.head != nil {
-		f.head.below = append(f.head.below, f.members...)
-		c.decide(f.head, 0)
-		return
-	}
-	for _, m := range f.members {
-		c.decide(m, 0)
-	}
-}
-
-func (c *Calls) expire(now *member) {
-	if id, f, ok := c.waiting.GetOldest(); ok && f.head != nil && f.session == now.source.Session &&
-		now.span.EndTimestamp().AsTime().Sub(f.head.span.EndTimestamp().AsTime()) > lateWait {
-		c.release(id, f)
-	}
-}
-
-// end lets the end of a session through in any case, since it counts the frames. Unless it is picked, it is part of no run.
-func (c *Calls) end(m *member) {
+// takeSessionEnd judges all that the session has left waiting. The end itself always passes, since it
+// counts the frames. Unless it is picked, it is taken out of its run, so that it does not list that run.
+func (c *Calls) takeSessionEnd(end *node) {
 	for _, id := range c.waiting.Keys() {
-		if f, ok := c.waiting.Peek(id); ok && f.session == m.source.Session {
-			c.release(id, f)
+		if w, ok := c.waiting.Peek(id); ok && w.session == end.source.Session {
+			c.release(id, w)
 		}
 	}
-	if c.decide(m, 0); !m.sent {
-		spans.Disown(m.span)
-		m.span.MoveTo(c.out.Add(m.source))
+
+	c.judge(end, noTerms)
+	if !end.sent {
+		spans.Disown(end.span.Span)
+		end.span.MoveTo(c.out.Add(end.source))
 	}
 }
 
-// risen returns the terms that are true of m by way of its parts.
-func (c *Calls) risen(m *member) (b termSet) {
-	for _, part := range m.below {
-		// A warning that a call hangs is replaced by the verdict on the call itself.
-		if isPart(part.kind) && (part.kind != attr.KindHung || m.subject.outcome == attr.Pending) {
-			b |= part.terms&c.rising | c.risen(part)
-		}
-	}
-	return b
-}
-
-// decide judges a span that can stand alone. inherited are the terms that are true of the call that it is in.
-func (c *Calls) decide(m *member, inherited termSet) {
-	terms := m.terms | c.risen(m) | inherited&^c.own
-	c.judged.Add(m.span.SpanID(), terms)
-	for _, below := range m.below {
-		c.follow(below, terms)
-	}
-	c.sendIf(m, terms)
-}
-
-func (c *Calls) follow(m *member, terms termSet) {
-	if !isPart(m.kind) {
-		c.decide(m, terms)
+// expireCancelled gives up on a late result for the oldest waiting call, if latest shows that its time is up.
+func (c *Calls) expireCancelled(latest *node) {
+	id, w, ok := c.waiting.GetOldest()
+	if !ok || w.cancelled == nil || w.session != latest.source.Session {
 		return
 	}
-	c.judged.Add(m.span.SpanID(), terms)
-	for _, below := range m.below {
-		c.follow(below, terms)
-	}
-	c.sendIf(m, terms)
-}
-
-func (c *Calls) sendIf(m *member, terms termSet) {
-	halves := slices.Contains(m.subject.kinds, kindResponse) && m.kind != attr.KindOrphan
-	if !c.ByFrame || !halves {
-		if c.expr.holds(terms) {
-			c.send(m)
-		}
-		return
-	}
-	as := func(kind string, dir frame.Direction) bool {
-		return c.expr.holds(terms&^c.own | c.own&c.expr.trueOf(&subject{dir: dir, kinds: append(slices.DeleteFunc(slices.Clone(m.subject.kinds), func(k string) bool { return k != kindInvalid }), kind)}))
-	}
-	dir := m.subject.dir
-	request, response := as(kindRequest, dir) && m.kind != attr.KindLate, as(kindResponse, dir.Reverse())
-	if request != response {
-		m.span.Attributes().PutStr(attr.Half, map[bool]string{true: attr.HalfRequest, false: attr.HalfResponse}[request])
-	}
-	if request || response {
-		c.send(m)
+	if latest.span.End().Sub(w.cancelled.span.End()) > lateWait {
+		c.release(id, w)
 	}
 }
 
-func (c *Calls) send(m *member) {
-	if m.sent {
+// hold counts n as held for the call with this id, and returns the entry in which to put it.
+func (c *Calls) hold(id pcommon.SpanID, n *node) *waitingCall {
+	w, ok := c.waiting.Peek(id)
+	if !ok {
+		w = &waitingCall{session: n.source.Session}
+		c.waiting.Add(id, w)
+	}
+	c.held += n.size()
+	return w
+}
+
+func (c *Calls) remove(id pcommon.SpanID, w *waitingCall) {
+	c.waiting.Remove(id)
+	if w.cancelled != nil {
+		c.held -= w.cancelled.size()
+	}
+	for _, child := range w.children {
+		c.held -= child.size()
+	}
+}
+
+// release judges a call's spans without waiting any longer. Without the call's own, each stands alone.
+func (c *Calls) release(id pcommon.SpanID, w *waitingCall) {
+	c.remove(id, w)
+	if w.cancelled != nil {
+		w.cancelled.children = append(w.cancelled.children, w.children...)
+		c.judge(w.cancelled, noTerms)
 		return
 	}
-	if m.sent = true; !attr.Internal(m.kind) || len(m.subject.rules) > 0 {
-		c.picked.Add(m.span.TraceID(), struct{}{})
+	for _, child := range w.children {
+		c.judge(child, noTerms)
 	}
-	m.span.CopyTo(c.out.Add(m.source))
 }
