@@ -1,5 +1,19 @@
 package filter
 
+// Frames are judged as they pass, so only a request's own facts can decide. What a picked request
+// may be named by later is remembered: its id, its progress token, its HTTP exchange, and the
+// requestState or the task in its reply. A later frame that names one of them follows it.
+//
+// With `tool:order`:
+//
+//	> tools/call order, id 1      picked by the expression; remembers id 1
+//	< id 1, a task t              follows id 1; remembers task t
+//	> tasks/get t, id 2           follows task t; remembers id 2
+//	> tools/call read, id 1       not picked; forgets id 1, which now means another call
+//
+// The start, the handshake, the end and the heads of HTTP requests always stay, so that what is
+// left is still a recording that can be analysed.
+
 import (
 	"net/http"
 	"strings"
@@ -15,22 +29,45 @@ import (
 )
 
 const (
-	maxNesting = 1000
-	// maxFollowed bounds what is remembered of picked requests, over all sessions.
-	maxFollowed = 200_000
+	// maxJSONDepth is the deepest nesting that is read.
+	maxJSONDepth = 1000
+	// maxReferences bounds what is remembered, over all sessions.
+	maxReferences = 200_000
 )
 
 // Frames picks frames as they come, holding none back. What answers or continues a picked request follows it.
 // It is not safe for concurrent use.
 type Frames struct {
-	expr *Expr
-	// followed maps what later frames can name to the number of the request that it stands for, negative if that was not picked.
-	followed *simplelru.LRU[thread, int64]
+	expr     *Expr
+	verdicts *simplelru.LRU[reference, frameVerdict]
 }
 
-type thread struct {
-	session, what, name string
-	exchange            int64
+// reference is something by which a later frame of a session can name a request.
+type reference struct {
+	session string
+	// Either exchange is set, or kind and name are.
+	exchange int64
+	kind     referenceKind
+	name     string
+}
+
+type referenceKind string
+
+const (
+	byProgressToken referenceKind = "progress"
+	byRequestState  referenceKind = "state"
+	byTask          referenceKind = "task"
+)
+
+// byID is the kind of a request id. Each direction has its own ids.
+func byID(dir frame.Direction) referenceKind { return referenceKind(dir) }
+
+// frameVerdict is what was decided of a reference. The zero value leaves each frame to be judged on its own.
+type frameVerdict struct {
+	// picked and dropped say that what follows stays, or goes.
+	picked, dropped bool
+	// seq is the frame that was picked.
+	seq int64
 }
 
 // NewFrames fails with an *Error if e has a term that a request alone cannot answer.
@@ -40,105 +77,171 @@ func NewFrames(e *Expr) (*Frames, error) {
 			return nil, e.errorAt(t.offset, "%s needs a call's outcome, which is not known when its request passes", t.text)
 		}
 	}
-	followed, err := simplelru.NewLRU[thread, int64](maxFollowed, nil)
-	return &Frames{e, followed}, err
+	verdicts, err := simplelru.NewLRU[reference, frameVerdict](maxReferences, nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Frames{expr: e, verdicts: verdicts}, nil
 }
 
-// Picks reports whether an entry stays.
+// Picks reports whether an entry stays. It must be given each entry, in order.
 func (p *Frames) Picks(e *recording.Entry) bool {
-	f := &e.Frame
-	exchange := thread{session: e.Session.ID, exchange: f.Exchange}
-	verdict, _ := p.followed.Get(exchange)
-	switch {
-	case !e.IsFrame(), f.Kind == frame.Start, f.Kind == frame.End, f.Kind == frame.Omitted:
+	if !e.IsFrame() {
 		return true
-	case f.Kind == frame.Request: // its message, which decides, is still to come
-		if p.followed.Add(exchange, 0); f.HTTP.Method == http.MethodPost {
-			p.followed.Add(exchange, -f.Seq)
-		}
-		return true
-	case f.Kind == frame.Stderr:
-		return p.holds(e, &subject{kinds: []string{kindStderr}, texts: []string{f.Body}}, gjson.Result{})
-	case f.Kind != frame.Message:
-		return f.Exchange != 0 && verdict >= 0
-	case f.Exchange != 0 && f.Dir == frame.ToClient && verdict != 0:
-		if verdict > 0 {
-			p.picksLine(e, true)
-		}
-		return verdict > 0
 	}
-	picked := p.picksLine(e, false)
+	f := &e.Frame
+	exchange := reference{session: e.Session.ID, exchange: f.Exchange}
+
+	switch f.Kind {
+	case frame.Start, frame.End, frame.Omitted:
+		return true
+	case frame.Request:
+		// The rest of a POST goes, unless its message, which is still to come, is picked.
+		p.verdicts.Add(exchange, frameVerdict{dropped: f.HTTP.Method == http.MethodPost})
+		return true
+	case frame.Stderr:
+		return p.holds(e, &subject{kinds: []string{kindStderr}, texts: []string{f.Body}}, gjson.Result{})
+	case frame.Message:
+		return p.picksMessageFrame(e, exchange)
+	default:
+		verdict, _ := p.verdicts.Get(exchange)
+		return f.Exchange != 0 && !verdict.dropped
+	}
+}
+
+func (p *Frames) picksMessageFrame(e *recording.Entry, exchange reference) bool {
+	f := &e.Frame
+	verdict, _ := p.verdicts.Get(exchange)
+	isResponseBody := f.Exchange != 0 && f.Dir == frame.ToClient
+	if isResponseBody && verdict.dropped {
+		return false
+	}
+
+	line := jsonrpc.Read(f, maxJSONDepth)
+	picked := isResponseBody && verdict.picked || p.picksLine(e, &line)
+	for i := range line.Messages {
+		if picked {
+			p.remember(e, &line.Messages[i])
+		} else {
+			p.forget(e, &line.Messages[i])
+		}
+	}
+
 	if picked && f.Exchange != 0 && f.Dir == frame.ToServer {
-		p.followed.Add(exchange, f.Seq)
+		p.verdicts.Add(exchange, frameVerdict{picked: true, seq: f.Seq})
 	}
 	return picked
 }
 
-func (p *Frames) holds(e *recording.Entry, s *subject, meta gjson.Result) bool {
-	header := e.Session.Start.Header
-	key := run.OfSession(e.Session.ID, header).OfCall(run.ReadHostIDs(meta))
-	s.server, s.runID, s.runKey = header.Label, key.ID, key.Value
-	return p.expr.holds(p.expr.trueOf(s))
-}
-
 // picksLine takes a batch whole if any message in it is picked.
-func (p *Frames) picksLine(e *recording.Entry, picked bool) bool {
+func (p *Frames) picksLine(e *recording.Entry, line *jsonrpc.Line) bool {
 	f := &e.Frame
-	line := jsonrpc.Read(f, maxNesting)
 	if len(line.Messages) == 0 {
 		return p.holds(e, &subject{dir: f.Dir, kinds: []string{kindInvalid}, texts: []string{f.Body}}, gjson.Result{})
 	}
 	for i := range line.Messages {
-		picked = picked || p.picksMessage(e, &line.Messages[i], line.Flaw >= jsonrpc.BadUTF8)
+		if p.picksMessage(e, &line.Messages[i], line.Flaw) {
+			return true
+		}
 	}
-	for i := range line.Messages {
-		p.remember(e, &line.Messages[i], picked)
-	}
-	return picked
+	return false
 }
 
-func (p *Frames) follows(e *recording.Entry, what, name string) bool {
-	verdict, _ := p.followed.Get(thread{session: e.Session.ID, what: what, name: name})
-	return name != "" && verdict > 0
-}
-
-func (p *Frames) picksMessage(e *recording.Entry, m *jsonrpc.Message, invalid bool) bool {
+func (p *Frames) picksMessage(e *recording.Entry, m *jsonrpc.Message, flaw jsonrpc.Flaw) bool {
 	dir := e.Frame.Dir
-	switch {
-	case m.Kind == jsonrpc.Response:
-		return p.follows(e, string(dir.Reverse()), m.ID.Loose())
-	case mcp.IsHandshake(m.Method),
-		m.Method == mcp.Cancelled && p.follows(e, string(dir), jsonrpc.IDOf(m.Params.Get("requestId")).Loose()),
-		m.Method == mcp.Progress && p.follows(e, "progress", m.Params.Get("progressToken").String()),
-		p.follows(e, "state", m.Params.Get("requestState").Str), p.follows(e, "task", m.Params.Get("taskId").Str):
+	if m.Kind == jsonrpc.Response {
+		return p.wasPicked(e, byID(dir.Reverse()), m.ID.Loose())
+	}
+	if mcp.IsHandshake(m.Method) || p.continuesPicked(e, m) {
 		return true
 	}
-	s := &subject{method: m.Method, id: m.ID.Text(), dir: dir, kinds: []string{kindNotify}, texts: []string{m.Raw}, arguments: m.Params.Get("arguments").Raw}
-	if m.Kind == jsonrpc.Request {
-		s.kinds[0] = kindRequest
+	return p.holds(e, subjectOfMessage(m, dir, flaw), m.Params.Get("_meta"))
+}
+
+// continuesPicked reports whether a message cancels a picked request, reports its progress, retries it or polls its task.
+func (p *Frames) continuesPicked(e *recording.Entry, m *jsonrpc.Message) bool {
+	switch m.Method {
+	case mcp.Cancelled:
+		if p.wasPicked(e, byID(e.Frame.Dir), jsonrpc.IDOf(m.Params.Get("requestId")).Loose()) {
+			return true
+		}
+	case mcp.Progress:
+		if p.wasPicked(e, byProgressToken, m.Params.Get("progressToken").String()) {
+			return true
+		}
 	}
-	if invalid {
+	return p.wasPicked(e, byRequestState, m.Params.Get("requestState").Str) ||
+		p.wasPicked(e, byTask, m.Params.Get("taskId").Str)
+}
+
+func subjectOfMessage(m *jsonrpc.Message, dir frame.Direction, flaw jsonrpc.Flaw) *subject {
+	kind := kindNotify
+	if m.Kind == jsonrpc.Request {
+		kind = kindRequest
+	}
+	s := &subject{
+		method:    m.Method,
+		id:        m.ID.Text(),
+		dir:       dir,
+		kinds:     []string{kind},
+		arguments: m.Params.Get("arguments").Raw,
+		texts:     []string{m.Raw},
+	}
+	if flaw >= jsonrpc.BadUTF8 { // the lesser flaws are in our copy, not on the wire
 		s.kinds = append(s.kinds, kindInvalid)
 	}
 	if m.Method == mcp.CallTool {
 		s.tool = m.Params.Get("name").Str
 	}
-	return p.holds(e, s, m.Params.Get("_meta"))
+	return s
 }
 
-func (p *Frames) remember(e *recording.Entry, m *jsonrpc.Message, picked bool) {
-	set := func(what, name string) {
-		if key := (thread{session: e.Session.ID, what: what, name: strings.Clone(name)}); picked && name != "" {
-			p.followed.Add(key, e.Frame.Seq)
-		} else if seq, _ := p.followed.Peek(key); seq < e.Frame.Seq && e.Frame.Exchange == 0 { // an id can be used again
-			p.followed.Remove(key)
+// holds gives s its server and run, and asks the expression. meta is the _meta of a request, which may name the run.
+func (p *Frames) holds(e *recording.Entry, s *subject, meta gjson.Result) bool {
+	header := e.Session.Start.Header
+	key := run.OfSession(e.Session.ID, header).OfCall(run.ReadHostIDs(meta))
+	s.server = header.Label
+	s.runID = key.ID
+	s.runKey = key.Value
+	return p.expr.holds(p.expr.trueOf(s))
+}
+
+func (p *Frames) wasPicked(e *recording.Entry, kind referenceKind, name string) bool {
+	verdict, _ := p.verdicts.Get(reference{session: e.Session.ID, kind: kind, name: name})
+	return verdict.picked
+}
+
+// remember notes what later frames can name a picked message by.
+func (p *Frames) remember(e *recording.Entry, m *jsonrpc.Message) {
+	add := func(kind referenceKind, name string) {
+		if name != "" {
+			ref := reference{session: e.Session.ID, kind: kind, name: strings.Clone(name)}
+			p.verdicts.Add(ref, frameVerdict{picked: true, seq: e.Frame.Seq})
 		}
 	}
-	if m.Kind == jsonrpc.Request {
-		set(string(e.Frame.Dir), m.ID.Loose())
-		set("progress", m.Params.Get("_meta.progressToken").String())
-	} else if m.Kind == jsonrpc.Response && picked {
-		set("state", m.Result.Get("requestState").Str)
-		set("task", mcp.TaskID(m.Result))
+	switch m.Kind {
+	case jsonrpc.Request:
+		add(byID(e.Frame.Dir), m.ID.Loose())
+		add(byProgressToken, m.Params.Get("_meta.progressToken").String())
+	case jsonrpc.Response:
+		add(byRequestState, m.Result.Get("requestState").Str)
+		add(byTask, mcp.TaskID(m.Result))
 	}
+}
+
+// forget drops the id and the token that a request which was not picked uses again.
+// Over HTTP they stay, since the request may be another client's.
+func (p *Frames) forget(e *recording.Entry, m *jsonrpc.Message) {
+	if m.Kind != jsonrpc.Request || e.Frame.Exchange != 0 {
+		return
+	}
+	remove := func(kind referenceKind, name string) {
+		ref := reference{session: e.Session.ID, kind: kind, name: name}
+		// A frame that is sent again must not undo a later one.
+		if verdict, _ := p.verdicts.Peek(ref); verdict.seq < e.Frame.Seq {
+			p.verdicts.Remove(ref)
+		}
+	}
+	remove(byID(e.Frame.Dir), m.ID.Loose())
+	remove(byProgressToken, m.Params.Get("_meta.progressToken").String())
 }
