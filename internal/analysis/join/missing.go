@@ -1,17 +1,19 @@
 package join
 
+// A transcript may have an MCP call that the wire lacks. If a recording of its server covers that
+// time, and has no gaps, then the call was lost on its way: call.undelivered. If the run was
+// recorded but that server, or that time, was not, the capture is incomplete: capture.unrecorded.
+// If nothing of the run was recorded, there is nothing to say.
+
 import (
 	"fmt"
-	"slices"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 var (
@@ -28,63 +30,100 @@ var (
 	})
 )
 
-// session is what a recording can vouch for.
+// session is what one recording covers.
 type session struct {
-	// names are its label and what transcripts call its server. serves holds its runs and conversations.
-	names, serves map[string]bool
-	from, to      pcommon.Timestamp
-	// turn is the latest in which a transcript's call was found here.
-	turn string
-	// gaps says that frames are missing, so that absence proves nothing.
-	gaps bool
+	// serverNames are its label and what transcripts call its server, as normalName has them.
+	serverNames map[string]bool
+	// served holds the ids of its runs and of its conversations.
+	served     map[string]bool
+	start, end pcommon.Timestamp
+	// latestTurn is that of the latest call of a transcript that was found here.
+	latestTurn string
+	// hasGaps says that frames are missing, so that absence proves nothing.
+	hasGaps bool
 }
 
-func (j *Calls) observe(source spans.Source, span ptrace.Span) {
-	if source.Session == "" {
+// noteSession widens what the session of a span from the wire is known to cover.
+func (j *Calls) noteSession(c call.Span) {
+	id := c.Session()
+	if id == "" {
 		return
 	}
-	s, m := j.sessions[source.Session], span.Attributes()
+	s := j.sessions[id]
 	if s == nil {
-		s = &session{names: map[string]bool{plain(source.Service): true}, serves: map[string]bool{}, from: span.StartTimestamp()}
-		j.sessions[source.Session] = s
+		s = &session{
+			serverNames: map[string]bool{normalName(c.Server()): true},
+			served:      map[string]bool{},
+			start:       c.StartTimestamp(),
+		}
+		j.sessions[id] = s
 	}
-	s.from, s.to = min(s.from, span.StartTimestamp()), max(s.to, span.EndTimestamp())
-	s.serves[run.Of(m).ID], s.serves[spans.Str(m, attr.Conversation)] = true, true
-	s.gaps = s.gaps || spans.Int(m, attr.LostFrames) > 0
+
+	s.start = min(s.start, c.StartTimestamp())
+	s.end = max(s.end, c.EndTimestamp())
+	s.served[c.RunID()] = true
+	s.served[c.Conversation()] = true
+	if c.LostFrames() > 0 {
+		s.hasGaps = true
+	}
 }
 
-// neverRan reports whether the host says that it held a call back.
-func neverRan(m pcommon.Map) bool {
-	return slices.Contains([]string{attr.NotPermitted, attr.SiblingCancelled}, spans.Str(m, attr.ErrorType))
+// noteMatch learns from a transcript's call that was found in the session.
+func (s *session) noteMatch(c call.Span) {
+	s.serverNames[normalName(c.Server())] = true
+	s.served[c.Conversation()] = true
+	s.latestTurn = c.Turn()
 }
 
-// explain says why an MCP call of a transcript is not on the wire.
-func (j *Calls) explain(span ptrace.Span, server string) {
-	m := span.Attributes()
-	failed := span.Status().Code() == ptrace.StatusCodeError
-	mayBeRunning := spans.Str(m, attr.Outcome) == attr.Unanswered && !failed
-	if neverRan(m) || mayBeRunning || spans.Str(m, attr.ErrorType) == attr.UserRefused {
+func (s *session) servesRunOf(c call.Span) bool {
+	return s.served[c.RunID()] || s.served[c.Conversation()]
+}
+
+// wouldHaveRecorded reports whether a call of its run would be in the session, had it been delivered.
+func (s *session) wouldHaveRecorded(c call.Span) bool {
+	if s.hasGaps || !s.serverNames[normalName(c.Server())] {
+		return false
+	}
+	// A call that failed after the recording's end found its server gone.
+	inTime := c.EndTimestamp() >= s.start && (c.StartTimestamp() <= s.end || c.Failed())
+	return inTime || c.Turn() == s.latestTurn
+}
+
+// explainAbsence attaches to an MCP call of a transcript the reason why it is not on the wire.
+func (j *Calls) explainAbsence(c call.Span) {
+	mayAwaitApproval := c.Unanswered() && !c.Failed()
+	if mayAwaitApproval || c.ErrorType() == attr.UserRefused {
 		return
 	}
-	var recordedRun, watched bool
+
+	runRecorded := false
 	for _, s := range j.sessions {
-		if !s.serves[run.Of(m).ID] && !s.serves[spans.Str(m, attr.Conversation)] {
+		if !s.servesRunOf(c) {
 			continue
 		}
-		// A call that failed after the recording's end found its server gone.
-		during := span.EndTimestamp() >= s.from && (span.StartTimestamp() <= s.to || failed) || s.turn == spans.Str(m, attr.Turn)
-		recordedRun, watched = true, watched || s.names[plain(server)] && during && !s.gaps
+		if s.wouldHaveRecorded(c) {
+			j.reportUndelivered(c)
+			return
+		}
+		runRecorded = true
 	}
-	tool, lines, transcript := spans.Str(m, attr.Tool), finding.LinesOf(span), spans.Str(m, attr.Transcript)
-	j.tally.Scope = transcript
-	switch {
-	case watched:
-		j.tally.Say(ruleUndelivered, transcript+server+tool, tool, lines, spans.Str(m, attr.ErrorText), func() string {
-			return fmt.Sprintf("the model called %s, but the call never reached the recorded server %s", tool, server)
-		}).Attach(span)
-	case recordedRun:
-		f := j.tally.Add(ruleUnrecorded, transcript+server, "", lines, "")
-		f.Message = fmt.Sprintf("%s went to %s while it was not recorded, so only the transcript tells of that", text.Count(f.Count, "call"), server)
-		f.Attach(span)
+	if runRecorded {
+		j.reportUnrecorded(c)
 	}
+}
+
+func (j *Calls) reportUndelivered(c call.Span) {
+	j.tally.Scope = c.Transcript()
+	group := c.Transcript() + c.Server() + c.Tool()
+	j.tally.Say(ruleUndelivered, group, c.Tool(), c.Lines(), c.ErrorText(), func() string {
+		return fmt.Sprintf("the model called %s, but the call never reached the recorded server %s", c.Tool(), c.Server())
+	}).Attach(c.Span)
+}
+
+func (j *Calls) reportUnrecorded(c call.Span) {
+	j.tally.Scope = c.Transcript()
+	f := j.tally.Add(ruleUnrecorded, c.Transcript()+c.Server(), "", c.Lines(), "")
+	f.Message = fmt.Sprintf("%s went to %s while it was not recorded, so only the transcript tells of that",
+		text.Count(f.Count, "call"), c.Server())
+	f.Attach(c.Span)
 }
