@@ -8,23 +8,25 @@ import (
 	"go.opentelemetry.io/collector/processor"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
-	"github.com/mcpotel/mcpotel/processor/mcpfilterprocessor/internal/metadata"
-
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
+	"github.com/mcpotel/mcpotel/processor/mcpfilterprocessor/internal/metadata"
 )
 
 // NewFactory returns the factory of the mcp_filter processor.
 func NewFactory() processor.Factory {
-	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+	return processor.NewFactory(metadata.Type, createDefaultConfig,
+		processor.WithTraces(createTraces, metadata.TracesStability))
 }
 
 func createDefaultConfig() component.Config {
 	return &Config{MaxHeldSpans: filter.DefaultMaxHeld}
 }
 
-func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
-	p, err := cfg.(*Config).picker()
+func createTraces(
+	ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces,
+) (processor.Traces, error) {
+	p, err := newPicker(cfg.(*Config))
 	if err != nil {
 		return nil, err
 	}
