@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -204,5 +205,5 @@ func isTokenChar(c rune) bool { return isAlphanumeric(c) || strings.ContainsRune
 func isToken68Char(c rune) bool { return isAlphanumeric(c) || strings.ContainsRune("-._~+/", c) }
 
 func isAlphanumeric(c rune) bool {
-	return c >= '0' && c <= '9' || c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z'
+	return c <= unicode.MaxASCII && (unicode.IsLetter(c) || unicode.IsDigit(c))
 }

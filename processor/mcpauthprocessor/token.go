@@ -15,7 +15,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -50,7 +50,7 @@ func attemptOf(x *exchange) attempt {
 // streak counts the refusals of one credential for one attempt.
 type streak struct {
 	count int64
-	first finding.Lines
+	first call.Lines
 	// lastArrived is when the client got the latest.
 	lastArrived time.Time
 }
@@ -120,7 +120,7 @@ func (c *client) countRefusal(x *exchange, v verdict, arrived time.Time) *streak
 
 func (c *client) reportRetryLoop(x *exchange, v verdict, s *streak) {
 	id := fmt.Sprint(c.tally.Scope, x.fingerprint(), v.group, s.first)
-	lines := finding.Lines{First: s.first.First, Last: x.Lines().Last}
+	lines := call.Lines{First: s.first.First, Last: x.Lines().Last}
 	message := fmt.Sprintf("the client has sent the same refused credential %d times, which cannot succeed. "+
 		"It should stop, and act on the cause: %s", s.count, v.message)
 

@@ -8,6 +8,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
@@ -135,8 +136,8 @@ func (c *callState) subjectWithID() string {
 }
 
 // linesUntil are the lines of the recording from the request to a later frame.
-func (c *callState) linesUntil(end moment) finding.Lines {
-	return finding.Lines{First: c.at.line, Last: end.line}
+func (c *callState) linesUntil(end moment) call.Lines {
+	return call.Lines{First: c.at.line, Last: end.line}
 }
 
 // elapsed words the time from the request to a later frame.

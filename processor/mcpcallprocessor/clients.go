@@ -195,11 +195,15 @@ func cluesOf(x *exchange, first *jsonrpc.Message) *clues {
 func (seen *clues) ruleOut(known *client) bool {
 	hasOtherName := seen.name != "" && known.named && known.name != seen.name
 	hasOtherHolder := seen.holder != "" && known.holder != "" && known.holder != seen.holder
+	if hasOtherName || hasOtherHolder {
+		return true
+	}
+
 	secondHandshake := seen.isHandshake && (known.served || known.inHandshake)
 	secondStream := seen.opensStream && known.usesSSE
 	// A client that is in an MCP session would send its id, not introduce itself.
 	omitsSessionID := seen.name != "" && known.mcpSession != "" && known.served
-	return hasOtherName || hasOtherHolder || secondHandshake || secondStream || omitsSessionID
+	return secondHandshake || secondStream || omitsSessionID
 }
 
 // keysFor lists the keys under which to look for a client, the most telling first.

@@ -14,7 +14,9 @@ type Config struct {
 	// RootDelay is how long a trace's root span waits for another session to join. Zero waits until shutdown.
 	RootDelay time.Duration `mapstructure:"root_delay"`
 
-	MaxSessions  int `mapstructure:"max_sessions"`
+	// MaxSessions bounds the open sessions, and also the closed ones that are remembered.
+	MaxSessions int `mapstructure:"max_sessions"`
+	// MaxOpenCalls is for each client of a session.
 	MaxOpenCalls int `mapstructure:"max_open_calls"`
 	// MaxHeldBytes bounds the requests that are held for open calls, over all sessions.
 	MaxHeldBytes int `mapstructure:"max_held_bytes"`
@@ -31,7 +33,7 @@ func (c *Config) Validate() error {
 		return errors.New("hung_after must be positive")
 	case c.SessionTimeout < 0 || c.RootDelay < 0:
 		return errors.New("session_timeout and root_delay cannot be negative")
-	case c.MaxSessions < 1 || c.MaxOpenCalls < 1 || c.MaxHeldBytes < 1 || c.MaxDepth < 1:
+	case min(c.MaxSessions, c.MaxOpenCalls, c.MaxHeldBytes, c.MaxDepth) < 1:
 		return errors.New("max_sessions, max_open_calls, max_held_bytes and max_depth must be positive")
 	}
 	return nil

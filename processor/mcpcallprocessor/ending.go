@@ -22,6 +22,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -157,7 +158,7 @@ func (s *session) endSpan(ending string) ptrace.Span {
 }
 
 // reportAtEnd raises a finding about the whole session, on the span of its end.
-func (s *session) reportAtEnd(end ptrace.Span, rule finding.Rule, lines finding.Lines, sentence string) {
+func (s *session) reportAtEnd(end ptrace.Span, rule finding.Rule, lines call.Lines, sentence string) {
 	s.attachToInternal(end, s.latest, rule.Once(s.source.Session+rule.ID, "", lines, sentence))
 }
 

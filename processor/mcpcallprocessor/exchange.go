@@ -53,6 +53,8 @@ type exchange struct {
 // isMetadata reports whether the request is for OAuth metadata.
 func (x *exchange) isMetadata() bool { return strings.Contains(x.url.Path, "/.well-known/") }
 
+func (x *exchange) hasWholeMetadata() bool { return x.isMetadata() && x.body != nil && !x.body.Cut }
+
 // resumes reports whether the request takes up a stream that broke.
 func (x *exchange) resumes() bool { return x.request.Headers.Get("Last-Event-Id") != "" }
 

@@ -183,7 +183,7 @@ func (s *session) exchangeSpan(x *exchange, end *frame.HTTP, at moment) {
 	attrs.PutStr(attr.Direction, string(frame.ToServer))
 	attrs.PutStr(attr.Outcome, outcome)
 
-	lines := finding.Lines{First: x.at.line, Last: at.line}
+	lines := call.Lines{First: x.at.line, Last: at.line}
 	switch {
 	case end.By == frame.ByProxy:
 		s.reportUnreachable(span, x, end, lines)
@@ -192,7 +192,7 @@ func (s *session) exchangeSpan(x *exchange, end *frame.HTTP, at moment) {
 		s.reportErrorStatus(span, x, lines)
 	case outcome == attr.Redirected && x.hasClientMessage:
 		s.reportBypass(span, x, lines)
-	case outcome == attr.OK && x.isMetadata() && x.body != nil && !x.body.Cut: // for mcp_auth
+	case outcome == attr.OK && x.hasWholeMetadata(): // for mcp_auth
 		attrs.PutStr(attr.Target, s.header.Target)
 		attrs.PutStr(attr.Metadata, x.bodyText())
 	}
@@ -225,7 +225,7 @@ func (x *exchange) putFailure(span ptrace.Span) {
 }
 
 // reportErrorStatus raises the finding for a failed exchange. It leaves 401 and 403 to mcp_auth.
-func (s *session) reportErrorStatus(span ptrace.Span, x *exchange, lines finding.Lines) {
+func (s *session) reportErrorStatus(span ptrace.Span, x *exchange, lines call.Lines) {
 	if mcp.IsRefusal(x.status()) {
 		return
 	}
@@ -237,7 +237,7 @@ func (s *session) reportErrorStatus(span ptrace.Span, x *exchange, lines finding
 	failed.ReportWithSample("with", cause, x.bodyText())
 }
 
-func (s *session) reportUnreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines finding.Lines) {
+func (s *session) reportUnreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines call.Lines) {
 	cause := text.Excerpt(end.Error)
 	spans.Fail(span, attr.Unreachable, cause)
 	s.tally.Say(ruleUnreachable, s.client.run.ID, "", lines, "", func() string {
@@ -246,7 +246,7 @@ func (s *session) reportUnreachable(span ptrace.Span, x *exchange, end *frame.HT
 }
 
 // reportBypass raises a finding if a redirect takes the client past the shim.
-func (s *session) reportBypass(span ptrace.Span, x *exchange, lines finding.Lines) {
+func (s *session) reportBypass(span ptrace.Span, x *exchange, lines call.Lines) {
 	if x.response.Leaves {
 		s.bypassFinding(lines, x.response.Headers.Get("Location")).Attach(span)
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
@@ -37,7 +38,8 @@ func (s *session) findRequest(m *message) *callState {
 		return s.client.calls.find(m.dir.Reverse(), m.ID, m.at.seq)
 	}
 	// A parse error cannot name the request that caused it.
-	if c := s.client.calls.onlyWorking(); c != nil && c.corrupt && c.dir != m.dir && m.Error.Exists() {
+	isServersError := m.dir == frame.ToClient && m.Error.Exists()
+	if c := s.client.calls.onlyWorking(); isServersError && c != nil && c.corrupt {
 		return c
 	}
 	return nil

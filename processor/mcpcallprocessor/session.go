@@ -11,6 +11,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/seqset"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -52,7 +53,7 @@ type moment struct {
 	time time.Time
 }
 
-func (m moment) lines() finding.Lines { return finding.Lines{First: m.line, Last: m.line} }
+func (m moment) lines() call.Lines { return call.Lines{First: m.line, Last: m.line} }
 
 // session is the analysis of one shim's frames.
 type session struct {

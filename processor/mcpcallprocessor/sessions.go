@@ -26,7 +26,8 @@ func (p *callProcessor) take(e *recording.Entry, now time.Time) {
 	s, isOpen := p.open.Get(e.Session.ID)
 	if !isOpen {
 		past, wasClosed := p.closed.Peek(e.Session.ID)
-		if wasClosed && (e.Abandoned || !e.IsFrame() || past.has(e)) {
+		isFrame := e.IsFrame() && !e.Abandoned
+		if wasClosed && (!isFrame || past.has(e)) {
 			p.takeAfterClose(e, past)
 			return
 		}

@@ -68,7 +68,10 @@ func matchArgument(path, value string) func(*subject) bool {
 	is := glob.Compile(value, true)
 	fits := func(v gjson.Result) bool {
 		// A glob matches neither null nor the empty string.
-		return is(v.String()) || v.Type == gjson.Null && value == "null" || v.Type == gjson.String && v.Str == value
+		if v.Type == gjson.Null {
+			return value == "null"
+		}
+		return is(v.String()) || v.Type == gjson.String && v.Str == value
 	}
 	return func(s *subject) bool {
 		argument := gjson.Get(s.arguments, path)

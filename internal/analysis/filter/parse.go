@@ -44,8 +44,11 @@ func Parse(source string) (*Expr, error) {
 
 func (p *parser) or() (predicate, error) {
 	left, err := p.and()
-	if err != nil || !p.at("OR") {
-		return left, err
+	if err != nil {
+		return nil, err
+	}
+	if !p.at("OR") {
+		return left, nil
 	}
 	p.next()
 
@@ -58,8 +61,11 @@ func (p *parser) or() (predicate, error) {
 
 func (p *parser) and() (predicate, error) {
 	left, err := p.operand()
-	if err != nil || p.atEnd() || p.at("OR") || p.at(")") {
-		return left, err
+	if err != nil {
+		return nil, err
+	}
+	if p.atEnd() || p.at("OR") || p.at(")") {
+		return left, nil
 	}
 	if p.at("AND") {
 		p.next()
