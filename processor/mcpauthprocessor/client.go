@@ -72,7 +72,7 @@ func (c *client) take(x *exchange) {
 		if v, found := judgeTokenInURL(x); found {
 			c.report(x, v)
 		}
-		if x.succeeded() {
+		if x.succeeded() && x.credential != nil {
 			c.takeSuccess(x)
 		}
 	}
