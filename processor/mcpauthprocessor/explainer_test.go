@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/rogpeppe/go-internal/txtar"
 	"github.com/stretchr/testify/require"
@@ -35,58 +36,98 @@ var tokens = map[string]string{
 	"key":     `"in":"query","name":"api_key"`,
 }
 
-// script expands lines of the form TOOL TOKEN STATUS [CHALLENGE] [=> BODY]. A TOKEN of - is none, and an unknown one opaque.
-func script(t *testing.T, text string) string {
-	out := `start {"target":"https://mcp.test/mcp"}` + "\n"
-	for n, line := range strings.Split(strings.TrimSpace(text), "\n") {
-		if line[0] >= '0' && line[0] <= '9' {
-			out += line + "\n"
-			continue
-		}
-		line, body, _ := strings.Cut(line, " => ")
-		words := append(strings.SplitN(line, " ", 4), "")
-		credentials, headers := "", "{}"
-		if words[1] != "-" {
-			credentials = fmt.Sprintf(`{"in":"header","name":"Authorization","scheme":"Bearer","fingerprint":%q,%s}`, words[1], cmp.Or(tokens[words[1]], `"jwt":null`))
-		}
-		if words[3] != "" {
-			data, err := json.Marshal(map[string][]string{"Www-Authenticate": strings.Split(words[3], " | ")})
-			require.NoError(t, err)
-			headers = string(data)
-		}
-		if words[2] == "200" {
-			body = fmt.Sprintf(`{~"id":1,"result":{"n":%d}}`, n)
-		}
-		for _, frame := range []string{
-			`request {"credentials":[` + credentials + `]}`, `> {~"id":1,"method":"tools/call","params":{"name":"` + words[0] + `"}}`,
-			`response {"status":` + words[2] + `,"headers":` + headers + `}`, "< " + cmp.Or(body, "no"), "close",
-		} {
-			out += fmt.Sprintln(n+100, frame)
-		}
-	}
-	return out + `end {"received":"SIGINT"}`
-}
-
+// TestVerdicts runs the cases in an archive. Each is some requests and, after a blank line, the report's findings.
 func TestVerdicts(t *testing.T) {
-	g := new(report.Gate)
-	require.NoError(t, g.Ignore("capture.empty"))
 	const path = "testdata/verdicts.txtar"
 	archive, err := txtar.ParseFile(path)
 	require.NoError(t, err)
+
 	for i, file := range archive.Files {
-		given, want, _ := strings.Cut(string(file.Data), "\n\n")
-		entries, builder := testkit.Entries(t, testkit.Recording(t, script(t, given))), report.NewBuilder(g, "")
-		in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
-		require.NoError(t, engine.Run(in, engine.Options{AccessOnly: true}, builder.Add))
-		got := ""
-		for _, f := range slices.SortedStableFunc(slices.Values(builder.Report().Findings), func(a, b finding.Finding) int { return cmp.Compare(a.First, b.First) }) {
-			got += f.Line() + "\n"
-		}
-		if archive.Files[i].Data = []byte(strings.TrimSpace(given) + "\n\n" + got); !*testkit.Update {
-			require.Equal(t, want, got, file.Name)
-		}
+		t.Run(file.Name, func(t *testing.T) {
+			requests, want, _ := strings.Cut(string(file.Data), "\n\n")
+			requests = strings.TrimSpace(requests)
+			got := findingsOf(t, scriptOf(t, requests))
+			if *testkit.Update {
+				archive.Files[i].Data = []byte(requests + "\n\n" + got)
+				return
+			}
+			require.Equal(t, want, got)
+		})
 	}
 	if *testkit.Update {
 		require.NoError(t, os.WriteFile(path, txtar.Format(archive), 0o600))
+	}
+}
+
+// findingsOf analyses a script, and returns a line for each finding, in the order of the recording.
+func findingsOf(t *testing.T, script string) string {
+	gate := new(report.Gate)
+	require.NoError(t, gate.Ignore("capture.empty"))
+	builder := report.NewBuilder(gate, "")
+
+	entries := testkit.Entries(t, testkit.Recording(t, script))
+	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	require.NoError(t, engine.Run(in, engine.Options{AccessOnly: true}, builder.Add))
+
+	findings := builder.Report().Findings
+	slices.SortStableFunc(findings, func(a, b finding.Finding) int { return cmp.Compare(a.First, b.First) })
+	var out strings.Builder
+	for _, f := range findings {
+		out.WriteString(f.Line() + "\n")
+	}
+	return out.String()
+}
+
+// scriptOf turns requests into a script for testkit.Recording.
+// A line that starts with a digit is already one of a script. Any other is as expandRequest describes.
+func scriptOf(t *testing.T, requests string) string {
+	const firstExchange = 100 // above those that a case numbers itself
+
+	script := []string{`start {"target":"https://mcp.test/mcp"}`}
+	for n, line := range strings.Split(requests, "\n") {
+		if unicode.IsDigit(rune(line[0])) {
+			script = append(script, line)
+			continue
+		}
+		for _, expanded := range expandRequest(t, line, n) {
+			script = append(script, fmt.Sprint(firstExchange+n, " ", expanded))
+		}
+	}
+	script = append(script, `end {"received":"SIGINT"}`)
+	return strings.Join(script, "\n")
+}
+
+// expandRequest gives the frames of the nth request, which is written as
+//
+//	TOOL TOKEN STATUS [CHALLENGE] [=> BODY]
+//
+// A TOKEN of - is none, and one that is not in tokens is opaque. " | " separates the headers of a CHALLENGE.
+func expandRequest(t *testing.T, line string, n int) []string {
+	line, body, _ := strings.Cut(line, " => ")
+	tool, line, _ := strings.Cut(line, " ")
+	token, line, _ := strings.Cut(line, " ")
+	status, challenge, _ := strings.Cut(line, " ")
+
+	credential := ""
+	if token != "-" {
+		credential = fmt.Sprintf(`{"in":"header","name":"Authorization","scheme":"Bearer","fingerprint":%q,%s}`,
+			token, cmp.Or(tokens[token], `"jwt":null`))
+	}
+	headers := map[string][]string{}
+	if challenge != "" {
+		headers["Www-Authenticate"] = strings.Split(challenge, " | ")
+	}
+	headersJSON, err := json.Marshal(headers)
+	require.NoError(t, err)
+	if status == "200" {
+		body = fmt.Sprintf(`{~"id":1,"result":{"n":%d}}`, n)
+	}
+
+	return []string{
+		fmt.Sprintf(`request {"credentials":[%s]}`, credential),
+		fmt.Sprintf(`> {~"id":1,"method":"tools/call","params":{"name":%q}}`, tool),
+		fmt.Sprintf(`response {"status":%s,"headers":%s}`, status, headersJSON),
+		"< " + cmp.Or(body, "no"),
+		"close",
 	}
 }
