@@ -13,55 +13,138 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-func pick(t testing.TB, expr *filter.Expr) string {
-	var names []string
+func parse(t testing.TB, source string) *filter.Expr {
+	expr, err := filter.Parse(source)
+	require.NoError(t, err, source)
+	return expr
+}
+
+// pickFromMixed analyses testkit.Mixed, and lists the short names of the spans that expr picks.
+func pickFromMixed(t testing.TB, expr *filter.Expr) string {
 	entries := testkit.Entries(t, testkit.Recording(t, testkit.Mixed))
 	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
-	require.NoError(t, engine.Run(in, engine.Options{Filter: filter.NewCalls(expr)}, func(td ptrace.Traces) error {
-		for _, span := range spans.All(td) {
-			if m := span.Attributes(); spans.Str(m, attr.RunID) != "" && spans.Str(m, attr.Kind) != attr.KindRoot {
-				names = append(names, strings.NewReplacer("tools/call ", "", "notifications/", "").Replace(span.Name()))
+
+	shorten := strings.NewReplacer("tools/call ", "", "notifications/", "")
+	var names []string
+	collect := func(td ptrace.Traces) error {
+		for span := range call.All(td) {
+			// The end of a session always passes, but is in no run unless it was picked.
+			if span.RunID() != "" && span.Kind() != attr.KindRoot {
+				names = append(names, shorten.Replace(span.Name()))
 			}
 		}
 		return nil
-	}))
+	}
+	require.NoError(t, engine.Run(in, engine.Options{Filter: filter.NewCalls(expr)}, collect))
 	return strings.Join(names, ", ")
 }
 
 func TestTerms(t *testing.T) {
-	const order, write, slow = "round 1, round 2, tasks/get, order", "progress, elicitation/create, write", "slow, cancelled, late result: slow"
-	for source, want := range map[string]string{
-		"tool:read": "read", "tool:READ": "read", "tool:rea": "", "tool:r*d OR tool:*tched": "read, batched",
-		"tool:write": write, "tool:write NOT kind:notify": "elicitation/create, write", "tool:write kind:req dir:c2s": "write",
-		"method:elicitation/*": "elicitation/create", "dir:s2c kind:notify": "progress", "method:tasks/get": order,
-		"server:shop kind:req": order, "run:nightly method:ping": "ping", "run:other": "",
-		"id:a": order, "id:b": order, "id:2 server:files": write, "task:task-1": order, "task:task-2": "",
-		"kind:stderr": "stderr", "kind:invalid": "noise", "kind:req NOT kind:resp": "slow, late result: slow, hung: stuck, stuck",
-		"status:err": write + ", fetch", "status:401": "fetch", "status:4xx": "fetch", "status:200": "fetch", "status:pending": "hung: stuck, stuck",
-		"status:cancelled": slow, "status:late": "cancelled, late result: slow, slow", "status:warn": "noise, hung: stuck, stuck",
-		"finding:call.unanswered": "hung: stuck, stuck", "finding:auth": "fetch, fetch", "finding:wire.*": "noise",
-		"duration>30s duration<=41s": write, "size>100B tool:read": "read", "size>1MB": "",
-		`args.path:"/src/a b.go"`: "read", "args.path:/src/*": "read", "args.tags:y": "read", "args.tags[0]:x args.range.to:5": "read", "args.n:*": "edit, edit",
-		"FULL": "stderr", "café": "read", `'says "hi"'`: "read", "disk*full": "stderr", "https://mcp.test": "session start", `"tool:read"`: "",
-		"tool:read OR tool:edit args.n:2": "read, edit", "(tool:read or tool:edit) AND args.n:2": "edit", "not not tool:read": "read",
-	} {
-		expr, err := filter.Parse(source)
-		require.NoError(t, err, source)
-		assert.Equal(t, want, pick(t, expr), source)
+	// The calls of testkit.Mixed that have several spans.
+	const (
+		order = "round 1, round 2, tasks/get, order"
+		write = "progress, elicitation/create, write"
+		stuck = "hung: stuck, stuck"
+	)
+	wantBySource := map[string]string{
+		"tool:read":                   "read",
+		"tool:READ":                   "read",
+		"tool:rea":                    "",
+		"tool:r*d OR tool:*tched":     "read, batched",
+		"tool:write":                  write,
+		"tool:write NOT kind:notify":  "elicitation/create, write",
+		"tool:write kind:req dir:c2s": "write",
+
+		"method:elicitation/*":    "elicitation/create",
+		"method:tasks/get":        order,
+		"dir:s2c kind:notify":     "progress",
+		"server:shop kind:req":    order,
+		"run:nightly method:ping": "ping",
+		"run:other":               "",
+
+		"id:a":              order,
+		"id:b":              order,
+		"id:2 server:files": write,
+		"task:task-1":       order,
+		"task:task-2":       "",
+
+		"kind:stderr":            "stderr",
+		"kind:invalid":           "noise",
+		"kind:req NOT kind:resp": "slow, late result: slow, " + stuck,
+
+		"status:err":        write + ", fetch",
+		"status:401":        "fetch",
+		"status:4xx":        "fetch",
+		"status:200":        "fetch",
+		"status:pending":    stuck,
+		"status:unanswered": stuck,
+		"status:cancelled":  "slow, cancelled, late result: slow",
+		"status:late":       "cancelled, late result: slow, slow",
+		"status:warn":       "noise, " + stuck,
+
+		"finding:call.unanswered": stuck,
+		"finding:auth":            "fetch, fetch",
+		"finding:wire.*":          "noise",
+
+		"duration>30s duration<=41s": write,
+		"size>100B tool:read":        "read",
+		"size>1MB":                   "",
+
+		`args.path:"/src/a b.go"`:        "read",
+		"args.path:/src/*":               "read",
+		"args.tags:y":                    "read",
+		"args.tags[0]:x args.range.to:5": "read",
+		"args.n:*":                       "edit, edit",
+
+		"FULL":             "stderr",
+		"café":             "read",
+		`'says "hi"'`:      "read",
+		"disk*full":        "stderr",
+		"https://mcp.test": "session start",
+		`"tool:read"`:      "",
+
+		"tool:read OR tool:edit args.n:2":       "read, edit",
+		"(tool:read or tool:edit) AND args.n:2": "edit",
+		"not not tool:read":                     "read",
+	}
+	for source, want := range wantBySource {
+		assert.Equal(t, want, pickFromMixed(t, parse(t, source)), source)
 	}
 }
 
 func TestErrorsPointAtThePlace(t *testing.T) {
-	for marked, want := range map[string]string{
-		"é ^toool:x": "did you mean tool:?", "^arg.a:1": "did you mean args.PATH:VALUE?", "^dur>2s": "did you mean duration>2s?", "status:^eror": "did you mean status:err",
-		"kind:^request": "did you mean kind:req?", "dir:^up": "c2s, s2c", "tool:^ x": "needs a value", "^(a OR b": "not closed", "a ^)": "closes nothing", "a OR^": "missing at the end",
-		"^OR a": "missing before OR", "(^)": "missing before )", `tool:^"a`: "quote is not closed", "duration>^2": "not a duration", "duration ^> 2s": "without spaces",
-		"size>^1,5MB": "not a size", "^size:5": "with >, >=", "^tool=x": "as tool:", "^args:1": "args.PATH:VALUE", strings.Repeat("(", 64) + "^(a": "at most 64",
-	} {
+	// In each expression, ^ marks the place that the error must point at.
+	problemByMarked := map[string]string{
+		"é ^toool:x":    "did you mean tool:?",
+		"^arg.a:1":      "did you mean args.PATH:VALUE?",
+		"^dur>2s":       "did you mean duration>2s?",
+		"status:^eror":  "did you mean status:err",
+		"kind:^request": "did you mean kind:req?",
+		"dir:^up":       "c2s, s2c",
+		"tool:^ x":      "needs a value",
+
+		"^(a OR b": "not closed",
+		"a ^)":     "closes nothing",
+		"a OR^":    "missing at the end",
+		"^OR a":    "missing before OR",
+		"(^)":      "missing before )",
+		`tool:^"a`: "quote is not closed",
+
+		"duration>^2":    "not a duration",
+		"duration ^> 2s": "without spaces",
+		"size>^1,5MB":    "not a size",
+		"^size:5":        "with >, >=",
+		"^tool=x":        "as tool:",
+		"^args:1":        "args.PATH:VALUE",
+
+		strings.Repeat("(", 64) + "^(a": "at most 64",
+		strings.Repeat("a ", 64) + "^a": "at most 64",
+	}
+	for marked, want := range problemByMarked {
 		_, err := filter.Parse(strings.Replace(marked, "^", "", 1))
 		bad, ok := errors.AsType[*filter.Error](err)
 		require.True(t, ok, marked)
@@ -81,7 +164,7 @@ func FuzzParse(f *testing.F) {
 		}
 		require.NoError(t, err)
 		if expr != nil {
-			pick(t, expr)
+			pickFromMixed(t, expr)
 		}
 	})
 }
