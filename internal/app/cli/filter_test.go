@@ -1,6 +1,9 @@
 package cli
 
+// These tests run random filter expressions over testkit.Mixed, and hold the places that filter against each other.
+
 import (
+	"cmp"
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
@@ -18,10 +21,8 @@ import (
 	"go.opentelemetry.io/collector/processor/processortest"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
-	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/processor/mcpauthprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcpcallprocessor"
 	"github.com/mcpotel/mcpotel/processor/mcpfilterprocessor"
@@ -30,42 +31,68 @@ import (
 	"github.com/mcpotel/mcpotel/processor/mcpredactprocessor"
 )
 
-// collect runs the collector's components on Mixed, in batches of a size. A filter goes at each end.
-func collect(t *testing.T, frames, calls string, size int) []ptrace.Traces {
+// filteredCollector is the collector's components, with an mcp_filter at each end.
+type filteredCollector struct {
+	frames, calls string
+	// batchSize is how many frames come at a time. Zero sends all at once.
+	batchSize int
+}
+
+// runMixed returns the spans that the collector makes of testkit.Mixed.
+func (c filteredCollector) runMixed(t *testing.T) []ptrace.Traces {
+	stages := []struct {
+		factory processor.Factory
+		config  component.Config // nil for the default
+	}{
+		{factory: mcpfilterprocessor.NewFactory(), config: &mcpfilterprocessor.Config{Frames: c.frames, MaxHeldSpans: 1}},
+		{factory: mcpcallprocessor.NewFactory()},
+		{factory: mcplinkprocessor.NewFactory()},
+		{factory: mcpauthprocessor.NewFactory()},
+		{factory: mcploopprocessor.NewFactory()},
+		{factory: mcpfilterprocessor.NewFactory(), config: &mcpfilterprocessor.Config{Calls: c.calls, MaxHeldSpans: 1000}},
+		{factory: mcpredactprocessor.NewFactory()},
+	}
+
+	// Each stage is made with its successor, so the last comes first.
 	sink := new(consumertest.TracesSink)
 	var head consumer.Traces = sink
-	var stages []component.Component
-	filters := []*mcpfilterprocessor.Config{{Calls: calls, MaxHeldSpans: 1000}, {Frames: frames, MaxHeldSpans: 1}}
-	for _, factory := range []processor.Factory{mcpredactprocessor.NewFactory(), mcpfilterprocessor.NewFactory(), mcploopprocessor.NewFactory(),
-		mcpauthprocessor.NewFactory(), mcplinkprocessor.NewFactory(), mcpcallprocessor.NewFactory(), mcpfilterprocessor.NewFactory()} {
-		cfg := factory.CreateDefaultConfig()
-		if _, isFilter := cfg.(*mcpfilterprocessor.Config); isFilter {
-			cfg, filters = filters[0], filters[1:]
+	processors := make([]processor.Traces, len(stages))
+	for i, stage := range slices.Backward(stages) {
+		if stage.config == nil {
+			stage.config = stage.factory.CreateDefaultConfig()
 		}
-		stage, err := factory.CreateTraces(t.Context(), processortest.NewNopSettings(factory.Type()), cfg, head)
+		settings := processortest.NewNopSettings(stage.factory.Type())
+		p, err := stage.factory.CreateTraces(t.Context(), settings, stage.config, head)
 		require.NoError(t, err)
-		head, stages = stage, append(stages, stage)
+		processors[i] = p
+		head = p
 	}
-	for batch := range slices.Chunk(testkit.Entries(t, testkit.Recording(t, testkit.Mixed)), size) {
+
+	entries := testkit.Entries(t, testkit.Recording(t, testkit.Mixed))
+	for batch := range slices.Chunk(entries, cmp.Or(c.batchSize, len(entries))) {
 		require.NoError(t, head.ConsumeTraces(t.Context(), framespan.Encode(batch)))
 	}
-	for _, stage := range slices.Backward(stages) {
-		require.NoError(t, stage.Shutdown(t.Context()))
+	for _, p := range processors {
+		require.NoError(t, p.Shutdown(t.Context()))
 	}
 	return sink.AllTraces()
 }
 
-func spanIDs(batches []ptrace.Traces, keep func(ptrace.Span) bool) (ids []string) {
+// sortedSpanIDs lists the ids of the spans that keep picks.
+func sortedSpanIDs(batches []ptrace.Traces, keep func(call.Span) bool) []string {
+	var ids []string
 	for _, td := range batches {
-		for _, span := range spans.All(td) {
+		for span := range call.All(td) {
 			if keep(span) {
 				ids = append(ids, span.SpanID().String())
 			}
 		}
 	}
-	return slices.Sorted(slices.Values(ids))
+	slices.Sort(ids)
+	return ids
 }
 
+// mixedFile writes testkit.Mixed to a file, and gives the test a home of its own.
 func mixedFile(t *testing.T) string {
 	testkit.Home(t)
 	path := filepath.Join(t.TempDir(), "run.jsonl")
@@ -73,6 +100,7 @@ func mixedFile(t *testing.T) string {
 	return path
 }
 
+// outputOf runs mcpotel, and returns its stdout.
 func outputOf(stdin string, args ...string) string {
 	cmd := exec.Command("mcpotel", args...)
 	cmd.Stdin = strings.NewReader(stdin)
@@ -81,63 +109,98 @@ func outputOf(stdin string, args ...string) string {
 }
 
 func TestTheCLIAndTheCollectorPickTheSameCalls(t *testing.T) {
-	path, r, terms := mixedFile(t), rand.New(rand.NewPCG(1, 2)), slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms, []string{"status:unanswered"})
-	all, alone, some := func(ptrace.Span) bool { return true }, map[string][]string{}, 0
-	for _, term := range terms {
-		alone[term] = spanIDs(collect(t, "", term, 1000), run.IsToolCall)
-	}
-	calls := spanIDs(collect(t, "", "", 1000), run.IsToolCall)
-	for range 80 {
-		source, holds := testkit.Expression(r, terms, 3)
-		fromCLI, err := new(ptrace.JSONUnmarshaler).UnmarshalTraces([]byte(outputOf("", "export", "--format", "otlp", "--filter", source, path)))
-		require.NoError(t, err, source)
-		collected := collect(t, "", source, 1+r.IntN(9))
-		require.Equal(t, spanIDs([]ptrace.Traces{fromCLI}, all), spanIDs(collected, all), source)
+	path := mixedFile(t)
+	random := rand.New(rand.NewPCG(1, 2))
+	terms := slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms, []string{"status:unanswered"})
+	anySpan := func(call.Span) bool { return true }
 
-		want := slices.DeleteFunc(slices.Clone(calls), func(id string) bool {
-			return !holds(func(term string) bool { return slices.Contains(alone[term], id) })
-		})
-		require.ElementsMatch(t, want, spanIDs(collected, run.IsToolCall), source)
-		if len(want) > 0 && len(want) < len(calls) {
-			some++
+	allCalls := sortedSpanIDs(filteredCollector{}.runMixed(t), call.Span.IsToolCall)
+	callsByTerm := map[string][]string{}
+	for _, term := range terms {
+		callsByTerm[term] = sortedSpanIDs(filteredCollector{calls: term}.runMixed(t), call.Span.IsToolCall)
+	}
+
+	// check compares the two, and reports whether the expression picked some calls and left others.
+	check := func(source string, holds func(truth func(term string) bool) bool) bool {
+		exported := outputOf("", "export", "--format", "otlp", "--filter", source, path)
+		fromCLI, err := new(ptrace.JSONUnmarshaler).UnmarshalTraces([]byte(exported))
+		require.NoError(t, err, source)
+		collected := filteredCollector{calls: source, batchSize: 1 + random.IntN(9)}.runMixed(t)
+		require.Equal(t, sortedSpanIDs([]ptrace.Traces{fromCLI}, anySpan), sortedSpanIDs(collected, anySpan), source)
+
+		// An expression picks the calls that follow by logic from what each of its terms picks alone.
+		var want []string
+		for _, id := range allCalls {
+			if holds(func(term string) bool { return slices.Contains(callsByTerm[term], id) }) {
+				want = append(want, id)
+			}
+		}
+		require.ElementsMatch(t, want, sortedSpanIDs(collected, call.Span.IsToolCall), source)
+		return len(want) > 0 && len(want) < len(allCalls)
+	}
+
+	selective := 0
+	for range 80 {
+		if check(testkit.Expression(random, terms, 3)) {
+			selective++
 		}
 	}
-	require.Greater(t, some, 30, "most expressions should pick some calls and leave others")
+	require.Greater(t, selective, 30, "most expressions should pick some calls and leave others")
+
+	// A single term is checked too, where chance might not draw it.
+	require.True(t, check(testkit.Expression(random, []string{"status:unanswered"}, 0)))
 }
 
 func TestFilteringFramesKeepsTheSameCallsWhole(t *testing.T) {
-	r := rand.New(rand.NewPCG(3, 4))
-	unbatched := func(span ptrace.Span) bool { return run.IsToolCall(span) && !spans.Bool(span.Attributes(), attr.Batch) }
+	// A batch is one frame, so its calls cannot be picked apart.
+	unbatchedCall := func(span call.Span) bool { return span.IsToolCall() && !span.InBatch() }
+	const signsOfMissingFrames = `capture\.|call\.orphan|loop\.|mrtr\.|(read|write|order|check) [^\n]*unanswered`
+
+	random := rand.New(rand.NewPCG(3, 4))
 	for range 60 {
-		source, _ := testkit.Expression(r, testkit.RequestTerms, 2)
-		byFrames := collect(t, source, "", 1+r.IntN(9))
-		require.Equal(t, spanIDs(collect(t, "", source, 1000), unbatched), spanIDs(byFrames, unbatched), source)
-		require.NotRegexp(t, `capture\.|call\.orphan|loop\.|mrtr\.|(read|write|order|check) [^\n]*unanswered`, testkit.Render(byFrames), source)
+		source, _ := testkit.Expression(random, testkit.RequestTerms, 2)
+		byFrames := filteredCollector{frames: source, batchSize: 1 + random.IntN(9)}.runMixed(t)
+		byCalls := filteredCollector{calls: source}.runMixed(t)
+
+		require.Equal(t, sortedSpanIDs(byCalls, unbatchedCall), sortedSpanIDs(byFrames, unbatchedCall), source)
+		require.NotRegexp(t, signsOfMissingFrames, testkit.Render(byFrames), source)
 	}
-	for _, term := range []string{"status:ok", "status:unanswered", "duration>1s", "size>1", "finding:x", "task:x", "NOT kind:resp"} {
-		require.ErrorContains(t, (&mcpfilterprocessor.Config{Frames: "tool:a " + term, MaxHeldSpans: 1}).Validate(), "needs a call's outcome")
+}
+
+func TestFilteringFramesRefusesTermsAboutTheOutcome(t *testing.T) {
+	terms := []string{"status:ok", "status:unanswered", "duration>1s", "size>1", "finding:x", "task:x", "NOT kind:resp"}
+	for _, term := range terms {
+		cfg := &mcpfilterprocessor.Config{Frames: "tool:a " + term, MaxHeldSpans: 1}
+		require.ErrorContains(t, cfg.Validate(), "needs a call's outcome")
 	}
 }
 
 func TestExcerptsReopenWithoutNewWarnings(t *testing.T) {
-	path, r := mixedFile(t), rand.New(rand.NewPCG(5, 6))
-	warnings := func(report string) []any {
+	path := mixedFile(t)
+	warningsOf := func(report string) []any {
 		require.Equal(t, "[0,0]", gjson.Get(report, "[totals.lost_frames,totals.unreadable_lines]").Raw)
-		return append([]any{}, gjson.Get(report, `findings.#(severity!="info")#.message`).Value().([]any)...)
+		return gjson.Get(report, `findings.#(severity!="info")#.message`).Value().([]any)
 	}
-	whole := warnings(outputOf("", "analyze", "--json", path))
+	countsOf := func(report string) string {
+		return gjson.Get(report, `tools.#(tool!="batched")#.[tool,calls,errors,unanswered]|@ugly`).Raw
+	}
+	warningsOfWhole := warningsOf(outputOf("", "analyze", "--json", path))
+
 	sources := []string{"tool:check", "status:401", "tool:nothing", "method:ping", "tool:write kind:req dir:c2s"}
+	random := rand.New(rand.NewPCG(5, 6))
 	for range 30 {
-		source, _ := testkit.Expression(r, slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms), 2)
+		source, _ := testkit.Expression(random, slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms), 2)
 		sources = append(sources, source)
 	}
+
 	for _, source := range sources {
 		excerpt := outputOf(testkit.Read(path), "export", "--format", "jsonl", "--filter", source, "-")
 		testkit.RequireSchema(t, excerpt)
-		reopened, narrowed := outputOf(excerpt, "analyze", "--json", "-"), outputOf("", "analyze", "--json", "--filter", source, path)
-		require.Subset(t, whole, warnings(reopened), source)
-		require.Subset(t, whole, warnings(narrowed), source)
-		counts := `tools.#(tool!="batched")#.[tool,calls,errors,unanswered]|@ugly`
-		require.Equal(t, gjson.Get(narrowed, counts).Raw, gjson.Get(reopened, counts).Raw, source)
+
+		reopened := outputOf(excerpt, "analyze", "--json", "-")
+		narrowed := outputOf("", "analyze", "--json", "--filter", source, path)
+		require.Subset(t, warningsOfWhole, warningsOf(reopened), source)
+		require.Subset(t, warningsOfWhole, warningsOf(narrowed), source)
+		require.Equal(t, countsOf(narrowed), countsOf(reopened), source)
 	}
 }
