@@ -20,7 +20,7 @@ const discardFrom = 1 << 20
 func (t *Tail) trim(r *recording.Reader) *recording.Reader {
 	at := r.Position()
 	start, open := at.Open[t.cursor.Session]
-	if !t.discard || t.shipper.stubbed || !open || at.Offset < discardFrom {
+	if !t.discard || t.shipper.sentStub || !open || at.Offset < discardFrom {
 		return r
 	}
 	// What is discarded reads as a gap, so that the rest is never judged as if it were whole.

@@ -1,4 +1,9 @@
 // Package shipper delivers recorded frames to a collector, at least once and in order.
+//
+// The recording is the queue. A [Shipper] posts its entries as frame spans over OTLP/HTTP, and a
+// [Cursor] on disk notes how far the collector has acknowledged each session. A [Tail] follows a
+// session while it is being recorded, and a [Backlog] delivers what was left over. A slow or absent
+// collector thus costs neither latency nor frames.
 package shipper
 
 import (
@@ -8,15 +13,13 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v7"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace"
-	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
+	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -27,12 +30,38 @@ type Shipper struct {
 	// Collector is the collector's URL, without credentials.
 	Collector string
 
-	access    Access
-	exporter  *otlptrace.Exporter
-	transport *transport
-	maker     spanMaker
-	warn      func(error)
-	stubbed   bool
+	client *client
+	warn   func(error)
+	// sentStub says that the collector has only a stub of some frame, so the recording must be kept.
+	sentStub bool
+}
+
+// Access is what a collector may ask of its senders.
+type Access struct {
+	// CA is a PEM file of further certificate authorities to trust.
+	CA string
+	// TokenFile holds a bearer token.
+	TokenFile string
+}
+
+// New returns a Shipper. warn is told of the first frame that is replaced by a stub.
+// The OTEL_* variables have no effect on it.
+func New(collector string, access Access, warn func(error)) (*Shipper, error) {
+	u, err := ParseURL(collector)
+	if err != nil {
+		return nil, err
+	}
+
+	isLocal := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+	if access.TokenFile != "" && u.Scheme == "http" && !isLocal {
+		warn(fmt.Errorf("the token goes to %s unencrypted; use an https URL", u.Host))
+	}
+
+	c, err := newClient(u, access)
+	if err != nil {
+		return nil, err
+	}
+	return &Shipper{Collector: c.collector, client: c, warn: warn}, nil
 }
 
 // ParseURL reads the address of an HTTP endpoint. A bare host:port means http.
@@ -40,97 +69,81 @@ func ParseURL(address string) (*url.URL, error) {
 	if !strings.Contains(address, "://") {
 		address = "http://" + address
 	}
+
 	u, err := url.Parse(address)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	isHTTP := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if !isHTTP || u.Hostname() == "" {
 		return nil, errors.New("expected a URL that starts with http:// or https://")
 	}
 	if u.RawQuery != "" || u.Fragment != "" {
 		return nil, errors.New("the URL cannot have a query or fragment")
 	}
-	u.Path, u.RawPath = strings.TrimSuffix(u.Path, "/"), ""
+
+	u.Path = strings.TrimSuffix(u.Path, "/")
+	u.RawPath = ""
 	return u, nil
 }
 
-// Access is what a collector may ask of its senders.
-type Access struct {
-	// CA is a PEM file of further authorities to trust. TokenFile holds a bearer token.
-	CA, TokenFile string
-}
-
-// New returns a Shipper. warn hears of the first frame that is replaced by a stub.
-//
-// It removes OTEL_* from this process's environment. Those variables belong to
-// the wrapped server, and the SDK has no switch to ignore them.
-func New(collector string, access Access, warn func(error)) (*Shipper, error) {
-	u, err := ParseURL(collector)
-	if err != nil {
-		return nil, err
-	}
-	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(strings.ToUpper(name), "OTEL_") {
-			_ = os.Unsetenv(name)
-		}
-	}
-	if host := u.Hostname(); access.TokenFile != "" && u.Scheme == "http" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		warn(fmt.Errorf("the token goes to %s unencrypted; use an https URL", u.Host))
-	}
-	s := &Shipper{access: access, warn: warn}
-	if s.transport, err = newTransport(u.User, access); err != nil {
-		return nil, err
-	}
-	u.User, u.Path = nil, strings.TrimSuffix(u.Path, framespan.Path)
-	s.Collector = u.String()
-	s.exporter, err = otlptracehttp.New(context.Background(),
-		otlptracehttp.WithEndpointURL(s.Collector+framespan.Path),
-		otlptracehttp.WithHTTPClient(s.transport.client()),
-		otlptracehttp.WithMaxRequestSize(0),
-		otlptracehttp.WithRetry(otlptracehttp.RetryConfig{Enabled: false}))
-	return s, err
-}
+// Probe reports whether the collector would take frames, by sending none.
+func (s *Shipper) Probe(ctx context.Context) error { return s.client.probe(ctx) }
 
 // Send makes one attempt to deliver entries. After an error, all of them must be sent again.
 func (s *Shipper) Send(ctx context.Context, entries []recording.Entry) error {
-	// A request has one routing key.
-	var keys []string
-	routes, keyOf := map[string][]recording.Entry{}, map[*recording.Session]string{}
-	for _, e := range entries {
-		key, known := keyOf[e.Session]
-		if !known {
-			key = framespan.RoutingKey(e.Session)
-			keyOf[e.Session] = key
-		}
-		if routes[key] == nil {
-			keys = append(keys, key)
-		}
-		routes[key] = append(routes[key], e)
-	}
-	for _, s.transport.route = range keys {
-		if err := s.send(ctx, routes[s.transport.route]); err != nil {
+	for _, group := range groupByRoutingKey(entries) {
+		if err := s.sendOrSplit(ctx, group); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// send halves a request that is refused, to find the frame at fault.
-func (s *Shipper) send(ctx context.Context, entries []recording.Entry) error {
-	err := s.post(ctx, entries)
-	if s.refusal() == "" {
-		return err
+// groupByRoutingKey splits entries into those that can share a request, and keeps their order.
+func groupByRoutingKey(entries []recording.Entry) [][]recording.Entry {
+	var groups [][]recording.Entry
+	var keys []string // of each group
+	groupOf := map[*recording.Session]int{}
+
+	for _, e := range entries {
+		i, known := groupOf[e.Session]
+		if !known {
+			key := framespan.RoutingKey(e.Session)
+			i = slices.Index(keys, key)
+			if i < 0 {
+				i = len(keys)
+				keys = append(keys, key)
+				groups = append(groups, nil)
+			}
+			groupOf[e.Session] = i
+		}
+		groups[i] = append(groups[i], e)
 	}
-	half := len(entries) / 2
-	if half == 0 {
-		return s.replace(ctx, entries[0], err)
-	}
-	if err := s.send(ctx, entries[:half]); err != nil {
-		return err
-	}
-	return s.send(ctx, entries[half:])
+	return groups
 }
 
-// refusal says why the last request was refused, if that could be for what it held.
-func (s *Shipper) refusal() string {
-	switch s.transport.status {
+// sendOrSplit posts entries. If they are refused for their content, it halves them until it finds the frame at fault.
+func (s *Shipper) sendOrSplit(ctx context.Context, entries []recording.Entry) error {
+	err := s.post(ctx, entries...)
+	if contentRefusal(err) == "" {
+		return err
+	}
+	if len(entries) == 1 {
+		return s.sendStub(ctx, entries[0], err)
+	}
+
+	half := len(entries) / 2
+	if err := s.sendOrSplit(ctx, entries[:half]); err != nil {
+		return err
+	}
+	return s.sendOrSplit(ctx, entries[half:])
+}
+
+// contentRefusal says why a request was refused, if its content could be the cause. Otherwise it is "".
+func contentRefusal(err error) string {
+	refused, ok := errors.AsType[*statusError](err)
+	if !ok {
+		return ""
+	}
+	switch refused.status {
 	case http.StatusRequestEntityTooLarge:
 		return "too large"
 	case http.StatusBadRequest:
@@ -140,75 +153,71 @@ func (s *Shipper) refusal() string {
 	}
 }
 
-// replace sends a stub for a frame that was refused with err. A collector may refuse
-// everything for a while, so it must first take another frame and then refuse this one again.
-func (s *Shipper) replace(ctx context.Context, e recording.Entry, err error) error {
-	start := recording.Entry{Session: e.Session, Number: max(1, e.Number-e.Frame.Seq+1), Line: e.Session.StartLine, Frame: e.Session.Start}
-	if !e.IsFrame() || e.Frame.Kind == frame.Start || start.IsFrame() && s.post(ctx, []recording.Entry{start}) != nil {
-		return err
+// sendStub sends a stub in place of a frame that was refused. A collector may refuse everything
+// for a while, so it must first accept the session's start frame, and then refuse this one again.
+func (s *Shipper) sendStub(ctx context.Context, e recording.Entry, refusal error) error {
+	if !e.IsFrame() || e.Frame.Kind == frame.Start {
+		return refusal
 	}
-	err = s.post(ctx, []recording.Entry{e})
-	reason := s.refusal()
+	if start := startOf(e); start.IsFrame() {
+		if err := s.post(ctx, start); err != nil {
+			return refusal
+		}
+	}
+	err := s.post(ctx, e)
+	reason := contentRefusal(err)
 	if reason == "" {
 		return err
 	}
+
 	e.Frame = e.Frame.Stub(reason)
 	e.Line = string(frame.Append(nil, &e.Frame))
-	if err := s.post(ctx, []recording.Entry{e}); err != nil {
+	if err := s.post(ctx, e); err != nil {
 		return err
 	}
-	if !s.stubbed {
-		s.stubbed = true
-		s.warn(fmt.Errorf("%s:%d: the collector refused this frame as %s and got a stub; the recording keeps it whole", e.Session.File, e.Number, reason))
+
+	if !s.sentStub {
+		s.sentStub = true
+		s.warn(fmt.Errorf("%s:%d: the collector refused this frame as %s and got a stub; the recording keeps it whole",
+			e.Session.File, e.Number, reason))
 	}
 	return nil
 }
 
-func (s *Shipper) post(ctx context.Context, entries []recording.Entry) error {
-	s.transport.status = 0
-	err := s.exporter.ExportSpans(ctx, s.maker.make(entries))
-	return s.explain(err)
+// startOf returns the first entry of e's session. It is no frame if the recording has lost that line.
+func startOf(e recording.Entry) recording.Entry {
+	return recording.Entry{
+		Session: e.Session,
+		Number:  max(1, e.Number-e.Frame.Seq+1),
+		Line:    e.Session.StartLine,
+		Frame:   e.Session.Start,
+	}
 }
 
-// Probe reports whether the collector would take frames, by sending none.
-func (s *Shipper) Probe(ctx context.Context) error {
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, s.Collector+framespan.Path, http.NoBody)
+// post sends one or more entries that have the same routing key, in one request.
+func (s *Shipper) post(ctx context.Context, entries ...recording.Entry) error {
+	// With its entries together, each session is described only once.
+	bySession := slices.Clone(entries)
+	slices.SortStableFunc(bySession, func(a, b recording.Entry) int {
+		return strings.Compare(a.Session.ID, b.Session.ID)
+	})
+
+	request, err := new(ptrace.ProtoMarshaler).MarshalTraces(framespan.Encode(bySession))
 	if err != nil {
 		return err
 	}
-	req.Header.Set("Content-Type", "application/x-protobuf")
-	resp, err := s.transport.client().Do(req)
-	if err == nil {
-		if _ = resp.Body.Close(); resp.StatusCode != http.StatusOK {
-			err = errors.New(resp.Status)
-		}
-	}
-	return s.explain(err)
+	return s.client.export(ctx, framespan.RoutingKey(entries[0].Session), request)
 }
 
-func (s *Shipper) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return fmt.Errorf("cannot reach the collector at %s: %w", s.Collector, failed.Err)
-	}
-	switch status := s.transport.status; status {
-	case http.StatusNotFound, http.StatusMethodNotAllowed:
-		return fmt.Errorf("%s is not an mcp receiver (HTTP %d); --collector takes otelcol-mcp's port 4319, and a plain OTLP backend is for `mcpotel send --otlp`", s.Collector, status)
-	case http.StatusUnauthorized:
-		return fmt.Errorf("the collector at %s answered 401 Unauthorized; --collector-token-file gives it a token", s.Collector)
-	case 0, http.StatusOK:
-		return fmt.Errorf("the collector at %s did not take every frame: %s", s.Collector, text.Inert(text.Excerpt(err.Error())))
-	default:
-		return fmt.Errorf("the collector at %s answered %d %s", s.Collector, status, strings.TrimSpace(http.StatusText(status)+s.transport.reason))
-	}
-}
+// noTimeLimit is the patience of a retry that goes on until its context ends.
+const noTimeLimit = 0
 
-// retry calls send until it succeeds, ctx ends, or patience runs out. Zero patience has no limit.
+// retry calls send until it succeeds, ctx ends, or patience runs out. It returns the last error of send.
 func retry(ctx context.Context, patience time.Duration, send func() error, onFailure func(error)) error {
 	delays := backoff.NewExponentialBackOff()
-	delays.InitialInterval, delays.MaxInterval = 100*time.Millisecond, 2*time.Second
+	delays.InitialInterval = 100 * time.Millisecond
+	delays.MaxInterval = 2 * time.Second
+
 	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, send() },
 		backoff.WithBackOff(delays),
 		backoff.WithMaxElapsedTime(patience),

@@ -114,7 +114,7 @@ func (t *Tail) follow(r *recording.Reader) error {
 // ship retries for as long as the session lasts, and then tries once more.
 func (t *Tail) ship(batch []recording.Entry) error {
 	send := func() error { return t.shipper.Send(t.finished, batch) }
-	err := retry(t.finishing, 0, send, t.failed)
+	err := retry(t.finishing, noTimeLimit, send, t.failed)
 	if err != nil {
 		err = send()
 	}
@@ -149,20 +149,20 @@ func (t *Tail) Stop() error {
 	t.stop()
 	<-t.done
 	_ = t.file.Close()
-	if t.cursor.Done && t.removeAtEnd && !t.shipper.stubbed {
+	if t.cursor.Done && t.removeAtEnd && !t.shipper.sentStub {
 		t.cursor.Remove()
 		return os.Remove(t.cursor.File)
 	} else if t.cursor.Done {
 		return nil
 	}
 	address := t.shipper.Collector
-	if t.shipper.transport.user != nil {
+	if t.shipper.client.user != nil {
 		address = strings.Replace(address, "://", "://USER:PASSWORD@", 1)
 	}
-	if file := t.shipper.access.CA; file != "" {
+	if file := t.shipper.client.access.CA; file != "" {
 		address += " --collector-ca " + file
 	}
-	if file := t.shipper.access.TokenFile; file != "" {
+	if file := t.shipper.client.access.TokenFile; file != "" {
 		address += " --collector-token-file " + file
 	}
 	return fmt.Errorf("not every frame was shipped; deliver the rest with: mcpotel send --collector %s", address)
