@@ -22,88 +22,161 @@ const (
 	linger = 100 * time.Millisecond
 	// exitWait is the longest that shipping delays the shim's exit. SDK clients send SIGTERM after 2 s.
 	exitWait = 1500 * time.Millisecond
+	// saveInterval is the least time between two saves of the cursor while frames flow.
+	saveInterval = time.Second
 )
 
-// Tail ships a live session from its recording.
-type Tail struct {
-	shipper *Shipper
-	cursor  Cursor
-	saved   time.Time
-
-	writer               *recording.Writer
-	file                 *os.File
-	discard, removeAtEnd bool
-
-	finishing, finished context.Context
-	finish, stop        context.CancelFunc
-	done                chan struct{}
-	warn                func(error)
-	warnOnce            sync.Once
-}
-
-// Session is a live one, in its recording.
+// Session is a session that is being recorded.
 type Session struct {
 	ID     string
 	Writer *recording.Writer
-	// File is where it starts, at Offset. A Tail takes over closing it.
-	File   *os.File
+	// File is the recording. A Tail takes over closing it.
+	File *os.File
+	// Offset is where in File the session starts.
 	Offset int64
 	// Discard removes from the file what the collector has acknowledged.
 	Discard bool
 }
 
-// StartTail ships a session. The Shipper's warn hears of the first failure.
+// Tail ships a session from its recording while that is being written.
+// Once the session has ended, call Finish, wait for its channel as long as you can, and call Stop.
+type Tail struct {
+	shipper *Shipper
+	writer  *recording.Writer
+	file    *os.File
+
+	cursor  Cursor
+	savedAt time.Time
+
+	// discarding says that acknowledged frames are dropped as the session goes on. A failure turns it off.
+	discarding bool
+	// removeAtEnd says that the recording is deleted once all of it is acknowledged.
+	removeAtEnd bool
+
+	// sessionCtx ends with the session. Batches are no longer retried after that.
+	sessionCtx context.Context
+	endSession context.CancelFunc
+	// sendCtx ends when shipping is given up, even in the middle of a request.
+	sendCtx     context.Context
+	stopSending context.CancelFunc
+	// done is closed when the shipping goroutine has returned.
+	done chan struct{}
+
+	warnOnce sync.Once
+}
+
+// StartTail starts shipping a session. The Shipper's warn is told of the first failure.
 func (s *Shipper) StartTail(live Session) (*Tail, error) {
-	if info, err := live.File.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a regular file", live.File.Name())
-	}
-	path, err := filepath.Abs(live.File.Name())
-	if live.Discard && err == nil { // it is the file that must go, not a link to it
-		path, err = filepath.EvalSymlinks(path)
-	}
+	path, err := live.path()
 	if err != nil {
 		return nil, err
 	}
-	t := &Tail{shipper: s, cursor: Cursor{Session: live.ID, File: path, Collector: s.Collector}, done: make(chan struct{}), warn: s.warn, writer: live.Writer, file: live.File}
-	if t.discard = live.Discard && live.Offset == 0; live.Discard && !t.discard {
+
+	discard := live.Discard
+	if discard && live.Offset != 0 {
 		s.warn(fmt.Errorf("shipped frames are kept, since %s holds earlier sessions too", path))
+		discard = false
 	}
-	t.removeAtEnd = t.discard
-	t.finished, t.stop = context.WithCancel(context.Background())
-	t.finishing, t.finish = context.WithCancel(t.finished)
+
+	t := &Tail{
+		shipper:     s,
+		writer:      live.Writer,
+		file:        live.File,
+		cursor:      Cursor{Session: live.ID, File: path, Collector: s.Collector},
+		discarding:  discard,
+		removeAtEnd: discard,
+		done:        make(chan struct{}),
+	}
+	t.sendCtx, t.stopSending = context.WithCancel(context.Background())
+	t.sessionCtx, t.endSession = context.WithCancel(t.sendCtx)
+
 	// The cursor exists before any traffic, so that `mcpotel send` finds a shim that was killed at once.
 	t.saveCursor()
-
-	go func() {
-		defer close(t.done)
-		from := recording.Position{Position: lines.Position{Offset: live.Offset, Line: countLines(io.NewSectionReader(live.File, 0, live.Offset))}}
-		if err := t.follow(t.reader(from)); err != nil && !errors.Is(err, context.Canceled) {
-			t.failed(err)
-		}
-		t.saveCursor()
-	}()
+	go t.run(live.Offset)
 	return t, nil
 }
 
-func (t *Tail) reader(from recording.Position) *recording.Reader {
-	r := recording.NewReader(io.NewSectionReader(t.file, from.Offset, math.MaxInt64-from.Offset), t.cursor.File, from)
-	r.SetGrowing(true)
-	return r
+// path is the absolute path of the recording. It fails for a file that cannot be read back, such as a pipe.
+func (s Session) path() (string, error) {
+	info, err := s.File.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s is not a regular file", s.File.Name())
+	}
+
+	path, err := filepath.Abs(s.File.Name())
+	if err != nil || !s.Discard {
+		return path, err
+	}
+	return filepath.EvalSymlinks(path) // it is the file that must go, not a link to it
 }
 
+// Finish ships the rest of the ended session. The channel closes when that is over, or has taken too long.
+func (t *Tail) Finish() <-chan struct{} {
+	t.endSession()
+	time.AfterFunc(exitWait, t.stopSending)
+	return t.done
+}
+
+// Stop ends shipping and closes the file. If frames are left, its error says how to deliver them.
+func (t *Tail) Stop() error {
+	t.stopSending()
+	<-t.done
+	_ = t.file.Close()
+
+	if !t.cursor.Done {
+		return fmt.Errorf("not every frame was shipped; deliver the rest with: %s", sendCommand(t.shipper.client))
+	}
+	if t.removeAtEnd && !t.shipper.sentStub {
+		t.cursor.Remove()
+		return os.Remove(t.cursor.File)
+	}
+	return nil
+}
+
+// sendCommand is the command line that delivers a backlog in the way that c would. It shows no password.
+func sendCommand(c *client) string {
+	address := c.collector
+	if c.user != nil {
+		address = strings.Replace(address, "://", "://USER:PASSWORD@", 1)
+	}
+
+	command := "mcpotel send --collector " + address
+	if c.access.CA != "" {
+		command += " --collector-ca " + c.access.CA
+	}
+	if c.access.TokenFile != "" {
+		command += " --collector-token-file " + c.access.TokenFile
+	}
+	return command
+}
+
+// run ships the session that starts at offset.
+func (t *Tail) run(offset int64) {
+	defer close(t.done)
+
+	start := lines.Position{Offset: offset, Line: countLines(io.NewSectionReader(t.file, 0, offset))}
+	err := t.follow(t.newReader(recording.Position{Position: start}))
+	if err != nil && !errors.Is(err, context.Canceled) {
+		t.warnOfFailure(err)
+	}
+	t.saveCursor()
+}
+
+// follow ships frames as they are written, until the session has ended.
 func (t *Tail) follow(r *recording.Reader) error {
 	for {
 		if err := r.Each(t.ship); err != nil {
 			return err
 		}
-		r = t.trim(r)
+		r = t.discardShipped(r)
+
 		select {
 		case <-t.writer.Grew():
-		case <-t.finishing.Done():
+		case <-t.sessionCtx.Done():
 		}
 		select {
 		case <-time.After(linger):
-		case <-t.finishing.Done():
+		case <-t.sessionCtx.Done():
 			err := r.Each(t.ship)
 			t.cursor.Done = err == nil
 			return err
@@ -111,69 +184,52 @@ func (t *Tail) follow(r *recording.Reader) error {
 	}
 }
 
-// ship retries for as long as the session lasts, and then tries once more.
+// ship retries a batch for as long as the session lasts, and then tries once more.
 func (t *Tail) ship(batch []recording.Entry) error {
-	send := func() error { return t.shipper.Send(t.finished, batch) }
-	err := retry(t.finishing, noTimeLimit, send, t.failed)
+	send := func() error { return t.shipper.Send(t.sendCtx, batch) }
+	err := retry(t.sessionCtx, noTimeLimit, send, t.warnOfFailure)
 	if err != nil {
 		err = send()
 	}
 	if err != nil {
 		return err
 	}
+
 	t.cursor.advance(batch)
-	if time.Since(t.saved) > time.Second {
+	if time.Since(t.savedAt) > saveInterval {
 		t.saveCursor()
 	}
 	return nil
 }
 
-func (t *Tail) failed(err error) {
-	t.warnOnce.Do(func() { t.warn(fmt.Errorf("frames wait in the recording: %w", err)) })
+func (t *Tail) warnOfFailure(err error) {
+	t.warnOnce.Do(func() { t.shipper.warn(fmt.Errorf("frames wait in the recording: %w", err)) })
 }
 
 func (t *Tail) saveCursor() {
-	_ = t.cursor.save() // as under a read-only root; frames are then sent again, which is harmless
-	t.saved = time.Now()
+	_ = t.cursor.save() // it fails under a read-only root; frames are then sent again, which is harmless
+	t.savedAt = time.Now()
 }
 
-// Finish ships the rest of the ended session. The channel closes when that is over, or has taken too long.
-func (t *Tail) Finish() <-chan struct{} {
-	t.finish()
-	time.AfterFunc(exitWait, t.stop)
-	return t.done
+func (t *Tail) newReader(from recording.Position) *recording.Reader {
+	r := recording.NewReader(t.contentFrom(from.Offset), t.cursor.File, from)
+	r.SetGrowing(true)
+	return r
 }
 
-// Stop ends shipping and closes the file. It says what to do if frames are left.
-func (t *Tail) Stop() error {
-	t.stop()
-	<-t.done
-	_ = t.file.Close()
-	if t.cursor.Done && t.removeAtEnd && !t.shipper.sentStub {
-		t.cursor.Remove()
-		return os.Remove(t.cursor.File)
-	} else if t.cursor.Done {
-		return nil
-	}
-	address := t.shipper.Collector
-	if t.shipper.client.user != nil {
-		address = strings.Replace(address, "://", "://USER:PASSWORD@", 1)
-	}
-	if file := t.shipper.client.access.CA; file != "" {
-		address += " --collector-ca " + file
-	}
-	if file := t.shipper.client.access.TokenFile; file != "" {
-		address += " --collector-token-file " + file
-	}
-	return fmt.Errorf("not every frame was shipped; deliver the rest with: mcpotel send --collector %s", address)
+// contentFrom reads the file from offset on, without moving the position that it shares with the writer.
+func (t *Tail) contentFrom(offset int64) io.Reader {
+	return io.NewSectionReader(t.file, offset, math.MaxInt64-offset)
 }
 
-func countLines(r io.Reader) (reader int64) {
+func countLines(r io.Reader) int64 {
+	var count int64
 	buf := make([]byte, 32<<10)
 	for {
 		n, err := r.Read(buf)
-		if reader += int64(bytes.Count(buf[:n], []byte("\n"))); err != nil {
-			return reader
+		count += int64(bytes.Count(buf[:n], []byte("\n")))
+		if err != nil {
+			return count
 		}
 	}
 }
