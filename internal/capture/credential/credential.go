@@ -1,4 +1,10 @@
 // Package credential reduces the credentials of an HTTP request to harmless facts.
+//
+// A recording must never hold a credential, yet a failed login cannot be explained without knowing
+// something of it. So the shim keeps where it was sent, its scheme, a fingerprint that tells it from
+// the others of the session, and what a JWT claims. "Authorization: Bearer eyJ..." becomes
+//
+//	{"in":"header","name":"Authorization","scheme":"Bearer","fingerprint":"3f2a9c01b7de","jwt":{"scopes":["read"]}}
 package credential
 
 import (
@@ -13,10 +19,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -24,160 +28,175 @@ import (
 )
 
 const (
-	maxCredentials = 8
-	maxClaims      = 100
+	// maxCredentials is how many of one request have their facts recorded.
+	maxCredentials  = 8
+	fingerprintSize = 6
+	nameCacheSize   = 1024
+	// minLastPart is the least length at which the last part of a credential is a secret by itself.
+	minLastPart = 16
+
+	inHeader = "header"
 )
 
-// schemes are spelled out, because in an unknown one the first word may be the secret.
-var schemes = []string{"Bearer", "DPoP", "Basic", "Digest", "Token", "ApiKey", "Api-Key", "Key", "Negotiate", "NTLM", "OAuth", "AWS4-HMAC-SHA256"}
+// schemes are listed, because in an unknown one the first word may be the secret.
+var schemes = []string{
+	"Bearer", "DPoP", "Basic", "Digest", "Token", "ApiKey", "Api-Key", "Key",
+	"Negotiate", "NTLM", "OAuth", "AWS4-HMAC-SHA256",
+}
 
-// Reducer is safe for concurrent use.
+// Reducer turns credentials into facts. It is safe for concurrent use.
 type Reducer struct {
 	// key is never stored, so that no one can test guesses against a fingerprint.
-	key   []byte
+	key []byte
+	// names caches IsName.
 	names *lru.Cache[string, bool]
 }
 
-// NewReducer returns a Reducer with fingerprints of its own.
+// NewReducer returns a Reducer whose fingerprints match those of no other.
 func NewReducer() *Reducer {
-	names, _ := lru.New[string, bool](1024) // fails only for a size below 1
-	return &Reducer{[]byte(rand.Text()), names}
+	names, _ := lru.New[string, bool](nameCacheSize) // fails only for a size below 1
+	return &Reducer{key: []byte(rand.Text()), names: names}
 }
 
-// Fingerprint is "" for "".
+// Fingerprint returns a short keyed hash of s. It is "" for "".
 func (r *Reducer) Fingerprint(s string) string {
 	if s == "" {
 		return ""
 	}
 	mac := hmac.New(sha256.New, r.key)
 	mac.Write([]byte(s))
-	return hex.EncodeToString(mac.Sum(nil)[:6])
+	return hex.EncodeToString(mac.Sum(nil)[:fingerprintSize])
 }
 
-// IsName reports whether a header or parameter of this name holds a credential.
+// IsName reports whether a header or query parameter of this name holds a credential.
 func (r *Reducer) IsName(name string) bool {
-	is, known := r.names.Get(name)
-	if !known {
-		lower := strings.ToLower(name)
-		is = secret.IsName(name) || slices.Contains([]string{"key", "sig", "signature", "authentication"}, lower) ||
-			strings.Contains(lower, "jwt") || strings.Contains(lower, "oidc")
-		r.names.Add(name, is)
+	holds, cached := r.names.Get(name)
+	if !cached {
+		holds = isCredentialName(name)
+		r.names.Add(name, holds)
 	}
-	return is
+	return holds
 }
 
-// Of returns the facts of a request's credentials, the likeliest first, and the texts that must not be recorded.
-func (r *Reducer) Of(header http.Header, query url.Values) (facts []frame.Credential, secrets []string) {
-	add := func(in, name, scheme, value string) {
-		secrets = append(secrets, parts(value)...)
-		if len(facts) < maxCredentials {
-			facts = append(facts, frame.Credential{
-				In: in, Name: text.Name(name), Scheme: scheme, Fingerprint: r.Fingerprint("=" + value), Placeholder: isPlaceholder(value), JWT: r.claims(value),
-			})
-		}
+func isCredentialName(name string) bool {
+	lower := strings.ToLower(name)
+	switch lower {
+	case "key", "sig", "signature", "authentication":
+		return true
 	}
+	return secret.IsName(name) || strings.Contains(lower, "jwt") || strings.Contains(lower, "oidc")
+}
+
+// Of returns the facts of a request's credentials, and the texts that must not be recorded.
+// The credential that a server is most likely to judge comes first.
+func (r *Reducer) Of(header http.Header, query url.Values) (facts []frame.Credential, secrets []string) {
+	found := collection{reducer: r}
 	for _, value := range header["Authorization"] {
-		scheme, token := splitScheme(value)
-		if add("header", "Authorization", scheme, token); scheme == "Basic" {
-			pair, _ := base64.StdEncoding.DecodeString(token)
-			user, password, _ := strings.Cut(string(pair), ":")
-			secrets = append(secrets, cmp.Or(password, user))
-		}
+		found.addAuthorization(value)
 	}
 	for _, name := range slices.Sorted(maps.Keys(query)) {
-		if value := query.Get(name); r.IsName(name) || r.claims(value) != nil {
-			add(frame.InQuery, name, "", value)
-			secrets = append(secrets, url.QueryEscape(value))
-		}
+		found.addParameter(name, query.Get(name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(header)) {
-		switch value := header.Get(name); {
-		case name == "Authorization", strings.HasPrefix(name, "Mcp-"), strings.HasPrefix(name, "Sec-"), name == "Idempotency-Key":
-		case name == "Dpop", name == "Proxy-Authorization":
-			_, token := splitScheme(value)
-			secrets = append(secrets, token)
-		case name == "Cookie":
-			for pair := range strings.SplitSeq(strings.Join(header[name], ";"), ";") {
-				_, cookie, _ := strings.Cut(pair, "=")
-				secrets = append(secrets, cookie)
-			}
-		case r.IsName(name):
-			scheme, token := splitScheme(value)
-			add("header", name, scheme, token)
-		}
+		found.addHeader(name, header)
 	}
-	return facts, secrets
+	return found.facts, found.secrets
 }
 
+// collection gathers the credentials of one request.
+type collection struct {
+	reducer *Reducer
+	facts   []frame.Credential
+	secrets []string
+}
+
+func (c *collection) addAuthorization(value string) {
+	scheme, token := splitScheme(value)
+	c.add(inHeader, "Authorization", scheme, token)
+
+	if scheme == "Basic" {
+		// A server may quote the decoded password. An API key is often sent as a user without one.
+		pair, _ := base64.StdEncoding.DecodeString(token)
+		user, password, _ := strings.Cut(string(pair), ":")
+		c.secrets = append(c.secrets, cmp.Or(password, user))
+	}
+}
+
+func (c *collection) addParameter(name, value string) {
+	if c.reducer.IsName(name) || c.reducer.claims(value) != nil {
+		c.add(frame.InQuery, name, "", value)
+		c.secrets = append(c.secrets, url.QueryEscape(value))
+	}
+}
+
+// addHeader looks at any header but Authorization.
+func (c *collection) addHeader(name string, header http.Header) {
+	// The names of these can look like a credential's, as Sec-Websocket-Key does.
+	harmless := strings.HasPrefix(name, "Mcp-") || strings.HasPrefix(name, "Sec-") || name == "Idempotency-Key"
+	if harmless || name == "Authorization" {
+		return
+	}
+
+	switch {
+	case name == "Dpop", name == "Proxy-Authorization":
+		// These are secret, but are not what the server knows its client by.
+		_, token := splitScheme(header.Get(name))
+		c.secrets = append(c.secrets, token)
+	case name == "Cookie":
+		for pair := range strings.SplitSeq(strings.Join(header[name], ";"), ";") {
+			_, cookie, _ := strings.Cut(pair, "=")
+			c.secrets = append(c.secrets, cookie)
+		}
+	case c.reducer.IsName(name):
+		scheme, token := splitScheme(header.Get(name))
+		c.add(inHeader, name, scheme, token)
+	}
+}
+
+func (c *collection) add(in, name, scheme, value string) {
+	c.secrets = append(c.secrets, quotableParts(value)...)
+	if len(c.facts) == maxCredentials {
+		return
+	}
+	c.facts = append(c.facts, frame.Credential{
+		In:          in,
+		Name:        text.Name(name),
+		Scheme:      scheme,
+		Fingerprint: c.reducer.Fingerprint("=" + value), // with the prefix, an empty credential has one too
+		Placeholder: isPlaceholder(value),
+		JWT:         c.reducer.claims(value),
+	})
+}
+
+// splitScheme takes a known scheme off the front of a header's value, and returns it in its usual spelling.
 func splitScheme(value string) (scheme, token string) {
 	word, rest, _ := strings.Cut(value, " ")
-	if i := slices.IndexFunc(schemes, func(s string) bool { return strings.EqualFold(s, word) }); i >= 0 {
-		return schemes[i], strings.TrimSpace(rest)
+	for _, known := range schemes {
+		if strings.EqualFold(known, word) {
+			return known, strings.TrimSpace(rest)
+		}
 	}
 	return "", value
 }
 
-// parts are a credential and the pieces of it that a server might quote.
-func parts(value string) []string {
+// quotableParts returns a credential, and the part of it that a server might quote alone:
+// a JWT's signature, or what follows an unknown scheme.
+func quotableParts(value string) []string {
 	if isPlaceholder(value) {
 		return nil
 	}
-	found := []string{value}
-	if at := strings.LastIndexAny(value, ". "); at >= 0 && len(value)-at > 16 {
-		found = append(found, value[at+1:]) // a JWT's signature, or what follows an unknown scheme
+	parts := []string{value}
+	if at := strings.LastIndexAny(value, ". "); at >= 0 && len(value[at+1:]) >= minLastPart {
+		parts = append(parts, value[at+1:])
 	}
-	return found
+	return parts
 }
 
+// isPlaceholder reports whether value is what a client sends when a variable was not set.
 func isPlaceholder(value string) bool {
-	return slices.Contains([]string{"", "undefined", "null", "None"}, value) || strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}")
-}
-
-// claims is nil for what is no JWT.
-func (r *Reducer) claims(token string) *frame.JWT {
-	pieces := strings.Split(token, ".")
-	if len(pieces) != 3 || !decode(pieces[0]).IsObject() {
-		return nil
+	switch value {
+	case "", "undefined", "null", "None":
+		return true
 	}
-	payload := decode(pieces[1])
-	if !payload.IsObject() {
-		return nil
-	}
-	c := payload.Map()
-	jwt := &frame.JWT{
-		Issuer: secret.Address(text.Name(c["iss"].Str)), Holder: r.Fingerprint(c["sub"].String()),
-		IssuedAt: date(c["iat"]), NotBefore: date(c["nbf"]), Expires: date(c["exp"]),
-	}
-	for _, audience := range c["aud"].Array() {
-		jwt.Audience = append(jwt.Audience, secret.Address(text.Name(audience.String())))
-	}
-	for _, name := range []string{"scope", "scp", "scopes"} {
-		if c[name].Exists() && jwt.Scopes == nil {
-			jwt.Scopes = []string{}
-		}
-		for _, item := range c[name].Array() {
-			for scope := range strings.FieldsSeq(item.String()) {
-				jwt.Scopes = append(jwt.Scopes, text.Name(scope))
-			}
-		}
-	}
-	jwt.Audience, jwt.Scopes = jwt.Audience[:min(len(jwt.Audience), maxClaims)], jwt.Scopes[:min(len(jwt.Scopes), maxClaims)]
-	return jwt
-}
-
-func decode(piece string) gjson.Result {
-	data, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(piece, "="))
-	if err != nil || len(data) > 64<<10 || !gjson.ValidBytes(data) {
-		return gjson.Result{}
-	}
-	return gjson.ParseBytes(data)
-}
-
-// date is zero for what is no time that JSON can hold, such as one in milliseconds.
-func date(claim gjson.Result) time.Time {
-	const year9999 = 253402300799
-	if seconds := claim.Float(); seconds > 0 && seconds < year9999 {
-		return time.Unix(int64(seconds), 0).UTC()
-	}
-	return time.Time{}
+	return strings.HasPrefix(value, "${") && strings.HasSuffix(value, "}")
 }
