@@ -1,5 +1,11 @@
 package process
 
+// A server's label comes from its command line in two steps. First, launchers are skipped with their
+// own arguments, until a word is left that is the server. Then that word is reduced to the part that
+// tells it from other servers: versions and extensions go, and a generic name gives way to the folder
+// around it. In `uv --directory /src/weather run python main.py`, the first step ends at main.py,
+// in /src/weather, and the second at weather.
+
 import (
 	"cmp"
 	"net"
@@ -10,156 +16,163 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 )
 
-// launcher is a program that runs the server named among its arguments.
-type launcher struct {
-	// verbs are subcommands to pass over. valued are the flags whose value is a separate argument.
-	verbs, valued string
-	// inline are the flags that give a program's text, which has no name.
-	inline string
-	// switches, if set, are the only long flags without a value.
-	switches string
-}
-
-var (
-	npm       = launcher{verbs: "exec x dlx run start", valued: "-p --package --registry --prefix -w --workspace --dir -C --cwd --cache --filter --loglevel --userconfig", inline: "-e --eval"}
-	node      = launcher{verbs: "run watch", valued: "-r --require --import --loader --env-file -c --config --tsconfig", inline: "-e --eval -p --print"}
-	python    = launcher{valued: "-W -X", inline: "-c"}
-	uv        = launcher{verbs: "tool run", valued: "--from --with --with-editable --with-requirements --python -p --directory --project --index --index-url --extra-index-url --extra --group --package --env-file --spec -n --name --prerelease --default-index --constraint --cache-dir"}
-	container = launcher{verbs: "run exec container compose", valued: "-e -v -p -w -u -l -m -f -h", switches: "--rm --interactive --tty --init --privileged --read-only --detach --quiet --no-deps --no-TTY"}
-	shell     = launcher{valued: "-o -ExecutionPolicy"}
-
-	serverLaunchers = map[string]launcher{
-		"npx": npm, "npm": npm, "pnpm": npm, "pnpx": npm, "yarn": npm, "bunx": npm, "bun": npm,
-		"node": node, "nodejs": node, "tsx": node, "ts-node": node, "deno": node,
-		"python": python, "pythonw": python, "pypy": python, "py": python,
-		"uv": uv, "uvx": uv, "pipx": uv, "poetry": uv, "pdm": uv, "pipenv": uv, "conda": uv, "fastmcp": uv, "mcp": uv,
-		"docker": container, "podman": container, "nerdctl": container,
-		"sh": shell, "bash": shell, "zsh": shell, "dash": shell, "cmd": shell, "powershell": shell, "pwsh": shell,
-		"go":     {verbs: "run tool", valued: "-C -tags -ldflags"},
-		"cargo":  {verbs: "run", valued: "--features --manifest-path --profile"},
-		"java":   {valued: "-cp -classpath --class-path"},
-		"dotnet": {verbs: "run exec", valued: "-c --configuration -f --framework --project"},
-		"ruby":   {valued: "-I -r", inline: "-e"},
-		"perl":   {inline: "-e"},
-		"php":    {valued: "-d", inline: "-r"},
-		"bundle": {verbs: "exec"},
-		"env":    {valued: "-u -C"},
-		"sudo":   {valued: "-u"},
-		"wsl":    {valued: "-d"},
-		"exec":   {}, "nohup": {},
-	}
-
-	// A file or folder with one of these names is named for the project around it.
-	generic    = strings.Fields("index main __main__ server app cli run start stdio mcp dist build src lib bin out cmd target release debug esm cjs dev serve Cargo .bin .venv venv . ..")
-	extensions = strings.Fields("js mjs cjs ts mts py pyz rb php pl go jar dll csproj toml exe cmd bat ps1 sh")
+const (
+	// genericNames are those of files and folders that many projects have.
+	genericNames words = "index main __main__ server app cli run start stdio mcp dist build src lib bin out cmd " +
+		"target release debug esm cjs dev serve Cargo .bin .venv venv . .."
+	// genericPackages need their npm scope to mean anything.
+	genericPackages words = "mcp server mcp-server"
+	extensions      words = "js mjs cjs ts mts py pyz rb php pl go jar dll csproj toml exe cmd bat ps1 sh"
 )
+
+// LabelOfURL names a server for its host. An IP address or localhost says little, so the port goes with it.
+func LabelOfURL(u *url.URL) string {
+	host := u.Hostname()
+	if host == "localhost" || net.ParseIP(host) != nil {
+		return u.Host
+	}
+	return strings.ToLower(host)
+}
 
 // Label names the server that command starts in the folder cwd. It looks past launchers such as npx.
 func Label(command []string, cwd string) string {
-	program := stem(last(segments(command[0])))
-	// python3.12 is python.
-	l, isLauncher := serverLaunchers[strings.TrimRight(strings.ToLower(program), "0123456789.")]
+	program := trimExtension(baseName(command[0]))
+	l, isLauncher := findLauncher(program)
 	if !isLauncher {
-		return cmp.Or(name(command[0], cwd), "server")
+		return cmp.Or(distinctName(command[0], cwd), "server")
 	}
+
 	for args := command[1:]; len(args) > 0; args = args[1:] {
-		switch arg := args[0]; {
-		case in(l.inline, arg):
+		arg := args[0]
+		hasNext := len(args) > 1
+		switch {
+		case l.codeFlags.has(arg):
 			return program
-		case l == shell && len(args) > 1 && runsScript(arg):
-			return ofScript(args[1:], program, cwd)
-		case l.takesValue(arg) && len(args) > 1:
-			if args = args[1:]; in("--directory --project --manifest-path --prefix --dir --cwd -C", arg) {
-				cwd = stem(args[0])
+		case l == shell && scriptFlags.has(arg) && hasNext:
+			return labelOfScript(program, args[1:], cwd)
+		case l.takesValue(arg) && hasNext:
+			args = args[1:]
+			if projectFlags.has(arg) {
+				cwd = trimExtension(args[0])
 			}
-		case arg == "" || arg[0] == '-' || in(l.verbs, arg) || strings.Contains(arg, "=") && !strings.Contains(arg, "=="):
-		case program == "cmd" && arg[0] == '/' && len(arg) <= len("/e:off"):
-		case strings.HasPrefix(arg, "@smithery/cli") && len(args) > 2 && args[1] == "run":
+		case l.isOwnArgument(arg), program == "cmd" && isCmdSwitch(arg):
+			// Not the server yet.
+		case isSmitheryRun(args):
 			args = args[1:]
 		default:
 			return Label(args, cwd)
 		}
 	}
+
+	// Given no server, these run the project in their folder, as `npm start` does.
 	if l == npm || program == "cargo" || program == "dotnet" {
-		return cmp.Or(name(".", cwd), program)
+		return cmp.Or(distinctName(".", cwd), program)
 	}
 	return program
 }
 
-func (l launcher) takesValue(flag string) bool {
-	return in(l.valued, flag) || l.switches != "" && strings.HasPrefix(flag, "--") && len(flag) > 2 && !strings.Contains(flag, "=") && !in(l.switches, flag)
+// isCmdSwitch reports whether arg is a switch of cmd.exe rather than a path.
+func isCmdSwitch(arg string) bool {
+	return strings.HasPrefix(arg, "/") && len(arg) <= len("/e:off")
 }
 
-func runsScript(flag string) bool {
-	return in("-c -lc -ic -ec -lic /c /C -Command", flag)
+// isSmitheryRun recognises `@smithery/cli run SERVER`, a package that is itself a launcher.
+func isSmitheryRun(args []string) bool {
+	return len(args) > 2 && strings.HasPrefix(args[0], "@smithery/cli") && args[1] == "run"
 }
 
-// ofScript names the server in a shell's one-liner, if that plainly ends by running one.
-func ofScript(args []string, shell, cwd string) string {
-	if len(args) > 1 && (shell == "cmd" || shell == "powershell" || shell == "pwsh") {
+// labelOfScript names the server in a shell's one-liner, such as `cd /src/weather && node index.js`.
+// A script that does not plainly end by running one command is named for the shell.
+func labelOfScript(shellName string, args []string, cwd string) string {
+	if len(args) > 1 && windowsShells.has(shellName) {
 		return Label(args, cwd)
 	}
-	var words []string
+
+	unquote := strings.NewReplacer(`"`, "", "'", "")
+	var command []string
 	for step := range strings.SplitSeq(args[0], "&&") {
-		if words = strings.Fields(strings.NewReplacer(`"`, "", "'", "").Replace(step)); len(words) == 2 && words[0] == "cd" {
-			cwd = words[1]
+		command = strings.Fields(unquote.Replace(step))
+		if len(command) == 2 && command[0] == "cd" {
+			cwd = command[1]
 		}
 	}
-	if len(words) == 0 || strings.ContainsAny(strings.ReplaceAll(strings.Join(words, " "), ">&", ">"), ";|&`(") || strings.HasPrefix(words[0], "$") {
-		return shell
+	if !isSimpleCommand(command) {
+		return shellName
 	}
-	return Label(append([]string{"env"}, words...), cwd)
+	// As env does, a shell takes NAME=value in front of a command.
+	return Label(append([]string{"env"}, command...), cwd)
 }
 
-// name reduces a path, package or image to the part that tells it from others.
-func name(target, cwd string) string {
-	parts := segments(strings.TrimPrefix(strings.TrimPrefix(target, "npm:"), "jsr:"))
+// isSimpleCommand reports whether these words run one program, whose name is not in a variable.
+func isSimpleCommand(command []string) bool {
+	if len(command) == 0 || strings.HasPrefix(command[0], "$") {
+		return false
+	}
+	line := strings.ReplaceAll(strings.Join(command, " "), ">&", ">") // 2>&1 starts no job
+	return !strings.ContainsAny(line, ";|&`(")
+}
+
+// distinctName reduces a path, package or image to the part that tells it from others. It may be "".
+func distinctName(target, cwd string) string {
+	target = strings.TrimPrefix(target, "npm:")
+	target = strings.TrimPrefix(target, "jsr:")
+	parts := splitPath(target)
 	if len(parts) == 0 {
 		return ""
 	}
-	end := last(parts)
-	if at := strings.IndexAny(end[1:], "@:=[>"); at >= 0 { // a version, tag or extra
-		end = end[:at+1]
-	}
-	if strings.Contains(end, secret.Mask) {
+
+	base := trimVersion(parts[len(parts)-1])
+	if strings.Contains(base, secret.Mask) {
 		return ""
 	}
-	parts[len(parts)-1] = strings.TrimSuffix(strings.TrimSuffix(stem(end), ".server"), ".__main__")
-	if len(parts) == 2 && strings.HasPrefix(parts[0], "@") && in("mcp server mcp-server", parts[1]) {
-		return parts[0][1:] + "-" + parts[1]
+	base = trimExtension(base)
+	base = strings.TrimSuffix(base, ".server") // of a Python module
+	base = strings.TrimSuffix(base, ".__main__")
+	parts[len(parts)-1] = base
+
+	scope, isScoped := strings.CutPrefix(parts[0], "@")
+	if isScoped && len(parts) == 2 && genericPackages.has(base) {
+		return scope + "-" + base
 	}
-	for _, part := range slices.Backward(append(segments(cwd), parts...)) {
-		if majorVersion := len(part) == 2 && part[0] == 'v' && part[1] <= '9'; !majorVersion && !slices.Contains(generic, part) {
+	for _, part := range slices.Backward(append(splitPath(cwd), parts...)) {
+		if !isMajorVersion(part) && !genericNames.has(part) {
 			return part
 		}
 	}
-	return last(parts)
+	return base
 }
 
-func stem(file string) string {
-	if dot := strings.LastIndex(file, "."); dot > 0 && slices.Contains(extensions, strings.ToLower(file[dot+1:])) {
+// trimVersion removes a version, a tag or an extra, as in pkg@1, image:1, pkg==1, pkg>1 and pkg[cli].
+func trimVersion(name string) string {
+	// The first character may be the @ of a scope.
+	if at := strings.IndexAny(name[1:], "@:=[>"); at >= 0 {
+		return name[:at+1]
+	}
+	return name
+}
+
+// isMajorVersion recognises the v2 at the end of a Go module's path.
+func isMajorVersion(part string) bool {
+	return len(part) == 2 && part[0] == 'v' && part[1] <= '9'
+}
+
+func trimExtension(file string) string {
+	dot := strings.LastIndex(file, ".")
+	if dot > 0 && extensions.has(strings.ToLower(file[dot+1:])) {
 		return file[:dot]
 	}
 	return file
 }
 
-func segments(path string) []string {
+// splitPath splits a path of any operating system.
+func splitPath(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' || r == '\\' })
 }
 
-func last(parts []string) string {
+func baseName(path string) string {
+	parts := splitPath(path)
 	if len(parts) == 0 {
 		return ""
 	}
 	return parts[len(parts)-1]
-}
-
-func in(list, word string) bool { return slices.Contains(strings.Fields(list), word) }
-
-// LabelOfURL names a server for its host. On this machine that says nothing, so the port goes with it.
-func LabelOfURL(u *url.URL) string {
-	if host := u.Hostname(); host != "localhost" && net.ParseIP(host) == nil {
-		return strings.ToLower(host)
-	}
-	return u.Host
 }
