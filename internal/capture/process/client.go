@@ -1,4 +1,3 @@
-// Package process finds the client that started a shim.
 package process
 
 import (
@@ -12,58 +11,84 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
-// info is what each system can tell about a process.
+// maxWrappers is how many ancestors are looked past.
+const maxWrappers = 16
+
+// wrappers are the programs that a client may put between itself and the shim.
+var wrappers = []string{
+	"sh", "bash", "dash", "ash", "zsh", "fish", "ksh", "csh", "tcsh", "nu", "cmd", "powershell", "pwsh",
+	"env", "sudo", "nohup", "timeout", "time", "nice", "stdbuf", "caffeinate", "disclaimer",
+	"npx", "bunx", "uv", "uvx", "pipx", "go", "mise", "direnv", "op", "doppler",
+}
+
+// info is what the operating system tells of a process. Each system has its own inspect, which fills it in.
 type info struct {
-	pid, parent int
-	name        string
-	started     time.Time
-	// birth is the start time in a form that a change of the clock leaves alone.
-	birth string
+	pid     int
+	parent  int
+	name    string
+	started time.Time
+	// startStamp is the start time in a form that a change of the clock leaves alone.
+	startStamp string
 	// sharesInput says that the process handed its own input pipe on to the shim.
 	sharesInput bool
 	// standalone says that no other program talks to the process, as with a shell at a terminal.
 	standalone bool
 }
 
-var launchers = []string{
-	"sh", "bash", "dash", "ash", "zsh", "fish", "ksh", "csh", "tcsh", "nu", "cmd", "powershell", "pwsh",
-	"env", "sudo", "nohup", "timeout", "time", "nice", "stdbuf", "caffeinate", "disclaimer",
-	"npx", "bunx", "uv", "uvx", "pipx", "go", "mise", "direnv", "op", "doppler",
-}
-
-// Client describes the nearest ancestor that is more than a shell or launcher.
+// Client describes the nearest ancestor that is more than a shell or wrapper.
 // It is zero if that cannot be told.
-func Client() frame.Client { return describe(findClient(os.Getppid(), inspect)) }
-
-// Child describes a client that this process started.
-func Child(pid int) frame.Client { return describe(inspect(pid)) }
-
-func describe(client info, ok bool) frame.Client {
+func Client() frame.Client {
+	p, ok := findClient(os.Getppid(), inspect)
 	if !ok {
 		return frame.Client{}
 	}
-	return frame.Client{
-		ID:      ids.Short(machine(), strconv.Itoa(client.pid), client.birth),
-		Name:    client.name,
-		PID:     client.pid,
-		Started: client.started.UTC(),
-	}
+	return p.asClient()
 }
 
+// Child describes a client that this process started. It is zero if that cannot be told.
+func Child(pid int) frame.Client {
+	p, ok := inspect(pid)
+	if !ok {
+		return frame.Client{}
+	}
+	return p.asClient()
+}
+
+// findClient climbs from pid to the first process that is no wrapper, or as far as it can.
 func findClient(pid int, inspect func(pid int) (info, bool)) (info, bool) {
 	p, ok := inspect(pid)
-	for hops := 0; ok && hops < 16 && passesOn(p); hops++ {
-		parent, found := inspect(p.parent)
-		// A younger parent is a reused pid.
-		if !found || parent.started.After(p.started) {
+	if !ok {
+		return info{}, false
+	}
+
+	for range maxWrappers {
+		if !p.isWrapper() {
+			break
+		}
+		parent, ok := inspect(p.parent)
+		// If the parent is the younger one, the real parent is gone and its pid was reused.
+		if !ok || parent.started.After(p.started) {
 			break
 		}
 		p = parent
 	}
-	return p, ok
+	return p, true
 }
 
-func passesOn(p info) bool {
+// isWrapper reports whether p only passes on what its parent says.
+func (p info) isWrapper() bool {
+	if p.sharesInput {
+		return true
+	}
 	name := strings.TrimSuffix(strings.ToLower(p.name), ".exe")
-	return p.sharesInput || !p.standalone && slices.Contains(launchers, name)
+	return !p.standalone && slices.Contains(wrappers, name)
+}
+
+func (p info) asClient() frame.Client {
+	return frame.Client{
+		ID:      ids.Short(pidScope(), strconv.Itoa(p.pid), p.startStamp),
+		Name:    p.name,
+		PID:     p.pid,
+		Started: p.started.UTC(),
+	}
 }

@@ -7,25 +7,31 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// machine is not the host name, which changes with the network.
-func machine() string {
+// noTerminal is the terminal device of a process that has none.
+const noTerminal = -1
+
+// pidScope identifies this boot of this machine. The host name would change with the network.
+func pidScope() string {
 	boot, _ := unix.Sysctl("kern.bootsessionuuid")
 	return boot
 }
 
 func inspect(pid int) (info, bool) {
-	k, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	kinfo, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil || pid <= 0 {
 		return info{}, false
 	}
-	const noTerminal = -1
-	started := time.Unix(k.Proc.P_starttime.Unix())
+
+	started := time.Unix(kinfo.Proc.P_starttime.Unix())
+	group := int(kinfo.Eproc.Pgid)
+	// An interactive shell leads a process group of its own, and puts each job in another.
+	leadsOtherGroup := group == pid && group != unix.Getpgrp()
 	return info{
 		pid:        pid,
-		parent:     int(k.Eproc.Ppid),
-		name:       unix.ByteSliceToString(k.Proc.P_comm[:]),
+		parent:     int(kinfo.Eproc.Ppid),
+		name:       unix.ByteSliceToString(kinfo.Proc.P_comm[:]),
 		started:    started,
-		birth:      strconv.FormatInt(started.UnixMicro(), 10),
-		standalone: k.Eproc.Tdev != noTerminal && int(k.Eproc.Pgid) == pid && int(k.Eproc.Pgid) != unix.Getpgrp(),
+		startStamp: strconv.FormatInt(started.UnixMicro(), 10),
+		standalone: kinfo.Eproc.Tdev != noTerminal && leadsOtherGroup,
 	}, true
 }

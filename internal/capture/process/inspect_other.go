@@ -2,6 +2,6 @@
 
 package process
 
-func machine() string { return "" }
+func pidScope() string { return "" }
 
 func inspect(int) (info, bool) { return info{}, false }

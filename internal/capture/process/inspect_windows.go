@@ -10,34 +10,43 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-func machine() string {
+// pidScope identifies this machine.
+func pidScope() string {
 	name, _ := os.Hostname()
 	return name
 }
 
 func inspect(pid int) (info, bool) {
-	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	const inheritHandle = false
+	handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, inheritHandle, uint32(pid))
 	if err != nil {
 		return info{}, false
 	}
 	defer func() { _ = windows.CloseHandle(handle) }()
 
-	var (
-		created, unused windows.Filetime
-		basic           windows.PROCESS_BASIC_INFORMATION
-		path            [windows.MAX_LONG_PATH]uint16
-		length          = uint32(len(path))
-	)
-	if windows.GetProcessTimes(handle, &created, &unused, &unused, &unused) != nil ||
-		windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&basic), uint32(unsafe.Sizeof(basic)), nil) != nil ||
-		windows.QueryFullProcessImageName(handle, 0, &path[0], &length) != nil {
+	var created, unused windows.Filetime
+	if err := windows.GetProcessTimes(handle, &created, &unused, &unused, &unused); err != nil {
 		return info{}, false
 	}
+
+	var basic windows.PROCESS_BASIC_INFORMATION
+	size := uint32(unsafe.Sizeof(basic))
+	err = windows.NtQueryInformationProcess(handle, windows.ProcessBasicInformation, unsafe.Pointer(&basic), size, nil)
+	if err != nil {
+		return info{}, false
+	}
+
+	var path [windows.MAX_LONG_PATH]uint16
+	length := uint32(len(path))
+	if err := windows.QueryFullProcessImageName(handle, 0, &path[0], &length); err != nil {
+		return info{}, false
+	}
+
 	return info{
-		pid:     pid,
-		parent:  int(basic.InheritedFromUniqueProcessId),
-		name:    filepath.Base(windows.UTF16ToString(path[:length])),
-		started: time.Unix(0, created.Nanoseconds()),
-		birth:   strconv.FormatInt(created.Nanoseconds(), 10),
+		pid:        pid,
+		parent:     int(basic.InheritedFromUniqueProcessId),
+		name:       filepath.Base(windows.UTF16ToString(path[:length])),
+		started:    time.Unix(0, created.Nanoseconds()),
+		startStamp: strconv.FormatInt(created.Nanoseconds(), 10),
 	}, true
 }
