@@ -2,6 +2,7 @@ package redact
 
 import (
 	"net"
+	"net/http"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,127 +15,215 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
+const (
+	// paramHeaderPrefix starts the name of a header that repeats an argument of its request.
+	paramHeaderPrefix = "Mcp-Param-"
+	// addressDigestSize is enough to tell clients apart, and too little to find one.
+	addressDigestSize = 3
+)
+
 // Entries scrubs frames in place, and writes the line of each changed one anew.
 func (s *Scrubber) Entries(batch []recording.Entry) {
 	for i := range batch {
-		if e := &batch[i]; e.IsFrame() && s.Frame(&e.Frame, BodyOf(batch[i:])) {
+		e := &batch[i]
+		if !e.IsFrame() {
+			continue
+		}
+		if changed := s.Frame(&e.Frame, BodyOf(batch[i:])); changed {
 			e.Line = string(frame.Append(nil, &e.Frame))
 		}
 	}
 }
 
-// BodyOf returns the message of the request whose head is the first of the entries, if it is among them.
+// BodyOf returns the message of the HTTP request whose head is the first of the entries, if it is among them.
 func BodyOf(entries []recording.Entry) string {
-	if head := &entries[0].Frame; head.Kind == frame.Request {
-		if at := slices.IndexFunc(entries[1:], func(next recording.Entry) bool {
-			return next.Frame.Exchange == head.Exchange && next.Frame.Session == head.Session
-		}); at >= 0 && entries[1+at].Frame.Dir == frame.ToServer {
-			return entries[1+at].Frame.Body
+	head := &entries[0].Frame
+	if head.Kind != frame.Request {
+		return ""
+	}
+
+	for i := 1; i < len(entries); i++ {
+		next := &entries[i].Frame
+		if next.Session != head.Session || next.Exchange != head.Exchange {
+			continue
 		}
+		if next.Dir == frame.ToServer {
+			return next.Body
+		}
+		break
 	}
 	return ""
 }
 
-// Frame scrubs f, marks it if that changed it, and reports whether it did. For a request, message is its body, if that is known.
+// Frame scrubs f, marks it if that changed it, and reports whether it did.
+// For the head of an HTTP request, message is its body, if that is known.
+// What f points to is not written, so a copy of f stays as it was.
 func (s *Scrubber) Frame(f *frame.Frame, message string) (changed bool) {
+	if s == nil {
+		return false
+	}
+
 	switch {
-	case s == nil:
 	case f.Header != nil:
-		header := s.header(*f.Header)
-		changed, f.Header = !reflect.DeepEqual(header, *f.Header), &header
+		header := s.sessionHeader(*f.Header)
+		changed = !reflect.DeepEqual(header, *f.Header)
+		f.Header = &header
 	case f.Exit != nil:
 		exit := *f.Exit
 		exit.Error = s.Text(exit.Error)
-		changed, f.Exit = exit != *f.Exit, &exit
+		changed = exit != *f.Exit
+		f.Exit = &exit
 	case f.HTTP != nil:
-		head := s.head(*f.HTTP, message)
-		changed, f.HTTP = !reflect.DeepEqual(head, *f.HTTP), &head
+		head := s.httpHead(*f.HTTP, message)
+		changed = !reflect.DeepEqual(head, *f.HTTP)
+		f.HTTP = &head
 	default:
-		body, tail := s.line(f), s.Message(f.Tail)
-		if changed = body != f.Body || tail != f.Tail; changed && f.Embedded {
-			check := jsonscan.Check(body)
-			f.Embedded = frame.Embeddable(body, &check)
-		}
-		f.Body, f.Tail = body, tail
+		changed = s.scrubLine(f)
 	}
-	f.Redacted = f.Redacted || changed
+
+	if changed {
+		f.Redacted = true
+	}
 	return changed
 }
 
-// line also hides a private key that a log spreads over many lines.
-func (s *Scrubber) line(f *frame.Frame) string {
+// scrubLine scrubs a frame that holds a message or a line of a log.
+func (s *Scrubber) scrubLine(f *frame.Frame) (changed bool) {
+	body := secret.Mask
+	if f.Embedded || !s.followKeyBlock(f.Session, f.Body) {
+		body = s.Message(f.Body)
+	}
+	tail := s.Message(f.Tail)
+	if body == f.Body && tail == f.Tail {
+		return false
+	}
+
+	f.Body = body
+	f.Tail = tail
 	if f.Embedded {
-		return s.Message(f.Body)
+		check := jsonscan.Check(body)
+		f.Embedded = frame.Embeddable(body, &check)
 	}
-	block := s.inKey[f.Session]
-	isKey := block.Holds(f.Body)
-	if delete(s.inKey, f.Session); block {
-		s.inKey[strings.Clone(f.Session)] = block
-	}
-	if isKey {
-		return secret.Mask
-	}
-	return s.Message(f.Body)
+	return true
 }
 
-func (s *Scrubber) header(h frame.Header) frame.Header {
-	h.Scrubbed, h.Label, h.Run = true, s.Label(h.Label), s.Label(h.Run)
-	h.Command, h.Target, h.Cwd = slices.Clone(h.Command), s.Sentence(h.Target), s.Sentence(h.Cwd)
-	for i, word := range h.Command {
-		if s.rules.Machine {
-			word = withoutFolder(word)
-		}
-		h.Command[i] = s.Sentence(word)
+// followKeyBlock takes the next line of a session's log, and reports whether that is part of a private key.
+func (s *Scrubber) followKeyBlock(session, line string) (isKey bool) {
+	inBlock := s.keyBlocks[session]
+	isKey = inBlock.Holds(line)
+	if inBlock {
+		s.keyBlocks[strings.Clone(session)] = inBlock
+	} else {
+		delete(s.keyBlocks, session)
 	}
+	return isKey
+}
+
+func (s *Scrubber) sessionHeader(h frame.Header) frame.Header {
+	h.Scrubbed = true
+	h.Label = s.Label(h.Label)
+	h.Run = s.Label(h.Run)
+	h.Target = s.Sentence(h.Target)
+	h.Cwd = s.Sentence(h.Cwd)
+	h.Command = s.command(h.Command)
 	if s.rules.Machine {
-		h.Cwd, h.Client.PID = "", 0
+		h.Cwd = ""
+		h.Client.PID = 0
 	}
 	return h
 }
 
-// File is a recording's path or, where this machine is hidden, its name.
-func (s *Scrubber) File(path string) string {
-	if s == nil || !s.rules.Machine {
-		return path
+// command returns a scrubbed copy of a command line, from which the shim has already taken the credentials.
+func (s *Scrubber) command(words []string) []string {
+	words = slices.Clone(words)
+	for i, word := range words {
+		if s.rules.Machine {
+			word = withoutFolder(word)
+		}
+		words[i] = s.Sentence(word)
 	}
-	return s.Name(withoutFolder("/" + path))
+	return words
 }
 
-// withoutFolder keeps only the last part of an absolute path, on whichever system it was written.
-func withoutFolder(word string) string {
-	flag, path, isFlag := strings.Cut(word, "=")
-	if isFlag && strings.HasPrefix(flag, "-") {
-		return flag + "=" + withoutFolder(path)
+// File is a recording's path or, where this machine is hidden, only its name.
+func (s *Scrubber) File(path string) string {
+	if !s.hidesMachine() {
+		return path
 	}
-	if strings.HasPrefix(word, "/") || strings.HasPrefix(word, `\\`) || len(word) > 2 && word[1] == ':' && strings.ContainsRune(`/\`, rune(word[2])) {
-		trimmed := strings.TrimRight(word, `/\`)
-		return trimmed[strings.LastIndexAny(trimmed, `/\`)+1:]
+	return s.Name(lastPart(path))
+}
+
+// withoutFolder keeps only the last part of an absolute path, also in --flag=PATH. Other words stay.
+func withoutFolder(word string) string {
+	if flag, value, ok := strings.Cut(word, "="); ok && strings.HasPrefix(flag, "-") {
+		return flag + "=" + withoutFolder(value)
+	}
+	if isAbsolute(word) {
+		return lastPart(word)
 	}
 	return word
 }
 
-func (s *Scrubber) head(h frame.HTTP, message string) frame.HTTP {
-	scrubbed := ""
-	h.Headers = h.Headers.Clone()
-	for name, values := range h.Headers {
-		mirrored := strings.HasPrefix(name, "Mcp-Param-")
-		if (mirrored || name == "Mcp-Name") && scrubbed == "" {
-			scrubbed = s.Message(message)
+// isAbsolute knows the paths of every system, since a recording may come from another.
+func isAbsolute(path string) bool {
+	hasDrive := len(path) > 2 && (path[1:3] == `:\` || path[1:3] == ":/")
+	return hasDrive || strings.HasPrefix(path, "/") || strings.HasPrefix(path, `\\`)
+}
+
+func lastPart(path string) string {
+	path = strings.TrimRight(path, `/\`)
+	return path[strings.LastIndexAny(path, `/\`)+1:]
+}
+
+func (s *Scrubber) httpHead(h frame.HTTP, message string) frame.HTTP {
+	h.Headers = s.httpHeaders(h.Headers, message)
+	h.URL = s.Sentence(h.URL)
+	h.Dialled = s.Sentence(h.Dialled)
+	h.Error = s.Sentence(h.Error)
+	if ip := net.ParseIP(h.Address); s.rules.Machine && ip != nil && !ip.IsLoopback() {
+		h.Address = "client-" + ids.Short(h.Address)[:addressDigestSize]
+	}
+	return h
+}
+
+// httpHeaders returns a scrubbed copy. A header that mirrors a part of the message is masked if that part is.
+func (s *Scrubber) httpHeaders(headers http.Header, message string) http.Header {
+	var scrubbedMessage string
+	for name := range headers {
+		if isMirror(name) {
+			scrubbedMessage = s.Message(message)
+			break
 		}
+	}
+
+	headers = headers.Clone()
+	for name, values := range headers {
 		for i, value := range values {
-			switch said, _ := mcp.DecodeHeader(value); {
-			case !mirrored && name != "Mcp-Name":
+			if !isMirror(name) {
 				values[i] = s.Sentence(value)
-			// Without its message, nothing says which argument a header repeats.
-			case mirrored && (message == "" || s.isUserKey(strings.TrimPrefix(name, "Mcp-Param-"))), s.Text(said) != said,
-				strings.Count(scrubbed, said) < strings.Count(message, said):
+			} else if s.mirrorsSecret(name, value, message, scrubbedMessage) {
 				values[i] = secret.Mask
 			}
 		}
 	}
-	h.URL, h.Dialled, h.Error = s.Sentence(h.URL), s.Sentence(h.Dialled), s.Sentence(h.Error)
-	if ip := net.ParseIP(h.Address); s.rules.Machine && ip != nil && !ip.IsLoopback() {
-		h.Address = "client-" + ids.Short(h.Address)[:3] // enough to tell clients apart, and too little to find one
+	return headers
+}
+
+// isMirror reports whether a header of this name repeats a part of its request's message.
+func isMirror(name string) bool {
+	return name == "Mcp-Name" || strings.HasPrefix(name, paramHeaderPrefix)
+}
+
+func (s *Scrubber) mirrorsSecret(name, value, message, scrubbedMessage string) bool {
+	if param, isParam := strings.CutPrefix(name, paramHeaderPrefix); isParam {
+		// Without its message, nothing says which argument the header repeats.
+		if message == "" || s.isUserKey(param) {
+			return true
+		}
 	}
-	return h
+	decoded, _ := mcp.DecodeHeader(value)
+	if s.Text(decoded) != decoded {
+		return true
+	}
+	return strings.Count(scrubbedMessage, decoded) < strings.Count(message, decoded)
 }

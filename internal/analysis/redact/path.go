@@ -1,51 +1,112 @@
 package redact
 
 import (
-	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"github.com/mcpotel/mcpotel/internal/base/secret"
 )
 
-// isSchema reports whether the protocol has a schema at path. Elsewhere, a member of such a name is data.
-func isSchema(path []step) bool {
-	at := func(back int) string { return path[len(path)-back].name }
-	switch {
-	case len(path) < 2 || path[1].name == "arguments":
+// path leads from the root of a message to a value. Its methods know the places that MCP gives a meaning.
+type path []step
+
+// step is a member's key, or an element's index.
+type step struct {
+	name    string
+	isIndex bool
+}
+
+// key is that of the value, or "" for the root and for an element of an array.
+func (p path) key() string {
+	if len(p) == 0 || p[len(p)-1].isIndex {
+		return ""
+	}
+	return p[len(p)-1].name
+}
+
+// anyStep matches every key and index.
+const anyStep = "*"
+
+// startsWith reports whether the first steps have these names.
+func (p path) startsWith(names ...string) bool {
+	if len(p) < len(names) {
 		return false
-	case at(1) == "requestedSchema":
-		return at(2) == "params" || len(path) > 2 && at(3) == "elicitations"
+	}
+	for i, name := range names {
+		if name != anyStep && name != p[i].name {
+			return false
+		}
+	}
+	return true
+}
+
+func (p path) endsWith(names ...string) bool {
+	return len(p) >= len(names) && p[len(p)-len(names):].startsWith(names...)
+}
+
+func (p path) is(names ...string) bool {
+	return len(p) == len(names) && p.startsWith(names...)
+}
+
+// pointer is p as a JSON Pointer.
+func (p path) pointer() string {
+	var b strings.Builder
+	for _, s := range p {
+		escaped := strings.ReplaceAll(s.name, "~", "~0")
+		b.WriteByte('/')
+		b.WriteString(strings.ReplaceAll(escaped, "/", "~1"))
+	}
+	return b.String()
+}
+
+// isSchema reports whether the protocol has a schema at p. Elsewhere, a member of such a name is data.
+func (p path) isSchema() bool {
+	if p.startsWith(anyStep, "arguments") {
+		return false
+	}
+	switch key := p.key(); key {
+	case "requestedSchema":
+		return p.endsWith("params", key) || p.endsWith("elicitations", anyStep, key)
+	case "inputSchema", "outputSchema":
+		// Tools are in the result of tools/list, and in the params of a sampling request at any depth.
+		return p.is(anyStep, "tools", anyStep, key) || p.endsWith("params", "tools", anyStep, key)
 	default:
-		return (at(1) == "inputSchema" || at(1) == "outputSchema") && len(path) >= 4 && at(3) == "tools" && (at(4) == "params" || len(path) == 4)
+		return false
 	}
 }
 
-// isName reports whether path leads to the name of a tool or a prompt, by which calls are found and judged.
-func isName(path []step) bool {
-	return len(path) == 2 && path[0].name == "params" && path[1].name == "name" ||
-		len(path) == 4 && path[0].name == "result" && (path[1].name == "tools" || path[1].name == "prompts") && path[3].name == "name"
+// isName reports whether p leads to the name of a tool or a prompt, by which calls are found and judged.
+func (p path) isName() bool {
+	return p.is("params", "name") ||
+		p.is("result", "tools", anyStep, "name") ||
+		p.is("result", "prompts", anyStep, "name")
 }
 
-// walkSchema goes by no name: a property called password is no secret.
-func (w *walker) walkSchema(v gjson.Result, path []step) {
+// isInToolList reports whether p leads into a tool's definition in the result of tools/list.
+func (p path) isInToolList() bool { return p.startsWith("result", "tools", anyStep) }
+
+func (p path) isRequestState() bool { return p.is(anyStep, "requestState") }
+
+// answerField reports whether p leads to what a user typed into a form, and names that field.
+// An answer is the content of an elicitation's result, which is a reply of its own or one of a request's inputResponses.
+func answerField(message gjson.Result, p path) (field string, isAnswer bool) {
+	var result string // as a gjson path
+	var inContent path
 	switch {
-	case len(path) > maxDepth, w.picked != nil && w.picked[pointer(path)]:
-		w.replace(v, quotedMask)
-	case v.Type == gjson.JSON:
-		n := 0
-		for key, child := range v.All() {
-			next := step{name: key.Str}
-			if v.IsArray() {
-				next = step{strconv.Itoa(n), true}
-			}
-			w.walkSchema(child, append(path, next))
-			n++
-		}
-	case v.Type == gjson.String && !w.learning:
-		// What was learned from other messages could be a keyword here.
-		if scrubbed := w.byRules(secret.Prose(v.Str)); scrubbed != v.Str {
-			w.replace(v, splice(v, scrubbed))
-		}
+	case p.startsWith("result", "content"):
+		result = "result"
+		inContent = p[2:]
+	case p.startsWith(anyStep, "inputResponses", anyStep, "content"):
+		result = "params.inputResponses." + gjson.Escape(p[2].name)
+		inContent = p[4:]
+	default:
+		return "", false
 	}
+
+	if len(inContent) == 0 {
+		// Content that is no object has no fields, and is masked whole.
+		return "", message.Get(result+".action").Exists() && !message.Get(result+".content").IsObject()
+	}
+	// Other results have content too. A tool's is an array, and that of sampling comes with a role.
+	isField := len(inContent) == 1 && !inContent[0].isIndex
+	return inContent[0].name, isField && !message.Get(result+".role").Exists()
 }

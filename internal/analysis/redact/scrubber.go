@@ -1,8 +1,6 @@
-// Package redact scrubs messages, frames and spans, by the built-in rules and the user's own.
 package redact
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"regexp"
@@ -17,43 +15,65 @@ import (
 )
 
 const (
-	// A value that was hidden once is hidden wherever it comes again, if it is too long to be chance.
-	maxLearned, minLearned = 64, 6
-	maxNames               = 4096
+	// maxLearned is how many masked values are remembered.
+	maxLearned = 64
+	// A value shorter than minLearnedSize would turn up elsewhere by chance.
+	minLearnedSize = 6
+	maxLearnedSize = 4096
+
+	maxCachedNames  = 4096
+	maxSecretFields = 1024
+	// labelDigestSize is how many characters of a digest tell masked labels apart.
+	labelDigestSize = 6
 )
 
 // Rules add to the built-in ones.
 type Rules struct {
-	// Keys name members, Paths are JSONPaths from the root of a message, and Patterns are regular expressions.
-	Keys, Paths, Patterns []string
+	// Keys are the names of members to mask.
+	Keys []string
+	// Paths are JSONPaths from the root of a message.
+	Paths []string
+	// Patterns are regular expressions.
+	Patterns []string
 	// KeepAnswers leaves what users typed into forms, and requestState.
 	KeepAnswers bool
-	// Machine also hides what tells of this machine and its user.
+	// Machine also hides what tells of this machine and its user: folders, pids and addresses.
 	Machine bool
 }
 
-// Scrubber is not safe for concurrent use. A nil Scrubber changes nothing.
+// Scrubber masks secrets. It is not safe for concurrent use. A nil Scrubber changes nothing.
 type Scrubber struct {
-	rules    Rules
+	rules Rules
+	// keys, paths and patterns are the user's rules, ready for use.
 	keys     map[string]bool
 	paths    []*jsonpath.Path
 	patterns []*regexp.Regexp
-	home     *regexp.Regexp
+	// homeDir matches the user's home folder. It is nil unless the machine is hidden.
+	homeDir *regexp.Regexp
 
+	// learned are the latest values that were masked, oldest first.
 	learned []string
-	names   map[string]string
+	// names caches Name.
+	names map[string]string
 	// secretFields are those in which a form has asked for a secret.
 	secretFields map[string]bool
-	// inKey holds the sessions whose stderr is in the middle of a private key.
-	inKey map[string]secret.KeyBlock
+	// keyBlocks holds the sessions whose log is in the middle of a private key.
+	keyBlocks map[string]secret.KeyBlock
 }
 
-// New fails for a path or pattern that does not parse.
+// New returns a Scrubber. It fails for a path or pattern that does not parse.
 func New(rules Rules) (*Scrubber, error) {
-	s := &Scrubber{rules: rules, keys: map[string]bool{}, names: map[string]string{}, secretFields: map[string]bool{}, inKey: map[string]secret.KeyBlock{}}
-	for _, key := range rules.Keys {
-		s.keys[plain(key)] = true
+	s := &Scrubber{
+		rules:        rules,
+		keys:         map[string]bool{},
+		names:        map[string]string{},
+		secretFields: map[string]bool{},
+		keyBlocks:    map[string]secret.KeyBlock{},
 	}
+	for _, key := range rules.Keys {
+		s.keys[normalizeKey(key)] = true
+	}
+
 	for _, path := range rules.Paths {
 		parsed, err := jsonpath.Parse(path)
 		if err != nil {
@@ -61,6 +81,7 @@ func New(rules Rules) (*Scrubber, error) {
 		}
 		s.paths = append(s.paths, parsed)
 	}
+
 	for _, pattern := range rules.Patterns {
 		compiled, err := regexp.Compile(pattern)
 		if err != nil {
@@ -71,41 +92,77 @@ func New(rules Rules) (*Scrubber, error) {
 		}
 		s.patterns = append(s.patterns, compiled)
 	}
-	if home, err := os.UserHomeDir(); rules.Machine && err == nil && len(home) > len("/") {
-		s.home = regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(strings.ToValidUTF8(strings.TrimRight(home, `/\`), "")) + `($|[^\w.-])`)
+
+	if rules.Machine {
+		s.homeDir = homeDirPattern()
 	}
 	return s, nil
 }
 
-// plain spells api_key, apiKey and API-KEY alike.
-func plain(key string) string {
-	return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(key))
+// homeDirPattern matches the home folder where it is not part of a longer name, and captures
+// the character on each side. It is nil if there is no such folder, or that is the root.
+func homeDirPattern() *regexp.Regexp {
+	dir, err := os.UserHomeDir()
+	if err != nil || len(dir) <= len("/") {
+		return nil
+	}
+	dir = strings.ToValidUTF8(strings.TrimRight(dir, `/\`), "")
+	return regexp.MustCompile(`(^|[^\w.-])` + regexp.QuoteMeta(dir) + `($|[^\w.-])`)
 }
+
+// normalizeKey spells api_key, apiKey and API-KEY alike.
+func normalizeKey(key string) string {
+	key = strings.ReplaceAll(key, "_", "")
+	key = strings.ReplaceAll(key, "-", "")
+	return strings.ToLower(key)
+}
+
+func (s *Scrubber) hidesMachine() bool { return s != nil && s.rules.Machine }
 
 // IsKey reports whether a member of this name holds a secret.
 func (s *Scrubber) IsKey(name string) bool {
 	return secret.IsKey(name) || s != nil && s.isUserKey(name)
 }
 
-func (s *Scrubber) isUserKey(name string) bool { return len(s.keys) > 0 && s.keys[plain(name)] }
+func (s *Scrubber) isUserKey(name string) bool {
+	return len(s.keys) > 0 && s.keys[normalizeKey(name)]
+}
 
-// NoteSecretFields keeps the answers in these fields hidden, even with KeepAnswers.
+// NoteSecretFields keeps the answers in these fields of a form masked, even with KeepAnswers.
 func (s *Scrubber) NoteSecretFields(names []string) {
+	if s == nil {
+		return
+	}
 	for _, name := range names {
-		if s != nil && len(s.secretFields) < 1024 {
+		if len(s.secretFields) < maxSecretFields {
 			s.secretFields[name] = true
 		}
 	}
 }
 
-func (s *Scrubber) learn(value gjson.Result) {
-	if value.Type == gjson.JSON {
-		for _, child := range value.All() {
+// learn remembers a secret, or each one in an object or array, to mask it wherever it comes again.
+func (s *Scrubber) learn(v gjson.Result) {
+	if v.Type == gjson.JSON {
+		for _, child := range v.All() {
 			s.learn(child)
 		}
-	} else if v := value.String(); len(v) >= minLearned && len(v) <= 4096 && !strings.Contains(v, secret.MaskStart) && v != strings.Trim(secret.Mask, "[]") && !slices.Contains(s.learned, v) {
-		s.learned = append(s.learned[max(0, len(s.learned)+1-maxLearned):], strings.Clone(v))
+		return
 	}
+
+	value := v.String()
+	if len(value) < minLearnedSize || len(value) > maxLearnedSize {
+		return
+	}
+	// Learning a mask, or the word in it, would mask the masks.
+	isMask := strings.Contains(value, secret.MaskStart) || value == strings.Trim(secret.Mask, "[]")
+	if isMask || slices.Contains(s.learned, value) {
+		return
+	}
+
+	if len(s.learned) == maxLearned {
+		s.learned = s.learned[1:]
+	}
+	s.learned = append(s.learned, strings.Clone(value))
 }
 
 // Text scrubs free text.
@@ -116,7 +173,8 @@ func (s *Scrubber) Text(text string) string {
 	return s.Sentence(secret.ScrubPayload(text))
 }
 
-// Sentence scrubs what the analysis has worded. That has applied the built-in rules, which would misread its prose.
+// Sentence scrubs text that mcpotel itself has worded, by the learned values and the user's rules.
+// The built-in rules were applied to what it quotes, and would misread prose such as "the token: expired".
 func (s *Scrubber) Sentence(text string) string {
 	if s == nil {
 		return text
@@ -124,60 +182,58 @@ func (s *Scrubber) Sentence(text string) string {
 	for _, known := range s.learned {
 		text = strings.ReplaceAll(text, known, secret.Mask)
 	}
-	return s.byRules(text)
+	return s.applyUserRules(text)
 }
 
-// Name scrubs what a peer or the user has named. The same few come again and again.
+// Name scrubs the name of a tool, a method or the like. The same few come again and again, so it is cached.
 func (s *Scrubber) Name(name string) string {
 	if s == nil || name == "" {
 		return name
 	}
-	scrubbed, known := s.names[name]
-	if !known {
-		if len(s.names) == maxNames {
-			clear(s.names)
-		}
-		name = strings.Clone(name)
-		scrubbed = s.byRules(secret.Prose(name))
-		s.names[name] = scrubbed
+	if scrubbed, cached := s.names[name]; cached {
+		return scrubbed
 	}
+
+	if len(s.names) == maxCachedNames {
+		clear(s.names)
+	}
+	name = strings.Clone(name) // it may be part of a large message
+	scrubbed := s.definition(name)
+	s.names[name] = scrubbed
 	return scrubbed
 }
 
-// Label is Name for a server's label or a run's key. Those group things, so they are changed only in what leaves this machine,
-// and get a digest that keeps them apart.
+// Label is Name for a server's label or a run's key. Things are grouped by those, so they are changed
+// only in what leaves this machine, and their masks hold a digest that keeps them apart.
 func (s *Scrubber) Label(label string) string {
-	if s == nil || !s.rules.Machine || s.Name(label) == label {
+	if !s.hidesMachine() {
 		return label
 	}
-	return strings.Replace(s.Name(label), secret.Mask, secret.MaskStart+" "+ids.Short(label)[:6]+"]", 1)
+	scrubbed := s.Name(label)
+	if scrubbed == label {
+		return label
+	}
+	return strings.Replace(scrubbed, secret.Mask, digestMask(ids.Short(label)[:labelDigestSize]), 1)
 }
 
-// byRules applies the user's own.
-func (s *Scrubber) byRules(text string) string {
+// digestMask is a mask that is equal only to those of the same secret.
+func digestMask(digest string) string { return secret.MaskStart + " " + digest + "]" }
+
+// definition scrubs a name, a description or a string of a schema. Such text speaks of secrets without
+// holding any, and a learned value could be one of its ordinary words, so it gets the lightest rules.
+func (s *Scrubber) definition(text string) string {
+	return s.applyUserRules(secret.Prose(text))
+}
+
+func (s *Scrubber) applyUserRules(text string) string {
 	if len(s.keys) > 0 {
 		text = secret.MaskNamed(text, s.isUserKey)
 	}
 	for _, pattern := range s.patterns {
 		text = pattern.ReplaceAllLiteralString(text, secret.Mask)
 	}
-	if s.home != nil && strings.ContainsAny(text, `/\`) {
-		text = s.home.ReplaceAllString(text, "${1}"+secret.Mask+"${2}")
+	if s.homeDir != nil && strings.ContainsAny(text, `/\`) {
+		text = s.homeDir.ReplaceAllString(text, "${1}"+secret.Mask+"${2}")
 	}
 	return text
-}
-
-// located returns the paths in a message that the user's JSONPaths pick, as JSON Pointers.
-func (s *Scrubber) located(raw string) map[string]bool {
-	var doc any
-	if len(s.paths) == 0 || json.Unmarshal([]byte(raw), &doc) != nil {
-		return nil
-	}
-	found := map[string]bool{}
-	for _, path := range s.paths {
-		for _, node := range path.SelectLocated(doc) {
-			found[node.Path.Pointer()] = true
-		}
-	}
-	return found
 }

@@ -1,0 +1,225 @@
+package redact
+
+// A JSON message is scrubbed without being encoded anew. A walker visits its values in the order of
+// the text, and copies the text up to each one that it replaces, so spacing, order and escapes stay.
+// It walks twice. The first pass only learns the secrets, because one may be quoted ahead of the member
+// that names it. Given {"echo":"you said hunter22","password":"hunter22"}, the first pass learns
+// hunter22, and the second masks both.
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/ids"
+	"github.com/mcpotel/mcpotel/internal/base/secret"
+)
+
+const (
+	// maxDepth bounds the recursion. Anything deeper is masked unread.
+	maxDepth = 200
+	// maxNesting is how many levels of JSON inside strings are scrubbed as JSON. Deeper ones are scrubbed as text.
+	maxNesting = 3
+	// minBlobSize is the size above which a data or blob member is taken for base64.
+	minBlobSize = 1024
+)
+
+// walker rewrites one document.
+type walker struct {
+	*Scrubber
+	raw string
+	// nesting is how many JSON strings the document was found inside of.
+	nesting int
+
+	// out is the scrubbed form of raw[:copied].
+	out    strings.Builder
+	copied int
+
+	// message is the one that is being walked: the document, or an element of a batch.
+	message gjson.Result
+	// selected holds the JSON Pointers in message that the user's paths pick.
+	selected map[string]bool
+	// learning says that this is the first pass, which writes nothing.
+	learning bool
+}
+
+// place is where a value stands in its message.
+type place struct {
+	path path
+	// secretName says that the value's key, or that of the array which holds it, names a credential.
+	secretName bool
+}
+
+// learnFrom makes the first pass over a message.
+func (w *walker) learnFrom(message gjson.Result) {
+	w.message = message
+	if w.nesting == 0 {
+		w.selected = w.selectPaths(message.Raw)
+	}
+	w.learning = true
+	w.walk(message, place{})
+}
+
+// rewrite makes the second pass over the same message.
+func (w *walker) rewrite() {
+	w.learning = false
+	w.walk(w.message, place{})
+}
+
+// replace writes other JSON in the place of v.
+func (w *walker) replace(v gjson.Result, with string) {
+	if w.learning || with == v.Raw {
+		return
+	}
+	w.out.WriteString(w.raw[w.copied:v.Index])
+	w.out.WriteString(with)
+	w.copied = v.Index + len(v.Raw)
+}
+
+// replaceText gives the string v another text.
+func (w *walker) replaceText(v gjson.Result, scrubbed string) {
+	if scrubbed != v.Str {
+		w.replace(v, splice(v, scrubbed))
+	}
+}
+
+// maskEverywhere masks v, and its later copies too.
+func (w *walker) maskEverywhere(v gjson.Result) {
+	w.learn(v)
+	w.replace(v, quotedMask)
+}
+
+// walk scrubs v. The first case that applies decides.
+func (w *walker) walk(v gjson.Result, at place) {
+	key := at.path.key()
+	field, isAnswer := answerField(w.message, at.path)
+
+	switch {
+	case len(at.path) > maxDepth:
+		w.replace(v, quotedMask)
+	case w.isSelected(at.path):
+		w.maskEverywhere(v)
+	case strings.HasSuffix(key, "Schema") && at.path.isSchema():
+		w.walkSchema(v, at.path)
+	case w.isUnderUserKey(at.path), isAnswer && w.isSecretField(field):
+		w.maskEverywhere(v)
+	case isAnswer && !w.rules.KeepAnswers:
+		w.replace(v, quotedMask)
+	case at.path.isRequestState() && v.Type == gjson.String:
+		w.maskRequestState(v)
+	case v.Type == gjson.JSON && v.IsArray():
+		w.walkArray(v, at)
+	case v.Type == gjson.JSON:
+		w.walkObject(v, at)
+	case at.secretName && canBeSecret(key, v):
+		w.maskEverywhere(v)
+	case v.Type == gjson.String && !isBlob(key, v.Str):
+		w.walkString(v, at.path)
+	}
+}
+
+func (w *walker) isSelected(p path) bool {
+	return len(p) > 0 && w.selected != nil && w.selected[p.pointer()]
+}
+
+func (w *walker) isUnderUserKey(p path) bool {
+	return len(p) > 0 && w.isUserKey(p.key()) && !w.isEnvelope(p)
+}
+
+// isEnvelope reports whether p leads to a member of JSON-RPC itself, such as id. Calls are paired by those.
+func (w *walker) isEnvelope(p path) bool {
+	return len(p) == 1 && w.message.Get("jsonrpc").Exists()
+}
+
+func (w *walker) isSecretField(field string) bool {
+	return w.secretFields[field] || secret.IsField(field)
+}
+
+// canBeSecret reports whether a scalar under the name of a credential is one.
+// A number can be a PIN, but under a name such as max_token it is a count.
+func canBeSecret(key string, v gjson.Result) bool {
+	if v.Type == gjson.Number {
+		return secret.IsField(key) && !strings.HasSuffix(normalizeKey(key), "token")
+	}
+	return v.Str != ""
+}
+
+// isBlob recognises the base64 of an image or a file, which matches the shapes of tokens by chance.
+func isBlob(key, value string) bool {
+	if key != "data" && key != "blob" {
+		return false
+	}
+	return len(value) > minBlobSize && !strings.ContainsAny(value, " :")
+}
+
+// maskRequestState leaves a digest, since a round and its retry are linked by this value.
+func (w *walker) maskRequestState(v gjson.Result) {
+	if !w.rules.KeepAnswers && !strings.HasPrefix(v.Str, secret.MaskStart) {
+		w.replace(v, `"`+digestMask(ids.Short(v.Str))+`"`)
+	}
+}
+
+func (w *walker) walkArray(v gjson.Result, at place) {
+	index := 0
+	for _, element := range v.All() {
+		w.walk(element, place{path: append(at.path, elementStep(index)), secretName: at.secretName})
+		index++
+	}
+}
+
+func (w *walker) walkObject(v gjson.Result, at place) {
+	// All that is in "credentials" is secret, but "auth" may also say which method is used.
+	allSecret := at.secretName && secret.IsField(strings.TrimSuffix(at.path.key(), "s"))
+
+	for key, member := range v.All() {
+		secretName := allSecret || secret.IsKey(key.Str)
+		if !secretName && key.Str == "value" {
+			secretName = at.secretName || isSecretPair(v)
+		}
+		if secret.HasToken(key.Str) {
+			w.replace(key, splice(key, secret.Tokens(key.Str)))
+		}
+		w.walk(member, place{path: append(at.path, step{name: key.Str}), secretName: secretName})
+	}
+}
+
+// isSecretPair recognises an object such as {"name":"X-Api-Key","value":"..."}.
+func isSecretPair(object gjson.Result) bool {
+	return secret.IsKey(object.Get("name").Str) || secret.IsKey(object.Get("key").Str)
+}
+
+func (w *walker) walkString(v gjson.Result, p path) {
+	switch {
+	case w.nesting < maxNesting && isJSON(v.Str):
+		w.replaceText(v, w.document(v.Str, w.nesting+1))
+	case w.learning, w.isEnvelope(p):
+		// Plain text has nothing to learn from, and the envelope stays.
+	case p.isName(), p.isInToolList():
+		w.replaceText(v, w.definition(v.Str))
+	default:
+		w.replaceText(v, w.Text(v.Str))
+	}
+}
+
+// walkSchema scrubs a JSON Schema. It ignores the names of members: a property called password is no secret.
+func (w *walker) walkSchema(v gjson.Result, p path) {
+	switch {
+	case len(p) > maxDepth, w.isSelected(p):
+		w.replace(v, quotedMask)
+	case v.Type == gjson.JSON:
+		index := 0
+		for key, child := range v.All() {
+			next := step{name: key.Str}
+			if v.IsArray() {
+				next = elementStep(index)
+			}
+			w.walkSchema(child, append(p, next))
+			index++
+		}
+	case v.Type == gjson.String && !w.learning:
+		w.replaceText(v, w.definition(v.Str))
+	}
+}
+
+func elementStep(index int) step { return step{name: strconv.Itoa(index), isIndex: true} }
