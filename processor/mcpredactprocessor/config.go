@@ -19,12 +19,13 @@ type Config struct {
 	Patterns []string `mapstructure:"patterns"`
 	// HideMachine scrubs folders, pids and addresses too.
 	HideMachine bool `mapstructure:"hide_machine"`
-	// Linger is how long after the last span a shutdown goes on to the exporters.
+	// Linger makes a shutdown wait until this long after the last span, before the exporters are stopped.
 	Linger time.Duration `mapstructure:"linger"`
 
 	_ struct{} // keeps literals keyed, so that settings can be added
 }
 
+// The values of Config.Include.
 const (
 	includeAnswers  = "answers"
 	includePayloads = "payloads"
@@ -44,12 +45,23 @@ func (c *Config) Validate() error {
 	return err
 }
 
+// stage fails for a path or pattern that does not parse.
 func (c *Config) stage() (*redact.Stage, error) {
-	stage := &redact.Stage{Answers: slices.Contains(c.Include, includeAnswers)}
-	if slices.Contains(c.Include, includePayloads) {
-		stage.Purpose = redact.WithPayloads
+	keepAnswers := slices.Contains(c.Include, includeAnswers)
+	scrubber, err := redact.New(redact.Rules{
+		Keys:        c.Keys,
+		Paths:       c.Paths,
+		Patterns:    c.Patterns,
+		KeepAnswers: keepAnswers,
+		Machine:     c.HideMachine,
+	})
+	if err != nil {
+		return nil, err
 	}
-	var err error
-	stage.Scrubber, err = redact.New(redact.Rules{Keys: c.Keys, Paths: c.Paths, Patterns: c.Patterns, KeepAnswers: stage.Answers, Machine: c.HideMachine})
-	return stage, err
+
+	purpose := redact.Backend
+	if slices.Contains(c.Include, includePayloads) {
+		purpose = redact.WithPayloads
+	}
+	return &redact.Stage{Scrubber: scrubber, Purpose: purpose, Answers: keepAnswers}, nil
 }

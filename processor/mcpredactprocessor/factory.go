@@ -13,17 +13,23 @@ import (
 
 // NewFactory returns the factory of the mcp_redact processor.
 func NewFactory() processor.Factory {
-	return processor.NewFactory(metadata.Type, createDefaultConfig, processor.WithTraces(createTraces, metadata.TracesStability))
+	return processor.NewFactory(metadata.Type, createDefaultConfig,
+		processor.WithTraces(createTraces, metadata.TracesStability))
 }
 
 func createDefaultConfig() component.Config { return &Config{} }
 
-func createTraces(ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces) (processor.Traces, error) {
-	stage, err := cfg.(*Config).stage()
+func createTraces(
+	ctx context.Context, set processor.Settings, cfg component.Config, next consumer.Traces,
+) (processor.Traces, error) {
+	config := cfg.(*Config)
+	stage, err := config.stage()
 	if err != nil {
 		return nil, err
 	}
-	r := &redactor{stage: stage, linger: cfg.(*Config).Linger}
-	return processorhelper.NewTraces(ctx, set, cfg, next, r.redact, processorhelper.WithShutdown(r.shutdown),
+
+	r := &redactor{stage: stage, linger: config.Linger}
+	return processorhelper.NewTraces(ctx, set, cfg, next, r.redact,
+		processorhelper.WithShutdown(r.shutdown),
 		processorhelper.WithCapabilities(consumer.Capabilities{MutatesData: true}))
 }

@@ -11,20 +11,26 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 )
 
+// redactor runs a redact.Stage as a processor.
 type redactor struct {
-	mu     sync.Mutex
-	stage  *redact.Stage
 	linger time.Duration
-	passed time.Time
+
+	// mu makes batches take turns, since the stage learns secrets as it goes.
+	mu    sync.Mutex
+	stage *redact.Stage
+	// lastPassed is when a span was last passed on.
+	lastPassed time.Time
 }
 
 func (r *redactor) redact(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.stage.Apply(td); td.ResourceSpans().Len() == 0 {
+
+	r.stage.Apply(td)
+	if td.ResourceSpans().Len() == 0 {
 		return td, processorhelper.ErrSkipProcessingData
 	}
-	r.passed = time.Now()
+	r.lastPassed = time.Now()
 	return td, nil
 }
 
@@ -32,8 +38,9 @@ func (r *redactor) redact(_ context.Context, td ptrace.Traces) (ptrace.Traces, e
 func (r *redactor) shutdown(ctx context.Context) error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+
 	select {
-	case <-time.After(time.Until(r.passed.Add(r.linger))):
+	case <-time.After(time.Until(r.lastPassed.Add(r.linger))):
 	case <-ctx.Done():
 	}
 	return nil
