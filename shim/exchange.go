@@ -39,10 +39,10 @@ type exchange struct {
 	*target
 	in *http.Request
 	// upstream is the server's URL. asked is the client's, in a reverse proxy.
-	upstream, asked *url.URL
-	number          int64
-	content         content
-	secrets         secrets
+	upstream, dialled *url.URL
+	number            int64
+	content           content
+	secrets           secrets
 
 	// The request's body may still be passing when the response comes.
 	sent, received *tap
@@ -51,9 +51,9 @@ type exchange struct {
 	endpoint string
 }
 
-// relay forwards a request, and records as much of it as is safe.
-func (t *target) relay(w http.ResponseWriter, req *http.Request, upstream, asked *url.URL) {
-	x := &exchange{target: t, in: req, upstream: upstream, asked: asked}
+// proxy forwards a request, and records as much of it as is safe.
+func (t *target) proxy(w http.ResponseWriter, req *http.Request, upstream, asked *url.URL) {
+	x := &exchange{target: t, in: req, upstream: upstream, dialled: asked}
 	if user := t.url.User; user != nil && asked != nil && req.Header.Get("Authorization") == "" {
 		password, _ := user.Password()
 		req.SetBasicAuth(user.Username(), password)
@@ -63,7 +63,7 @@ func (t *target) relay(w http.ResponseWriter, req *http.Request, upstream, asked
 	defer x.close() // a broken stream is passed on by a panic
 
 	proxy := httputil.ReverseProxy{
-		Transport: t.transport, FlushInterval: flushInterval, BufferPool: buffers, ErrorLog: silent, Rewrite: x.rewrite, ErrorHandler: x.fail,
+		Transport: t.transport, FlushInterval: flushInterval, BufferPool: buffers, ErrorLog: discardLog, Rewrite: x.rewrite, ErrorHandler: x.fail,
 		ModifyResponse: func(resp *http.Response) error {
 			// net/http would add these where the server sent none.
 			for _, name := range []string{"Content-Type", "Date"} {
@@ -79,7 +79,7 @@ func (t *target) relay(w http.ResponseWriter, req *http.Request, upstream, asked
 }
 
 func (x *exchange) rewrite(r *httputil.ProxyRequest) {
-	if r.Out.URL = x.upstream; x.asked != nil {
+	if r.Out.URL = x.upstream; x.dialled != nil {
 		r.Out.Host = ""
 	}
 	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
@@ -105,7 +105,7 @@ func (x *exchange) begin() {
 	switch {
 	case isMetadata(x.upstream):
 		x.content = metadata
-	case !known && x.asked == nil && x.url.Path != "/":
+	case !known && x.dialled == nil && x.url.Path != "/":
 		return
 	}
 	body, whole := readSmallBody(x.in)
@@ -117,14 +117,14 @@ func (x *exchange) begin() {
 		x.content = messages
 	case looksLikeRPC(body):
 		x.content = messages
-		x.found.Add(x.upstream.Path, struct{}{})
+		x.otherPaths.Add(x.upstream.Path, struct{}{})
 	// A client may send its MCP headers to /token too, so they prove nothing about a body.
 	case x.in.ContentLength == 0 && (x.in.Header["Mcp-Session-Id"] != nil || strings.Contains(x.in.Header.Get("Accept"), eventStream)):
 		x.content = events
 	default:
 		x.content = unknown
 	}
-	if x.content == unknown && x.asked == nil {
+	if x.content == unknown && x.dialled == nil {
 		x.content = hidden
 		return
 	}
@@ -142,7 +142,7 @@ func (x *exchange) begin() {
 	if whole {
 		x.sent.write(body)
 	} else {
-		x.in.Body = &tapped{ReadCloser: x.in.Body, tap: x.sent}
+		x.in.Body = &tappedBody{ReadCloser: x.in.Body, tap: x.sent}
 	}
 }
 
@@ -165,9 +165,9 @@ func (x *exchange) respond(resp *http.Response) {
 		}
 		x.received = x.newTap(template, resp.Header, resp.ContentLength, resp.StatusCode >= 400)
 	}
-	resp.Body = &tapped{ReadCloser: resp.Body, tap: x.received, ended: x.bodyEnded}
-	if x.asked != nil && x.in.Method == http.MethodGet && isEventStream(resp.Header) && resp.ContentLength < 0 && resp.Header["Content-Encoding"] == nil {
-		resp.Body = &endpointRewriter{ReadCloser: resp.Body, rewrite: x.inside}
+	resp.Body = &tappedBody{ReadCloser: resp.Body, tap: x.received, ended: x.bodyEnded}
+	if x.dialled != nil && x.in.Method == http.MethodGet && isEventStream(resp.Header) && resp.ContentLength < 0 && resp.Header["Content-Encoding"] == nil {
+		resp.Body = &endpointRewriter{ReadCloser: resp.Body, rewrite: x.throughProxy}
 	}
 }
 
@@ -178,25 +178,25 @@ func (x *exchange) redirect(resp *http.Response) (leaves bool) {
 	if location == "" || resp.StatusCode/100 != 3 || err != nil {
 		return false
 	}
-	if x.isOwn(to) && x.content == messages && (resp.StatusCode == http.StatusTemporaryRedirect || resp.StatusCode == http.StatusPermanentRedirect) {
-		x.found.Add(to.Path, struct{}{})
+	if x.isSameOrigin(to) && x.content == messages && (resp.StatusCode == http.StatusTemporaryRedirect || resp.StatusCode == http.StatusPermanentRedirect) {
+		x.otherPaths.Add(to.Path, struct{}{})
 	}
-	if x.asked != nil {
-		resp.Header.Set("Location", x.inside(location))
+	if x.dialled != nil {
+		resp.Header.Set("Location", x.throughProxy(location))
 	}
-	return !x.isOwn(to)
+	return !x.isSameOrigin(to)
 }
 
-// inside returns a reference that takes the client, through the proxy, where ref would have taken it without.
-func (x *exchange) inside(ref string) string {
+// throughProxy returns a reference that takes the client, through the proxy, where ref would have taken it without.
+func (x *exchange) throughProxy(ref string) string {
 	meant, err := x.upstream.Parse(ref)
-	if err != nil || !x.isOwn(meant) {
+	if err != nil || !x.isSameOrigin(meant) {
 		return ref
 	}
-	if reached, err := x.asked.Parse(ref); err == nil && reached.Host == x.asked.Host && x.upstreamURL(reached).Path == meant.Path {
+	if reached, err := x.dialled.Parse(ref); err == nil && reached.Host == x.dialled.Host && x.upstreamURL(reached).Path == meant.Path {
 		return ref
 	}
-	meant.Scheme, meant.Host, meant.User = x.asked.Scheme, x.asked.Host, nil
+	meant.Scheme, meant.Host, meant.User = x.dialled.Scheme, x.dialled.Host, nil
 	return meant.String()
 }
 
@@ -205,8 +205,8 @@ func (x *exchange) announce(ref string) *frame.HTTP {
 	head := &frame.HTTP{Event: frame.EndpointEvent}
 	if to, err := x.upstream.Parse(strings.TrimSpace(ref)); err == nil && x.endpoint == "" {
 		x.endpoint = endpointKey(to)
-		head.URL, head.MCPSession, head.Leaves = x.secrets.address(to), x.reducer.Fingerprint(x.endpoint), !x.isOwn(to)
-		x.endpoints.Store(x.endpoint, head.MCPSession)
+		head.URL, head.MCPSession, head.Leaves = x.secrets.address(to), x.reducer.Fingerprint(x.endpoint), !x.isSameOrigin(to)
+		x.sseEndpoints.Store(x.endpoint, head.MCPSession)
 	}
 	return head
 }
@@ -235,7 +235,7 @@ func (x *exchange) describe(err error) string {
 
 func (x *exchange) close() {
 	if x.endpoint != "" {
-		x.endpoints.Delete(x.endpoint)
+		x.sseEndpoints.Delete(x.endpoint)
 	}
 	for _, t := range []*tap{x.sent, x.received} {
 		if t != nil {

@@ -18,12 +18,12 @@ import (
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
 
-// forward serves a client that keeps the server's URL, and has the shim as its HTTPS_PROXY.
-type forward struct {
-	targets  []*target
-	address  net.Addr
-	settings []setting
-	tls      *tls.Config
+// forwardProxy serves a client that keeps the server's URL, and has the shim as its HTTPS_PROXY.
+type forwardProxy struct {
+	targets   []*target
+	address   net.Addr
+	clientEnv []envVar
+	tls       *tls.Config
 	// inner serves the connections whose TLS was opened.
 	inner      *http.Server
 	opened     chan net.Conn
@@ -31,7 +31,7 @@ type forward struct {
 	distrusted sync.Once
 }
 
-func newForward(targets []*target, address net.Addr) (*forward, error) {
+func newForwardProxy(targets []*target, address net.Addr) (*forwardProxy, error) {
 	var hosts []string
 	for _, t := range targets {
 		hosts = append(hosts, strings.ToLower(t.url.Hostname()))
@@ -44,34 +44,34 @@ func newForward(targets []*target, address net.Addr) (*forward, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep a certificate authority: %w", err)
 	}
-	p := &forward{
+	p := &forwardProxy{
 		targets: targets, address: address, opened: make(chan net.Conn), closed: make(chan struct{}),
 		tls: &tls.Config{Certificates: []tls.Certificate{ca.Leaf}, NextProtos: []string{"h2", "http/1.1"}},
 	}
-	if p.settings, err = clientSettings(loopback.Dialable(address), ca); err != nil {
+	if p.clientEnv, err = newClientEnv(loopback.Dialable(address), ca); err != nil {
 		return nil, err
 	}
 	warnOfBypass(targets)
 	targets[0].transport.Proxy = func(req *http.Request) (*url.URL, error) { return p.nextProxy(req.URL) }
-	p.inner = newServer(http.HandlerFunc(p.serveOpened))
+	p.inner = newHTTPServer(http.HandlerFunc(p.serveOpened))
 	go func() { _ = p.inner.Serve(innerListener{p}) }() // it ends when it is closed
 	return p, nil
 }
 
-func (p *forward) close() { _ = p.inner.Close() }
+func (p *forwardProxy) close() { _ = p.inner.Close() }
 
-// on returns the targets that are on a host.
-func (p *forward) on(host string) []*target {
+// targetsOn returns the targets that are on a host.
+func (p *forwardProxy) targetsOn(host string) []*target {
 	u := &url.URL{Scheme: "https", Host: host}
-	return slices.DeleteFunc(slices.Clone(p.targets), func(t *target) bool { return !t.isOwn(u) })
+	return slices.DeleteFunc(slices.Clone(p.targets), func(t *target) bool { return !t.isSameOrigin(u) })
 }
 
-func (p *forward) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+func (p *forwardProxy) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if req.Method != http.MethodConnect {
 		http.Error(w, "mcpotel: this shim is an HTTPS proxy; give the client the server's own URL, and this address as HTTPS_PROXY", http.StatusMethodNotAllowed)
 		return
 	}
-	if len(p.on(req.Host)) == 0 {
+	if len(p.targetsOn(req.Host)) == 0 {
 		p.tunnel(w, req)
 		return
 	}
@@ -84,7 +84,7 @@ func (p *forward) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	defer cancel()
 	if err := secured.HandshakeContext(patience); err != nil {
 		p.distrusted.Do(func() {
-			say("a client gave up on TLS for %s (%v); it may not trust the local authority in %s", text.Inert(req.Host), err, p.settings[len(p.settings)-1].value)
+			warnf("a client gave up on TLS for %s (%v); it may not trust the local authority in %s", text.Inert(req.Host), err, p.clientEnv[len(p.clientEnv)-1].value)
 		})
 		_ = conn.Close()
 		return
@@ -96,8 +96,8 @@ func (p *forward) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 }
 
-func (p *forward) serveOpened(w http.ResponseWriter, req *http.Request) {
-	targets := p.on(req.Host)
+func (p *forwardProxy) serveOpened(w http.ResponseWriter, req *http.Request) {
+	targets := p.targetsOn(req.Host)
 	if len(targets) == 0 {
 		http.Error(w, "mcpotel: this connection is for another host", http.StatusMisdirectedRequest)
 		return
@@ -108,10 +108,10 @@ func (p *forward) serveOpened(w http.ResponseWriter, req *http.Request) {
 	i := slices.IndexFunc(targets, func(t *target) bool {
 		return t.isEndpoint(&upstream) || isMetadata(&upstream) && strings.HasSuffix(upstream.Path, t.url.Path)
 	})
-	targets[max(i, 0)].relay(w, req, &upstream, nil)
+	targets[max(i, 0)].proxy(w, req, &upstream, nil)
 }
 
-type innerListener struct{ *forward }
+type innerListener struct{ *forwardProxy }
 
 func (l innerListener) Addr() net.Addr { return l.address }
 

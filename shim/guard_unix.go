@@ -38,7 +38,7 @@ type guard struct {
 func newGuard(server *os.Process) *guard {
 	g := &guard{server: server, witnessed: map[string]bool{}}
 	shell := exec.Command("/bin/sh", "-c", guardScript, "guard", strconv.Itoa(server.Pid))
-	for _, sig := range forwarded {
+	for _, sig := range forwardedSignals {
 		shell.Args = append(shell.Args, shortName(sig))
 	}
 	shell.Env, shell.Dir = []string{}, "/"

@@ -33,22 +33,22 @@ func isEventStream(h http.Header) bool {
 func (x *exchange) requestHead() *frame.HTTP {
 	query, session := x.upstream.Query(), x.in.Header.Get("Mcp-Session-Id")
 	facts, credentials := x.reducer.Of(x.in.Header, query)
-	x.secrets.credentials, x.secrets.sessions = slices.Concat(credentials, x.keys), []string{session}
+	x.secrets.credentials, x.secrets.sessions = slices.Concat(credentials, x.pathSecrets), []string{session}
 	for _, values := range query {
 		x.secrets.values = append(x.secrets.values, values...)
 		x.secrets.sessions = append(x.secrets.sessions, secret.KeysIn(strings.Join(values, " "))...)
 	}
 	head := &frame.HTTP{
 		Method: text.Name(x.in.Method), URL: x.secrets.address(x.upstream), Protocol: x.in.Proto, Credentials: facts,
-		Headers: x.headers(x.in.Header, false), MCPSession: cmp.Or(x.reducer.Fingerprint(session), x.streamOf(x.upstream)),
+		Headers: x.headers(x.in.Header, false), MCPSession: cmp.Or(x.reducer.Fingerprint(session), x.sseSessionOf(x.upstream)),
 	}
-	if x.streamOf(x.upstream) != "" && !x.hasPath(x.upstream) {
+	if x.sseSessionOf(x.upstream) != "" && !x.hasPath(x.upstream) {
 		x.secrets.sessions = append(x.secrets.sessions, secret.KeysIn(x.upstream.Path)...)
 	}
 	head.Address, _, _ = net.SplitHostPort(x.in.RemoteAddr)
 	head.Connection, _ = x.in.Context().Value(connectionKey{}).(int64)
-	if x.asked != nil {
-		head.Dialled = x.secrets.address(x.asked)
+	if x.dialled != nil {
+		head.Dialled = x.secrets.address(x.dialled)
 	}
 	return head
 }

@@ -57,20 +57,20 @@ func HTTP(opts HTTPOptions) (int, error) {
 	defer listener.Close()
 	signals := catchSignals()
 
-	var handler http.Handler = &reverse{target: targets[0], allowed: opts.AllowHosts}
-	var client *server
+	var handler http.Handler = &reverseProxy{target: targets[0], allowed: opts.AllowHosts}
+	var client *child
 	header := frame.Header{Transport: frame.OverHTTP}
 	if !opts.HTTPSProxy && opts.Listener == nil {
-		say("recording %s; point the client at http://%s%s", targets[0].shown, loopback.Dialable(listener.Addr()), targets[0].shownPath())
+		warnf("recording %s; point the client at http://%s%s", targets[0].safeURL, loopback.Dialable(listener.Addr()), targets[0].shownPath())
 	} else if opts.HTTPSProxy {
-		proxy, err := newForward(targets, listener.Addr())
+		proxy, err := newForwardProxy(targets, listener.Addr())
 		if err != nil {
 			return 0, err
 		}
 		defer proxy.close()
 		if handler = proxy; len(opts.Exec) == 0 {
-			proxy.printSettings()
-		} else if client, err = startClient(opts.Exec, proxy.settings); err != nil {
+			proxy.printClientEnv()
+		} else if client, err = startClient(opts.Exec, proxy.clientEnv); err != nil {
 			exit := startFailure(opts.Exec[0], err)
 			warn(errors.New(exit.Error))
 			return exit.Code, nil
@@ -84,9 +84,9 @@ func HTTP(opts HTTPOptions) (int, error) {
 
 	var ends []func(*frame.Exit)
 	for _, t := range targets {
-		ends = append(ends, t.record(header, opts, signals))
+		ends = append(ends, t.startRecording(header, opts, signals))
 	}
-	front := newServer(handler)
+	front := newHTTPServer(handler)
 	go func() { _ = front.Serve(listener) }() // it ends when it is closed
 	exit := new(frame.Exit)
 	switch {
@@ -115,17 +115,17 @@ type connectionKey struct{}
 
 var connections atomic.Int64
 
-// silent drops net/http's logs, which can quote URLs.
-var silent = log.New(io.Discard, "", 0)
+// discardLog drops net/http's logs, which can quote URLs.
+var discardLog = log.New(io.Discard, "", 0)
 
-// newServer sets no deadline but on a request's head, since a stream may be silent for any time.
-func newServer(handler http.Handler) *http.Server {
+// newHTTPServer sets no deadline but on a request's head, since a stream may be silent for any time.
+func newHTTPServer(handler http.Handler) *http.Server {
 	protocols := new(http.Protocols)
 	protocols.SetHTTP1(true)
 	protocols.SetHTTP2(true)
 	protocols.SetUnencryptedHTTP2(true)
 	return &http.Server{
-		Handler: handler, Protocols: protocols, ReadHeaderTimeout: time.Minute, ErrorLog: silent, DisableGeneralOptionsHandler: true,
+		Handler: handler, Protocols: protocols, ReadHeaderTimeout: time.Minute, ErrorLog: discardLog, DisableGeneralOptionsHandler: true,
 		ConnContext: func(ctx context.Context, _ net.Conn) context.Context {
 			return context.WithValue(ctx, connectionKey{}, connections.Add(1))
 		},
@@ -134,10 +134,10 @@ func newServer(handler http.Handler) *http.Server {
 
 func awaitStop(signals <-chan os.Signal) os.Signal {
 	for {
-		if sig := <-signals; stops(sig) {
+		if sig := <-signals; isStopSignal(sig) {
 			return sig
 		}
 	}
 }
 
-func say(format string, args ...any) { warn(fmt.Errorf(format, args...)) }
+func warnf(format string, args ...any) { warn(fmt.Errorf(format, args...)) }

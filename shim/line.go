@@ -11,8 +11,8 @@ import (
 // keptBuffer is the largest buffer that outlives the line that needed it.
 const keptBuffer = 4 << 20
 
-// line is the bounded copy of a line that is still arriving.
-type line struct {
+// lineBuffer is the bounded copy of a line that is still arriving.
+type lineBuffer struct {
 	limit int
 	size  int64
 	head  []byte // up to limit bytes, and one more in case it is the CR of a CRLF
@@ -20,7 +20,7 @@ type line struct {
 	check jsonscan.Checker
 }
 
-func (l *line) add(p []byte) {
+func (l *lineBuffer) add(p []byte) {
 	l.size += int64(len(p))
 	// Deep nesting must not cost memory past the limit either.
 	if l.check.Depth() <= l.limit {
@@ -30,15 +30,15 @@ func (l *line) add(p []byte) {
 	l.head = append(l.head, p[:fits]...)
 	if fits < len(p) {
 		if len(l.tail) == 0 {
-			l.tail = append(l.tail, last(l.head, frame.TailSize+1)...)
+			l.tail = append(l.tail, lastBytes(l.head, frame.TailSize+1)...)
 		}
-		l.tail = append(l.tail, last(p[fits:], frame.TailSize+1)...)
-		l.tail = append(l.tail[:0], last(l.tail, frame.TailSize+1)...)
+		l.tail = append(l.tail, lastBytes(p[fits:], frame.TailSize+1)...)
+		l.tail = append(l.tail[:0], lastBytes(l.tail, frame.TailSize+1)...)
 	}
 }
 
 // finish ends the line with p. The frame borrows p or the line's buffer until the next add.
-func (l *line) finish(f frame.Frame, p []byte, eol string) frame.Frame {
+func (l *lineBuffer) finish(f frame.Frame, p []byte, eol string) frame.Frame {
 	body, end := p, p
 	if l.size == 0 {
 		l.size = int64(len(p))
@@ -57,7 +57,7 @@ func (l *line) finish(f frame.Frame, p []byte, eol string) frame.Frame {
 
 	f.Body, f.EOL = unsafe.String(unsafe.SliceData(body), len(body)), eol
 	if l.size > int64(l.limit) {
-		f.Cut, f.Size, f.Tail = true, l.size, string(last(end, frame.TailSize))
+		f.Cut, f.Size, f.Tail = true, l.size, string(lastBytes(end, frame.TailSize))
 	} else {
 		f.Embedded = f.Kind == frame.Message && frame.Embeddable(f.Body, &l.check)
 	}
@@ -70,4 +70,4 @@ func (l *line) finish(f frame.Frame, p []byte, eol string) frame.Frame {
 	return f
 }
 
-func last(p []byte, n int) []byte { return p[max(0, len(p)-n):] }
+func lastBytes(p []byte, n int) []byte { return p[max(0, len(p)-n):] }

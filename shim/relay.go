@@ -21,7 +21,7 @@ type relay struct {
 	template frame.Frame
 
 	mu     sync.Mutex
-	line   line
+	line   lineBuffer
 	frames []frame.Frame
 	// held is the closing bracket of a message whose newline has not come.
 	// Some peers act on the bracket, so it must not pass unrecorded.
@@ -30,7 +30,7 @@ type relay struct {
 }
 
 func newRelay(dst io.Writer, rec recorder, kind frame.Kind, dir frame.Direction, limit int) *relay {
-	return &relay{dst: dst, recorder: rec, template: frame.Frame{Kind: kind, Dir: dir}, line: line{limit: limit}}
+	return &relay{dst: dst, recorder: rec, template: frame.Frame{Kind: kind, Dir: dir}, line: lineBuffer{limit: limit}}
 }
 
 // pump copies until src ends. It returns an error only if dst stops taking bytes.

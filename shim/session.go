@@ -30,8 +30,8 @@ type session struct {
 	writer *recording.Writer
 	file   *os.File
 	tail   *shipper.Tail
-	// ended, if set, is called while the whole recording is still there.
-	ended func()
+	// onEnd, if set, is called while the whole recording is still there.
+	onEnd func()
 
 	scrubbing sync.Mutex
 	scrubber  *redact.Scrubber
@@ -107,8 +107,8 @@ func openSession(header *frame.Header, opts Options) *session {
 }
 
 func (s *session) close(exit *frame.Exit, signals <-chan os.Signal) {
-	if s.writer.End(exit); s.ended != nil {
-		s.ended()
+	if s.writer.End(exit); s.onEnd != nil {
+		s.onEnd()
 	}
 	if s.tail != nil {
 		awaitUnlessStopped(s.tail.Finish(), signals)

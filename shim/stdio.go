@@ -56,7 +56,7 @@ func Stdio(command []string, opts Options) int {
 	}
 	s.close(exit, signals)
 	if exit.Signal != "" {
-		dieOf(exit.Code - 128)
+		dieOfSignal(exit.Code - 128)
 	}
 	return exit.Code
 }
@@ -77,7 +77,7 @@ func startFailure(program string, err error) *frame.Exit {
 }
 
 // relayStdio carries the three streams and the signals until the server has exited.
-func relayStdio(srv *server, s *session, limit int, signals <-chan os.Signal) *frame.Exit {
+func relayStdio(srv *child, s *session, limit int, signals <-chan os.Signal) *frame.Exit {
 	var (
 		input       = newRelay(srv.stdin, s, frame.Message, frame.ToServer, limit)
 		inputClosed atomic.Bool
@@ -88,14 +88,14 @@ func relayStdio(srv *server, s *session, limit int, signals <-chan os.Signal) *f
 		if input.pump(os.Stdin) == nil {
 			inputClosed.Store(true)
 		} else {
-			release(os.Stdin)
+			closeStdStream(os.Stdin)
 		}
 		_ = srv.stdin.Close()
 	}()
 	outputs.Go(func() {
 		_ = newRelay(os.Stdout, s, frame.Message, frame.ToClient, limit).pump(srv.stdout)
 		_ = srv.stdout.Close()
-		release(os.Stdout)
+		closeStdStream(os.Stdout)
 	})
 	outputs.Go(func() {
 		_ = newRelay(os.Stderr, s, frame.Stderr, "", limit).pump(srv.stderr)

@@ -50,12 +50,12 @@ type tap struct {
 	decoder *decoder
 	// events is nil for a body that is one message.
 	events *sse.Parser
-	line   line
+	line   lineBuffer
 	closed bool
 }
 
 func (x *exchange) newTap(template frame.Frame, h http.Header, length int64, complaint bool) *tap {
-	t := &tap{exchange: x, template: template, complaint: complaint, left: length, line: line{limit: x.limit}}
+	t := &tap{exchange: x, template: template, complaint: complaint, left: length, line: lineBuffer{limit: x.limit}}
 	if isEventStream(h) && template.Kind == frame.Message {
 		t.events = &sse.Parser{Data: t.line.add, Dispatch: t.dispatch}
 	}
@@ -87,7 +87,7 @@ func (t *tap) add(p []byte) bool {
 		return t.line.size <= 4*int64(t.line.limit)
 	}
 	// A peer may act on the closing bracket, without waiting for the end of a body of unknown length.
-	if t.line.add(p); t.left < 0 && t.line.check.Complete() && bytes.ContainsAny(last(p, 3), "}]") {
+	if t.line.add(p); t.left < 0 && t.line.check.Complete() && bytes.ContainsAny(lastBytes(p, 3), "}]") {
 		t.emitBody()
 	}
 	return t.line.size <= 4*int64(t.line.limit)
@@ -169,15 +169,15 @@ func (t *tap) close() string {
 	return ""
 }
 
-// tapped is a body on its way. Its tap may be nil.
-type tapped struct {
+// tappedBody is a body on its way. Its tap may be nil.
+type tappedBody struct {
 	io.ReadCloser
 	tap *tap
 	// ended hears of the end, with nil, or of what broke the body.
 	ended func(error)
 }
 
-func (t *tapped) Read(p []byte) (int, error) {
+func (t *tappedBody) Read(p []byte) (int, error) {
 	n, err := t.ReadCloser.Read(p)
 	atEnd := errors.Is(err, io.EOF)
 	if t.tap != nil {

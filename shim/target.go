@@ -27,19 +27,19 @@ import (
 // target is an MCP endpoint, and its recording.
 type target struct {
 	url *url.URL
-	// shown is the URL without its secrets, and keys are those in its path.
-	shown     string
-	keys      []string
-	transport *http.Transport
-	limit     int
-	reducer   *credential.Reducer
-	recorder  recorder
+	// safeURL is the URL without its secrets, and keys are those in its path.
+	safeURL     string
+	pathSecrets []string
+	transport   *http.Transport
+	limit       int
+	reducer     *credential.Reducer
+	recorder    recorder
 
 	exchanges atomic.Int64
-	// endpoints maps the URIs at which open HTTP+SSE streams take messages to their fingerprints.
-	endpoints sync.Map
-	// found holds the other paths that MCP requests were sent or redirected to.
-	found *lru.Cache[string, struct{}]
+	// sseEndpoints maps the URIs at which open HTTP+SSE streams take messages to their fingerprints.
+	sseEndpoints sync.Map
+	// otherPaths holds the other paths that MCP requests were sent or redirected to.
+	otherPaths *lru.Cache[string, struct{}]
 }
 
 func newTargets(opts HTTPOptions) ([]*target, error) {
@@ -68,7 +68,7 @@ func newTargets(opts HTTPOptions) ([]*target, error) {
 		u.Fragment, u.Path = "", cmp.Or(u.Path, "/")
 		found, _ := lru.New[string, struct{}](64) // fails only for a size below 1
 		targets = append(targets, &target{
-			url: u, shown: secret.Address(u.String()), keys: secret.KeysIn(u.Path), transport: transport, found: found,
+			url: u, safeURL: secret.Address(u.String()), pathSecrets: secret.KeysIn(u.Path), transport: transport, otherPaths: found,
 			limit: cmp.Or(opts.MaxFrameSize, frame.DefaultMaxSize), reducer: credential.NewReducer(),
 		})
 	}
@@ -89,32 +89,32 @@ func newTransport(authorities string) (*http.Transport, error) {
 	return t, nil
 }
 
-// record opens the target's session, and returns what ends it.
-func (t *target) record(header frame.Header, opts HTTPOptions, signals <-chan os.Signal) func(*frame.Exit) {
-	header.Label, header.Target = process.LabelOfURL(t.url), t.shown
+// startRecording opens the target's session, and returns what ends it.
+func (t *target) startRecording(header frame.Header, opts HTTPOptions, signals <-chan os.Signal) func(*frame.Exit) {
+	header.Label, header.Target = process.LabelOfURL(t.url), t.safeURL
 	s := openSession(&header, opts.Options)
 	t.recorder = s
 	if s.file != nil && opts.Watch != nil {
-		s.ended = opts.Watch(s.file.Name(), s.id)
+		s.onEnd = opts.Watch(s.file.Name(), s.id)
 	}
 	return func(exit *frame.Exit) { s.close(exit, signals) }
 }
 
 // shownPath is the path for a client of a reverse proxy. "/" stands for the target's, so a key in that stays off the terminal.
 func (t *target) shownPath() string {
-	if len(t.keys) > 0 || strings.Contains(t.shown, "/"+secret.Mask) {
+	if len(t.pathSecrets) > 0 || strings.Contains(t.safeURL, "/"+secret.Mask) {
 		return "/"
 	}
 	return t.url.EscapedPath()
 }
 
-// authority is a URL's host and port, spelled in one way.
-func authority(u *url.URL) string {
+// hostPort is a URL's host and port, spelled in one way.
+func hostPort(u *url.URL) string {
 	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
 }
 
-func (t *target) isOwn(u *url.URL) bool {
-	return u.Scheme == t.url.Scheme && authority(u) == authority(t.url)
+func (t *target) isSameOrigin(u *url.URL) bool {
+	return u.Scheme == t.url.Scheme && hostPort(u) == hostPort(t.url)
 }
 
 func (t *target) hasPath(u *url.URL) bool {
@@ -123,11 +123,11 @@ func (t *target) hasPath(u *url.URL) bool {
 
 // isEndpoint reports whether u, on the target's host, is known to take MCP messages.
 func (t *target) isEndpoint(u *url.URL) bool {
-	return t.hasPath(u) || t.found.Contains(u.Path) || t.streamOf(u) != ""
+	return t.hasPath(u) || t.otherPaths.Contains(u.Path) || t.sseSessionOf(u) != ""
 }
 
-func (t *target) streamOf(u *url.URL) string {
-	fingerprint, _ := t.endpoints.Load(endpointKey(u))
+func (t *target) sseSessionOf(u *url.URL) string {
+	fingerprint, _ := t.sseEndpoints.Load(endpointKey(u))
 	s, _ := fingerprint.(string)
 	return s
 }
@@ -143,7 +143,7 @@ func (t *target) upstreamURL(asked *url.URL) *url.URL {
 	if u.Path == "/" {
 		u.Path, u.RawPath = t.url.Path, t.url.RawPath
 	}
-	if t.url.RawQuery != "" && t.hasPath(u) && t.streamOf(u) == "" {
+	if t.url.RawQuery != "" && t.hasPath(u) && t.sseSessionOf(u) == "" {
 		given := strings.Split(u.RawQuery, "&")
 		own := slices.DeleteFunc(strings.Split(t.url.RawQuery, "&"), func(pair string) bool { return slices.Contains(given, pair) })
 		u.RawQuery = strings.Trim(strings.Join(append(own, u.RawQuery), "&"), "&")

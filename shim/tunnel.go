@@ -19,7 +19,7 @@ import (
 )
 
 // tunnel carries a connection to a host that is no target, unread.
-func (p *forward) tunnel(w http.ResponseWriter, req *http.Request) {
+func (p *forwardProxy) tunnel(w http.ResponseWriter, req *http.Request) {
 	ctx, cancel := context.WithTimeout(req.Context(), 30*time.Second)
 	defer cancel()
 	server, err := p.dial(ctx, req.Host)
@@ -40,22 +40,22 @@ func (p *forward) tunnel(w http.ResponseWriter, req *http.Request) {
 }
 
 // pipe passes the end of one direction on, and ends both if it breaks.
-func pipe(dst, src *tunnelled) {
+func pipe(dst, src *tunnelConn) {
 	_, err := io.Copy(dst, src)
 	if half, ok := dst.Conn.(interface{ CloseWrite() error }); err != nil || !ok || half.CloseWrite() != nil {
 		_, _ = dst.Close(), src.Close()
 	}
 }
 
-// tunnelled is a connection of which some bytes may have been read along with an HTTP head.
-type tunnelled struct {
+// tunnelConn is a connection of which some bytes may have been read along with an HTTP head.
+type tunnelConn struct {
 	net.Conn
 	in io.Reader
 }
 
-func (t *tunnelled) Read(p []byte) (int, error) { return t.in.Read(p) }
+func (t *tunnelConn) Read(p []byte) (int, error) { return t.in.Read(p) }
 
-func acceptTunnel(w http.ResponseWriter) (*tunnelled, error) {
+func acceptTunnel(w http.ResponseWriter) (*tunnelConn, error) {
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		http.Error(w, "mcpotel: CONNECT needs HTTP/1.1", http.StatusHTTPVersionNotSupported)
@@ -65,11 +65,11 @@ func acceptTunnel(w http.ResponseWriter) (*tunnelled, error) {
 		_ = conn.Close()
 		return nil, err
 	}
-	return &tunnelled{conn, io.MultiReader(io.LimitReader(buffered, int64(buffered.Reader.Buffered())), conn)}, nil
+	return &tunnelConn{conn, io.MultiReader(io.LimitReader(buffered, int64(buffered.Reader.Buffered())), conn)}, nil
 }
 
 // nextProxy is the proxy that the environment names, unless that is this one, as in a shell that has its settings.
-func (p *forward) nextProxy(to *url.URL) (*url.URL, error) {
+func (p *forwardProxy) nextProxy(to *url.URL) (*url.URL, error) {
 	next, err := http.ProxyFromEnvironment(&http.Request{URL: to})
 	if err != nil {
 		return nil, fmt.Errorf("HTTPS_PROXY is not a URL")
@@ -80,7 +80,7 @@ func (p *forward) nextProxy(to *url.URL) (*url.URL, error) {
 	return next, nil
 }
 
-func (p *forward) dial(ctx context.Context, host string) (*tunnelled, error) {
+func (p *forwardProxy) dial(ctx context.Context, host string) (*tunnelConn, error) {
 	next, err := p.nextProxy(&url.URL{Scheme: "https", Host: host})
 	if err != nil {
 		return nil, err
@@ -96,16 +96,16 @@ func (p *forward) dial(ctx context.Context, host string) (*tunnelled, error) {
 		}
 		dialer, next = socks.(proxy.ContextDialer), nil
 	case next.Scheme == "https":
-		dialer, address = new(tls.Dialer), authority(next)
+		dialer, address = new(tls.Dialer), hostPort(next)
 	default:
-		address = authority(next)
+		address = hostPort(next)
 	}
 	conn, err := dialer.DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
 	if next == nil {
-		return &tunnelled{conn, conn}, nil
+		return &tunnelConn{conn, conn}, nil
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
 	in, err := connect(conn, host, next.User)
@@ -113,7 +113,7 @@ func (p *forward) dial(ctx context.Context, host string) (*tunnelled, error) {
 		_ = conn.Close()
 		return nil, fmt.Errorf("the proxy %s: %w", next.Host, err)
 	}
-	return &tunnelled{conn, in}, nil
+	return &tunnelConn{conn, in}, nil
 }
 
 // connect asks another proxy for a tunnel.

@@ -15,15 +15,15 @@ import (
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
 
-// setting is a variable for a client's environment.
-type setting struct{ name, value string }
+// envVar is a variable for a client's environment.
+type envVar struct{ name, value string }
 
 // systemBundles are where Unix systems keep the authorities that they trust.
 var systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
 
-// clientSettings point a client at the proxy, and add the authority to what it trusts already. The last names the authority.
-func clientSettings(address string, ca *localca.Authority) ([]setting, error) {
-	found := []setting{{"HTTPS_PROXY", "http://" + address}, {"https_proxy", "http://" + address}, {"NODE_USE_ENV_PROXY", "1"}}
+// newClientEnv point a client at the proxy, and add the authority to what it trusts already. The last names the authority.
+func newClientEnv(address string, ca *localca.Authority) ([]envVar, error) {
+	found := []envVar{{"HTTPS_PROXY", "http://" + address}, {"https_proxy", "http://" + address}, {"NODE_USE_ENV_PROXY", "1"}}
 	with := func(name string, paths ...string) []byte {
 		for _, path := range append([]string{os.Getenv(name)}, paths...) {
 			if trusted, err := os.ReadFile(path); err == nil {
@@ -39,32 +39,32 @@ func clientSettings(address string, ca *localca.Authority) ([]setting, error) {
 			if err != nil {
 				return nil, err
 			}
-			found = append(found, setting{name, path})
+			found = append(found, envVar{name, path})
 		}
 	}
 	path, err := ca.Write("ca.pem", ca.PEM)
 	if extra := with("NODE_EXTRA_CA_CERTS"); extra != nil && err == nil && os.Getenv("NODE_EXTRA_CA_CERTS") != path {
 		path, err = ca.Write("node_extra_ca_certs.pem", extra)
 	}
-	return append(found, setting{"NODE_EXTRA_CA_CERTS", path}), err
+	return append(found, envVar{"NODE_EXTRA_CA_CERTS", path}), err
 }
 
 func warnOfBypass(targets []*target) {
 	config := httpproxy.Config{HTTPSProxy: "http://proxy", NoProxy: cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))}
 	for _, t := range targets {
 		if next, _ := config.ProxyFunc()(&url.URL{Scheme: "https", Host: t.url.Host}); next == nil {
-			say("many clients will not use a proxy for %s, which is on loopback or in NO_PROXY", t.url.Hostname())
+			warnf("many clients will not use a proxy for %s, which is on loopback or in NO_PROXY", t.url.Hostname())
 		}
 	}
 }
 
-// printSettings writes to stdout what a shell can read.
-func (p *forward) printSettings() {
+// printClientEnv writes to stdout what a shell can read.
+func (p *forwardProxy) printClientEnv() {
 	for _, t := range p.targets {
-		say("recording %s, as an HTTPS proxy on %s (experimental)", t.shown, loopback.Dialable(p.address))
+		warnf("recording %s, as an HTTPS proxy on %s (experimental)", t.safeURL, loopback.Dialable(p.address))
 	}
-	say("start the client with these settings:")
-	for _, s := range p.settings {
+	warnf("start the client with these settings:")
+	for _, s := range p.clientEnv {
 		switch {
 		case runtime.GOOS == "windows":
 			fmt.Printf("$env:%s = '%s'\n", s.name, strings.ReplaceAll(s.value, "'", "''"))
@@ -77,7 +77,7 @@ func (p *forward) printSettings() {
 }
 
 // startClient starts the program of --exec on the shim's own streams.
-func startClient(command []string, settings []setting) (*server, error) {
+func startClient(command []string, settings []envVar) (*child, error) {
 	cmd, err := newCommand(command)
 	if err != nil {
 		return nil, err
@@ -86,6 +86,6 @@ func startClient(command []string, settings []setting) (*server, error) {
 	for _, s := range settings {
 		cmd.Env = append(cmd.Env, s.name+"="+s.value)
 	}
-	client := &server{cmd: cmd}
+	client := &child{cmd: cmd}
 	return client, client.start()
 }

@@ -14,15 +14,15 @@ import (
 // stopTime is the longest that hosts wait after a signal. A server that lives longer took it for something else.
 const stopTime = 10 * time.Second
 
-// server is the wrapped process. The client of --exec is one too, without the pipes.
-type server struct {
+// child is the wrapped process. The client of --exec is one too, without the pipes.
+type child struct {
 	cmd            *exec.Cmd
 	stdin          *os.File
-	stdout, stderr *output
+	stdout, stderr *outputPipe
 	exited         chan struct{}
 }
 
-func startServer(command []string) (*server, error) {
+func startServer(command []string) (*child, error) {
 	cmd, err := newCommand(command)
 	if errors.Is(cmd.Err, exec.ErrDot) {
 		cmd.Err = nil // the host would have run it
@@ -34,13 +34,13 @@ func startServer(command []string) (*server, error) {
 		return nil, err
 	}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = inRead, outWrite, errWrite
-	s := &server{cmd: cmd, stdin: inWrite, stdout: &output{File: outRead}, stderr: &output{File: errRead}}
+	s := &child{cmd: cmd, stdin: inWrite, stdout: &outputPipe{File: outRead}, stderr: &outputPipe{File: errRead}}
 	err = s.start()
 	_, _, _ = inRead.Close(), outWrite.Close(), errWrite.Close()
 	return s, err
 }
 
-func (s *server) start() error {
+func (s *child) start() error {
 	cmd := s.cmd
 	s.exited = make(chan struct{})
 	started := make(chan error)
@@ -63,13 +63,13 @@ func (s *server) start() error {
 }
 
 // wait passes signals on until the server exits.
-func (s *server) wait(signals <-chan os.Signal) *frame.Exit {
+func (s *child) wait(signals <-chan os.Signal) *frame.Exit {
 	g := newGuard(s.cmd.Process)
 	defer g.dismiss()
 	exit := new(frame.Exit)
 	var receivedAt time.Time
 	receive := func(sig os.Signal) {
-		if stops(sig) {
+		if isStopSignal(sig) {
 			exit.Received, receivedAt = signalName(sig), time.Now()
 		}
 	}
@@ -102,7 +102,7 @@ func awaitUnlessStopped(done <-chan struct{}, signals <-chan os.Signal) {
 		case <-giveUp:
 			return
 		case sig := <-signals:
-			if stops(sig) && giveUp == nil {
+			if isStopSignal(sig) && giveUp == nil {
 				giveUp = time.After(200 * time.Millisecond)
 			}
 		}

@@ -41,7 +41,7 @@ func catchSignals() <-chan os.Signal {
 	return signals
 }
 
-func stops(os.Signal) bool { return true }
+func isStopSignal(os.Signal) bool { return true }
 
 func signalName(sig os.Signal) string {
 	if sig == os.Interrupt {
@@ -52,9 +52,9 @@ func signalName(sig os.Signal) string {
 
 func exitStatus(state *os.ProcessState) (code int, signal string) { return state.ExitCode(), "" }
 
-func dieOf(int) {}
+func dieOfSignal(int) {}
 
-func release(f *os.File) { _ = f.Close() }
+func closeStdStream(f *os.File) { _ = f.Close() }
 
 // guard is a job object that ends the server if the shim is terminated.
 type guard struct{ job windows.Handle }
@@ -81,21 +81,21 @@ func (*guard) forward(os.Signal) {}
 // dismiss spares what a server that exited by itself left running.
 func (g *guard) dismiss() { g.limit(0) }
 
-// output is a pipe from the server.
-type output struct {
+// outputPipe is a pipe from the server.
+type outputPipe struct {
 	*os.File
 	// reads is odd while a read waits.
 	reads atomic.Int64
 }
 
-func (o *output) Read(p []byte) (int, error) {
+func (o *outputPipe) Read(p []byte) (int, error) {
 	o.reads.Add(1)
 	defer o.reads.Add(1)
 	return o.File.Read(p)
 }
 
 // drain closes the pipe once a read finds it empty. Anonymous pipes have no deadlines.
-func (o *output) drain() {
+func (o *outputPipe) drain() {
 	go func() {
 		for {
 			before := o.reads.Load()

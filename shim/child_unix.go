@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	stopSignals = []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM}
-	forwarded   = append([]os.Signal{unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGABRT, unix.SIGWINCH, unix.SIGXCPU, unix.SIGTRAP, unix.SIGSEGV}, stopSignals...)
+	stopSignals      = []os.Signal{unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM}
+	forwardedSignals = append([]os.Signal{unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGABRT, unix.SIGWINCH, unix.SIGXCPU, unix.SIGTRAP, unix.SIGSEGV}, stopSignals...)
 )
 
 // newCommand leaves the server in the shim's process group, where it would have been without the shim.
@@ -39,7 +39,7 @@ func catchSignals() <-chan os.Signal {
 	// Caught, SIGPIPE becomes a write error. Ignored, it would be ignored by the server too.
 	signal.Notify(make(chan os.Signal, 1), unix.SIGPIPE)
 	signals := make(chan os.Signal, 16)
-	for _, sig := range forwarded {
+	for _, sig := range forwardedSignals {
 		if !signal.Ignored(sig) { // as under nohup, which the server must inherit
 			signal.Notify(signals, sig)
 		}
@@ -47,7 +47,7 @@ func catchSignals() <-chan os.Signal {
 	return signals
 }
 
-func stops(sig os.Signal) bool { return slices.Contains(stopSignals, sig) }
+func isStopSignal(sig os.Signal) bool { return slices.Contains(stopSignals, sig) }
 
 func signalName(sig os.Signal) string {
 	number, _ := sig.(syscall.Signal)
@@ -64,8 +64,8 @@ func exitStatus(state *os.ProcessState) (code int, signal string) {
 	return state.ExitCode(), ""
 }
 
-// dieOf ends this process by a signal. It returns if that cannot be done.
-func dieOf(number int) {
+// dieOfSignal ends this process by a signal. It returns if that cannot be done.
+func dieOfSignal(number int) {
 	switch sig := syscall.Signal(number); sig {
 	case unix.SIGHUP, unix.SIGINT, unix.SIGTERM, unix.SIGKILL:
 		signal.Reset(sig)
@@ -78,8 +78,8 @@ func dieOf(number int) {
 	}
 }
 
-// release closes a standard stream for the other side. The descriptor stays taken, so no later file gets it.
-func release(f *os.File) {
+// closeStdStream closes a standard stream for the other side. The descriptor stays taken, so no later file gets it.
+func closeStdStream(f *os.File) {
 	if null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0); err == nil {
 		if conn, err := f.SyscallConn(); err == nil {
 			_ = conn.Control(func(fd uintptr) { _ = unix.Dup2(int(null.Fd()), int(fd)) })
@@ -91,16 +91,16 @@ func release(f *os.File) {
 // maxPipeSize is the most that a pipe holds unless root raises the limit.
 const maxPipeSize = 1 << 20
 
-// output is a pipe from the server.
-type output struct {
+// outputPipe is a pipe from the server.
+type outputPipe struct {
 	*os.File
 	drained int
 }
 
 // drain makes Read end at what the pipe holds, instead of waiting for its last writer.
-func (o *output) drain() { _ = o.SetReadDeadline(time.Unix(1, 0)) }
+func (o *outputPipe) drain() { _ = o.SetReadDeadline(time.Unix(1, 0)) }
 
-func (o *output) Read(p []byte) (int, error) {
+func (o *outputPipe) Read(p []byte) (int, error) {
 	n, err := o.File.Read(p)
 	if !errors.Is(err, os.ErrDeadlineExceeded) {
 		return n, err
