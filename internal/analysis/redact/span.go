@@ -176,7 +176,7 @@ func (e *spanEditor) hideMachineInRunKey(key pcommon.Value) {
 	case run.Process: // NAME[PID]
 		name, _, _ := strings.Cut(key.Str(), "[")
 		key.SetStr(name)
-	case run.HTTPClient: // its last word is the client's number
+	case run.HTTPClient: // ADDRESS #NUMBER
 		number := key.Str()[strings.LastIndex(key.Str(), " ")+1:]
 		key.SetStr("client " + number)
 	default:
