@@ -2,5 +2,5 @@ package shim
 
 import "syscall"
 
-// dieWithParent covers containers that have no shell for the guard.
+// dieWithParent has the kernel kill the child if the shim dies. That covers containers with no shell for the guard.
 func dieWithParent() *syscall.SysProcAttr { return &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL} }

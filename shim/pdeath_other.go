@@ -4,5 +4,5 @@ package shim
 
 import "syscall"
 
-// dieWithParent leaves the job to the guard.
+// dieWithParent does nothing here. The guard kills the child if the shim dies.
 func dieWithParent() *syscall.SysProcAttr { return nil }
