@@ -1,5 +1,10 @@
 package shim
 
+// As a forward proxy, the shim is the client's HTTPS_PROXY, and the client keeps the server's own URL.
+// The client asks for a tunnel with `CONNECT mcp.example.com:443`. For a target's host, the shim ends
+// TLS itself, with a certificate of the local authority, and hands the connection to an inner HTTP
+// server, which records its requests and sends them on. A tunnel to any other host is carried unread.
+
 import (
 	"context"
 	"crypto/tls"
@@ -7,7 +12,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -18,24 +22,55 @@ import (
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
 
-// forwardProxy serves a client that keeps the server's URL, and has the shim as its HTTPS_PROXY.
+const handshakeTimeout = time.Minute
+
+// forwardProxy answers CONNECT requests.
 type forwardProxy struct {
-	targets   []*target
+	targets []*target
+	// address is where the proxy listens.
 	address   net.Addr
 	clientEnv []envVar
 	tls       *tls.Config
-	// inner serves the connections whose TLS was opened.
-	inner      *http.Server
-	opened     chan net.Conn
-	closed     chan struct{}
-	distrusted sync.Once
+
+	// inner serves the connections that are handed to intercepted.
+	inner       *http.Server
+	intercepted *connListener
+
+	warnOnce sync.Once
 }
 
 func newForwardProxy(targets []*target, address net.Addr) (*forwardProxy, error) {
+	ca, err := openAuthority(targets)
+	if err != nil {
+		return nil, err
+	}
+	clientEnv, err := newClientEnv(loopback.Dialable(address), ca)
+	if err != nil {
+		return nil, err
+	}
+	warnOfBypass(targets)
+
+	p := &forwardProxy{
+		targets:     targets,
+		address:     address,
+		clientEnv:   clientEnv,
+		tls:         &tls.Config{Certificates: []tls.Certificate{ca.Leaf}, NextProtos: []string{"h2", "http/1.1"}},
+		intercepted: newConnListener(address),
+	}
+	// The targets share one transport.
+	targets[0].transport.Proxy = func(req *http.Request) (*url.URL, error) { return p.nextProxy(req.URL) }
+
+	p.inner = newHTTPServer(http.HandlerFunc(p.serveIntercepted))
+	go func() { _ = p.inner.Serve(p.intercepted) }() // it ends when it is closed
+	return p, nil
+}
+
+func openAuthority(targets []*target) (*localca.Authority, error) {
 	var hosts []string
 	for _, t := range targets {
 		hosts = append(hosts, strings.ToLower(t.url.Hostname()))
 	}
+
 	dir, err := home.AuthoritiesDir()
 	if err != nil {
 		return nil, err
@@ -44,87 +79,113 @@ func newForwardProxy(targets []*target, address net.Addr) (*forwardProxy, error)
 	if err != nil {
 		return nil, fmt.Errorf("cannot keep a certificate authority: %w", err)
 	}
-	p := &forwardProxy{
-		targets: targets, address: address, opened: make(chan net.Conn), closed: make(chan struct{}),
-		tls: &tls.Config{Certificates: []tls.Certificate{ca.Leaf}, NextProtos: []string{"h2", "http/1.1"}},
-	}
-	if p.clientEnv, err = newClientEnv(loopback.Dialable(address), ca); err != nil {
-		return nil, err
-	}
-	warnOfBypass(targets)
-	targets[0].transport.Proxy = func(req *http.Request) (*url.URL, error) { return p.nextProxy(req.URL) }
-	p.inner = newHTTPServer(http.HandlerFunc(p.serveOpened))
-	go func() { _ = p.inner.Serve(innerListener{p}) }() // it ends when it is closed
-	return p, nil
+	return ca, nil
 }
 
 func (p *forwardProxy) close() { _ = p.inner.Close() }
 
-// targetsOn returns the targets that are on a host.
-func (p *forwardProxy) targetsOn(host string) []*target {
-	u := &url.URL{Scheme: "https", Host: host}
-	return slices.DeleteFunc(slices.Clone(p.targets), func(t *target) bool { return !t.isSameOrigin(u) })
+func (p *forwardProxy) ServeHTTP(w http.ResponseWriter, req *http.Request) {
+	switch {
+	case req.Method != http.MethodConnect:
+		const advice = "mcpotel: this shim is an HTTPS proxy; " +
+			"give the client the server's own URL, and this address as HTTPS_PROXY"
+		http.Error(w, advice, http.StatusMethodNotAllowed)
+	case len(p.targetsOn(req.Host)) > 0:
+		p.intercept(w, req)
+	default:
+		p.tunnel(w, req)
+	}
 }
 
-func (p *forwardProxy) ServeHTTP(w http.ResponseWriter, req *http.Request) {
-	if req.Method != http.MethodConnect {
-		http.Error(w, "mcpotel: this shim is an HTTPS proxy; give the client the server's own URL, and this address as HTTPS_PROXY", http.StatusMethodNotAllowed)
-		return
+// targetsOn returns the targets that are on a host and port.
+func (p *forwardProxy) targetsOn(host string) []*target {
+	origin := &url.URL{Scheme: "https", Host: host}
+	var found []*target
+	for _, t := range p.targets {
+		if t.isSameOrigin(origin) {
+			found = append(found, t)
+		}
 	}
-	if len(p.targetsOn(req.Host)) == 0 {
-		p.tunnel(w, req)
-		return
-	}
+	return found
+}
+
+// intercept accepts a tunnel, ends its TLS, and hands it to the inner server.
+func (p *forwardProxy) intercept(w http.ResponseWriter, req *http.Request) {
 	conn, err := acceptTunnel(w)
 	if err != nil {
 		return
 	}
-	secured := tls.Server(conn, p.tls)
-	patience, cancel := context.WithTimeout(context.Background(), time.Minute)
+
+	ctx, cancel := context.WithTimeout(context.Background(), handshakeTimeout)
 	defer cancel()
-	if err := secured.HandshakeContext(patience); err != nil {
-		p.distrusted.Do(func() {
-			warnf("a client gave up on TLS for %s (%v); it may not trust the local authority in %s", text.Inert(req.Host), err, p.clientEnv[len(p.clientEnv)-1].value)
+	decrypted := tls.Server(conn, p.tls)
+	if err := decrypted.HandshakeContext(ctx); err != nil {
+		p.warnOnce.Do(func() {
+			authorityFile := p.clientEnv[len(p.clientEnv)-1].value
+			warnf("a client gave up on TLS for %s (%v); it may not trust the local authority in %s",
+				text.Inert(req.Host), err, authorityFile)
 		})
 		_ = conn.Close()
 		return
 	}
+
 	select {
-	case p.opened <- secured:
-	case <-p.closed:
+	case p.intercepted.conns <- decrypted:
+	case <-p.intercepted.closed:
 		_ = conn.Close()
 	}
 }
 
-func (p *forwardProxy) serveOpened(w http.ResponseWriter, req *http.Request) {
+// serveIntercepted handles a request that came inside a tunnel.
+func (p *forwardProxy) serveIntercepted(w http.ResponseWriter, req *http.Request) {
 	targets := p.targetsOn(req.Host)
 	if len(targets) == 0 {
 		http.Error(w, "mcpotel: this connection is for another host", http.StatusMisdirectedRequest)
 		return
 	}
+
 	upstream := *req.URL
-	upstream.Scheme, upstream.Host = "https", req.Host
-	// Metadata has its endpoint's path at the end.
-	i := slices.IndexFunc(targets, func(t *target) bool {
-		return t.isEndpoint(&upstream) || isMetadata(&upstream) && strings.HasSuffix(upstream.Path, t.url.Path)
-	})
-	targets[max(i, 0)].proxy(w, req, &upstream, nil)
+	upstream.Scheme = "https"
+	upstream.Host = req.Host
+	chooseTarget(targets, &upstream).proxy(w, req, &upstream, nil)
 }
 
-type innerListener struct{ *forwardProxy }
-
-func (l innerListener) Addr() net.Addr { return l.address }
-
-func (l innerListener) Close() error {
-	close(l.closed)
-	return nil
+// chooseTarget picks, among targets on one host, the one that u belongs to. If none is known to, it is the first.
+func chooseTarget(targets []*target, u *url.URL) *target {
+	for _, t := range targets {
+		// The metadata of /mcp is at a path such as /.well-known/oauth-protected-resource/mcp.
+		isItsMetadata := isMetadata(u) && strings.HasSuffix(u.Path, t.url.Path)
+		if isItsMetadata || t.isEndpoint(u) {
+			return t
+		}
+	}
+	return targets[0]
 }
 
-func (l innerListener) Accept() (net.Conn, error) {
+// connListener is a net.Listener for connections that are already open, and are sent to it.
+type connListener struct {
+	address net.Addr
+	conns   chan net.Conn
+	closed  chan struct{}
+}
+
+func newConnListener(address net.Addr) *connListener {
+	return &connListener{address: address, conns: make(chan net.Conn), closed: make(chan struct{})}
+}
+
+func (l *connListener) Accept() (net.Conn, error) {
 	select {
-	case conn := <-l.opened:
+	case conn := <-l.conns:
 		return conn, nil
 	case <-l.closed:
 		return nil, net.ErrClosed
 	}
 }
+
+// Close may be called only once, which http.Server sees to.
+func (l *connListener) Close() error {
+	close(l.closed)
+	return nil
+}
+
+func (l *connListener) Addr() net.Addr { return l.address }

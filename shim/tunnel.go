@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -18,9 +19,28 @@ import (
 	"golang.org/x/net/proxy"
 )
 
+const tunnelDialTimeout = 30 * time.Second
+
+// tunnelConn is a connection of which some bytes may have been read along with an HTTP head.
+type tunnelConn struct {
+	net.Conn
+	// in reads those bytes, and then the connection.
+	in io.Reader
+}
+
+func (t *tunnelConn) Read(p []byte) (int, error) { return t.in.Read(p) }
+
+// closeWrite tells the other end that no more will be sent, and leaves the way back open.
+func (t *tunnelConn) closeWrite() error {
+	if conn, ok := t.Conn.(interface{ CloseWrite() error }); ok {
+		return conn.CloseWrite()
+	}
+	return errors.ErrUnsupported
+}
+
 // tunnel carries a connection to a host that is no target, unread.
 func (p *forwardProxy) tunnel(w http.ResponseWriter, req *http.Request) {
-	ctx, cancel := context.WithTimeout(req.Context(), 30*time.Second)
+	ctx, cancel := context.WithTimeout(req.Context(), tunnelDialTimeout)
 	defer cancel()
 	server, err := p.dial(ctx, req.Host)
 	if err != nil {
@@ -28,33 +48,32 @@ func (p *forwardProxy) tunnel(w http.ResponseWriter, req *http.Request) {
 		return
 	}
 	defer server.Close()
+
 	client, err := acceptTunnel(w)
 	if err != nil {
 		return
 	}
 	defer client.Close()
+
 	var sending sync.WaitGroup
-	sending.Go(func() { pipe(server, client) })
-	pipe(client, server)
+	sending.Go(func() { copyOneWay(server, client) })
+	copyOneWay(client, server)
 	sending.Wait()
 }
 
-// pipe passes the end of one direction on, and ends both if it breaks.
-func pipe(dst, src *tunnelConn) {
+// copyOneWay copies one direction of a tunnel and passes its end on. If that fails, it ends both directions.
+func copyOneWay(dst, src *tunnelConn) {
 	_, err := io.Copy(dst, src)
-	if half, ok := dst.Conn.(interface{ CloseWrite() error }); err != nil || !ok || half.CloseWrite() != nil {
-		_, _ = dst.Close(), src.Close()
+	if err == nil {
+		err = dst.closeWrite()
+	}
+	if err != nil {
+		_ = dst.Close()
+		_ = src.Close()
 	}
 }
 
-// tunnelConn is a connection of which some bytes may have been read along with an HTTP head.
-type tunnelConn struct {
-	net.Conn
-	in io.Reader
-}
-
-func (t *tunnelConn) Read(p []byte) (int, error) { return t.in.Read(p) }
-
+// acceptTunnel answers a CONNECT request, and takes over its connection.
 func acceptTunnel(w http.ResponseWriter) (*tunnelConn, error) {
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
@@ -65,71 +84,99 @@ func acceptTunnel(w http.ResponseWriter) (*tunnelConn, error) {
 		_ = conn.Close()
 		return nil, err
 	}
-	return &tunnelConn{conn, io.MultiReader(io.LimitReader(buffered, int64(buffered.Reader.Buffered())), conn)}, nil
+
+	readAhead := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
+	return &tunnelConn{Conn: conn, in: io.MultiReader(readAhead, conn)}, nil
 }
 
-// nextProxy is the proxy that the environment names, unless that is this one, as in a shell that has its settings.
+// nextProxy returns the proxy that the environment names for a URL, or nil.
 func (p *forwardProxy) nextProxy(to *url.URL) (*url.URL, error) {
 	next, err := http.ProxyFromEnvironment(&http.Request{URL: to})
 	if err != nil {
-		return nil, fmt.Errorf("HTTPS_PROXY is not a URL")
+		return nil, errors.New("HTTPS_PROXY is not a URL") // err would quote it, with any password
 	}
-	if next != nil && next.Port() == strconv.Itoa(p.address.(*net.TCPAddr).Port) && (next.Hostname() == "localhost" || net.ParseIP(next.Hostname()).IsLoopback()) {
+	// In a shell that has the client's variables, the environment names this very proxy.
+	if next != nil && p.isSelf(next) {
 		return nil, nil
 	}
 	return next, nil
 }
 
+func (p *forwardProxy) isSelf(u *url.URL) bool {
+	isLocal := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
+	return isLocal && u.Port() == strconv.Itoa(p.address.(*net.TCPAddr).Port)
+}
+
+// dial connects to host, through the next proxy if there is one.
 func (p *forwardProxy) dial(ctx context.Context, host string) (*tunnelConn, error) {
 	next, err := p.nextProxy(&url.URL{Scheme: "https", Host: host})
 	if err != nil {
 		return nil, err
 	}
-	var dialer proxy.ContextDialer = new(net.Dialer)
-	address := host
+
 	switch {
 	case next == nil:
+		return dialWith(ctx, new(net.Dialer), host)
 	case strings.HasPrefix(next.Scheme, "socks5"):
 		socks, err := proxy.FromURL(next, proxy.Direct)
 		if err != nil {
 			return nil, err
 		}
-		dialer, next = socks.(proxy.ContextDialer), nil
-	case next.Scheme == "https":
-		dialer, address = new(tls.Dialer), hostPort(next)
+		return dialWith(ctx, socks.(proxy.ContextDialer), host)
 	default:
-		address = hostPort(next)
+		return dialThroughHTTPProxy(ctx, next, host)
 	}
+}
+
+func dialWith(ctx context.Context, dialer proxy.ContextDialer, address string) (*tunnelConn, error) {
 	conn, err := dialer.DialContext(ctx, "tcp", address)
 	if err != nil {
 		return nil, err
 	}
-	if next == nil {
-		return &tunnelConn{conn, conn}, nil
+	return &tunnelConn{Conn: conn, in: conn}, nil
+}
+
+func dialThroughHTTPProxy(ctx context.Context, next *url.URL, host string) (*tunnelConn, error) {
+	var dialer proxy.ContextDialer = new(net.Dialer)
+	if next.Scheme == "https" {
+		dialer = new(tls.Dialer)
 	}
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	in, err := connect(conn, host, next.User)
+	conn, err := dialer.DialContext(ctx, "tcp", hostPort(next))
+	if err != nil {
+		return nil, err
+	}
+
+	// Closing the connection is what ends the wait for the proxy's answer.
+	keepOpen := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer keepOpen()
+
+	in, err := requestTunnel(conn, host, next.User)
 	if err != nil {
 		_ = conn.Close()
 		return nil, fmt.Errorf("the proxy %s: %w", next.Host, err)
 	}
-	return &tunnelConn{conn, in}, nil
+	return &tunnelConn{Conn: conn, in: in}, nil
 }
 
-// connect asks another proxy for a tunnel.
-func connect(conn net.Conn, host string, user *url.Userinfo) (io.Reader, error) {
+// requestTunnel sends CONNECT to another proxy, and returns the reader of what follows its answer.
+func requestTunnel(conn net.Conn, host string, user *url.Userinfo) (io.Reader, error) {
 	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: host}, Host: host, Header: http.Header{}}
 	if user != nil {
 		password, _ := user.Password()
-		req.Header.Set("Proxy-Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+		basic := base64.StdEncoding.EncodeToString([]byte(user.Username() + ":" + password))
+		req.Header.Set("Proxy-Authorization", "Basic "+basic)
 	}
 	if err := req.Write(conn); err != nil {
 		return nil, err
 	}
+
 	in := bufio.NewReader(conn)
 	resp, err := http.ReadResponse(in, req) //nolint:bodyclose // what follows is the tunnel
-	if err == nil && resp.StatusCode/100 != 2 {
-		err = fmt.Errorf("refused the tunnel with status %d", resp.StatusCode)
+	if err != nil {
+		return nil, err
 	}
-	return in, err
+	if resp.StatusCode < http.StatusOK || resp.StatusCode >= http.StatusMultipleChoices {
+		return nil, fmt.Errorf("refused the tunnel with status %d", resp.StatusCode)
+	}
+	return in, nil
 }
