@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"net/url"
@@ -15,77 +16,118 @@ import (
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
 
+// nodeExtraCerts names the authorities that Node.js trusts besides its own.
+const nodeExtraCerts = "NODE_EXTRA_CA_CERTS"
+
+var (
+	// bundleVariables name all the authorities that OpenSSL and Go, Python's requests, and curl trust.
+	bundleVariables = []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"}
+	// systemBundles are where Unix systems keep the authorities that they trust.
+	systemBundles = []string{
+		"/etc/ssl/certs/ca-certificates.crt",
+		"/etc/pki/tls/certs/ca-bundle.crt",
+		"/etc/ssl/ca-bundle.pem",
+		"/etc/ssl/cert.pem",
+	}
+)
+
 // envVar is a variable for a client's environment.
 type envVar struct{ name, value string }
 
-// systemBundles are where Unix systems keep the authorities that they trust.
-var systemBundles = []string{"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem", "/etc/ssl/cert.pem"}
-
-// newClientEnv point a client at the proxy, and add the authority to what it trusts already. The last names the authority.
+// newClientEnv returns the variables that point a client at the HTTPS proxy, and add the local
+// authority to those that it trusts already. The last one names a file with that authority.
 func newClientEnv(address string, ca *localca.Authority) ([]envVar, error) {
-	found := []envVar{{"HTTPS_PROXY", "http://" + address}, {"https_proxy", "http://" + address}, {"NODE_USE_ENV_PROXY", "1"}}
-	with := func(name string, paths ...string) []byte {
-		for _, path := range append([]string{os.Getenv(name)}, paths...) {
-			if trusted, err := os.ReadFile(path); err == nil {
-				return slices.Concat([]byte(strings.ReplaceAll(string(trusted), "\n"+string(ca.PEM), "")), []byte("\n"), ca.PEM)
-			}
+	env := []envVar{
+		{name: "HTTPS_PROXY", value: "http://" + address},
+		{name: "https_proxy", value: "http://" + address},
+		{name: "NODE_USE_ENV_PROXY", value: "1"},
+	}
+
+	for _, name := range bundleVariables {
+		candidates := append([]string{os.Getenv(name), os.Getenv("SSL_CERT_FILE")}, systemBundles...)
+		bundle, found := extendBundle(ca, candidates...)
+		if !found {
+			continue // a bundle with our authority alone would break all other traffic
 		}
-		return nil
-	}
-	// These replace the system's authorities, so without those they would break all other traffic.
-	for _, name := range []string{"SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"} {
-		if bundle := with(name, append([]string{os.Getenv("SSL_CERT_FILE")}, systemBundles...)...); bundle != nil {
-			path, err := ca.Write(strings.ToLower(name)+".pem", bundle)
-			if err != nil {
-				return nil, err
-			}
-			found = append(found, envVar{name, path})
+		path, err := ca.Write(strings.ToLower(name)+".pem", bundle)
+		if err != nil {
+			return nil, err
 		}
+		env = append(env, envVar{name: name, value: path})
 	}
-	path, err := ca.Write("ca.pem", ca.PEM)
-	if extra := with("NODE_EXTRA_CA_CERTS"); extra != nil && err == nil && os.Getenv("NODE_EXTRA_CA_CERTS") != path {
-		path, err = ca.Write("node_extra_ca_certs.pem", extra)
+
+	path, err := writeNodeExtraCerts(ca)
+	if err != nil {
+		return nil, err
 	}
-	return append(found, envVar{"NODE_EXTRA_CA_CERTS", path}), err
+	return append(env, envVar{name: nodeExtraCerts, value: path}), nil
 }
 
+// writeNodeExtraCerts returns a file with the authority, and with any that the user gives Node.js already.
+func writeNodeExtraCerts(ca *localca.Authority) (string, error) {
+	alone, err := ca.Write("ca.pem", ca.PEM)
+	if err != nil {
+		return "", err
+	}
+
+	current := os.Getenv(nodeExtraCerts)
+	bundle, found := extendBundle(ca, current)
+	if !found || current == alone {
+		return alone, nil
+	}
+	return ca.Write("node_extra_ca_certs.pem", bundle)
+}
+
+// extendBundle returns the first of the files that can be read, with the authority's certificate at its end.
+func extendBundle(ca *localca.Authority, paths ...string) (bundle []byte, found bool) {
+	ours := slices.Concat([]byte("\n"), ca.PEM)
+	for _, path := range paths {
+		if trusted, err := os.ReadFile(path); err == nil {
+			// In a shell that has these variables from an earlier run, the certificate is there already.
+			return append(bytes.ReplaceAll(trusted, ours, nil), ours...), true
+		}
+	}
+	return nil, false
+}
+
+// warnOfBypass names the targets for which clients are likely to ignore HTTPS_PROXY.
 func warnOfBypass(targets []*target) {
-	config := httpproxy.Config{HTTPSProxy: "http://proxy", NoProxy: cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy"))}
+	config := httpproxy.Config{
+		HTTPSProxy: "http://proxy", // any will do
+		NoProxy:    cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")),
+	}
+	proxyFor := config.ProxyFunc()
 	for _, t := range targets {
-		if next, _ := config.ProxyFunc()(&url.URL{Scheme: "https", Host: t.url.Host}); next == nil {
+		if proxy, _ := proxyFor(&url.URL{Scheme: "https", Host: t.url.Host}); proxy == nil {
 			warnf("many clients will not use a proxy for %s, which is on loopback or in NO_PROXY", t.url.Hostname())
 		}
 	}
 }
 
-// printClientEnv writes to stdout what a shell can read.
+// printClientEnv tells the user how to start a client. Only what a shell can read goes to stdout.
 func (p *forwardProxy) printClientEnv() {
 	for _, t := range p.targets {
 		warnf("recording %s, as an HTTPS proxy on %s (experimental)", t.safeURL, loopback.Dialable(p.address))
 	}
 	warnf("start the client with these settings:")
-	for _, s := range p.clientEnv {
-		switch {
-		case runtime.GOOS == "windows":
-			fmt.Printf("$env:%s = '%s'\n", s.name, strings.ReplaceAll(s.value, "'", "''"))
-		case strings.Trim(strings.ToLower(s.value), "abcdefghijklmnopqrstuvwxyz0123456789/:._-") == "":
-			fmt.Printf("export %s=%s\n", s.name, s.value)
-		default:
-			fmt.Printf("export %s='%s'\n", s.name, strings.ReplaceAll(s.value, "'", `'\''`))
+
+	for _, v := range p.clientEnv {
+		if runtime.GOOS == "windows" {
+			fmt.Println(v.forPowerShell())
+		} else {
+			fmt.Println(v.forPOSIXShell())
 		}
 	}
 }
 
-// startClient starts the program of --exec on the shim's own streams.
-func startClient(command []string, settings []envVar) (*child, error) {
-	cmd, err := newCommand(command)
-	if err != nil {
-		return nil, err
+func (v envVar) forPowerShell() string {
+	return fmt.Sprintf("$env:%s = '%s'", v.name, strings.ReplaceAll(v.value, "'", "''"))
+}
+
+func (v envVar) forPOSIXShell() string {
+	const needNoQuotes = "abcdefghijklmnopqrstuvwxyz0123456789/:._-"
+	if strings.Trim(strings.ToLower(v.value), needNoQuotes) == "" {
+		return fmt.Sprintf("export %s=%s", v.name, v.value)
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdin, os.Stdout, os.Stderr, os.Environ()
-	for _, s := range settings {
-		cmd.Env = append(cmd.Env, s.name+"="+s.value)
-	}
-	client := &child{cmd: cmd}
-	return client, client.start()
+	return fmt.Sprintf("export %s='%s'", v.name, strings.ReplaceAll(v.value, "'", `'\''`))
 }

@@ -8,7 +8,6 @@ import (
 	"log"
 	"net"
 	"net/http"
-	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -129,14 +128,6 @@ func newHTTPServer(handler http.Handler) *http.Server {
 		ConnContext: func(ctx context.Context, _ net.Conn) context.Context {
 			return context.WithValue(ctx, connectionKey{}, connections.Add(1))
 		},
-	}
-}
-
-func awaitStop(signals <-chan os.Signal) os.Signal {
-	for {
-		if sig := <-signals; isStopSignal(sig) {
-			return sig
-		}
 	}
 }
 

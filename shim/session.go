@@ -166,5 +166,3 @@ func carriesTraffic(info os.FileInfo) bool {
 	}
 	return false
 }
-
-func safeName(program string) string { return secret.Command([]string{program})[0] }

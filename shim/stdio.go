@@ -6,9 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"os/exec"
 	"sync"
 	"sync/atomic"
 
@@ -59,21 +57,6 @@ func Stdio(command []string, opts Options) int {
 		dieOfSignal(exit.Code - 128)
 	}
 	return exit.Code
-}
-
-// startFailure uses the statuses that a shell would.
-func startFailure(program string, err error) *frame.Exit {
-	if errors.Is(err, exec.ErrNotFound) {
-		return &frame.Exit{Code: 127, Error: fmt.Sprintf("cannot start %q: not found in PATH", safeName(program))}
-	}
-	code := 126
-	if errors.Is(err, fs.ErrNotExist) {
-		code = 127
-	}
-	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		err = cause
-	}
-	return &frame.Exit{Code: code, Error: fmt.Sprintf("cannot start %q: %v", safeName(program), err)}
 }
 
 // relayStdio carries the three streams and the signals until the server has exited.
