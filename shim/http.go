@@ -130,5 +130,3 @@ func newHTTPServer(handler http.Handler) *http.Server {
 		},
 	}
 }
-
-func warnf(format string, args ...any) { warn(fmt.Errorf(format, args...)) }

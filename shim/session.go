@@ -4,165 +4,183 @@ import (
 	"cmp"
 	"crypto/rand"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
-	"github.com/mcpotel/mcpotel/internal/base/home"
-	"github.com/mcpotel/mcpotel/internal/base/secret"
-	"github.com/mcpotel/mcpotel/internal/capture/process"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
-	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// session is the recording of one shim process, and its shipping.
+// Options say how a session is recorded. The zero value records in mcpotel's home.
+type Options struct {
+	// Out is a file or a folder for the recording.
+	Out string
+	// Label names the server. By default it is taken from the command, or the target.
+	Label string
+	// Run groups sessions under a name.
+	Run string
+
+	// Collector is the URL of an mcp receiver to ship frames to.
+	Collector string
+	// CollectorCA is a PEM file of further certificate authorities to trust for it.
+	CollectorCA string
+	// CollectorTokenFile holds a bearer token for it.
+	CollectorTokenFile string
+	// DiscardShipped removes from the recording what the collector has acknowledged.
+	DiscardShipped bool
+
+	// MaxFrameSize is how many bytes of a frame are recorded.
+	MaxFrameSize int
+
+	// Redact scrubs each frame before it is recorded.
+	Redact bool
+	// RedactKeys, RedactPaths and RedactPatterns add member names, JSONPaths and regular expressions
+	// to the built-in rules for that.
+	RedactKeys, RedactPaths, RedactPatterns []string
+}
+
+func (o Options) frameLimit() int { return cmp.Or(o.MaxFrameSize, frame.DefaultMaxSize) }
+
+// recorder is where relays and exchanges put their frames. It must not keep them, since they borrow buffers.
+type recorder interface {
+	Append([]frame.Frame)
+}
+
+// session is the recording of one server, and its shipping.
 // Whatever goes wrong in here earns a warning and never stops traffic.
 type session struct {
 	id     string
 	writer *recording.Writer
-	file   *os.File
-	tail   *shipper.Tail
-	// onEnd, if set, is called while the whole recording is still there.
+	// file is nil if nothing is recorded.
+	file *os.File
+	// tail is nil if nothing is shipped.
+	tail *shipper.Tail
+	// onEnd, if set, is called after the end frame, while the whole recording is still there.
 	onEnd func()
 
-	scrubbing sync.Mutex
-	scrubber  *redact.Scrubber
+	scrubberMu sync.Mutex
+	// scrubber is nil without Options.Redact.
+	scrubber *redact.Scrubber
 }
 
-// Append records frames. The Body of an HTTP request is its message, for the scrubber alone.
-func (s *session) Append(frames []frame.Frame) {
-	if s.scrubber != nil {
-		s.scrubbing.Lock()
-		for i := range frames {
-			s.scrubber.Frame(&frames[i], frames[i].Body)
-		}
-		s.scrubbing.Unlock()
-	}
-	s.writer.Append(frames)
-}
-
-func stdioHeader(command []string) *frame.Header {
-	cwd, _ := os.Getwd()
-	command = secret.Command(command)
-	return &frame.Header{
-		Label:        process.Label(command, cwd),
-		Transport:    frame.Stdio,
-		Command:      command,
-		Cwd:          cwd,
-		Conversation: os.Getenv(run.ConversationEnv),
-		Client:       process.Client(),
-	}
-}
-
+// openSession starts a recording with header, and its shipping.
 func openSession(header *frame.Header, opts Options) *session {
-	var random [8]byte
-	_, _ = rand.Read(random[:]) // never fails
-	id := hex.EncodeToString(random[:])
-	header.Label, header.Run = cmp.Or(opts.Label, header.Label), opts.Run
+	s := &session{id: newSessionID()}
+	header.Label = cmp.Or(opts.Label, header.Label)
+	header.Run = opts.Run
 
-	s := &session{id: id}
-	var err error
 	if opts.Redact {
-		s.scrubber, err = redact.New(redact.Rules{Keys: opts.RedactKeys, Paths: opts.RedactPaths, Patterns: opts.RedactPatterns})
+		var err error
+		s.scrubber, err = redact.New(redact.Rules{
+			Keys:     opts.RedactKeys,
+			Paths:    opts.RedactPaths,
+			Patterns: opts.RedactPatterns,
+		})
+		if err != nil {
+			// Recording without the rules would keep what the user wants hidden.
+			s.recordNothing(header, err)
+			return s
+		}
 		start := frame.Frame{Header: header}
 		s.scrubber.Frame(&start, "")
 		header = start.Header
 	}
+
+	file, err := createRecording(opts.Out, recording.FileName(time.Now(), header.Label, s.id), s.id)
 	if err != nil {
-		warn(fmt.Errorf("not recording, but traffic goes on: %w", err))
-	} else {
-		s.file = createRecording(opts.Out, recording.FileName(time.Now(), header.Label, id), id)
-	}
-	if s.file == nil {
-		s.writer = recording.NewWriter(io.Discard, id, header, warn)
+		s.recordNothing(header, err)
 		return s
 	}
-	var start int64
-	if info, err := s.file.Stat(); err == nil {
-		if start = info.Size(); info.Mode().IsRegular() {
-			recording.PostSignpost(id, s.file.Name())
-		}
-	}
-	s.writer = recording.NewWriter(s.file, id, header, func(err error) {
-		warn(fmt.Errorf("frames are being lost, but traffic goes on: %w", err))
-	})
+	offset := s.recordIn(file, header)
+
 	if opts.Collector != "" {
-		ship, err := shipper.New(opts.Collector, shipper.Access{CA: opts.CollectorCA, TokenFile: opts.CollectorTokenFile}, warn)
-		if err == nil {
-			s.tail, err = ship.StartTail(shipper.Session{ID: id, Writer: s.writer, File: s.file, Offset: start, Discard: opts.DiscardShipped})
-		}
-		if err != nil {
-			warn(fmt.Errorf("not shipping frames: %w", err))
+		if err := s.startShipping(opts, offset); err != nil {
+			warnf("not shipping frames: %w", err)
 		}
 	}
 	return s
 }
 
+func newSessionID() string {
+	var random [8]byte
+	_, _ = rand.Read(random[:]) // never fails
+	return hex.EncodeToString(random[:])
+}
+
+func (s *session) recordNothing(header *frame.Header, cause error) {
+	warnf("not recording, but traffic goes on: %w", cause)
+	s.writer = recording.NewWriter(io.Discard, s.id, header, warn)
+}
+
+// recordIn writes the start frame, and returns its offset in file.
+func (s *session) recordIn(file *os.File, header *frame.Header) (offset int64) {
+	if info, err := file.Stat(); err == nil {
+		offset = info.Size()
+		if info.Mode().IsRegular() {
+			recording.PostSignpost(s.id, file.Name())
+		}
+	}
+
+	s.file = file
+	s.writer = recording.NewWriter(file, s.id, header, func(err error) {
+		warnf("frames are being lost, but traffic goes on: %w", err)
+	})
+	return offset
+}
+
+func (s *session) startShipping(opts Options, offset int64) error {
+	access := shipper.Access{CA: opts.CollectorCA, TokenFile: opts.CollectorTokenFile}
+	ship, err := shipper.New(opts.Collector, access, warn)
+	if err != nil {
+		return err
+	}
+	s.tail, err = ship.StartTail(shipper.Session{
+		ID:      s.id,
+		Writer:  s.writer,
+		File:    s.file,
+		Offset:  offset,
+		Discard: opts.DiscardShipped,
+	})
+	return err
+}
+
+// Append records frames. In the head of an HTTP request, Body is the message that follows.
+// The scrubber needs that to judge the headers, and it is not written.
+func (s *session) Append(frames []frame.Frame) {
+	if s.scrubber != nil {
+		s.scrubberMu.Lock()
+		for i := range frames {
+			s.scrubber.Frame(&frames[i], frames[i].Body)
+		}
+		s.scrubberMu.Unlock()
+	}
+	s.writer.Append(frames)
+}
+
+// close records the end, and gives shipping a moment to finish. A stop signal shortens that.
 func (s *session) close(exit *frame.Exit, signals <-chan os.Signal) {
-	if s.writer.End(exit); s.onEnd != nil {
+	s.writer.End(exit)
+	if s.onEnd != nil {
 		s.onEnd()
 	}
-	if s.tail != nil {
+
+	switch {
+	case s.tail != nil:
 		awaitUnlessStopped(s.tail.Finish(), signals)
-		if err := s.tail.Stop(); err != nil {
+		if err := s.tail.Stop(); err != nil { // it closes the file
 			warn(err)
 		}
-	} else if s.file != nil {
+	case s.file != nil:
 		_ = s.file.Close()
 	}
 }
 
-// createRecording opens the place that was asked for, or else the best other one. It is nil if there is none.
-func createRecording(out, name, session string) *os.File {
-	var path string
-	var err error
-	switch info, statErr := os.Stat(out); {
-	case out == "":
-		path, err = home.SessionsDir()
-		path = filepath.Join(path, name)
-	case os.IsPathSeparator(out[len(out)-1]) || statErr == nil && info.IsDir():
-		path = filepath.Join(out, name)
-	case statErr == nil && carriesTraffic(info):
-		err = fmt.Errorf("%s carries the server's traffic", out)
-	default:
-		path = out
-	}
-	var f *os.File
-	if err == nil {
-		if f, err = recording.OpenAppend(path); err == nil {
-			return f
-		}
-	}
+// warn is the only way in which the shim writes to stderr by itself.
+func warn(err error) { fmt.Fprintf(os.Stderr, "mcpotel: %v\n", err) }
 
-	other := filepath.Join(os.TempDir(), "mcpotel-"+name)
-	if _, newer := errors.AsType[*frame.VersionError](err); newer || errors.Is(err, recording.ErrBusy) || errors.Is(err, recording.ErrForeign) {
-		other = strings.TrimSuffix(path, filepath.Ext(path)) + "-" + session + ".jsonl"
-	}
-	f, otherErr := recording.OpenAppend(other)
-	if otherErr != nil {
-		warn(fmt.Errorf("not recording, but traffic goes on: %w", err))
-		return nil
-	}
-	warn(fmt.Errorf("recording in %s instead: %w", other, err))
-	return f
-}
-
-func carriesTraffic(info os.FileInfo) bool {
-	if null, err := os.Stat(os.DevNull); err == nil && os.SameFile(info, null) {
-		return false
-	}
-	for _, stream := range []*os.File{os.Stdin, os.Stdout} {
-		if streamInfo, err := stream.Stat(); err == nil && os.SameFile(info, streamInfo) {
-			return true
-		}
-	}
-	return false
-}
+func warnf(format string, args ...any) { warn(fmt.Errorf(format, args...)) }
