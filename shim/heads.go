@@ -42,7 +42,7 @@ func (x *exchange) requestHead() *frame.HTTP {
 		Method: text.Name(x.in.Method), URL: x.secrets.address(x.upstream), Protocol: x.in.Proto, Credentials: facts,
 		Headers: x.headers(x.in.Header, false), MCPSession: cmp.Or(x.reducer.Fingerprint(session), x.sseSessionOf(x.upstream)),
 	}
-	if x.sseSessionOf(x.upstream) != "" && !x.hasPath(x.upstream) {
+	if x.sseSessionOf(x.upstream) != "" && !x.isSamePath(x.upstream) {
 		x.secrets.sessions = append(x.secrets.sessions, secret.KeysIn(x.upstream.Path)...)
 	}
 	head.Address, _, _ = net.SplitHostPort(x.in.RemoteAddr)

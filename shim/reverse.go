@@ -1,7 +1,7 @@
 package shim
 
 import (
-	"fmt"
+	"errors"
 	"net/http"
 	"sync"
 
@@ -10,26 +10,29 @@ import (
 
 // reverseProxy serves a client that dials the shim in place of the server.
 type reverseProxy struct {
-	*target
-	allowed []string
-	refused sync.Once
+	target       *target
+	allowedHosts []string
+	warnOnce     sync.Once
 }
 
 func (p *reverseProxy) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if err := p.admit(req); err != nil {
-		p.refused.Do(func() { warn(err) })
+		p.warnOnce.Do(func() { warn(err) })
 		http.Error(w, "mcpotel: "+err.Error(), http.StatusForbidden)
 		return
 	}
-	asked := *req.URL
-	asked.Scheme, asked.Host = "http", req.Host
-	p.proxy(w, req, p.upstreamURL(req.URL), &asked)
+
+	dialled := *req.URL
+	dialled.Scheme = "http"
+	dialled.Host = req.Host
+	p.target.proxy(w, req, p.target.upstreamURL(req.URL), &dialled)
 }
 
-// admit does what the server no longer can, now that it sees its own name in Host: it keeps web pages away.
+// admit keeps web pages away by checking Host and Origin. Behind the shim the server cannot do that
+// itself, since it always sees its own name in Host.
 func (p *reverseProxy) admit(req *http.Request) error {
 	if req.Method == http.MethodConnect {
-		return fmt.Errorf("this shim is a reverse proxy; to serve as HTTPS_PROXY, start it with --https-proxy")
+		return errors.New("this shim is a reverse proxy; to serve as HTTPS_PROXY, start it with --https-proxy")
 	}
-	return loopback.Admit(req, p.allowed)
+	return loopback.Admit(req, p.allowedHosts)
 }

@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -24,129 +23,198 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
+// maxOtherPaths is how many paths besides its own a target remembers as MCP endpoints.
+const maxOtherPaths = 64
+
 // target is an MCP endpoint, and its recording.
 type target struct {
 	url *url.URL
-	// safeURL is the URL without its secrets, and keys are those in its path.
-	safeURL     string
+	// safeURL is url without its secrets.
+	safeURL string
+	// pathSecrets are the parts of its path that look like keys.
 	pathSecrets []string
 	transport   *http.Transport
-	limit       int
-	reducer     *credential.Reducer
-	recorder    recorder
 
+	recorder recorder
+	reducer  *credential.Reducer
+	// limit is how many bytes of a frame are recorded.
+	limit int
+	// exchanges counts those that were recorded.
 	exchanges atomic.Int64
-	// sseEndpoints maps the URIs at which open HTTP+SSE streams take messages to their fingerprints.
+
+	// sseEndpoints maps the endpointKey at which an open HTTP+SSE stream takes messages to its fingerprint.
 	sseEndpoints sync.Map
 	// otherPaths holds the other paths that MCP requests were sent or redirected to.
 	otherPaths *lru.Cache[string, struct{}]
 }
 
+// newTargets checks the options, and returns their targets.
 func newTargets(opts HTTPOptions) ([]*target, error) {
 	transport, err := newTransport(opts.TargetCA)
-	switch {
-	case err != nil:
+	if err != nil {
 		return nil, err
-	case len(opts.Targets) == 0:
-		return nil, errors.New("name the server's URL with --target")
-	case len(opts.Targets) > 1 && !opts.HTTPSProxy:
-		return nil, errors.New("a reverse proxy has one --target; start a shim for each, or use --https-proxy")
-	case len(opts.Targets) > 1 && opts.Label != "":
-		return nil, errors.New("--label names one server; without it, each --target is named for its host")
-	case len(opts.Exec) > 0 && !opts.HTTPSProxy:
-		return nil, errors.New("--exec goes with --https-proxy")
 	}
+	if err := opts.validate(); err != nil {
+		return nil, err
+	}
+
 	var targets []*target
 	for _, raw := range opts.Targets {
-		u, err := url.Parse(strings.TrimSpace(raw))
-		switch {
-		case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
-			return nil, errors.New("--target needs a whole URL, such as https://example.com/mcp or http://127.0.0.1:3000/mcp")
-		case opts.HTTPSProxy && u.Scheme != "https":
+		u, err := parseTarget(raw)
+		if err != nil {
+			return nil, err
+		}
+		if opts.HTTPSProxy && u.Scheme != "https" {
 			return nil, errors.New("--https-proxy needs an https target; for an http one, leave it out")
 		}
-		u.Fragment, u.Path = "", cmp.Or(u.Path, "/")
-		found, _ := lru.New[string, struct{}](64) // fails only for a size below 1
+
+		otherPaths, _ := lru.New[string, struct{}](maxOtherPaths) // fails only for a size below 1
 		targets = append(targets, &target{
-			url: u, safeURL: secret.Address(u.String()), pathSecrets: secret.KeysIn(u.Path), transport: transport, otherPaths: found,
-			limit: cmp.Or(opts.MaxFrameSize, frame.DefaultMaxSize), reducer: credential.NewReducer(),
+			url:         u,
+			safeURL:     secret.Address(u.String()),
+			pathSecrets: secret.KeysIn(u.Path),
+			transport:   transport,
+			reducer:     credential.NewReducer(),
+			limit:       opts.frameLimit(),
+			otherPaths:  otherPaths,
 		})
 	}
 	return targets, nil
 }
 
-func newTransport(authorities string) (*http.Transport, error) {
-	t := http.DefaultTransport.(*http.Transport).Clone()
-	// Asking for gzip would change the request. Go's two idle connections would make many clients reconnect all the time.
-	t.DisableCompression, t.MaxIdleConns, t.MaxIdleConnsPerHost = true, 0, 256
-	// Many servers close an idle connection after 5 s, and a request that crosses that would fail.
-	t.IdleConnTimeout = 4 * time.Second
-	roots, err := localca.Trusting(authorities)
+func (o HTTPOptions) validate() error {
+	switch {
+	case len(o.Targets) == 0:
+		return errors.New("name the server's URL with --target")
+	case len(o.Targets) > 1 && !o.HTTPSProxy:
+		return errors.New("a reverse proxy has one --target; start a shim for each, or use --https-proxy")
+	case len(o.Targets) > 1 && o.Label != "":
+		return errors.New("--label names one server; without it, each --target is named for its host")
+	case len(o.Exec) > 0 && !o.HTTPSProxy:
+		return errors.New("--exec goes with --https-proxy")
+	default:
+		return nil
+	}
+}
+
+func parseTarget(raw string) (*url.URL, error) {
+	u, err := url.Parse(strings.TrimSpace(raw))
+	isHTTP := err == nil && (u.Scheme == "http" || u.Scheme == "https")
+	if !isHTTP || u.Hostname() == "" {
+		return nil, errors.New("--target needs a whole URL, such as https://example.com/mcp or http://127.0.0.1:3000/mcp")
+	}
+	u.Fragment = ""
+	u.Path = cmp.Or(u.Path, "/")
+	return u, nil
+}
+
+func newTransport(caFile string) (*http.Transport, error) {
+	roots, err := localca.Trusting(caFile)
 	if err != nil {
 		return nil, fmt.Errorf("--target-ca: %w", err)
 	}
+
+	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.TLSClientConfig = &tls.Config{RootCAs: roots}
+	// Asking for gzip would change the request.
+	t.DisableCompression = true
+	// With Go's default of two idle connections, many clients would reconnect all the time.
+	t.MaxIdleConns = 0 // no limit
+	t.MaxIdleConnsPerHost = 256
+	// Many servers close an idle connection after 5 s, and a request that crosses that would fail.
+	t.IdleConnTimeout = 4 * time.Second
 	return t, nil
 }
 
-// startRecording opens the target's session, and returns what ends it.
-func (t *target) startRecording(header frame.Header, opts HTTPOptions, signals <-chan os.Signal) func(*frame.Exit) {
-	header.Label, header.Target = process.LabelOfURL(t.url), t.safeURL
+// startRecording opens the target's session.
+func (t *target) startRecording(header frame.Header, opts HTTPOptions) *session {
+	header.Label = process.LabelOfURL(t.url)
+	header.Target = t.safeURL
 	s := openSession(&header, opts.Options)
 	t.recorder = s
+
 	if s.file != nil && opts.Watch != nil {
 		s.onEnd = opts.Watch(s.file.Name(), s.id)
 	}
-	return func(exit *frame.Exit) { s.close(exit, signals) }
+	return s
 }
 
-// shownPath is the path for a client of a reverse proxy. "/" stands for the target's, so a key in that stays off the terminal.
-func (t *target) shownPath() string {
+// safePath is the path that a client of the reverse proxy is told to use.
+// "/" stands for the target's path, so a key in that stays off the terminal.
+func (t *target) safePath() string {
 	if len(t.pathSecrets) > 0 || strings.Contains(t.safeURL, "/"+secret.Mask) {
 		return "/"
 	}
 	return t.url.EscapedPath()
 }
 
-// hostPort is a URL's host and port, spelled in one way.
+// hostPort is a URL's host and port, always spelled in the same way.
 func hostPort(u *url.URL) string {
-	return net.JoinHostPort(strings.ToLower(u.Hostname()), cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]))
+	port := u.Port()
+	if port == "" {
+		switch u.Scheme {
+		case "http":
+			port = "80"
+		case "https":
+			port = "443"
+		}
+	}
+	return net.JoinHostPort(strings.ToLower(u.Hostname()), port)
 }
 
 func (t *target) isSameOrigin(u *url.URL) bool {
 	return u.Scheme == t.url.Scheme && hostPort(u) == hostPort(t.url)
 }
 
-func (t *target) hasPath(u *url.URL) bool {
+// isSamePath ignores a slash at the end.
+func (t *target) isSamePath(u *url.URL) bool {
 	return strings.TrimSuffix(u.Path, "/") == strings.TrimSuffix(t.url.Path, "/")
 }
 
 // isEndpoint reports whether u, on the target's host, is known to take MCP messages.
 func (t *target) isEndpoint(u *url.URL) bool {
-	return t.hasPath(u) || t.otherPaths.Contains(u.Path) || t.sseSessionOf(u) != ""
+	return t.isSamePath(u) || t.otherPaths.Contains(u.Path) || t.sseSessionOf(u) != ""
 }
 
+// sseSessionOf returns the fingerprint of the HTTP+SSE stream that takes its messages at u, or "".
 func (t *target) sseSessionOf(u *url.URL) string {
-	fingerprint, _ := t.sseEndpoints.Load(endpointKey(u))
-	s, _ := fingerprint.(string)
-	return s
+	value, _ := t.sseEndpoints.Load(endpointKey(u))
+	fingerprint, _ := value.(string)
+	return fingerprint
 }
 
-// endpointKey allows for clients that spell a query anew.
+// endpointKey is a URL's path and query. It is the same if a client has reordered or re-escaped the query.
 func endpointKey(u *url.URL) string { return u.Path + "?" + u.Query().Encode() }
 
 func isMetadata(u *url.URL) bool { return strings.Contains(u.Path, "/.well-known/") }
 
 // upstreamURL maps what a client of the reverse proxy asked for to the server.
+// "/" stands for the target's path, and a request for that path also gets the target's query.
 func (t *target) upstreamURL(asked *url.URL) *url.URL {
-	u := &url.URL{Scheme: t.url.Scheme, Host: t.url.Host, Path: asked.Path, RawPath: asked.RawPath, RawQuery: asked.RawQuery, ForceQuery: asked.ForceQuery}
-	if u.Path == "/" {
-		u.Path, u.RawPath = t.url.Path, t.url.RawPath
+	u := &url.URL{
+		Scheme:     t.url.Scheme,
+		Host:       t.url.Host,
+		Path:       asked.Path,
+		RawPath:    asked.RawPath,
+		RawQuery:   asked.RawQuery,
+		ForceQuery: asked.ForceQuery,
 	}
-	if t.url.RawQuery != "" && t.hasPath(u) && t.sseSessionOf(u) == "" {
-		given := strings.Split(u.RawQuery, "&")
-		own := slices.DeleteFunc(strings.Split(t.url.RawQuery, "&"), func(pair string) bool { return slices.Contains(given, pair) })
-		u.RawQuery = strings.Trim(strings.Join(append(own, u.RawQuery), "&"), "&")
+	if u.Path == "/" {
+		u.Path = t.url.Path
+		u.RawPath = t.url.RawPath
+	}
+	// The endpoint of an HTTP+SSE stream has exactly the query that the server gave it.
+	if t.url.RawQuery != "" && t.isSamePath(u) && t.sseSessionOf(u) == "" {
+		u.RawQuery = mergeQueries(t.url.RawQuery, u.RawQuery)
 	}
 	return u
+}
+
+// mergeQueries puts in front of the client's query those pairs of the target's that it lacks. Nothing is re-escaped.
+func mergeQueries(ofTarget, ofClient string) string {
+	given := strings.Split(ofClient, "&")
+	missing := slices.DeleteFunc(strings.Split(ofTarget, "&"), func(pair string) bool {
+		return slices.Contains(given, pair)
+	})
+	return strings.Trim(strings.Join(append(missing, ofClient), "&"), "&")
 }
