@@ -4,12 +4,8 @@ import (
 	"cmp"
 	"net"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
-	"sync/atomic"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -17,119 +13,104 @@ import (
 )
 
 const (
-	eventStream = "text/event-stream"
+	eventStream   = "text/event-stream"
+	sessionHeader = "Mcp-Session-Id"
+	// paramHeaderPrefix starts the name of a header that repeats an argument of its request.
+	paramHeaderPrefix = "Mcp-Param-"
 
-	maxHeaders, maxHeaderValue = 64, 4096
+	// maxHeaders bounds the recorded Mcp-Param-* headers of one head, and the values of one header.
+	maxHeaders = 64
+	// maxHeaderValue is how much of a header's value, or of a URL, is recorded.
+	maxHeaderValue = 4096
 )
 
-// recordedHeaders are recorded with Mcp-Param-*. Any other may hold a secret.
-var recordedHeaders = strings.Fields("Accept Allow Cache-Control Content-Encoding Content-Length Content-Type Date Last-Event-Id Location " +
-	"Mcp-Method Mcp-Name Mcp-Protocol-Version Origin Retry-After Traceparent Tracestate User-Agent Www-Authenticate")
+// recordedHeaders are the only ones that are recorded, besides Mcp-Param-*. Any other may hold a secret.
+var recordedHeaders = []string{
+	"Accept", "Allow", "Cache-Control", "Content-Encoding", "Content-Length", "Content-Type", "Date",
+	"Last-Event-Id", "Location", "Mcp-Method", "Mcp-Name", "Mcp-Protocol-Version", "Origin", "Retry-After",
+	"Traceparent", "Tracestate", "User-Agent", "Www-Authenticate",
+}
 
 func isEventStream(h http.Header) bool {
 	return strings.HasPrefix(strings.ToLower(h.Get("Content-Type")), eventStream)
 }
 
+// requestHead returns what is recorded of the request's head, and learns the secrets that it carries.
 func (x *exchange) requestHead() *frame.HTTP {
-	query, session := x.upstream.Query(), x.in.Header.Get("Mcp-Session-Id")
-	facts, credentials := x.reducer.Of(x.in.Header, query)
-	x.secrets.credentials, x.secrets.sessions = slices.Concat(credentials, x.pathSecrets), []string{session}
-	for _, values := range query {
-		x.secrets.values = append(x.secrets.values, values...)
-		x.secrets.sessions = append(x.secrets.sessions, secret.KeysIn(strings.Join(values, " "))...)
-	}
+	query := x.upstream.Query()
+	sessionID := x.req.Header.Get(sessionHeader)
+	sseSession := x.sseSessionOf(x.upstream)
+
+	facts, credentials := x.reducer.Of(x.req.Header, query)
+	x.secrets.credentials = slices.Concat(credentials, x.pathSecrets)
+	x.secrets.sessionIDs = []string{sessionID}
+	x.secrets.addQuery(query)
+
 	head := &frame.HTTP{
-		Method: text.Name(x.in.Method), URL: x.secrets.address(x.upstream), Protocol: x.in.Proto, Credentials: facts,
-		Headers: x.headers(x.in.Header, false), MCPSession: cmp.Or(x.reducer.Fingerprint(session), x.sseSessionOf(x.upstream)),
+		Method:      text.Name(x.req.Method),
+		URL:         x.secrets.safeURL(x.upstream),
+		Protocol:    x.req.Proto,
+		Credentials: facts,
+		Headers:     x.safeHeaders(x.req.Header, frame.ToServer),
+		MCPSession:  cmp.Or(x.reducer.Fingerprint(sessionID), sseSession),
 	}
-	if x.sseSessionOf(x.upstream) != "" && !x.isSamePath(x.upstream) {
-		x.secrets.sessions = append(x.secrets.sessions, secret.KeysIn(x.upstream.Path)...)
+	head.Address, _, _ = net.SplitHostPort(x.req.RemoteAddr)
+	head.Connection, _ = x.req.Context().Value(connectionKey{}).(int64)
+
+	// An HTTP+SSE endpoint may have its session's id in the path.
+	if sseSession != "" && !x.isSamePath(x.upstream) {
+		x.secrets.sessionIDs = append(x.secrets.sessionIDs, secret.KeysIn(x.upstream.Path)...)
 	}
-	head.Address, _, _ = net.SplitHostPort(x.in.RemoteAddr)
-	head.Connection, _ = x.in.Context().Value(connectionKey{}).(int64)
-	if x.dialled != nil {
-		head.Dialled = x.secrets.address(x.dialled)
+	if x.inReverseProxy() {
+		head.Dialled = x.secrets.safeURL(x.dialled)
 	}
 	return head
 }
 
+// responseHead returns what is recorded of the response's head, and learns the session id that it issues.
 func (x *exchange) responseHead(resp *http.Response) *frame.HTTP {
-	if session := resp.Header.Get("Mcp-Session-Id"); session != "" {
-		x.secrets.issued.Store(&session)
+	sessionID := resp.Header.Get(sessionHeader)
+	if sessionID != "" {
+		x.secrets.issuedSessionID.Store(&sessionID)
 	}
 	return &frame.HTTP{
-		Status: resp.StatusCode, Protocol: resp.Proto, Headers: x.headers(resp.Header, true),
-		MCPSession: x.reducer.Fingerprint(resp.Header.Get("Mcp-Session-Id")),
+		Status:     resp.StatusCode,
+		Protocol:   resp.Proto,
+		Headers:    x.safeHeaders(resp.Header, frame.ToClient),
+		MCPSession: x.reducer.Fingerprint(sessionID),
 	}
 }
 
-func (x *exchange) headers(all http.Header, fromServer bool) http.Header {
+// safeHeaders returns the headers that are recorded, without their secrets.
+func (x *exchange) safeHeaders(all http.Header, dir frame.Direction) http.Header {
 	kept := http.Header{}
 	for name, values := range all {
-		mirrored := strings.HasPrefix(name, "Mcp-Param-") && len(kept) < maxHeaders
-		if !mirrored && !slices.Contains(recordedHeaders, name) {
+		isParam := strings.HasPrefix(name, paramHeaderPrefix) && len(kept) < maxHeaders
+		if !isParam && !slices.Contains(recordedHeaders, name) {
 			continue
 		}
 		for _, value := range values[:min(len(values), maxHeaders)] {
-			switch {
-			case name == "Location":
-				value = secret.Address(value)
-			case name == "Www-Authenticate":
-				value = secret.Challenge(value)
-			case mirrored && x.reducer.IsName(name):
-				value = secret.Mask
-			}
-			value, _ = x.secrets.remove(value, fromServer && (name == "Location" || name == "Www-Authenticate"))
-			kept[name] = append(kept[name], text.Clip(value, maxHeaderValue))
+			kept[name] = append(kept[name], x.safeHeaderValue(name, value, dir))
 		}
 	}
 	return kept
 }
 
-// secrets are what a request carried that must not be recorded, even if the server says it back.
-type secrets struct {
-	credentials []string
-	// sessions are its session id and what looks random in its URL. values are all of its query's, which may be ordinary words.
-	sessions, values []string
-	// issued is a session id that came with the response, while the request's body may still be passing.
-	issued atomic.Pointer[string]
-}
+func (x *exchange) safeHeaderValue(name, value string, dir frame.Direction) string {
+	switch {
+	case name == "Location":
+		value = secret.Address(value)
+	case name == "Www-Authenticate":
+		value = secret.Challenge(value)
+	case strings.HasPrefix(name, paramHeaderPrefix) && x.reducer.IsName(name):
+		value = secret.Mask
+	}
 
-// remove masks the secrets in s. A complaint is likely to quote them, and does not suffer from a mask too many.
-func (k *secrets) remove(s string, complaint bool) (string, bool) {
-	found := false
-	mask := func(secrets []string, shortest int) {
-		for _, known := range secrets {
-			if len(known) >= shortest && strings.Contains(s, known) {
-				s, found = strings.ReplaceAll(s, known, secret.Mask), true
-			}
-		}
+	// In these two, a server is as likely to quote the request as in the body of an error.
+	kind := ordinaryText
+	if dir == frame.ToClient && (name == "Location" || name == "Www-Authenticate") {
+		kind = errorText
 	}
-	sessions := k.sessions
-	if issued := k.issued.Load(); issued != nil {
-		sessions = append([]string{*issued}, sessions...)
-	}
-	if complaint {
-		mask(k.credentials, 6)
-		mask(sessions, 8)
-		mask(k.values, 8)
-	} else {
-		mask(k.credentials, 12)
-		mask(sessions, 20)
-	}
-	return s, found
-}
-
-// scrubbedAddresses spares each request the patterns, since a client asks for the same few.
-var scrubbedAddresses, _ = lru.New[string, string](32) // fails only for a size below 1
-
-func (k *secrets) address(u *url.URL) string {
-	whole := u.String()
-	shown, known := scrubbedAddresses.Get(whole)
-	if !known {
-		shown = secret.Address(whole)
-		scrubbedAddresses.Add(whole, shown)
-	}
-	shown, _ = k.remove(shown, false)
-	return text.Clip(shown, maxHeaderValue)
+	value, _ = x.secrets.mask(value, kind)
+	return text.Clip(value, maxHeaderValue)
 }

@@ -1,9 +1,13 @@
 package shim
 
+// A tap is to an HTTP body what a relay is to a stream of stdio, except that it only listens. It is
+// shown each chunk before that is forwarded, decompresses a copy, and records a message as soon as the
+// peer could act on it. That is at the blank line after an event, at the last byte of a body of known
+// length, or at the closing bracket of a body of unknown length. Each message is thus recorded before
+// its last byte leaves.
+
 import (
 	"bytes"
-	"errors"
-	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -15,119 +19,159 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/sse"
 )
 
-// smallBody is the largest request body that is read before it is forwarded.
-const smallBody = 1 << 20
+// maxDecodedFactor times the limit on a frame is how far one message is decompressed in search of its end.
+const maxDecodedFactor = 4
 
-// readSmallBody makes sure of a request's message: a server that refuses it may never read it.
-func readSmallBody(req *http.Request) (body []byte, whole bool) {
-	if req.ContentLength <= 0 || req.ContentLength > smallBody || req.Header["Expect"] != nil {
-		return nil, false
-	}
-	body = make([]byte, req.ContentLength)
-	n, err := io.ReadFull(req.Body, body)
-	req.Body = struct {
-		io.Reader
-		io.Closer
-	}{io.MultiReader(bytes.NewReader(body[:n]), req.Body), req.Body}
-	if err == nil { // lets net/http try again where a stale connection took none of it
-		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
-	}
-	return body[:n], err == nil
-}
+// ending is how a body ended.
+type ending int
 
-func looksLikeRPC(body []byte) bool { return bytes.Contains(body, []byte(`"jsonrpc"`)) }
+const (
+	complete ending = iota
+	brokenOff
+)
 
-// tap records the messages of one body, each before its last byte is forwarded.
+// tap records the messages of one body.
 type tap struct {
 	exchange *exchange
+	// template has what all of this body's frames share.
 	template frame.Frame
-	// complaint says that the body is that of an error.
-	complaint bool
+	textKind textKind
 
+	// mu guards the rest. A request's body is read by the transport while the handler may be ending the exchange.
 	mu sync.Mutex
-	// left is how much of the body is to come, or negative if that is not known.
-	left    int64
+	// remaining is how much of the body is to come, or negative if that is not known.
+	remaining int64
+	// decoder is nil for a body that is not compressed.
 	decoder *decoder
 	// events is nil for a body that is one message.
 	events *sse.Parser
-	line   lineBuffer
-	closed bool
+	// message is the body, or the data of the current event.
+	message lineBuffer
+	ended   bool
 }
 
-func (x *exchange) newTap(template frame.Frame, h http.Header, length int64, complaint bool) *tap {
-	t := &tap{exchange: x, template: template, complaint: complaint, left: length, line: lineBuffer{limit: x.limit}}
-	if isEventStream(h) && template.Kind == frame.Message {
-		t.events = &sse.Parser{Data: t.line.add, Dispatch: t.dispatch}
+// newTap returns the tap for a body with these headers. length is negative if it is not known.
+func (x *exchange) newTap(template frame.Frame, h http.Header, length int64, kind textKind) *tap {
+	t := &tap{
+		exchange:  x,
+		template:  template,
+		textKind:  kind,
+		remaining: length,
+		message:   lineBuffer{limit: x.limit},
 	}
-	t.decoder = newDecoder(h["Content-Encoding"], t.add)
+	if isEventStream(h) && template.Kind == frame.Message {
+		t.events = &sse.Parser{Data: t.message.add, Dispatch: t.recordEvent}
+	}
+	t.decoder = newDecoder(h["Content-Encoding"], t.addDecoded)
 	t.template.Decoded = t.decoder != nil
 	return t
 }
 
+// write takes the next bytes of the body, as they are on the wire.
 func (t *tap) write(p []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.closed || len(p) == 0 {
+	if t.ended || len(p) == 0 {
 		return
 	}
+
 	if t.decoder != nil {
 		t.decoder.write(p)
 	} else {
-		t.add(p)
+		t.addDecoded(p)
 	}
-	if t.left -= int64(len(p)); t.left == 0 {
-		t.finish(true)
+
+	t.remaining -= int64(len(p))
+	if t.remaining == 0 {
+		t.endLocked(complete)
 	}
 }
 
-// add takes decoded bytes, and reports whether it is worth decoding more.
-func (t *tap) add(p []byte) bool {
+// addDecoded takes the next bytes of the content, and reports whether it is worth decoding more.
+func (t *tap) addDecoded(p []byte) (wantsMore bool) {
 	if t.events != nil {
 		_, _ = t.events.Write(p)
-		return t.line.size <= 4*int64(t.line.limit)
-	}
-	// A peer may act on the closing bracket, without waiting for the end of a body of unknown length.
-	if t.line.add(p); t.left < 0 && t.line.check.Complete() && bytes.ContainsAny(lastBytes(p, 3), "}]") {
-		t.emitBody()
-	}
-	return t.line.size <= 4*int64(t.line.limit)
-}
-
-func (t *tap) dispatch(eventType, id string) {
-	f := t.line.finish(t.template, nil, "")
-	f.EventID, _ = t.exchange.secrets.remove(id, true)
-	switch {
-	case eventType == frame.EndpointEvent:
-		t.exchange.record(frame.Frame{Kind: frame.Event, HTTP: t.exchange.announce(f.Body)})
-	case eventType != "" && !strings.Contains(f.Body, `"jsonrpc"`) || f.Body == "":
-		t.exchange.record(frame.Frame{Kind: frame.Event, EventID: f.EventID, HTTP: &frame.HTTP{Event: text.Name(eventType)}})
-	default:
-		f.EOL = "\n"
-		t.emit(f)
-	}
-}
-
-func (t *tap) emitBody() {
-	f := t.line.finish(t.template, nil, "")
-	for _, eol := range []string{"\r\n", "\n"} {
-		if body, found := strings.CutSuffix(f.Body, eol); found && !f.Cut {
-			f.Body, f.EOL = body, eol
-			break
+	} else {
+		t.message.add(p)
+		if t.remaining < 0 && t.closesMessage(p) {
+			t.recordBody()
 		}
 	}
-	if f.Body != "" {
-		t.emit(f)
+	return t.message.size <= maxDecodedFactor*int64(t.message.limit)
+}
+
+// closesMessage reports whether p, which was just added, ends with the bracket that completes a JSON value.
+func (t *tap) closesMessage(p []byte) bool {
+	return t.message.check.Complete() && bytes.ContainsAny(lastBytes(p, len("}\r\n")), "}]")
+}
+
+// recordEvent records the server-sent event that has just ended. Of one that is no message, the data is left out.
+func (t *tap) recordEvent(eventType, id string) {
+	x := t.exchange
+	f := t.message.finish(t.template, nil, "")
+	f.EventID, _ = x.secrets.mask(id, errorText) // servers often build it from the session id
+
+	switch {
+	case eventType == frame.EndpointEvent:
+		x.record(frame.Frame{Kind: frame.Event, HTTP: x.noteEndpoint(f.Body)})
+	case isMessageEvent(eventType, f.Body):
+		f.EOL = "\n"
+		t.record(f)
+	default:
+		x.record(frame.Frame{Kind: frame.Event, EventID: f.EventID, HTTP: &frame.HTTP{Event: text.Name(eventType)}})
 	}
 }
 
-func (t *tap) emit(f frame.Frame) {
-	var inTail bool
-	f.Body, f.Redacted = t.exchange.secrets.remove(f.Body, t.complaint)
-	f.Tail, inTail = t.exchange.secrets.remove(f.Tail, t.complaint)
-	if f.Redacted = f.Redacted || inTail; t.complaint {
-		masked := secret.Tokens(f.Body)
-		f.Body, f.Redacted = masked, f.Redacted || masked != f.Body
+// isMessageEvent reports whether an event has data that is of the default type, or looks like JSON-RPC.
+func isMessageEvent(eventType, data string) bool {
+	return data != "" && (eventType == "" || strings.Contains(data, `"jsonrpc"`))
+}
+
+// recordBody records what has been gathered as one message.
+func (t *tap) recordBody() {
+	f := t.message.finish(t.template, nil, "")
+	if !f.Cut {
+		f.Body, f.EOL = cutLineEnding(f.Body)
 	}
+	if f.Body != "" {
+		t.record(f)
+	}
+}
+
+func cutLineEnding(s string) (line, eol string) {
+	for _, eol := range []string{"\r\n", "\n"} {
+		if line, found := strings.CutSuffix(s, eol); found {
+			return line, eol
+		}
+	}
+	return s, ""
+}
+
+// recordFragment records the start of a body that never became whole. Half a message is none, so it counts as cut.
+func (t *tap) recordFragment() {
+	size := t.message.size + max(0, t.remaining)
+	f := t.message.finish(t.template, nil, "")
+	f.Cut = true
+	f.Size = size
+	f.Embedded = false
+	t.record(f)
+}
+
+// record masks the request's secrets in f, and records it.
+func (t *tap) record(f frame.Frame) {
+	body, inBody := t.exchange.secrets.mask(f.Body, t.textKind)
+	tail, inTail := t.exchange.secrets.mask(f.Tail, t.textKind)
+	f.Body = body
+	f.Tail = tail
+	f.Redacted = inBody || inTail
+
+	// An error may also quote a token that the request did not carry.
+	if t.textKind == errorText {
+		f.Body = secret.Tokens(body)
+		f.Redacted = f.Redacted || f.Body != body
+	}
+
+	// Whether the body can be stored as JSON may have changed with a mask, or with the loss of its line ending.
 	if !f.Cut && (f.Redacted || !f.Embedded) {
 		check := jsonscan.Check(f.Body)
 		f.Embedded = frame.Embeddable(f.Body, &check)
@@ -135,60 +179,36 @@ func (t *tap) emit(f frame.Frame) {
 	t.exchange.record(f)
 }
 
-// finish ends the body. Half a message is not one, so it is recorded as cut.
-func (t *tap) finish(whole bool) {
-	if t.closed {
-		return
-	}
-	if t.closed = true; t.decoder != nil {
-		t.decoder.close()
-	}
-	switch {
-	case t.events != nil || t.line.size == 0:
-	case whole && (t.decoder == nil || t.decoder.failed == ""):
-		t.emitBody()
-	default:
-		size := t.line.size + max(0, t.left)
-		f := t.line.finish(t.template, nil, "")
-		f.Cut, f.Size, f.Embedded = true, size, false
-		t.emit(f)
-	}
-}
-
-func (t *tap) end(whole bool) {
+// end records what is left of the body. Only the first call counts.
+func (t *tap) end(how ending) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.finish(whole)
+	t.endLocked(how)
 }
 
-// close returns the coding that could not be undone, if any.
-func (t *tap) close() string {
-	if t.end(false); t.decoder != nil {
-		return t.decoder.failed
+func (t *tap) endLocked(how ending) {
+	if t.ended {
+		return
 	}
-	return ""
+	t.ended = true
+	if t.decoder != nil {
+		t.decoder.close()
+	}
+
+	switch {
+	case t.events != nil, t.message.size == 0:
+		// A client drops an unfinished event too.
+	case how == complete && t.undecoded() == "":
+		t.recordBody()
+	default:
+		t.recordFragment()
+	}
 }
 
-// tappedBody is a body on its way. Its tap may be nil.
-type tappedBody struct {
-	io.ReadCloser
-	tap *tap
-	// ended hears of the end, with nil, or of what broke the body.
-	ended func(error)
-}
-
-func (t *tappedBody) Read(p []byte) (int, error) {
-	n, err := t.ReadCloser.Read(p)
-	atEnd := errors.Is(err, io.EOF)
-	if t.tap != nil {
-		if t.tap.write(p[:n]); atEnd {
-			t.tap.end(true)
-		}
+// undecoded names the content coding that could not be undone, if any. It is for a tap that has ended.
+func (t *tap) undecoded() string {
+	if t.decoder == nil {
+		return ""
 	}
-	if atEnd && t.ended != nil {
-		t.ended(nil)
-	} else if err != nil && t.ended != nil {
-		t.ended(err)
-	}
-	return n, err
+	return t.decoder.failed
 }
