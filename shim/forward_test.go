@@ -26,43 +26,52 @@ func trusting(path string) *tls.Config {
 	return &tls.Config{RootCAs: roots}
 }
 
-// useAsProxy has the client trust what the shim printed, and nothing else.
-func (w *web) useAsProxy(target string) {
+// useAsProxy reads the settings that the shim printed. The client then dials target through it,
+// and trusts nothing but the shim's authority.
+func (s *httpShim) useAsProxy(target string) {
 	settings := map[string]string{}
 	for settings["NODE_EXTRA_CA_CERTS"] == "" {
-		name, value, _ := strings.Cut(strings.TrimPrefix(w.Line(), "export "), "=")
+		name, value, _ := strings.Cut(strings.TrimPrefix(s.Line(), "export "), "=")
 		settings[name] = strings.Trim(value, "'")
 	}
-	proxy, err := url.Parse(settings["HTTPS_PROXY"])
-	require.NoError(w.t, err)
-	w.url, w.client = target, &http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(proxy), TLSClientConfig: trusting(settings["NODE_EXTRA_CA_CERTS"]), ForceAttemptHTTP2: true}}
+	proxyURL, err := url.Parse(settings["HTTPS_PROXY"])
+	require.NoError(s.t, err)
+
+	s.url = target
+	s.client = &http.Client{Transport: &http.Transport{
+		Proxy:             http.ProxyURL(proxyURL),
+		TLSClientConfig:   trusting(settings["NODE_EXTRA_CA_CERTS"]),
+		ForceAttemptHTTP2: true,
+	}}
 }
 
 func TestForwardProxyRecordsOnlyTheEndpointAndMetadata(t *testing.T) {
-	handler := func(w http.ResponseWriter, req *http.Request) {
-		_, _ = io.WriteString(w, map[string]string{"/mcp": reply(1), "/token": "SECRET", "/.well-known/x": `{"issuer":"me"}`}[req.URL.Path])
-	}
-	upstream, ca := serveTLS(t, handler)
-	w := front(t, upstream, upstream.URL+"/mcp", "--https-proxy", "--target-ca", ca)
-	w.useAsProxy(upstream.URL)
-	require.Equal(t, reply(1), w.do("POST", "/mcp", callRead).body)
-	require.Equal(t, "SECRET", w.do("POST", "/token", callRead).body)
-	require.Equal(t, 200, w.do("GET", "/.well-known/x", "").status)
-	require.Equal(t, 421, w.do("GET", "/mcp", "", "Host: other.test").status)
+	bodies := map[string]string{"/mcp": reply(1), "/token": "SECRET", "/.well-known/x": `{"issuer":"me"}`}
+	handler := func(w http.ResponseWriter, req *http.Request) { _, _ = io.WriteString(w, bodies[req.URL.Path]) }
+	upstream, ca := startTLSServer(t, handler)
+	s := startHTTPShim(t, upstream.URL+"/mcp", "--https-proxy", "--target-ca", ca)
+	s.useAsProxy(upstream.URL)
+	require.Equal(t, reply(1), s.do("POST", "/mcp", callRead).body)
+	require.Equal(t, "SECRET", s.do("POST", "/token", callRead).body)
+	require.Equal(t, 200, s.do("GET", "/.well-known/x", "").status)
+	require.Equal(t, 421, s.do("GET", "/mcp", "", "Host: other.test").status)
 
-	// Another server shows its own certificate, so it was not opened.
-	other, otherCA := serveTLS(t, handler)
-	w.url = other.URL
-	w.client.Transport.(*http.Transport).TLSClientConfig = trusting(otherCA)
-	require.Equal(t, reply(1), w.do("POST", "/mcp", callRead).body)
+	// Another server shows its own certificate, so its tunnel was not intercepted.
+	other, otherCA := startTLSServer(t, handler)
+	s.url = other.URL
+	s.client.Transport.(*http.Transport).TLSClientConfig = trusting(otherCA)
+	require.Equal(t, reply(1), s.do("POST", "/mcp", callRead).body)
 
-	require.Equal(t, `[1,0,[]]`, summary(w.stop()))
-	require.Contains(t, testkit.Read(w.out), `{"issuer":"me"}`)
-	require.NotContains(t, testkit.Read(w.out), "/token")
+	require.Equal(t, `[1,0,[]]`, summary(s.stop()))
+	require.Contains(t, s.recording(), `{"issuer":"me"}`)
+	require.NotContains(t, s.recording(), "/token")
 }
 
 func TestForwardProxyGoesThroughAnExistingOne(t *testing.T) {
-	upstream, ca := serveTLS(t, func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, reply(1)) })
+	upstream, ca := startTLSServer(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, reply(1))
+	})
+
 	// Only this proxy knows where the made-up hosts are.
 	asked := make(chan string, 2)
 	existing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -77,24 +86,26 @@ func TestForwardProxyGoesThroughAnExistingOne(t *testing.T) {
 		}
 	}))
 	defer existing.Close()
-	for name, value := range map[string]string{"HTTPS_PROXY": "http://u:p@" + existing.Listener.Addr().String(), "NO_PROXY": "", "no_proxy": ""} {
-		t.Setenv(name, value)
-	}
-	w := front(t, upstream, "https://mcp.test/mcp", "--https-proxy", "--target-ca", ca)
-	w.useAsProxy("https://mcp.test")
-	require.Equal(t, reply(1), w.do("POST", "/mcp", callRead).body)
+	t.Setenv("HTTPS_PROXY", "http://u:p@"+existing.Listener.Addr().String())
+	t.Setenv("NO_PROXY", "")
+	t.Setenv("no_proxy", "")
+
+	s := startHTTPShim(t, "https://mcp.test/mcp", "--https-proxy", "--target-ca", ca)
+	s.useAsProxy("https://mcp.test")
+	require.Equal(t, reply(1), s.do("POST", "/mcp", callRead).body)
 	require.Equal(t, "mcp.test:443 Basic dTpw", <-asked)
 
-	w.url = "https://mcp.test:8443"
-	w.client.Transport.(*http.Transport).TLSClientConfig = trusting(ca)
-	require.Equal(t, reply(1), w.do("POST", "/mcp", callRead).body)
+	s.url = "https://mcp.test:8443"
+	s.client.Transport.(*http.Transport).TLSClientConfig = trusting(ca)
+	require.Equal(t, reply(1), s.do("POST", "/mcp", callRead).body)
 	require.Equal(t, "mcp.test:8443 Basic dTpw", <-asked)
-	require.Equal(t, `[1,0,[]]`, summary(w.stop()))
+	require.Equal(t, `[1,0,[]]`, summary(s.stop()))
 }
 
 func TestExecGivesTheClientItsSettingsAndEndsAsItDoes(t *testing.T) {
 	sessions := testkit.Home(t)
-	p := testkit.Start(t, exec.Command("mcpotel", "proxy", "--https-proxy", "--listen", "0", "--target", "https://a.test/mcp", "--target", "https://b.test/mcp",
+	p := testkit.Start(t, exec.Command("mcpotel", "proxy", "--https-proxy", "--listen", "0",
+		"--target", "https://a.test/mcp", "--target", "https://b.test/mcp",
 		"--exec", "--", "sh", "-c", `read x; echo "$x $HTTPS_PROXY"; tail -n 1 "$NODE_EXTRA_CA_CERTS"; exit 7`))
 	p.Send("hello")
 	require.Regexp(t, `^hello http://127.0.0.1:\d+$`, p.Line())
