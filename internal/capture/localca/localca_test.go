@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -34,9 +36,41 @@ func TestEvenItsKeyVouchesOnlyForItsHosts(t *testing.T) {
 			_, err = leaf.Leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: other})
 			require.ErrorContains(t, err, "not authorized to sign", "%s for %s", hosts, other)
 		}
-		if info, err := os.Stat(private); runtime.GOOS != "windows" {
+
+		if runtime.GOOS != "windows" {
+			info, err := os.Stat(private)
 			require.NoError(t, err)
 			require.Equal(t, os.FileMode(0o600), info.Mode())
 		}
 	}
+}
+
+func TestEachSetOfHostsHasOneAuthority(t *testing.T) {
+	dir := t.TempDir()
+	open := func(hosts ...string) []byte {
+		a, err := Open(dir, hosts)
+		require.NoError(t, err)
+		return a.PEM
+	}
+	require.Equal(t, open("a.test", "b.test"), open("b.test", "a.test", "b.test"))
+	require.NotEqual(t, open("a.test", "b.test"), open("a.test"))
+}
+
+func TestAnAuthorityIsReplacedNearItsEnd(t *testing.T) {
+	dir := t.TempDir()
+	synctest.Test(t, func(t *testing.T) {
+		open := func() []byte {
+			a, err := Open(dir, []string{"mcp.test"})
+			require.NoError(t, err)
+			return a.PEM
+		}
+		const day = 24 * time.Hour
+		first := open()
+
+		time.Sleep(59 * day)
+		require.Equal(t, first, open())
+
+		time.Sleep(2 * day)
+		require.NotEqual(t, first, open())
+	})
 }

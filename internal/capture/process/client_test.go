@@ -15,6 +15,7 @@ func TestLooksPastLaunchersOnly(t *testing.T) {
 		"sh":       {{name: "sh"}, {name: "reused pid", started: time.Unix(1, 0)}},
 		"env":      {{name: "env"}},
 	} {
+		// A process's pid is its place in the list, and its parent is the next.
 		client, ok := findClient(0, func(pid int) (info, bool) {
 			if pid == len(ancestors) {
 				return info{}, false

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
@@ -45,11 +46,32 @@ func TestNamesTheServer(t *testing.T) {
 	} {
 		require.Equal(t, want, Label(strings.Fields(command), "/src/project"), command)
 	}
-	require.Equal(t, "weather", Label([]string{"sh", "-c", "cd /src/weather && exec node index.js 2>&1"}, "/"))
-	require.Equal(t, "sh", Label([]string{"sh", "-c", "read x; exit 3"}, "/"))
 }
 
-func FuzzOf(f *testing.F) {
+func TestNamesTheServerInAScript(t *testing.T) {
+	for script, want := range map[string]string{
+		"cd /src/weather && exec node index.js 2>&1": "weather",
+		`TOKEN=1 "./search-mcp" --stdio`:             "search-mcp",
+		"read x; exit 3":                             "sh",
+		"search-mcp | tee log":                       "sh",
+		"$SERVER":                                    "sh",
+		"":                                           "sh",
+	} {
+		require.Equal(t, want, Label([]string{"sh", "-c", script}, "/"), script)
+	}
+}
+
+func TestLabelOfURL(t *testing.T) {
+	for host, want := range map[string]string{
+		"MCP.Example.com:8443": "mcp.example.com",
+		"localhost:3000":       "localhost:3000",
+		"[::1]:3000":           "[::1]:3000",
+	} {
+		require.Equal(t, want, LabelOfURL(&url.URL{Host: host}))
+	}
+}
+
+func FuzzLabel(f *testing.F) {
 	f.Add("sh -c exec")
 	f.Add("npx @ / ")
 	f.Add("")
