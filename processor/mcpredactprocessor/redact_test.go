@@ -2,11 +2,14 @@ package mcpredactprocessor
 
 import (
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 	"go.opentelemetry.io/collector/processor/processorhelper"
 
+	"github.com/mcpotel/mcpotel/internal/analysis/redact"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -19,8 +22,9 @@ func apply(t *testing.T, cfg *Config, td ptrace.Traces) (ptrace.Traces, error) {
 	return (&redactor{stage: stage}).redact(t.Context(), td)
 }
 
-func redacted(t *testing.T, td ptrace.Traces) string {
-	out, err := apply(t, new(Config), td)
+// redacted returns what the processor makes of td, as JSON.
+func redacted(t *testing.T, cfg *Config, td ptrace.Traces) string {
+	out, err := apply(t, cfg, td)
 	require.NoError(t, err)
 	doc, err := new(ptrace.JSONMarshaler).MarshalTraces(out)
 	require.NoError(t, err)
@@ -39,13 +43,15 @@ func TestDropsPayloadsAndInternalSpans(t *testing.T) {
 		span.Events().AppendEmpty().Attributes().PutStr(attr.Text, stderr)
 		return span
 	}
+
 	add("good call", attr.KindCall, "PRIVATE")
 	spans.Fail(add("bad call", attr.KindCall, "boom, token=PRIVATE"), "x", "")
 	add("PRIVATE tick", attr.KindTick, "")
-	(&finding.Finding{Rule: "wire.noise", Samples: []finding.Sample{{Text: "PRIVATE"}}}).Attach(add("noise", attr.KindNoise, ""))
+	noise := &finding.Finding{Rule: "wire.noise", Samples: []finding.Sample{{Text: "PRIVATE"}}}
+	noise.Attach(add("noise", attr.KindNoise, ""))
 	batch.Adopt(testkit.FrameSpans(t, "! PRIVATE"))
 
-	doc := redacted(t, batch.Take())
+	doc := redacted(t, new(Config), batch.Take())
 	require.NotContains(t, doc, "PRIVATE")
 	for _, kept := range []string{"good call", "bad call", "boom, token=[redacted]", "wire.noise"} {
 		require.Contains(t, doc, kept)
@@ -53,23 +59,28 @@ func TestDropsPayloadsAndInternalSpans(t *testing.T) {
 }
 
 func TestKeepsAnswersOnlyOnRequest(t *testing.T) {
-	for _, include := range [][]string{nil, {"answers"}} {
+	for _, test := range []struct {
+		include []string
+		want    map[string]any
+	}{
+		{want: map[string]any{attr.Kind: attr.KindQuestion}},
+		{include: []string{"answers"}, want: map[string]any{attr.Kind: attr.KindQuestion, attr.ElicitationAnswer: `{"n":2}`}},
+	} {
 		batch := spans.NewBatch()
 		m := batch.Add(spans.Source{}).Attributes()
 		m.PutStr(attr.Kind, attr.KindQuestion)
 		m.PutStr(attr.Answer, `{"n":2}`)
-		_, err := apply(t, &Config{Include: include}, batch.Take())
+
+		_, err := apply(t, &Config{Include: test.include}, batch.Take())
 		require.NoError(t, err)
-		require.Empty(t, spans.Str(m, attr.Answer))
-		require.Equal(t, include != nil, spans.Str(m, attr.ElicitationAnswer) == `{"n":2}`)
+		require.Equal(t, test.want, m.AsRaw())
 	}
-	require.ErrorContains(t, (&Config{Include: []string{"answer"}}).Validate(), `not "answer"`)
 }
 
 func TestLeavesOtherSpansAlone(t *testing.T) {
 	batch := spans.NewBatch()
 	batch.Add(spans.Source{Service: "other"}).Attributes().PutStr(attr.ToolArguments, "opted in")
-	require.Contains(t, redacted(t, batch.Take()), "opted in")
+	require.Contains(t, redacted(t, new(Config), batch.Take()), "opted in")
 }
 
 func TestPassesOnNoEmptyBatch(t *testing.T) {
@@ -78,12 +89,36 @@ func TestPassesOnNoEmptyBatch(t *testing.T) {
 }
 
 func TestScrubsFramesWithPayloads(t *testing.T) {
-	td, err := apply(t, &Config{Include: []string{"payloads"}, Keys: []string{"ssn"}, HideMachine: true},
-		testkit.FrameSpans(t, `start {"cwd":"/PRIVATE"}`+"\n"+`> {~"id":1,"method":"a","params":{"ssn":"PRIVATE","n":"kept"}}`))
-	require.NoError(t, err)
-	doc, err := new(ptrace.JSONMarshaler).MarshalTraces(td)
-	require.NoError(t, err)
-	require.NotContains(t, string(doc), "PRIVATE")
-	require.Contains(t, string(doc), "kept")
-	require.Error(t, (&Config{Paths: []string{"ssn"}}).Validate())
+	cfg := &Config{Include: []string{"payloads"}, Keys: []string{"ssn"}, HideMachine: true}
+	doc := redacted(t, cfg, testkit.FrameSpans(t, `
+		start {"cwd":"/PRIVATE"}
+		> {~"id":1,"method":"a","params":{"ssn":"PRIVATE","n":"kept"}}`))
+	require.NotContains(t, doc, "PRIVATE")
+	require.Contains(t, doc, "kept")
+}
+
+func TestValidate(t *testing.T) {
+	require.NoError(t, new(Config).Validate())
+	for want, cfg := range map[string]*Config{
+		`not "answer"`:       {Include: []string{"answer"}},
+		"is not a JSONPath":  {Paths: []string{"ssn"}},
+		"cannot be negative": {Linger: -time.Second},
+	} {
+		require.ErrorContains(t, cfg.Validate(), want)
+	}
+}
+
+func TestShutdownLingersAfterTheLastSpan(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := &redactor{stage: new(redact.Stage), linger: 5 * time.Second}
+		batch := spans.NewBatch()
+		batch.Add(spans.Source{})
+		_, err := r.redact(t.Context(), batch.Take())
+		require.NoError(t, err)
+		passed := time.Now()
+
+		time.Sleep(2 * time.Second)
+		require.NoError(t, r.shutdown(t.Context()))
+		require.Equal(t, 5*time.Second, time.Since(passed))
+	})
 }
