@@ -84,18 +84,19 @@ func (p path) isName() bool {
 // isInToolList reports whether p leads into a tool's definition in the result of tools/list.
 func (p path) isInToolList() bool { return p.startsWith("result", "tools", anyStep) }
 
-func (p path) isRequestState() bool { return p.is(anyStep, "requestState") }
+func (p path) isRequestState() bool { return len(p) == 2 && p.key() == "requestState" }
 
 // answerField reports whether p leads to what a user typed into a form, and names that field.
 // An answer is the content of an elicitation's result, which is a reply of its own or one of a request's inputResponses.
-func answerField(message gjson.Result, p path) (field string, isAnswer bool) {
+func answerField(message *gjson.Result, p path) (field string, isAnswer bool) {
 	var result string // as a gjson path
 	var inContent path
+	// This runs for every value, and startsWith would make a whole walk a tenth slower.
 	switch {
-	case p.startsWith("result", "content"):
+	case len(p) >= 2 && p[0].name == "result" && p[1].name == "content":
 		result = "result"
 		inContent = p[2:]
-	case p.startsWith(anyStep, "inputResponses", anyStep, "content"):
+	case len(p) >= 4 && p[1].name == "inputResponses" && p[3].name == "content":
 		result = "params.inputResponses." + gjson.Escape(p[2].name)
 		inContent = p[4:]
 	default:

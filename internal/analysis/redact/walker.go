@@ -93,7 +93,7 @@ func (w *walker) maskEverywhere(v gjson.Result) {
 // walk scrubs v. The first case that applies decides.
 func (w *walker) walk(v gjson.Result, at place) {
 	key := at.path.key()
-	field, isAnswer := answerField(w.message, at.path)
+	field, isAnswer := answerField(&w.message, at.path)
 
 	switch {
 	case len(at.path) > maxDepth:
