@@ -52,19 +52,25 @@ func TestHowMuchOfARequestIsCaptured(t *testing.T) {
 }
 
 func TestWhichResponseBodiesAreCaptured(t *testing.T) {
-	stream := http.Header{"Content-Type": {"Text/Event-Stream; charset=utf-8"}}
 	for name, test := range map[string]struct {
-		capture capture
-		resp    http.Response
-		want    bool
+		capture     capture
+		status      int
+		contentType string
+		length      int64
+		want        bool
 	}{
-		"an error":      {capture: captureMessages, resp: http.Response{StatusCode: 500, ContentLength: 9}, want: true},
-		"an empty one":  {capture: captureMessages, resp: http.Response{StatusCode: 202}},
-		"a redirect":    {capture: captureMessages, resp: http.Response{StatusCode: 307, ContentLength: 9}},
-		"OAuth":         {capture: captureHeads, resp: http.Response{StatusCode: 200, ContentLength: 9}},
-		"not a stream":  {capture: captureStream, resp: http.Response{StatusCode: 200, ContentLength: 9}},
-		"a real stream": {capture: captureStream, resp: http.Response{ContentLength: -1, Header: stream}, want: true},
+		"an error":     {capture: captureMessages, status: 500, length: 9, want: true},
+		"an empty one": {capture: captureMessages, status: 202},
+		"a redirect":   {capture: captureMessages, status: 307, length: 9},
+		"OAuth":        {capture: captureHeads, status: 200, length: 9},
+		"no stream":    {capture: captureStream, status: 200, length: 9},
+		"a stream":     {capture: captureStream, status: 200, length: -1, contentType: "Text/Event-Stream", want: true},
 	} {
-		require.Equal(t, test.want, test.capture.includesBodyOf(&test.resp), name)
+		resp := &http.Response{
+			StatusCode:    test.status,
+			ContentLength: test.length,
+			Header:        http.Header{"Content-Type": {test.contentType}},
+		}
+		require.Equal(t, test.want, test.capture.includesBodyOf(resp), name)
 	}
 }

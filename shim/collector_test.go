@@ -12,7 +12,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -62,10 +61,13 @@ func (c *collector) serve(t *testing.T, w http.ResponseWriter, req *http.Request
 
 	var entries []recording.Entry
 	var lines strings.Builder
-	assert.NoError(t, framespan.Decode(context.Background(), td, func(e *recording.Entry) {
+	err = framespan.Decode(context.Background(), td, func(e *recording.Entry) {
 		entries = append(entries, *e)
 		lines.WriteString(e.Line)
-	}))
+	})
+	if err != nil {
+		t.Error(err)
+	}
 
 	if c.refuse != nil {
 		if status := c.refuse(lines.String()); status != accept {
