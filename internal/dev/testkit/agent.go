@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -27,87 +28,157 @@ const Conversation = "c0ffee00-1111"
 //	prompt                            the user says something
 func Agent(t testing.TB, script string) (wire, transcript string) {
 	t.Helper()
-	a := &scriptedAgent{t: t, now: Epoch, wire: map[string]string{}, clocks: map[string]time.Time{}}
-	a.say("user", map[string]any{"content": "Do it."})
+	a := &scriptedAgent{t: t, now: Epoch, servers: map[string]*scriptedServer{}}
+	a.say("user", object{"content": "Do it."})
 	for line := range strings.Lines(script) {
-		var times int
-		switch verb, rest, _ := strings.Cut(strings.TrimSpace(line), " "); verb {
-		case "", "#":
-		case "prompt":
-			a.say("user", map[string]any{"content": "Again."})
-		case "wait":
-			d, err := time.ParseDuration(rest)
-			require.NoError(t, err)
-			a.now = a.now.Add(d)
-		case "+", "lost":
-			a.call(rest, verb)
-		default:
-			if _, err := fmt.Sscanf(verb, "%dx", &times); err != nil {
-				a.call(verb+" "+rest, "")
-			}
-			for i := range times {
-				a.call(strings.ReplaceAll(rest, "#", fmt.Sprint(i+1)), "")
-			}
-		}
+		a.do(strings.TrimSpace(line))
 	}
-	for _, server := range slices.Sorted(maps.Keys(a.wire)) {
-		wire += a.wire[server] + fmt.Sprintf("wait %s\nend\n", a.now.Sub(a.clocks[server])+time.Second)
+	for _, label := range slices.Sorted(maps.Keys(a.servers)) {
+		server := a.servers[label]
+		wire += server.script + fmt.Sprintf("wait %s\nend\n", a.now.Sub(server.lastFrame)+thinkTime)
 	}
 	return wire, a.transcript.String()
 }
 
+const (
+	callTime  = 100 * time.Millisecond
+	thinkTime = time.Second
+)
+
+type object = map[string]any
+
+// scriptedAgent writes each call twice: in the transcript, and in the script of its server.
 type scriptedAgent struct {
-	t                       testing.TB
-	now                     time.Time
+	t   testing.TB
+	now time.Time
+	// These count what has been written, to make ids from.
 	lines, calls, responses int
-	transcript              strings.Builder
-	wire                    map[string]string
-	clocks                  map[string]time.Time
+
+	transcript strings.Builder
+	servers    map[string]*scriptedServer
 }
 
-func (a *scriptedAgent) json(v any) string {
-	data, err := json.Marshal(v)
-	require.NoError(a.t, err)
-	return string(data)
+// scriptedServer is the script of one server's recording so far.
+type scriptedServer struct {
+	script    string
+	lastFrame time.Time
 }
 
-func (a *scriptedAgent) say(role string, message map[string]any) {
-	a.lines++
-	a.transcript.WriteString(a.json(map[string]any{
-		"type": role, "uuid": fmt.Sprint("u", a.lines), "sessionId": Conversation, "cwd": "/app", "timestamp": a.now, "message": message,
-	}) + "\n")
+// scriptedCall is one line of an agent's script.
+type scriptedCall struct {
+	// server is empty for one of the host's own tools.
+	server, tool      string
+	arguments, result string
+	failed            bool
+	// parallel calls are in the same response as the one before, and lost ones are not on the wire.
+	parallel, lost bool
 }
 
-func (a *scriptedAgent) call(line, how string) {
-	asked, said, ok := strings.Cut(line, " =>")
-	if !ok {
-		asked, said, _ = strings.Cut(line, " !>")
+func parseCall(line string) scriptedCall {
+	request, result, succeeded := strings.Cut(line, " =>")
+	if !succeeded {
+		request, result, _ = strings.Cut(line, " !>")
 	}
-	said = strings.TrimSpace(said)
-	name, arguments, _ := strings.Cut(asked, " ")
-	server, tool, isMCP := strings.Cut(name, "/")
-	if isMCP {
-		name = "mcp__" + server + "__" + tool
+	name, arguments, _ := strings.Cut(request, " ")
+
+	c := scriptedCall{tool: name, arguments: arguments, result: strings.TrimSpace(result), failed: !succeeded}
+	if server, tool, isMCP := strings.Cut(name, "/"); isMCP {
+		c.server = server
+		c.tool = tool
 	}
-	if a.calls++; how != "+" {
-		a.responses, a.now = a.responses+1, a.now.Add(time.Second)
+	return c
+}
+
+func (a *scriptedAgent) do(line string) {
+	verb, rest, _ := strings.Cut(line, " ")
+	switch verb {
+	case "", "#":
+	case "prompt":
+		a.say("user", object{"content": "Again."})
+	case "wait":
+		d, err := time.ParseDuration(rest)
+		require.NoError(a.t, err)
+		a.now = a.now.Add(d)
+	case "+", "lost":
+		c := parseCall(rest)
+		c.parallel = verb == "+"
+		c.lost = verb == "lost"
+		a.call(c)
+	default:
+		times, err := strconv.Atoi(strings.TrimSuffix(verb, "x"))
+		if err != nil {
+			a.call(parseCall(line))
+			return
+		}
+		for i := range times {
+			a.call(parseCall(strings.ReplaceAll(rest, "#", strconv.Itoa(i+1))))
+		}
+	}
+}
+
+func (a *scriptedAgent) call(c scriptedCall) {
+	a.calls++
+	if !c.parallel {
+		a.responses++
+		a.now = a.now.Add(thinkTime)
 	}
 	id := fmt.Sprint("toolu_", a.calls)
-	a.say("assistant", map[string]any{
-		"id": fmt.Sprint("msg_", a.responses), "model": "m", "usage": map[string]int{"input_tokens": 90, "output_tokens": 10},
-		"content": []any{map[string]any{"type": "tool_use", "id": id, "name": name, "input": json.RawMessage(arguments)}},
-	})
-	if isMCP && how != "lost" {
-		if a.wire[server] == "" {
-			a.wire[server], a.clocks[server] = fmt.Sprintf("start {\"label\":%q,\"conversation\":%q}\n", server, Conversation), Epoch
-		}
-		a.wire[server] += fmt.Sprintf("wait %s\n> {~\"id\":%d,\"method\":\"tools/call\",\"params\":{\"name\":%q,\"arguments\":%s,\"_meta\":{\"claudecode/toolUseId\":%q}}}\n"+
-			"wait 100ms\n< {~\"id\":%[2]d,\"result\":{\"content\":[{\"type\":\"text\",\"text\":%[6]s}],\"isError\":%t}}\n",
-			a.now.Sub(a.clocks[server]), a.calls, tool, arguments, id, a.json(said), !ok)
-		a.clocks[server] = a.now.Add(100 * time.Millisecond)
+	name := c.tool
+	if c.server != "" {
+		name = "mcp__" + c.server + "__" + c.tool
 	}
-	a.now = a.now.Add(100 * time.Millisecond)
-	a.say("user", map[string]any{"content": []any{map[string]any{"type": "tool_result", "tool_use_id": id, "content": said, "is_error": !ok}}})
+
+	a.say("assistant", object{
+		"id":      fmt.Sprint("msg_", a.responses),
+		"model":   "m",
+		"usage":   object{"input_tokens": 90, "output_tokens": 10},
+		"content": []object{{"type": "tool_use", "id": id, "name": name, "input": json.RawMessage(c.arguments)}},
+	})
+	if c.server != "" && !c.lost {
+		a.putOnWire(c, id)
+	}
+	a.now = a.now.Add(callTime)
+	a.say("user", object{
+		"content": []object{{"type": "tool_result", "tool_use_id": id, "content": c.result, "is_error": c.failed}},
+	})
+}
+
+func (a *scriptedAgent) putOnWire(c scriptedCall, toolUseID string) {
+	const exchange = `wait %s
+> {~"id":%d,"method":"tools/call","params":{"name":%q,"arguments":%s,"_meta":{"claudecode/toolUseId":%q}}}
+wait %s
+< {~"id":%d,"result":{"content":[{"type":"text","text":%s}],"isError":%t}}
+`
+	server := a.servers[c.server]
+	if server == nil {
+		start := fmt.Sprintf(`start {"label":%q,"conversation":%q}`+"\n", c.server, Conversation)
+		server = &scriptedServer{script: start, lastFrame: Epoch}
+		a.servers[c.server] = server
+	}
+	server.script += fmt.Sprintf(exchange,
+		a.now.Sub(server.lastFrame), a.calls, c.tool, c.arguments, toolUseID,
+		callTime, a.calls, a.json(c.result), c.failed)
+	server.lastFrame = a.now.Add(callTime)
+}
+
+// say adds a line to the transcript.
+func (a *scriptedAgent) say(role string, message object) {
+	a.lines++
+	line := object{
+		"type":      role,
+		"uuid":      fmt.Sprint("u", a.lines),
+		"sessionId": Conversation,
+		"cwd":       "/app",
+		"timestamp": a.now,
+		"message":   message,
+	}
+	a.transcript.WriteString(a.json(line) + "\n")
+}
+
+func (a *scriptedAgent) json(value any) string {
+	data, err := json.Marshal(value)
+	require.NoError(a.t, err)
+	return string(data)
 }
 
 // Sessions splits a recording into one for each session, as shims write them.

@@ -8,7 +8,8 @@ import (
 )
 
 func TestManifestNamesTheVersionsThatAreBuilt(t *testing.T) {
-	goMod, checked := Read(Path("go.mod")), 0
+	goMod := Read(Path("go.mod"))
+	checked := 0
 	for line := range strings.Lines(Read(Path("builder-config.yaml"))) {
 		if _, module, ok := strings.Cut(line, "gomod: "); ok && !strings.HasPrefix(module, "github.com/mcpotel/") {
 			require.Contains(t, goMod, "\t"+module)

@@ -67,13 +67,19 @@ end {"received":"SIGINT"}
 
 // RequestTerms can be judged when a request of Mixed passes, and OutcomeTerms only later.
 var (
-	RequestTerms = strings.Fields("tool:read tool:check tool:*e* tool:order server:files server:web run:nightly args.path:/b args.n:*")
-	OutcomeTerms = strings.Fields("status:ok status:error status:pending status:cancelled status:late status:warn status:401 finding:call finding:auth.* " +
-		"duration>2s size>100 id:b id:2 task:task-1 kind:req kind:resp kind:notify kind:stderr kind:invalid dir:s2c method:ping method:tools/call full")
+	RequestTerms = strings.Fields(`
+		tool:read tool:check tool:*e* tool:order server:files server:web run:nightly args.path:/b args.n:*`)
+	OutcomeTerms = strings.Fields(`
+		status:ok status:error status:pending status:cancelled status:late status:warn status:401
+		finding:call finding:auth.* duration>2s size>100 id:b id:2 task:task-1
+		kind:req kind:resp kind:notify kind:stderr kind:invalid dir:s2c method:ping method:tools/call full`)
 )
 
-// Expression makes a filter of some terms. holds evaluates it, given the truth of each.
-func Expression(r *rand.Rand, terms []string, depth int) (source string, holds func(truth func(term string) bool) bool) {
+// Evaluator says whether an expression holds, given the truth of each term.
+type Evaluator = func(truth func(term string) bool) bool
+
+// Expression makes a random filter of some terms, nested up to depth.
+func Expression(r *rand.Rand, terms []string, depth int) (source string, holds Evaluator) {
 	if depth == 0 || r.IntN(4) == 0 {
 		term := terms[r.IntN(len(terms))]
 		return term, func(truth func(string) bool) bool { return truth(term) }

@@ -15,16 +15,22 @@ import (
 // Home gives the test a home of its own, and no ambient settings. It returns the sessions folder.
 func Home(t *testing.T) string {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "MCPOTEL_") || strings.HasPrefix(name, "OTEL_") || strings.HasPrefix(name, "CLAUDE_CODE_") {
-			t.Setenv(name, "")
+		name, _, _ := strings.Cut(variable, "=")
+		if isAmbientSetting(name) {
+			t.Setenv(name, "") // this restores it after the test
 			require.NoError(t, os.Unsetenv(name))
 		}
 	}
+
 	home := t.TempDir()
 	t.Setenv("MCPOTEL_HOME", home)
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, "claude"))
 	t.Setenv("CODEX_HOME", filepath.Join(home, "codex"))
 	return filepath.Join(home, "sessions")
+}
+
+func isAmbientSetting(name string) bool {
+	return strings.HasPrefix(name, "MCPOTEL_") || strings.HasPrefix(name, "OTEL_") || strings.HasPrefix(name, "CLAUDE_CODE_")
 }
 
 // Process is a program that a test talks to. It is killed when the test ends.
@@ -35,7 +41,8 @@ type Process struct {
 	// OutPipe is what Out reads.
 	OutPipe *os.File
 
-	t      *testing.T
+	t *testing.T
+	// stderr is the path of the file that takes it.
 	stderr string
 }
 
@@ -48,13 +55,19 @@ func Start(t *testing.T, cmd *exec.Cmd) *Process {
 	require.NoError(t, err)
 	stderr, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
 	require.NoError(t, err)
-	cmd.Stdout, cmd.Stderr = outWrite, stderr
+
+	cmd.Stdout = outWrite
+	cmd.Stderr = stderr
 	require.NoError(t, cmd.Start())
-	_, _ = outWrite.Close(), stderr.Close()
-	p := &Process{cmd, in, bufio.NewReader(out), out, t, stderr.Name()}
+	// The child has its own copies of these.
+	_ = outWrite.Close()
+	_ = stderr.Close()
+
+	p := &Process{Cmd: cmd, In: in, Out: bufio.NewReader(out), OutPipe: out, t: t, stderr: stderr.Name()}
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
-		_, _ = cmd.Wait(), out.Close()
+		_ = cmd.Wait()
+		_ = out.Close()
 		if t.Failed() {
 			t.Logf("stderr of %s:\n%.8000s", cmd.Path, p.Errors())
 		}

@@ -59,31 +59,40 @@ func RequireSchema(t testing.TB, recording string) {
 	}
 }
 
-// Ports are taken in turn from below the range that the system hands out, so that none is used again before its program listens.
-const firstPort, ports = 10_000, 22_000
+// Ports are taken in turn from below the range that the system hands out,
+// so that none is used again before its program listens.
+const (
+	firstPort    = 10_000
+	portCount    = 22_000
+	portAttempts = 100
+)
 
 var (
-	portOffset = rand.Int64N(ports)
+	portOffset = rand.Int64N(portCount)
 	portsTaken atomic.Int64
 )
 
 // FreeAddress returns a loopback address on which nothing listens.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
-	for try := 0; ; try++ {
-		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", firstPort+(portOffset+portsTaken.Add(1))%ports))
-		if err == nil || try == 100 {
-			require.NoError(t, err)
+	for range portAttempts {
+		port := firstPort + (portOffset+portsTaken.Add(1))%portCount
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+		if err == nil {
 			require.NoError(t, listener.Close())
 			return listener.Addr().String()
 		}
 	}
+	t.Fatalf("none of %d ports was free", portAttempts)
+	return ""
 }
 
 // Wait polls until done. Its deadline is only there to end a failing test.
 func Wait(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(time.Minute)
+	for !done() {
 		require.False(t, time.Now().After(deadline), "still waiting for %s", what)
+		time.Sleep(10 * time.Millisecond)
 	}
 }

@@ -1,4 +1,3 @@
-// Package testkit is what the tests of several packages share.
 package testkit
 
 import (
@@ -12,13 +11,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
-	"github.com/mcpotel/mcpotel/internal/base/lines"
-	"github.com/mcpotel/mcpotel/internal/model/framespan"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // Epoch is when every scripted session starts.
@@ -43,155 +38,178 @@ var Epoch = time.Date(2026, 1, 1, 9, 0, 0, 0, time.UTC)
 // In a message, "{~" stands for the opening with the JSON-RPC version, and "~/" for MCP's _meta prefix.
 func Recording(t testing.TB, script string) string {
 	t.Helper()
-	s := &scripted{t: t}
+	r := &recorder{t: t}
 	for line := range strings.Lines(script) {
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			verb, rest, _ := strings.Cut(line, " ")
-			if verb != "start" && s.sessions == 0 {
-				s.do("start", "")
-			}
-			s.do(verb, rest)
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' {
+			continue
 		}
+		verb, rest, _ := strings.Cut(line, " ")
+		if verb != "start" && r.sessions == 0 {
+			r.start("")
+		}
+		r.do(verb, rest)
 	}
-	return string(s.out)
+	return string(r.out)
 }
 
-type scripted struct {
+// frameGap is the time from one scripted frame to the next.
+const frameGap = time.Millisecond
+
+// shorthands are what a script's messages may abbreviate.
+var shorthands = strings.NewReplacer("{~", `{"jsonrpc":"2.0",`, "~/", "io.modelcontextprotocol/")
+
+// recorder writes the frames of a script.
+type recorder struct {
 	t        testing.TB
 	out      []byte
 	sessions int
+
+	// These describe the current session.
 	id       string
 	seq      int64
 	now      time.Time
-	lose     bool
+	loseNext bool
 }
 
-func (s *scripted) do(verb, rest string) {
+func (r *recorder) do(verb, rest string) {
 	if exchange, err := strconv.ParseInt(verb, 10, 64); err == nil {
-		s.doHTTP(exchange, rest)
+		f := r.httpFrame(rest)
+		f.Exchange = exchange
+		r.add(f)
 		return
 	}
 	switch verb {
 	case "start":
-		s.sessions, s.seq = s.sessions+1, 0
-		after, _ := time.ParseDuration(gjson.Get(rest, "after").Str)
-		s.id, s.now = cmp.Or(gjson.Get(rest, "session").Str, fmt.Sprintf("%016x", 0xa0+s.sessions)), Epoch.Add(after)
-		header := &frame.Header{Label: "files", Transport: "stdio", Client: frame.Client{ID: "c1", Name: "node", PID: 100, Started: Epoch}}
-		if rest != "" {
-			require.NoError(s.t, json.Unmarshal([]byte(rest), header))
-		}
-		if header.Target != "" {
-			header.Transport, header.Client = frame.OverHTTP, frame.Client{}
-		}
-		s.add(frame.Frame{Kind: frame.Start, Header: header})
+		r.start(rest)
 	case ">":
-		s.add(s.message(frame.ToServer, rest))
+		r.add(r.message(frame.ToServer, rest))
 	case "<":
-		s.add(s.message(frame.ToClient, rest))
+		r.add(r.message(frame.ToClient, rest))
 	case "cut":
-		size, rest, _ := strings.Cut(rest, " ")
-		n, err := strconv.Atoi(size)
-		require.NoError(s.t, err)
-		f := s.message(frame.ToClient, rest)
-		f.Cut, f.Size, f.Body, f.Tail, f.Embedded = true, int64(len(f.Body)), f.Body[:n], f.Body[len(f.Body)-n:], false
-		s.add(f)
+		r.add(r.cutMessage(rest))
 	case "redacted":
-		f := s.message(frame.ToClient, rest)
+		f := r.message(frame.ToClient, rest)
 		f.Redacted = true
-		s.add(f)
+		r.add(f)
 	case "!":
-		s.add(frame.Frame{Kind: frame.Stderr, Body: rest, EOL: "\n"})
-	case "wait", "tick":
-		d, err := time.ParseDuration(rest)
-		require.NoError(s.t, err)
-		if s.now = s.now.Add(d - time.Millisecond); verb == "tick" {
-			s.add(frame.Frame{Kind: frame.Tick})
-		}
+		r.add(frame.Frame{Kind: frame.Stderr, Body: rest, EOL: "\n"})
+	case "wait":
+		r.wait(rest)
+	case "tick":
+		r.wait(rest)
+		r.add(frame.Frame{Kind: frame.Tick})
 	case "lose":
-		s.lose = true
+		r.loseNext = true
 	case "raw":
-		s.out = append(s.out, rest+"\n"...)
+		r.out = append(r.out, rest+"\n"...)
 	case "end":
 		exit := &frame.Exit{InputClosed: rest == ""}
-		if rest != "" {
-			require.NoError(s.t, json.Unmarshal([]byte(rest), exit))
-		}
-		s.add(frame.Frame{Kind: frame.End, Exit: exit})
+		r.override(exit, rest)
+		r.add(frame.Frame{Kind: frame.End, Exit: exit})
 	default:
-		s.t.Fatalf("unknown script verb %q", verb)
+		r.t.Fatalf("unknown script verb %q", verb)
 	}
 }
 
-func (s *scripted) doHTTP(exchange int64, line string) {
+// override sets the members that a line gives, if any, over the defaults in value.
+func (r *recorder) override(value any, members string) {
+	if members != "" {
+		require.NoError(r.t, json.Unmarshal([]byte(members), value))
+	}
+}
+
+func (r *recorder) start(members string) {
+	r.sessions++
+	r.seq = 0
+	r.id = cmp.Or(gjson.Get(members, "session").Str, fmt.Sprintf("%016x", 0xa0+r.sessions))
+	after, _ := time.ParseDuration(gjson.Get(members, "after").Str) // none is zero
+	r.now = Epoch.Add(after)
+
+	header := &frame.Header{
+		Label:     "files",
+		Transport: "stdio",
+		Client:    frame.Client{ID: "c1", Name: "node", PID: 100, Started: Epoch},
+	}
+	r.override(header, members)
+	if header.Target != "" {
+		header.Transport = frame.OverHTTP
+		header.Client = frame.Client{}
+	}
+	r.add(frame.Frame{Kind: frame.Start, Header: header})
+}
+
+// wait puts the next frame that long after the last one.
+func (r *recorder) wait(duration string) {
+	d, err := time.ParseDuration(duration)
+	require.NoError(r.t, err)
+	r.now = r.now.Add(d - frameGap)
+}
+
+func (r *recorder) httpFrame(line string) frame.Frame {
 	verb, rest, _ := strings.Cut(line, " ")
-	f := frame.Frame{Kind: frame.Kind(verb), HTTP: map[string]*frame.HTTP{
-		"request":  {Method: "POST", URL: "https://mcp.test/mcp", Address: "127.0.0.1"},
-		"response": {Status: 200}, "event": {}, "close": {By: frame.ByServer},
-	}[verb]}
-	switch {
-	case verb == ">":
-		f = s.message(frame.ToServer, rest)
-	case f.HTTP == nil:
-		if f = s.message(frame.ToClient, rest); verb == "body" {
-			f.Kind = frame.Body
-		} else {
-			f.EventID = verb[1:]
-		}
-	case rest != "":
-		require.NoError(s.t, json.Unmarshal([]byte(rest), f.HTTP))
-		f.EventID = gjson.Get(rest, "event_id").Str
+	switch verb {
+	case "request":
+		return r.httpEvent(verb, rest, &frame.HTTP{Method: "POST", URL: "https://mcp.test/mcp", Address: "127.0.0.1"})
+	case "response":
+		return r.httpEvent(verb, rest, &frame.HTTP{Status: 200})
+	case "event":
+		return r.httpEvent(verb, rest, &frame.HTTP{})
+	case "close":
+		return r.httpEvent(verb, rest, &frame.HTTP{By: frame.ByServer})
+	case ">":
+		return r.message(frame.ToServer, rest)
+	case "body":
+		f := r.message(frame.ToClient, rest)
+		f.Kind = frame.Body
+		return f
+	default:
+		f := r.message(frame.ToClient, rest)
+		f.EventID = strings.TrimPrefix(verb, "<")
+		return f
 	}
-	f.Exchange = exchange
-	s.add(f)
 }
 
-func (s *scripted) message(dir frame.Direction, body string) frame.Frame {
+func (r *recorder) httpEvent(kind, members string, defaults *frame.HTTP) frame.Frame {
+	r.override(defaults, members)
+	return frame.Frame{Kind: frame.Kind(kind), HTTP: defaults, EventID: gjson.Get(members, "event_id").Str}
+}
+
+func (r *recorder) message(dir frame.Direction, body string) frame.Frame {
 	if strings.HasPrefix(body, `"`) {
-		var err error
-		body, err = strconv.Unquote(body)
-		require.NoError(s.t, err)
+		unquoted, err := strconv.Unquote(body)
+		require.NoError(r.t, err)
+		body = unquoted
 	}
-	body = strings.NewReplacer("{~", `{"jsonrpc":"2.0",`, "~/", "io.modelcontextprotocol/").Replace(body)
+	body = shorthands.Replace(body)
 	check := jsonscan.Check(body)
 	return frame.Frame{Kind: frame.Message, Dir: dir, Body: body, EOL: "\n", Embedded: frame.Embeddable(body, &check)}
 }
 
-func (s *scripted) add(f frame.Frame) {
-	s.seq++
-	f.Session, f.Seq, f.Time = s.id, s.seq, s.now
-	if !s.lose {
-		s.out = append(frame.Append(s.out, &f), '\n')
+func (r *recorder) cutMessage(line string) frame.Frame {
+	size, body, _ := strings.Cut(line, " ")
+	kept, err := strconv.Atoi(size)
+	require.NoError(r.t, err)
+
+	f := r.message(frame.ToClient, body)
+	whole := f.Body
+	f.Cut = true
+	f.Embedded = false
+	f.Size = int64(len(whole))
+	f.Body = whole[:kept]
+	f.Tail = whole[len(whole)-kept:]
+	return f
+}
+
+func (r *recorder) add(f frame.Frame) {
+	r.seq++
+	f.Session = r.id
+	f.Seq = r.seq
+	f.Time = r.now
+	if !r.loseNext {
+		r.out = frame.Append(r.out, &f)
+		r.out = append(r.out, '\n')
 	}
-	s.now, s.lose = s.now.Add(time.Millisecond), false
-}
-
-// Entries reads a whole recording.
-func Entries(t testing.TB, text string) []recording.Entry {
-	t.Helper()
-	reader, err := lines.Decode(strings.NewReader(text), "session.jsonl", lines.Position{})
-	require.NoError(t, err)
-	r, err := recording.FromLines(reader)
-	require.NoError(t, err)
-	var entries []recording.Entry
-	require.NoError(t, r.Each(func(batch []recording.Entry) error {
-		entries = append(entries, batch...)
-		return nil
-	}))
-	return entries
-}
-
-// FrameSpans turns a script into the spans that a receiver would emit.
-func FrameSpans(t testing.TB, script string) ptrace.Traces {
-	t.Helper()
-	return framespan.Encode(Entries(t, Recording(t, script)))
-}
-
-// Calls is a script of n tool calls, each answered with size bytes of text.
-func Calls(n, size int) string {
-	var b strings.Builder
-	for id := 1; id <= n; id++ {
-		fmt.Fprintf(&b, `> {~"id":%d,"method":"tools/call","params":{"name":"read","arguments":{"n":%[1]d}}}`+"\n", id)
-		fmt.Fprintf(&b, `< {~"id":%d,"result":{"content":[{"type":"text","text":"%s"}]}}`+"\n", id, strings.Repeat("x", size))
-	}
-	return b.String()
+	r.loseNext = false
+	r.now = r.now.Add(frameGap)
 }

@@ -29,7 +29,8 @@ func AwaitBalance(t *testing.T, broker, group string, members, each int) {
 		groups, _ := kadm.NewClient(client).DescribeGroups(t.Context(), group) // it is asked again
 		settled := 0
 		for _, member := range groups[group].Members {
-			if assigned, ok := member.Assigned.AsConsumer(); ok && len(assigned.Topics) == 1 && len(assigned.Topics[0].Partitions) == each {
+			assigned, ok := member.Assigned.AsConsumer()
+			if ok && len(assigned.Topics) == 1 && len(assigned.Topics[0].Partitions) == each {
 				settled++
 			}
 		}
