@@ -7,12 +7,11 @@ import (
 	"sync"
 
 	"github.com/hashicorp/golang-lru/v2/simplelru"
-	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
@@ -31,27 +30,14 @@ func newDetector(cfg *Config) (*detector, error) {
 }
 
 func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
-	var ours, others []toolCall
-	for resource, span := range spans.All(td) {
-		if c := (toolCall{span, resource}); run.IsToolCall(span) && c.foreign() {
-			others = append(others, c)
-		} else if run.IsToolCall(span) {
-			ours = append(ours, c)
-		}
-	}
-	// An SDK groups a batch by scope, not by time.
-	slices.SortStableFunc(others, func(a, b toolCall) int { return cmp.Compare(a.EndTimestamp(), b.EndTimestamp()) })
+	calls := toolCalls(td)
 
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, c := range append(ours, others...) {
-		a, known := d.agents.Get(c.agent())
-		if !known {
-			a = &agent{config: d.config}
-			d.meter.Evicted(telemetry.Agents, d.agents.Add(c.agent(), a))
-		}
-		s, quotes := c.step(d.config)
-		if a.take(s); s.loop != nil {
+	for _, c := range calls {
+		s, quotes := stepOf(c, d.config)
+		d.agentFor(c).take(s)
+		if s.loop != nil {
 			s.loop.finding(s, quotes).Attach(c.Span)
 			spans.PutStrings(c.Attributes(), attr.LoopCalls, s.loop.takeEarlier(s))
 		}
@@ -60,36 +46,55 @@ func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, er
 	return td, nil
 }
 
-// toolCall is the span of a tool call, from the wire, a transcript or any other instrumentation.
-type toolCall struct {
-	ptrace.Span
-	resource pcommon.Map
+// toolCalls returns those of a batch in the order in which they ended.
+func toolCalls(td ptrace.Traces) []call.Span {
+	var ours, foreign []call.Span
+	for c := range call.All(td) {
+		switch {
+		case !c.IsToolCall():
+		case c.IsForeign():
+			foreign = append(foreign, c)
+		default:
+			ours = append(ours, c)
+		}
+	}
+	// An SDK groups a batch by scope, not by time.
+	slices.SortStableFunc(foreign, func(a, b call.Span) int { return cmp.Compare(a.EndTimestamp(), b.EndTimestamp()) })
+	return append(ours, foreign...)
 }
 
-func (c toolCall) str(key string) string { return spans.Str(c.Attributes(), key) }
+func (d *detector) agentFor(c call.Span) *agent {
+	key := agentKey(c)
+	a, known := d.agents.Get(key)
+	if !known {
+		a = &agent{config: d.config}
+		evicted := d.agents.Add(key, a)
+		d.meter.Evicted(telemetry.Agents, evicted)
+	}
+	return a
+}
 
-func (c toolCall) foreign() bool { return c.str(attr.Kind) == "" }
+func onWireAlone(c call.Span) bool { return !c.IsForeign() && !c.InTranscript() }
 
-func (c toolCall) onWireAlone() bool { return !c.foreign() && c.str(attr.Transcript) == "" }
-
-// agent identifies who made the call. The three sources are judged apart, since they may tell of the same calls.
-func (c toolCall) agent() digest {
+// agentKey identifies who made the call. The three sources are judged apart, since they may tell of the same calls.
+func agentKey(c call.Span) digest {
 	var scope string
 	switch {
-	case c.foreign():
-		scope = cmp.Or(c.str(attr.Conversation), c.TraceID().String())
-	case c.onWireAlone():
-		scope = c.str(attr.RunID)
+	case c.IsForeign():
+		scope = cmp.Or(c.Conversation(), c.TraceID().String())
+	case c.InTranscript():
+		scope = c.Transcript()
 	default:
-		scope = c.str(attr.Transcript)
+		scope = c.RunID()
 	}
-	return digestOf(scope, cmp.Or(c.str(attr.AgentID), c.str(attr.AgentName)))
+	subagent := c.Agent()
+	return digestOf(scope, cmp.Or(subagent.ID, subagent.Name))
 }
 
-// turn changes when the agent is asked something new, or loses its memory.
-func (c toolCall) turn() digest {
-	if c.foreign() && !c.ParentSpanID().IsEmpty() {
+// turnKey changes when the agent is asked something new, or loses its memory.
+func turnKey(c call.Span) digest {
+	if c.IsForeign() && !c.ParentSpanID().IsEmpty() {
 		return digestOf(c.TraceID().String())
 	}
-	return digestOf(c.str(attr.Turn)) + digest(spans.Int(c.Attributes(), attr.Compactions))
+	return digestOf(c.Turn()) + digest(c.Compactions())
 }

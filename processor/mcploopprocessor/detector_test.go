@@ -19,6 +19,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 	"github.com/mcpotel/mcpotel/processor/mcploopprocessor"
@@ -28,8 +29,8 @@ import (
 type loops []finding.Finding
 
 func (l *loops) add(td ptrace.Traces) error {
-	for resource, span := range spans.All(td) {
-		for f := range finding.On(resource, span) {
+	for c := range call.All(td) {
+		for f := range finding.Of(c) {
 			if i := slices.IndexFunc(*l, func(known finding.Finding) bool { return known.ID == f.ID }); i >= 0 {
 				(*l)[i] = f
 			} else if strings.HasPrefix(f.Rule, "loop.") {
@@ -88,7 +89,7 @@ func TestAFindingHasItsEvidence(t *testing.T) {
 	require.Len(t, found, 1)
 	f := found[0]
 	require.Equal(t, "search ran 40 times with the same arguments and the same result", f.Message)
-	require.Equal(t, finding.Lines{First: 4, Last: 83}, f.Lines)
+	require.Equal(t, call.Lines{First: 4, Last: 83}, f.Lines)
 	require.Equal(t, finding.Waste{Millis: 39 * 1100, Bytes: 39 * 68, Tokens: new(int64(3900))}, *f.Wasted)
 	require.Contains(t, f.Samples[0].Text, `"q":"tea"`)
 	require.NotContains(t, f.Samples[0].Text, "0123456789")

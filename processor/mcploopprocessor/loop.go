@@ -9,6 +9,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
@@ -58,7 +59,7 @@ type loop struct {
 	first     *step
 	threshold int
 	tools     []string
-	lines     map[digest]finding.Lines
+	lines     map[digest]call.Lines
 	// untold are the spans that have joined since the last finding.
 	untold []string
 
@@ -76,7 +77,7 @@ type loop struct {
 }
 
 func newLoop(first *step, threshold int) *loop {
-	return &loop{first: first, threshold: threshold, lines: map[digest]finding.Lines{}}
+	return &loop{first: first, threshold: threshold, lines: map[digest]call.Lines{}}
 }
 
 func (l *loop) adopt(c *chain) {
@@ -126,7 +127,7 @@ func (l *loop) add(s *step) {
 		l.tools = append(l.tools, s.tool)
 	}
 	if lines, known := l.lines[s.session]; known {
-		l.lines[s.session] = finding.Lines{First: min(lines.First, s.lines.First), Last: max(lines.Last, s.lines.Last)}
+		l.lines[s.session] = call.Lines{First: min(lines.First, s.lines.First), Last: max(lines.Last, s.lines.Last)}
 	} else if len(l.lines) < maxFiles {
 		l.lines[s.session] = s.lines
 	}

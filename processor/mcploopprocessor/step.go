@@ -6,13 +6,10 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
-	"github.com/mcpotel/mcpotel/internal/wire/mcp"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 // digest stands for a text. Zero stands for one that is not known.
@@ -50,7 +47,7 @@ type step struct {
 	// id is the model's id for the call, and response that of the model's answer which held it.
 	id, response, turn, session digest
 	start, end                  pcommon.Timestamp
-	lines                       finding.Lines
+	lines                       call.Lines
 	bytes, tokens               int64
 
 	// after is how far the agent had come once this step was done.
@@ -70,83 +67,74 @@ type step struct {
 // quotes are a call's payloads, for a finding to sample.
 type quotes struct{ arguments, result string }
 
-func (c toolCall) step(cfg *Config) (*step, quotes) {
-	m := c.Attributes()
+func stepOf(c call.Span, cfg *Config) (*step, quotes) {
 	s := &step{
-		server: text.Name(spans.Str(c.resource, attr.ServiceName)), tool: text.Name(cmp.Or(c.str(attr.Tool), strings.TrimPrefix(c.Name(), attr.ExecuteTool+" "))),
-		onWireAlone: c.onWireAlone(), span: c.SpanID(), parent: c.ParentSpanID(),
-		id: digestIfAny(c.str(attr.ToolCallID)), response: digestIfAny(c.str(attr.ResponseID)), turn: c.turn(), session: digestOf(spans.Str(c.resource, attr.Session)),
-		start: c.StartTimestamp(), end: c.EndTimestamp(), lines: finding.LinesOf(c.Span), tokens: spans.Int(m, attr.Tokens),
+		server:      text.Name(c.Server()),
+		tool:        text.Name(cmp.Or(c.Tool(), strings.TrimPrefix(c.Name(), attr.ExecuteTool+" "))),
+		onWireAlone: onWireAlone(c),
+		span:        c.SpanID(),
+		parent:      c.ParentSpanID(),
+		id:          digestIfAny(c.ToolCallID()),
+		response:    digestIfAny(c.ResponseID()),
+		turn:        turnKey(c),
+		session:     digestOf(c.Session()),
+		start:       c.StartTimestamp(),
+		end:         c.EndTimestamp(),
+		lines:       c.Lines(),
+		bytes:       c.RequestSize() + c.ResponseSize(),
+		tokens:      c.Tokens(),
 	}
 	// mcp_auth says more about a refusal that comes again and again.
-	s.exempt = cfg.exempts(s.server, s.tool) || !c.foreign() && mcp.IsRefusal(spans.Int(m, attr.HTTPStatus))
+	s.exempt = cfg.exempts(s.server, s.tool) || !c.IsForeign() && c.Refused()
 
 	var q quotes
-	given, known := c.arguments()
-	if s.role = roleOf(s.tool, given); known {
-		s.arguments, q.arguments = readArguments(given, s.role), given
-	} else {
-		s.exact = digestIfAny(c.str(attr.RequestDigest))
-	}
-	if said, known := c.result(); known {
-		s.result, q.result = readResult(said, c.failed() || c.str(attr.Outcome) == attr.Cancelled)
-	}
-	if s.failed && s.command && s.role == reading && exitsWithOne().MatchString(q.result[:min(len(q.result), maxBare)]) {
-		s.bare = true // grep found nothing, whatever the shell's profile printed
-	}
-	switch c.str(attr.ErrorType) {
-	case attr.UserRefused, attr.SiblingCancelled:
-		s.role = noting // the call never ran
-	case attr.NotPermitted:
-		s.bare = true // the same words answer every command
-	}
-	if s.bytes = spans.Int(m, attr.RequestSize) + spans.Int(m, attr.ResponseSize); c.foreign() {
+	q.arguments = s.takeArguments(c)
+	q.result = s.takeResult(c)
+	if c.IsForeign() {
 		s.bytes = int64(len(q.arguments) + len(q.result))
 	}
 	return s, q
 }
 
-func (c toolCall) failed() bool {
-	return c.Status().Code() == ptrace.StatusCodeError || c.str(attr.ErrorType) != ""
+// takeArguments returns the text to quote.
+func (s *step) takeArguments(c call.Span) string {
+	given := "{}"
+	if c.HasArguments() {
+		given = c.Arguments()
+	}
+	s.role = roleOf(s.tool, given)
+
+	// A whole request without arguments has none. Without the request, they are not known.
+	if !c.HasArguments() && c.Request() == "" {
+		s.exact = digestIfAny(c.RequestDigest())
+		return ""
+	}
+	s.arguments = readArguments(given, s.role)
+	return given
 }
 
-// payload reads an attribute that other instrumentation may give as text or as a structure.
-func (c toolCall) payload(key string) (string, bool) {
-	if v, ok := c.Attributes().Get(key); ok {
-		return v.AsString(), true
+// takeResult returns the text to quote.
+func (s *step) takeResult(c call.Span) (quote string) {
+	answer, known := c.Answer()
+	cancelled := c.Outcome() == attr.Cancelled
+	switch {
+	case known:
+		s.result, quote = readResult(answer, c.Failed() || cancelled)
+	case cancelled:
+		s.result, quote = readResult("the call was cancelled", true)
 	}
-	return "", false
-}
 
-func (c toolCall) arguments() (string, bool) {
-	if given, ok := c.payload(attr.ToolArguments); ok {
-		return given, true
+	failedSearch := s.failed && s.command && s.role == reading
+	if failedSearch && exitsWithOne().MatchString(quote[:min(len(quote), maxBare)]) {
+		s.bare = true // grep found nothing, whatever the shell's profile printed
 	}
-	return "{}", c.str(attr.Request) != "" // a whole request without arguments has none
-}
-
-func (c toolCall) result() (string, bool) {
-	for _, key := range []string{attr.ToolResult, attr.ErrorText, attr.Response} {
-		if said, ok := c.payload(key); ok {
-			return said, true
-		}
+	switch c.ErrorType() {
+	case attr.UserRefused, attr.SiblingCancelled:
+		s.role = noting // the call never ran
+	case attr.NotPermitted:
+		s.bare = true // the same words answer every command
 	}
-	switch outcome := c.str(attr.Outcome); {
-	case c.foreign() && c.failed():
-		return cmp.Or(c.Status().Message(), c.exception(), c.str(attr.ErrorType)), true
-	case outcome == attr.Cancelled:
-		return "the call was cancelled", true
-	}
-	return "", false
-}
-
-func (c toolCall) exception() string {
-	for _, event := range c.Events().All() {
-		if message := spans.Str(event.Attributes(), attr.ExceptionMessage); message != "" {
-			return message
-		}
-	}
-	return ""
+	return quote
 }
 
 // isCopyOf reports whether both tell of one call: sent twice, or seen by its client and by its server.
