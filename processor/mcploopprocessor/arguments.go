@@ -7,6 +7,9 @@ import (
 	"unicode"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 const (
@@ -17,7 +20,7 @@ const (
 
 // arguments are a call's arguments, taken apart into what it works on and how it is worded.
 type arguments struct {
-	// exact leaves out only the order of keys, and asides.
+	// exact is equal for the same arguments, as call.ArgumentsKey has it, once the asides are left out.
 	exact digest
 	// target is all that is no free text.
 	target digest
@@ -75,9 +78,11 @@ func readArguments(given string, r role) arguments {
 			value = gjson.Result{Type: gjson.String, Str: commandText(value)}
 		}
 		a.command = a.command || isCommandKey(key.Str)
+		a.exact += digestOf(key.Str).then(digest(jsonvalue.Hash(value)))
 		a.add(digestOf(key.Str), value, !placeKeys[name], 1)
 	}
 	if !root.IsObject() || members > 0 && kept == 0 {
+		a.exact += digest(call.ArgumentsKey(given))
 		a.add(0, root, true, 0)
 	}
 	a.paths, a.words = asSet(a.paths), asSet(a.words)
@@ -111,7 +116,6 @@ func (a *arguments) add(at digest, value gjson.Result, mayBeText bool, depth int
 		leaf = strconv.FormatFloat(value.Num, 'f', -1, 64)
 	}
 	sum := at.then(digestOf(leaf) + digest(value.Type))
-	a.exact += sum
 	if !mayBeText || value.Type != gjson.String || !a.addText(leaf) {
 		a.target += sum
 	}
