@@ -6,20 +6,25 @@ import (
 	"time"
 )
 
-// timed runs a command, which must succeed. It looks at its memory while it runs, since a child's rusage starts from its parent's.
+// timed measures a command, which must succeed.
+// It polls the command's memory, since a child's rusage starts from its parent's.
 func timed(command ...string) func() sample {
-	return func() (s sample) {
-		cmd, began, done := exec.Command(command[0], command[1:]...), time.Now(), make(chan error)
+	return func() sample {
+		cmd := exec.Command(command[0], command[1:]...)
 		cmd.Stderr = os.Stderr
+		began := time.Now()
 		check(cmd.Start())
+		done := make(chan error)
 		go func() { done <- cmd.Wait() }()
+
+		var memory float64
 		for {
 			select {
 			case err := <-done:
 				check(err)
-				return sample{time.Since(began).Seconds(), s.memory}
+				return sample{value: time.Since(began).Seconds(), memory: memory}
 			case <-time.After(20 * time.Millisecond):
-				s.memory = max(s.memory, peakMemory(cmd))
+				memory = max(memory, peakMemory(cmd))
 			}
 		}
 	}
@@ -35,18 +40,25 @@ var inputs = []struct {
 }
 
 func benchAnalyze() {
-	for _, in := range inputs {
-		file := in.write(1)
-		results := sideBySide(*rounds, map[string]func() sample{"analyze": timed(mcpotel, "analyze", file), "jq": timed("jq", "empty", file)})
-		report("`analyze` of "+in.name, "s", results["analyze"], results["jq"])
+	for _, input := range inputs {
+		file := input.write(1)
+		results := sideBySide(*rounds, measurements{
+			"analyze": timed(mcpotel, "analyze", file),
+			"jq":      timed("jq", "empty", file),
+		})
+		report("`analyze` of "+input.name, "s", results["analyze"], results["jq"])
 	}
 }
 
 func benchScale() {
-	for _, in := range inputs {
-		small, large := in.write(1), in.write(10)
-		results := sideBySide(min(*rounds, 3), map[string]func() sample{"small": timed(mcpotel, "analyze", small), "large": timed(mcpotel, "analyze", large)})
-		report("`analyze` of ten times "+in.name, "s", results["large"], results["small"])
+	for _, input := range inputs {
+		small := input.write(1)
+		large := input.write(10)
+		results := sideBySide(min(*rounds, maxSlowRounds), measurements{
+			"small": timed(mcpotel, "analyze", small),
+			"large": timed(mcpotel, "analyze", large),
+		})
+		report("`analyze` of ten times "+input.name, "s", results["large"], results["small"])
 		check(os.Remove(large))
 	}
 }

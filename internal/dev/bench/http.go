@@ -19,7 +19,8 @@ import (
 
 // reverseProxy is what the HTTP shim is held against.
 func reverseProxy(target string) {
-	log.Fatal(http.ListenAndServe(os.Getenv("LISTEN"), httputil.NewSingleHostReverseProxy(must(url.Parse(target)))))
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(target)))
+	log.Fatal(http.ListenAndServe(os.Getenv("LISTEN"), proxy))
 }
 
 func freeAddress() string {
@@ -46,7 +47,8 @@ func post(address, contentType string, body []byte) {
 	resp, err := http.Post(address, contentType, bytes.NewReader(body))
 	check(err)
 	defer resp.Body.Close()
-	if must(io.Copy(io.Discard, resp.Body)); resp.StatusCode != http.StatusOK {
+	must(io.Copy(io.Discard, resp.Body))
+	if resp.StatusCode != http.StatusOK {
 		check(errors.New(address + ": " + resp.Status))
 	}
 }
@@ -59,14 +61,16 @@ func benchHTTP() {
 		_, _ = w.Write(reply)
 	}))
 	defer server.Close()
+
 	measure := func(address string, proxy *exec.Cmd) sample {
 		proxy.Env = append(os.Environ(), "LISTEN="+address)
 		listen(proxy, address)
 		defer kill(proxy)
 		request := load.AppendCall(nil, 1)
-		return sample{latency(5000, func(int) { post("http://"+address+"/", "application/json", request) }), peakMemory(proxy)}
+		micros := latency(5000, func(int) { post("http://"+address+"/", "application/json", request) })
+		return sample{value: micros, memory: peakMemory(proxy)}
 	}
-	results := sideBySide(*rounds, map[string]func() sample{
+	results := sideBySide(*rounds, measurements{
 		"bare": func() sample {
 			return measure(freeAddress(), exec.Command(must(os.Executable()), "reverse-proxy", server.URL))
 		},

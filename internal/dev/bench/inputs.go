@@ -21,62 +21,109 @@ func writeInput(name string, fill func(*bufio.Writer)) string {
 	return f.Name()
 }
 
-// writeRecording has sessions that are all open at once, and take turns of 32 calls. Each result is 1 KB.
-func writeRecording(sessions, calls int) string {
-	return writeInput(fmt.Sprintf("recording-%d-%d.jsonl", sessions, calls), func(w *bufio.Writer) {
-		seqs, text := make([]int, sessions), load.Text(1000)
-		frame := func(s int, before, members string) {
-			seqs[s]++
-			at := epoch.Add(time.Duration(seqs[s]) * 1531 * time.Microsecond).Format(time.RFC3339Nano)
-			fmt.Fprintf(w, `{%s"session":"%016x","seq":%d,"time":%q,%s}`+"\n", before, s+1, seqs[s], at, members)
+const (
+	// framesBesideCalls are a session's start, handshake, list of tools and end.
+	framesBesideCalls = 7
+	// callsPerTurn is how many calls a session makes before the next has its turn.
+	callsPerTurn = 32
+
+	// With a list of tools, each call is checked against a definition.
+	listRequest = `{"jsonrpc":"2.0","id":"list","method":"tools/list"}`
+	listReply   = `{"jsonrpc":"2.0","id":"list","result":{"tools":[{"name":"read_file","description":"Reads a file.",` +
+		`"inputSchema":{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}}]}}`
+)
+
+// writeRecording writes sessions that are all open at once, and take turns. Each result is 1 KB.
+func writeRecording(sessionCount, calls int) string {
+	return writeInput(fmt.Sprintf("recording-%d-%d.jsonl", sessionCount, calls), func(w *bufio.Writer) {
+		var sessions []*sessionWriter
+		for n := range sessionCount {
+			s := &sessionWriter{w: w, number: n}
+			s.start()
+			sessions = append(sessions, s)
 		}
-		say := func(s int, dir, message string) { frame(s, "", `"kind":"message","dir":"`+dir+`","message":`+message) }
-		for s := range sessions {
-			frame(s, `"format":"mcpotel","version":1,`, fmt.Sprintf(`"kind":"start","label":"files","transport":"stdio","command":["files"],"run":"agent-%d"`, s))
-			say(s, "c2s", load.Initialize)
-			say(s, "s2c", load.Welcome)
-			say(s, "c2s", load.Initialized)
-			// With a list, the arguments of each call are checked against a schema.
-			say(s, "c2s", `{"jsonrpc":"2.0","id":"list","method":"tools/list"}`)
-			say(s, "s2c", `{"jsonrpc":"2.0","id":"list","result":{"tools":[{"name":"read_file","description":"Reads a file.",`+
-				`"inputSchema":{"type":"object","properties":{"path":{"type":"string"}},"required":["path"]}}]}}`)
-		}
-		for first := 1; first <= calls; first += 32 {
-			for s := range sessions {
-				for id := first; id < first+32 && id <= calls; id++ {
-					say(s, "c2s", string(load.AppendCall(nil, id)))
-					say(s, "s2c", string(load.AppendReply(nil, id, text)))
+
+		text := load.Text(1000)
+		for first := 1; first <= calls; first += callsPerTurn {
+			for _, s := range sessions {
+				for id := first; id < first+callsPerTurn && id <= calls; id++ {
+					s.message("c2s", string(load.AppendCall(nil, id)))
+					s.message("s2c", string(load.AppendReply(nil, id, text)))
 				}
 			}
 		}
-		for s := range sessions {
-			frame(s, "", `"kind":"end","code":0,"input_closed":true`)
+
+		for _, s := range sessions {
+			s.frame("", `"kind":"end","code":0,"input_closed":true`)
 		}
 	})
 }
 
-// writeTranscript is one of Claude Code, which keeps each result twice. They are from 100 B to 16 KB.
+// sessionWriter writes the frames of one session.
+type sessionWriter struct {
+	w           *bufio.Writer
+	number, seq int
+}
+
+func (s *sessionWriter) start() {
+	s.frame(`"format":"mcpotel","version":1,`,
+		fmt.Sprintf(`"kind":"start","label":"files","transport":"stdio","command":["files"],"run":"agent-%d"`, s.number))
+	s.message("c2s", load.Initialize)
+	s.message("s2c", load.Welcome)
+	s.message("c2s", load.Initialized)
+	s.message("c2s", listRequest)
+	s.message("s2c", listReply)
+}
+
+func (s *sessionWriter) message(dir, message string) {
+	s.frame("", `"kind":"message","dir":"`+dir+`","message":`+message)
+}
+
+// frame puts the members that every frame has between two lists of others.
+func (s *sessionWriter) frame(before, after string) {
+	s.seq++
+	at := epoch.Add(time.Duration(s.seq) * 1531 * time.Microsecond).Format(time.RFC3339Nano)
+	fmt.Fprintf(s.w, `{%s"session":"%016x","seq":%d,"time":%q,%s}`+"\n", before, s.number+1, s.seq, at, after)
+}
+
+// The parts of a Claude Code transcript, which keeps each result twice.
+const (
+	transcriptLine = `{"parentUuid":"00000000-0000-4000-8000-%012x","isSidechain":false,"userType":"external",` +
+		`"cwd":"/home/dev/shop","sessionId":"5e551000-0000-4000-8000-000000000001","version":"2.1.0","gitBranch":"main",` +
+		`"type":%q,%s,"uuid":"00000000-0000-4000-8000-%012x","timestamp":%q}` + "\n"
+	prompt   = `"message":{"role":"user","content":"Go on with the next part."}`
+	response = `"message":{"model":"model","id":"msg_%024d","type":"message","role":"assistant","content":[%s],` +
+		`"stop_reason":null,"usage":{"input_tokens":4,"cache_creation_input_tokens":900,"cache_read_input_tokens":40000,` +
+		`"output_tokens":120,"service_tier":"standard"}},"requestId":"req_%024[1]d"`
+	textBlock = `{"type":"text","text":"I will read the next file to see how it stores an order."}`
+	toolUse   = `{"type":"tool_use","id":"toolu_%024d","name":"Read",` +
+		`"input":{"file_path":"/home/dev/shop/pkg/part%[1]d.go"}}`
+	toolResult = `"message":{"role":"user","content":[{"tool_use_id":"toolu_%024d","type":"tool_result","content":"%s"}]},` +
+		`"toolUseResult":{"type":"text","file":{"content":"%[2]s"}}`
+
+	callsPerPrompt = 20
+)
+
+var resultSizes = []int{100, 400, 1000, 2000, 4000, 16000}
+
+// writeTranscript writes one of about size bytes.
 func writeTranscript(size int) string {
 	return writeInput(fmt.Sprint("transcript-", size, ".jsonl"), func(w *bufio.Writer) {
-		written, lines := 0, 0
-		line := func(kind, members string) {
+		var written, lines int
+		writeLine := func(kind, members string) {
 			lines++
-			written += must(fmt.Fprintf(w, `{"parentUuid":"00000000-0000-4000-8000-%012x","isSidechain":false,"userType":"external","cwd":"/home/dev/shop",`+
-				`"sessionId":"5e551000-0000-4000-8000-000000000001","version":"2.1.0","gitBranch":"main","type":%q,%s,"uuid":"00000000-0000-4000-8000-%012x","timestamp":%q}`+"\n",
-				lines-1, kind, members, lines, epoch.Add(time.Duration(lines)*time.Second).Format(time.RFC3339Nano)))
+			at := epoch.Add(time.Duration(lines) * time.Second).Format(time.RFC3339Nano)
+			written += must(fmt.Fprintf(w, transcriptLine, lines-1, kind, members, lines, at))
 		}
+
 		for n := 0; written < size; n++ {
-			if n%20 == 0 {
-				line("user", `"message":{"role":"user","content":"Go on with the next part."}`)
+			if n%callsPerPrompt == 0 {
+				writeLine("user", prompt)
 			}
-			for _, block := range []string{`{"type":"text","text":"I will read the next file to see how it stores an order."}`,
-				fmt.Sprintf(`{"type":"tool_use","id":"toolu_%024d","name":"Read","input":{"file_path":"/home/dev/shop/pkg/part%[1]d.go"}}`, n)} {
-				line("assistant", fmt.Sprintf(`"message":{"model":"model","id":"msg_%024d","type":"message","role":"assistant","content":[%s],"stop_reason":null,`+
-					`"usage":{"input_tokens":4,"cache_creation_input_tokens":900,"cache_read_input_tokens":40000,"output_tokens":120,"service_tier":"standard"}},"requestId":"req_%024[1]d"`, n, block))
-			}
-			text := fmt.Sprint("// part ", n, load.Text([]int{100, 400, 1000, 2000, 4000, 16000}[n%6]))
-			line("user", fmt.Sprintf(`"message":{"role":"user","content":[{"tool_use_id":"toolu_%024d","type":"tool_result","content":"%s"}]},`+
-				`"toolUseResult":{"type":"text","file":{"content":"%[2]s"}}`, n, text))
+			writeLine("assistant", fmt.Sprintf(response, n, textBlock))
+			writeLine("assistant", fmt.Sprintf(response, n, fmt.Sprintf(toolUse, n)))
+			text := fmt.Sprint("// part ", n, load.Text(resultSizes[n%len(resultSizes)]))
+			writeLine("user", fmt.Sprintf(toolResult, n, text))
 		}
 	})
 }

@@ -26,10 +26,14 @@ type session struct {
 	buf   []byte
 }
 
+// connect starts a server whose results have that size, behind the relay.
 func connect(relay []string, size int) *session {
-	s := &session{relay: exec.Command(relay[0], slices.Concat(relay[1:], []string{peer, "serve", strconv.Itoa(size)})...)}
-	s.in, s.out = must(s.relay.StdinPipe()), bufio.NewReaderSize(must(s.relay.StdoutPipe()), 64<<10)
+	server := []string{peer, "serve", strconv.Itoa(size)}
+	s := &session{relay: exec.Command(relay[0], slices.Concat(relay[1:], server)...)}
+	s.in = must(s.relay.StdinPipe())
+	s.out = bufio.NewReaderSize(must(s.relay.StdoutPipe()), 64<<10)
 	check(s.relay.Start())
+
 	must(io.WriteString(s.in, load.Initialize+"\n"))
 	s.skipLine()
 	must(io.WriteString(s.in, load.Initialized+"\n"))
@@ -50,22 +54,34 @@ func (s *session) call(id int) {
 	s.skipLine()
 }
 
+// end stops the session, and gives a measured value the relay's peak memory.
 func (s *session) end(value float64) sample {
 	memory := peakMemory(s.relay)
 	check(errors.Join(s.in.Close(), s.relay.Wait()))
-	return sample{value, memory}
+	return sample{value: value, memory: memory}
 }
 
 // discard is a collector or a backend that takes anything.
 func discard() *httptest.Server {
-	return httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) { _, _ = io.Copy(io.Discard, req.Body) }))
+	return httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}))
+}
+
+var latencyLoads = []struct {
+	name        string
+	size, calls int
+}{
+	{"200 B", 200, 10_000},
+	{"64 KiB", 64 << 10, 2000},
+	{"1 MiB", 1 << 20, 200},
 }
 
 func benchShim() {
 	collector := discard()
 	defer collector.Close()
 	compare := func(rounds int, name, unit string, measure func(relay []string) sample) {
-		results := sideBySide(rounds, map[string]func() sample{
+		results := sideBySide(rounds, measurements{
 			"copy":     func() sample { return measure([]string{peer, "copy"}) },
 			"shim":     func() sample { return measure([]string{mcpotel, "proxy", "--"}) },
 			"shipping": func() sample { return measure([]string{mcpotel, "proxy", "--collector", collector.URL, "--"}) },
@@ -73,10 +89,8 @@ func benchShim() {
 		report(name, unit, results["shim"], results["copy"])
 		report(name+", shipping", unit, results["shipping"], results["copy"])
 	}
-	for _, l := range []struct {
-		name        string
-		size, calls int
-	}{{"200 B", 200, 10_000}, {"64 KiB", 64 << 10, 2000}, {"1 MiB", 1 << 20, 200}} {
+
+	for _, l := range latencyLoads {
 		compare(*rounds, "Shim latency, results of "+l.name, "µs", func(relay []string) sample {
 			s := connect(relay, l.size)
 			return s.end(latency(l.calls, s.call))
@@ -97,6 +111,7 @@ func burst(relay []string) sample {
 	for id := range calls {
 		requests = append(load.AppendCall(requests, id+1), '\n')
 	}
+
 	s := connect(relay, 200)
 	began := time.Now()
 	go func() { must(s.in.Write(requests)) }()
@@ -104,11 +119,18 @@ func burst(relay []string) sample {
 		s.skipLine()
 	}
 	result := s.end(calls / time.Since(began).Seconds())
+
 	if relay[0] == mcpotel {
-		recording := must(os.ReadFile(must(filepath.Glob(filepath.Join(os.Getenv("MCPOTEL_HOME"), "sessions", "*")))[0]))
-		if kept := bytes.Count(recording, []byte(`"kind":"message"`)); kept != 2*calls+3 {
-			check(fmt.Errorf("the burst's recording has %d messages", kept))
-		}
+		const handshake = 3
+		requireRecorded(2*calls + handshake)
 	}
 	return result
+}
+
+func requireRecorded(messages int) {
+	paths := must(filepath.Glob(filepath.Join(homeDir(), "sessions", "*")))
+	kept := bytes.Count(must(os.ReadFile(paths[0])), []byte(`"kind":"message"`))
+	if kept != messages {
+		check(fmt.Errorf("the burst's recording has %d messages", kept))
+	}
 }

@@ -18,11 +18,13 @@ import (
 var page string
 
 func main() {
-	if err := os.WriteFile(os.Args[1], []byte(strings.Replace(page, "{{rules}}\n", tables(), 1)), 0o644); err != nil {
+	filled := strings.Replace(page, "{{rules}}\n", tables(), 1)
+	if err := os.WriteFile(os.Args[1], []byte(filled), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }
 
+// tables has one table for each family of rules.
 func tables() string {
 	var b strings.Builder
 	last := ""

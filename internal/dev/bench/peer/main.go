@@ -17,15 +17,20 @@ import (
 )
 
 func main() {
-	var err error
-	if size, notNumber := strconv.Atoi(os.Args[2]); notNumber == nil {
-		err = serve(load.Text(size))
-	} else {
-		err = relay(exec.Command(os.Args[2], os.Args[3:]...))
-	}
-	if err != nil {
+	if err := run(os.Args[1], os.Args[2:]); err != nil {
 		log.Fatal(err)
 	}
+}
+
+func run(mode string, args []string) error {
+	if mode == "copy" {
+		return relay(exec.Command(args[0], args[1:]...))
+	}
+	size, err := strconv.Atoi(args[0])
+	if err != nil {
+		return err
+	}
+	return serve(load.Text(size))
 }
 
 // serve knows that the handshake comes first, and that the ids count from 1.
@@ -35,9 +40,9 @@ func serve(text string) error {
 	lines.Buffer(make([]byte, 64<<10), 0)
 	for id := -1; lines.Scan(); id++ {
 		switch id {
-		case -1:
+		case -1: // initialize
 			out = append(out, load.Welcome...)
-		case 0:
+		case 0: // the notification that ends the handshake
 			continue
 		default:
 			out = load.AppendReply(out[:0], id, text)
@@ -52,15 +57,6 @@ func serve(text string) error {
 
 // relay reads every byte, as a recorder must, and keeps none.
 func relay(server *exec.Cmd) error {
-	pass := func(to io.WriteCloser, from io.Reader) {
-		defer to.Close()
-		for buf := make([]byte, 64<<10); ; {
-			n, err := from.Read(buf)
-			if _, writeErr := to.Write(buf[:n]); err != nil || writeErr != nil {
-				return
-			}
-		}
-	}
 	in, _ := server.StdinPipe() // Start fails too without descriptors
 	out, _ := server.StdoutPipe()
 	if err := server.Start(); err != nil {
@@ -69,4 +65,17 @@ func relay(server *exec.Cmd) error {
 	go pass(in, os.Stdin)
 	pass(os.Stdout, out)
 	return server.Wait()
+}
+
+// pass is io.Copy without its splice, which would move the bytes unread.
+func pass(to io.WriteCloser, from io.Reader) {
+	defer to.Close()
+	buf := make([]byte, 64<<10)
+	for {
+		n, readErr := from.Read(buf)
+		_, writeErr := to.Write(buf[:n])
+		if readErr != nil || writeErr != nil {
+			return
+		}
+	}
 }

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+)
+
+// sample is one measurement.
+type sample struct {
+	value float64
+	// memory is the peak of the measured process in MB, or 0 where that is not known.
+	memory float64
+}
+
+// measurements are the things to hold against each other, by name.
+type measurements map[string]func() sample
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+// sideBySide takes each measurement in turn, and returns its median value and its worst memory.
+func sideBySide(rounds int, all measurements) map[string]sample {
+	values := map[string][]float64{}
+	peaks := map[string]float64{}
+	for range rounds {
+		for _, name := range slices.Sorted(maps.Keys(all)) {
+			s := all[name]()
+			check(os.RemoveAll(homeDir()))
+			values[name] = append(values[name], s.value)
+			peaks[name] = max(peaks[name], s.memory)
+		}
+	}
+
+	results := map[string]sample{}
+	for name := range all {
+		results[name] = sample{value: median(values[name]), memory: peaks[name]}
+	}
+	return results
+}
+
+// report prints a row of the table.
+func report(measure, unit string, ours, reference sample) {
+	fmt.Printf("| %s | %s %s | %s %s | %.2fx | %.0f MB |\n",
+		measure, figure(ours.value), unit, figure(reference.value), unit, ours.value/reference.value, ours.memory)
+}
+
+// figure keeps three digits, or all that are before the point.
+func figure(value float64) string {
+	if value < 100 {
+		return fmt.Sprintf("%.3g", value)
+	}
+	return fmt.Sprintf("%.0f", value)
+}
+
+// latency is the median time of call, in microseconds.
+func latency(calls int, call func(id int)) float64 {
+	times := make([]float64, calls)
+	for i := range times {
+		began := time.Now()
+		call(i + 1)
+		times[i] = time.Since(began).Seconds() * 1e6
+	}
+	return median(times)
+}
+
+var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+)`)
+
+// peakMemory is that of a running process in MB, on Linux.
+func peakMemory(cmd *exec.Cmd) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
+	found := highWaterMark.FindSubmatch(status)
+	if found == nil {
+		return 0
+	}
+	kibibytes := must(strconv.ParseFloat(string(found[1]), 64))
+	return kibibytes * 1024 / 1e6
+}
+
+func kill(cmd *exec.Cmd) {
+	_ = cmd.Process.Kill()
+	_ = cmd.Wait()
+}
