@@ -26,8 +26,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
-// estate is an MCP server behind the SDK's bearer check, and its authorization server. Both use TLS.
-type estate struct {
+// oauthSite is an MCP server behind the SDK's bearer check, and its authorization server. Both use TLS.
+type oauthSite struct {
 	t             *testing.T
 	mcp, login    *httptest.Server
 	endpoint, pem string
@@ -40,39 +40,75 @@ type estate struct {
 	claimed string
 }
 
-func newEstate(t *testing.T) *estate {
-	e := &estate{t: t, key: []byte(rand.Text()), grants: map[string]url.Values{}, pem: filepath.Join(t.TempDir(), "servers.pem")}
-	site, login := http.NewServeMux(), http.NewServeMux()
-	e.mcp, e.login = httptest.NewUnstartedServer(site), httptest.NewUnstartedServer(login)
-	for _, s := range []*httptest.Server{e.mcp, e.login} {
-		s.EnableHTTP2 = true
-		s.StartTLS()
-		t.Cleanup(s.Close)
-	}
-	e.endpoint, e.claimed = e.mcp.URL+"/mcp", e.mcp.URL+"/mcp"
-	testkit.Write(t, e.pem, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: e.mcp.Certificate().Raw})))
+const metadataPath = "/.well-known/oauth-protected-resource/mcp"
 
-	site.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, req *http.Request) {
-		e.mu.Lock()
-		defer e.mu.Unlock()
-		auth.ProtectedResourceMetadataHandler(&oauthex.ProtectedResourceMetadata{Resource: e.claimed, AuthorizationServers: []string{e.login.URL}}).ServeHTTP(w, req)
-	})
+func newOAuthSite(t *testing.T) *oauthSite {
+	site := http.NewServeMux()
+	login := http.NewServeMux()
+	e := &oauthSite{
+		t:      t,
+		mcp:    serveTLS(t, site),
+		login:  serveTLS(t, login),
+		pem:    filepath.Join(t.TempDir(), "servers.pem"),
+		key:    []byte(rand.Text()),
+		grants: map[string]url.Values{},
+	}
+	e.endpoint = e.mcp.URL + "/mcp"
+	e.claim(e.endpoint)
+	testkit.Write(t, e.pem, encodePEM("CERTIFICATE", e.mcp.Certificate().Raw))
+
+	site.HandleFunc(metadataPath, e.resourceMetadata)
 	site.Handle("/mcp", e.guard(jars()))
-	login.HandleFunc("/.well-known/oauth-authorization-server", func(w http.ResponseWriter, _ *http.Request) {
-		writeJSON(w, http.StatusOK, map[string]any{
-			"issuer": e.login.URL, "authorization_endpoint": e.login.URL + "/authorize", "token_endpoint": e.login.URL + "/token", "registration_endpoint": e.login.URL + "/register",
-			"response_types_supported": []string{"code"}, "code_challenge_methods_supported": []string{"S256"},
-		})
-	})
-	login.HandleFunc("/register", func(w http.ResponseWriter, req *http.Request) {
-		client := map[string]any{}
-		assert.NoError(t, json.NewDecoder(req.Body).Decode(&client))
-		client["client_id"], client["client_secret"] = "agent", e.secret(rand.Text())
-		writeJSON(w, http.StatusCreated, client)
-	})
+	login.HandleFunc("/.well-known/oauth-authorization-server", e.serverMetadata)
+	login.HandleFunc("/register", e.register)
 	login.HandleFunc("/authorize", e.authorize)
 	login.HandleFunc("/token", e.token)
 	return e
+}
+
+func serveTLS(t *testing.T, handler http.Handler) *httptest.Server {
+	server := httptest.NewUnstartedServer(handler)
+	server.EnableHTTP2 = true
+	server.StartTLS()
+	t.Cleanup(server.Close)
+	return server
+}
+
+func encodePEM(kind string, der []byte) string {
+	return string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+}
+
+// claim sets the resource that the metadata names.
+func (e *oauthSite) claim(resource string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.claimed = resource
+}
+
+func (e *oauthSite) resourceMetadata(w http.ResponseWriter, req *http.Request) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	metadata := &oauthex.ProtectedResourceMetadata{Resource: e.claimed, AuthorizationServers: []string{e.login.URL}}
+	auth.ProtectedResourceMetadataHandler(metadata).ServeHTTP(w, req)
+}
+
+func (e *oauthSite) serverMetadata(w http.ResponseWriter, _ *http.Request) {
+	writeJSON(w, http.StatusOK, map[string]any{
+		"issuer":                           e.login.URL,
+		"authorization_endpoint":           e.login.URL + "/authorize",
+		"token_endpoint":                   e.login.URL + "/token",
+		"registration_endpoint":            e.login.URL + "/register",
+		"response_types_supported":         []string{"code"},
+		"code_challenge_methods_supported": []string{"S256"},
+	})
+}
+
+func (e *oauthSite) register(w http.ResponseWriter, req *http.Request) {
+	client := map[string]any{}
+	assert.NoError(e.t, json.NewDecoder(req.Body).Decode(&client))
+	client["client_id"] = "agent"
+	client["client_secret"] = e.secret(rand.Text())
+	writeJSON(w, http.StatusCreated, client)
 }
 
 func writeJSON(w http.ResponseWriter, status int, v any) {
@@ -81,34 +117,46 @@ func writeJSON(w http.ResponseWriter, status int, v any) {
 	_ = json.NewEncoder(w).Encode(v)
 }
 
-func (e *estate) secret(s string) string {
+// secret notes a value that must appear in no output.
+func (e *oauthSite) secret(s string) string {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.secrets = append(e.secrets, s)
 	return s
 }
 
-func (e *estate) authorize(w http.ResponseWriter, req *http.Request) {
-	asked, code := req.URL.Query(), e.secret(rand.Text())
+func (e *oauthSite) authorize(w http.ResponseWriter, req *http.Request) {
+	asked := req.URL.Query()
+	code := e.secret(rand.Text())
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.grants[code] = asked
-	http.Redirect(w, req, asked.Get("redirect_uri")+"?"+url.Values{"code": {code}, "state": asked["state"]}.Encode(), http.StatusFound)
+	answer := url.Values{"code": {code}, "state": asked["state"]}
+	http.Redirect(w, req, asked.Get("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
 }
 
-func (e *estate) token(w http.ResponseWriter, req *http.Request) {
+func (e *oauthSite) token(w http.ResponseWriter, req *http.Request) {
 	e.mu.Lock()
 	asked := e.grants[req.FormValue("code")]
 	e.mu.Unlock()
-	if oauth2.S256ChallengeFromVerifier(req.FormValue("code_verifier")) != asked.Get("code_challenge") || asked.Get("resource") != e.endpoint {
+	verified := oauth2.S256ChallengeFromVerifier(req.FormValue("code_verifier")) == asked.Get("code_challenge")
+	if !verified || asked.Get("resource") != e.endpoint {
 		writeJSON(w, http.StatusBadRequest, map[string]string{"error": "invalid_grant"})
 		return
 	}
-	writeJSON(w, http.StatusOK, map[string]any{"token_type": "Bearer", "expires_in": 3600, "access_token": e.mint(jwt.MapClaims{"scope": asked.Get("scope")})})
+	token := e.mint(jwt.MapClaims{"scope": asked.Get("scope")})
+	writeJSON(w, http.StatusOK, map[string]any{"token_type": "Bearer", "expires_in": 3600, "access_token": token})
 }
 
-func (e *estate) mint(changes jwt.MapClaims) string {
-	claims := jwt.MapClaims{"iss": e.login.URL, "sub": "cook", "aud": e.endpoint, "scope": "jars:read", "exp": time.Now().Add(time.Hour).Unix(), "jti": rand.Text()}
+func (e *oauthSite) mint(changes jwt.MapClaims) string {
+	claims := jwt.MapClaims{
+		"iss":   e.login.URL,
+		"sub":   "cook",
+		"aud":   e.endpoint,
+		"scope": "jars:read",
+		"exp":   time.Now().Add(time.Hour).Unix(),
+		"jti":   rand.Text(),
+	}
 	maps.Copy(claims, changes)
 	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(e.key)
 	if err != nil {
@@ -127,17 +175,20 @@ func jars() http.Handler {
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: name + " is done"}}}, nil, nil
 		})
 	}
-	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+	options := &mcp.StreamableHTTPOptions{Stateless: true}
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options)
 }
 
 // guard also plays a faulty server, for three tools that do not exist.
-func (e *estate) guard(next http.Handler) http.Handler {
+func (e *oauthSite) guard(next http.Handler) http.Handler {
 	verify := func(_ context.Context, token string, _ *http.Request) (*auth.TokenInfo, error) {
 		claims := jwt.MapClaims{}
-		if _, err := jwt.ParseWithClaims(token, claims, func(*jwt.Token) (any, error) { return e.key, nil }, jwt.WithAudience(e.endpoint)); err != nil {
+		key := func(*jwt.Token) (any, error) { return e.key, nil }
+		if _, err := jwt.ParseWithClaims(token, claims, key, jwt.WithAudience(e.endpoint)); err != nil {
 			return nil, fmt.Errorf("%w: %s", auth.ErrInvalidToken, token)
 		}
-		return &auth.TokenInfo{Scopes: strings.Fields(claims["scope"].(string)), Expiration: time.Now().Add(time.Hour)}, nil
+		scopes := strings.Fields(claims["scope"].(string))
+		return &auth.TokenInfo{Scopes: scopes, Expiration: time.Now().Add(time.Hour)}, nil
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		scope := "jars:read"
@@ -154,6 +205,7 @@ func (e *estate) guard(next http.Handler) http.Handler {
 			w.WriteHeader(http.StatusUnauthorized)
 			return
 		}
-		auth.RequireBearerToken(verify, &auth.RequireBearerTokenOptions{ResourceMetadataURL: e.mcp.URL + "/.well-known/oauth-protected-resource/mcp", Scopes: []string{scope}})(next).ServeHTTP(w, req)
+		options := &auth.RequireBearerTokenOptions{ResourceMetadataURL: e.mcp.URL + metadataPath, Scopes: []string{scope}}
+		auth.RequireBearerToken(verify, options)(next).ServeHTTP(w, req)
 	})
 }

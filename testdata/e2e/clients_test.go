@@ -41,7 +41,10 @@ func playTypeScript(t *testing.T, p plan) string {
 
 func playGo(t *testing.T, p plan) string {
 	client := mcp.NewClient(&mcp.Implementation{Name: "go-agent", Version: "1.0.0"}, &mcp.ClientOptions{
-		Capabilities:         &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{Form: &mcp.FormElicitationCapabilities{}, URL: &mcp.URLElicitationCapabilities{}}},
+		Capabilities: &mcp.ClientCapabilities{Elicitation: &mcp.ElicitationCapabilities{
+			Form: &mcp.FormElicitationCapabilities{},
+			URL:  &mcp.URLElicitationCapabilities{},
+		}},
 		CreateMessageHandler: scriptedModel, //nolint:staticcheck // still on the wire
 		ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 			time.Sleep(time.Duration(p.ThinkMs) * time.Millisecond)
@@ -55,7 +58,9 @@ func playGo(t *testing.T, p plan) string {
 	if !p.Probe && p.Revision == "" {
 		options.ProtocolVersion = "2025-11-25"
 	}
-	session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: exec.Command(p.Command[0], p.Command[1:]...)}, options)
+
+	transport := &mcp.CommandTransport{Command: exec.Command(p.Command[0], p.Command[1:]...)}
+	session, err := client.Connect(t.Context(), transport, options)
 	require.NoError(t, err)
 	_, err = session.ListTools(t.Context(), nil)
 	require.NoError(t, err)

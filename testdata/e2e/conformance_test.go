@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -47,13 +46,12 @@ func TestTheConformanceSuiteCannotTellTheShimIsThere(t *testing.T) {
 
 		shim, address := testkit.StartHTTPShim(t, mcpotel, "--target", start(flag))
 		require.Equal(t, alone, conformance(t, "http://"+address+"/mcp"))
-		require.NoError(t, shim.Process.Signal(os.Interrupt))
-		require.Equal(t, "exit status 0", shim.Status())
+		interrupt(t, shim)
 
 		testkit.RequireSchema(t, testkit.ReadAll(sessions)[0])
-		report, _ := exec.Command(mcpotel, "analyze", "--json", sessions).Output()
-		require.Greater(t, gjson.GetBytes(report, "totals.tool_calls").Int(), int64(40))
-		require.NotRegexp(t, `wire\.|capture\.|call\.orphan|call\.hung`, gjson.GetBytes(report, "findings.#.rule").Raw)
+		report := mcpotelSays("analyze", "--json", sessions)
+		require.Greater(t, report.Get("totals.tool_calls").Int(), int64(40))
+		require.NotRegexp(t, `wire\.|capture\.|call\.orphan|call\.hung`, report.Get("findings.#.rule").Raw)
 		// The suite's clients are alike, so which of them made a retry is a guess.
 		for _, filter := range []string{"status:ok", "status:error", "(tool:*elicit* OR tool:*progress*)"} {
 			requireCleanExcerpts(t, sessions, filter+" NOT tool:*input_required*")

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -42,7 +41,8 @@ func TestTheCollectorWritesTheHARThatTheCLIDoes(t *testing.T) {
 	})
 	c.stop(t)
 
-	collected, exported := testkit.Read(files[0]), output(t, mcpotel, "export", "--format", "har", "--filter", picked)
+	collected := testkit.Read(files[0])
+	exported := output(t, mcpotel, "export", "--format", "har", "--filter", picked)
 	requireHAR(t, collected)
 	requireHAR(t, exported)
 	require.Equal(t, gjson.Get(exported, "log.entries").Value(), gjson.Get(collected, "log.entries").Value())
@@ -57,10 +57,12 @@ func TestTheCollectorWritesTheHARThatTheCLIDoes(t *testing.T) {
 // requireCleanExcerpts checks that parts of the recordings in dir reopen with the same calls, and no warning of a new kind.
 func requireCleanExcerpts(t *testing.T, dir string, filters ...string) {
 	analyze := func(args ...string) gjson.Result {
-		out, _ := exec.Command(mcpotel, append([]string{"analyze", "--json"}, args...)...).Output() // findings are exit status 1
-		return gjson.ParseBytes(out)
+		return mcpotelSays(append([]string{"analyze", "--json"}, args...)...)
 	}
-	const warnings, counts = `findings.#(severity!="info")#.rule`, "[totals.tool_calls,totals.errors,totals.unanswered,totals.lost_frames]"
+	const (
+		warnings = `findings.#(severity!="info")#.rule`
+		counts   = "[totals.tool_calls,totals.errors,totals.unanswered,totals.lost_frames]"
+	)
 	for _, filter := range filters {
 		path := filepath.Join(t.TempDir(), "part.jsonl")
 		output(t, mcpotel, "export", "--format", "jsonl", "--filter", filter, "-o", path, dir)
@@ -75,7 +77,7 @@ func requireCleanExcerpts(t *testing.T, dir string, filters ...string) {
 func TestExcerptsOfTheDemoReopen(t *testing.T) {
 	sessions := testkit.Home(t)
 	output(t, mcpotel, "demo")
-	requireCleanExcerpts(t, sessions, "tool:order", "status:403", "status:cancelled", "risotto", "status:ok")
+	requireCleanExcerpts(t, sessions, "tool:order", "status:403", "status:unanswered", "risotto", "status:ok")
 	require.Contains(t, output(t, "sh", "-c", `"$0" export --format jsonl --filter tool:search | "$0" show -`, mcpotel), "loop.repeat")
 }
 
@@ -83,7 +85,10 @@ func TestMetricsReachPrometheus(t *testing.T) {
 	testkit.Home(t)
 	output(t, mcpotel, "demo")
 	address := testkit.FreeAddress(t)
-	startCollector(t, otelcol, testkit.Path("config/prometheus.yaml"), "", "MCPOTEL_METRICS="+address, "MCPOTEL_METRICS_INTERVAL=200ms")
+	startCollector(t, otelcol, testkit.Path("config/prometheus.yaml"), "",
+		"MCPOTEL_METRICS="+address, "MCPOTEL_METRICS_INTERVAL=200ms")
+
+	const callCount = "mcp_client_operation_duration_seconds_count"
 	var page string
 	value := func(name, label string) string {
 		for line := range strings.Lines(page) {
@@ -95,9 +100,9 @@ func TestMetricsReachPrometheus(t *testing.T) {
 	}
 	testkit.Wait(t, "the metrics", func() bool {
 		page, _ = get("http://" + address + "/metrics")
-		return value("mcp_client_operation_duration_seconds_count", `gen_ai_tool_name="search"`) == "5" && value("mcpotel_findings_total", `"auth.scope"`) == "1"
+		return value(callCount, `gen_ai_tool_name="search"`) == "5" && value("mcpotel_findings_total", `"auth.scope"`) == "1"
 	})
-	require.Equal(t, "1", value("mcp_client_operation_duration_seconds_count", `gen_ai_tool_name="order"`), "its two rounds are one operation")
+	require.Equal(t, "1", value(callCount, `gen_ai_tool_name="order"`), "its two rounds are one operation")
 	require.Equal(t, "2", value("mcpotel_findings_total", `"loop.repeat"`))
 	require.Contains(t, page, `le="300"`)
 	require.NotRegexp(t, `session_id|request_id|run_id|span_name|calls_total|recording_file`, page)

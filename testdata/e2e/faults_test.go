@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,18 +16,15 @@ import (
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
-// conversation is a client of a real server, through a shim.
-type conversation struct{ *testkit.Process }
-
-func startRecipes(t *testing.T, flags ...string) conversation {
-	c := conversation{testkit.Start(t, exec.Command(mcpotel, append(append([]string{"proxy"}, flags...), "--", mcpotel, "demo-server", "recipes")...))}
-	c.Send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"agent","version":"1"}}}`)
-	c.Line()
-	c.Send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	return c
+// startRecipes opens a session with a real server, through a shim.
+func startRecipes(t *testing.T, flags ...string) *testkit.Process {
+	args := slices.Concat([]string{"proxy"}, flags, []string{"--", mcpotel, "demo-server", "recipes"})
+	server := testkit.Start(t, exec.Command(mcpotel, args...))
+	handshake(server)
+	return server
 }
 
-func (c conversation) ping(from, to int) {
+func ping(c *testkit.Process, from, to int) {
 	for id := from; id <= to; id++ {
 		c.Send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"ping"}`, id))
 		c.Line()
@@ -36,7 +34,9 @@ func (c conversation) ping(from, to int) {
 func TestAKilledCollectorEndsWithTheSameRecordings(t *testing.T) {
 	for _, route := range []string{"followed", "shipped"} {
 		t.Run(route, func(t *testing.T) {
-			dir, address, b := testkit.Home(t), testkit.FreeAddress(t), newBackend(t)
+			dir := testkit.Home(t)
+			address := testkit.FreeAddress(t)
+			b := newBackend(t)
 			var flags []string
 			if route == "shipped" {
 				dir = t.TempDir()
@@ -45,34 +45,38 @@ func TestAKilledCollectorEndsWithTheSameRecordings(t *testing.T) {
 			start := func() *collector {
 				return startCollector(t, otelcol, jaegerConfig, b.address, "MCPOTEL_LISTEN="+address)
 			}
-			c, agent, random := start(), startRecipes(t, flags...), rand.New(rand.NewPCG(1, 2))
+			c := start()
+			agent := startRecipes(t, flags...)
+			random := rand.New(rand.NewPCG(1, 2))
 			for round := range 6 {
 				time.AfterFunc(time.Duration(random.IntN(400))*time.Millisecond, func() { _ = c.Process.Process.Kill() })
-				agent.ping(round*3000+1, round*3000+3000)
+				ping(agent, round*3000+1, round*3000+3000)
 				require.Equal(t, "signal: killed", c.Status())
 				c = start()
 			}
-			require.NoError(t, agent.In.Close())
-			require.Equal(t, "exit status 0", agent.Status())
+			hangUp(t, agent)
 			if route == "shipped" {
 				output(t, mcpotel, "send", "--collector", address, dir)
 			}
 			c.requireCopies(t, dir)
 			testkit.Wait(t, "the last call", func() bool { return b.count("jsonrpc.request.id:18000 ") > 0 })
-			require.Empty(t, append(b.with("mcpotel.finding.severity:warn"), b.with("mcpotel.finding.severity:error")...))
+			require.Empty(t, b.warnings())
 		})
 	}
 }
 
 func TestABackendThatWasDownGetsEverySpan(t *testing.T) {
-	sessions, b := testkit.Home(t), newBackend(t)
+	sessions := testkit.Home(t)
+	b := newBackend(t)
 	b.down.Store(true)
-	c, agent := startCollector(t, otelcol, jaegerConfig, b.address), startRecipes(t)
-	agent.ping(1, 2000)
-	require.NoError(t, agent.In.Close())
-	require.Equal(t, "exit status 0", agent.Status())
+	c := startCollector(t, otelcol, jaegerConfig, b.address)
+	agent := startRecipes(t)
+	ping(agent, 1, 2000)
+	hangUp(t, agent)
 	c.requireCopies(t, sessions)
-	testkit.Wait(t, "a failed export", func() bool { return strings.Contains(c.Errors(), "Exporting failed") })
+	testkit.Wait(t, "a failed export", func() bool {
+		return strings.Contains(c.Errors(), "Exporting failed")
+	})
 	c.stop(t)
 	startCollector(t, otelcol, jaegerConfig, b.address)
 	require.Empty(t, b.spans())
@@ -86,44 +90,61 @@ func TestACallAcrossARestartIsPartialAndNoFault(t *testing.T) {
 	// A collector that is stopped tells of the open call. After one that is killed, the next tells of the reply.
 	for signal, spans := range map[syscall.Signal]int{syscall.SIGTERM: 2, syscall.SIGKILL: 1} {
 		t.Run(signal.String(), func(t *testing.T) {
-			sessions, b := testkit.Home(t), newBackend(t)
-			c, release := startCollector(t, otelcol, jaegerConfig, b.address), filepath.Join(t.TempDir(), "release")
+			sessions := testkit.Home(t)
+			b := newBackend(t)
+			c := startCollector(t, otelcol, jaegerConfig, b.address)
+			release := filepath.Join(t.TempDir(), "release")
 			shim := testkit.Start(t, exec.Command(mcpotel, "proxy", "--", "sh", "-c",
 				`read call; until [ -e "$0" ]; do sleep 0.05; done; echo '{"jsonrpc":"2.0","id":7,"result":{"content":[]}}'; cat`, release))
 			shim.Send(`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"slow"}}`)
-			testkit.Wait(t, "a tick after the request", func() bool { return strings.Contains(strings.Join(testkit.ReadAll(c.recordings), ""), "tick") })
+			testkit.Wait(t, "a tick after the request", func() bool {
+				return strings.Contains(strings.Join(testkit.ReadAll(c.recordings), ""), "tick")
+			})
 			require.NoError(t, c.Process.Process.Signal(signal))
 			c.Status()
 			c = startCollector(t, otelcol, jaegerConfig, b.address)
 			testkit.Write(t, release, "")
 			shim.Line()
-			require.NoError(t, shim.In.Close())
-			require.Equal(t, "exit status 0", shim.Status())
+			hangUp(t, shim)
 			c.requireCopies(t, sessions)
-			testkit.Wait(t, "the session's end", func() bool { return b.count("mcpotel.kind:end") > 0 && b.count("jsonrpc.request.id:7") == spans })
+			testkit.Wait(t, "the session's end", func() bool {
+				return b.count("mcpotel.kind:end") > 0 && b.count("jsonrpc.request.id:7") == spans
+			})
 			for _, span := range b.with("jsonrpc.request.id:7") {
 				require.Contains(t, span, "mcpotel.partial:true")
 			}
-			require.Empty(t, append(b.with("mcpotel.finding.severity:warn"), b.with("mcpotel.finding.severity:error")...))
+			require.Empty(t, b.warnings())
 		})
 	}
 }
 
 func TestComponentsCountWhatTheyGiveUp(t *testing.T) {
-	sessions, b := testkit.Home(t), newBackend(t)
+	sessions := testkit.Home(t)
+	b := newBackend(t)
 	config := filepath.Join(t.TempDir(), "tight.yaml")
-	testkit.Write(t, config, strings.NewReplacer(
-		"  mcp_call:\n", "  mcp_call:\n    max_open_calls: 1\n    max_held_bytes: 1\n", "  mcp_link:\n", "  mcp_link: {max_sessions: 1}\n", "  mcp_auth:\n", "  mcp_auth: {max_sessions: 1}\n",
-		"  mcp_lint:\n", "  mcp_lint:\n    max_sessions: 1\n", "  mcp_loop:\n", "  mcp_loop: {max_agents: 1}\n", "  jsonl:\n", "  jsonl:\n    max_open_files: 1\n",
-	).Replace(testkit.Read(testkit.Path("config/sidecar.yaml"))))
+	tighten := strings.NewReplacer(
+		"  mcp_call:\n", "  mcp_call:\n    max_open_calls: 1\n    max_held_bytes: 1\n",
+		"  mcp_link:\n", "  mcp_link: {max_sessions: 1}\n",
+		"  mcp_auth:\n", "  mcp_auth: {max_sessions: 1}\n",
+		"  mcp_lint:\n", "  mcp_lint:\n    max_sessions: 1\n",
+		"  mcp_loop:\n", "  mcp_loop: {max_agents: 1}\n",
+		"  jsonl:\n", "  jsonl:\n    max_open_files: 1\n",
+	)
+	testkit.Write(t, config, tighten.Replace(testkit.Read(testkit.Path("config/sidecar.yaml"))))
 	open := strings.NewReplacer("\nend\n", "\n", `end {"received":"SIGINT"}`, "raw damage").Replace(testkit.Mixed)
 	testkit.Write(t, filepath.Join(sessions, "two.jsonl"), testkit.Recording(t, open+strings.ReplaceAll(open, "nightly", "other")))
 	c := startCollector(t, otelcol, config, b.address, "MCPOTEL_TELEMETRY=normal")
 	get("http://" + c.address + "/elsewhere")
 	for _, series := range []string{
-		`dropped{component="mcp",what="unreadable_lines"} 2`, `dropped{component="mcp",what="requests"} 1`, `dropped{component="mcp_call",what="payloads"}`,
-		`evicted{component="mcp_call",what="calls"}`, `held{component="mcp_call",what="sessions"} 6`, `evicted{component="mcp_link",what="sessions"} 5`,
-		`evicted{component="mcp_auth",what="sessions"} 1`, `evicted{component="mcp_lint",what="sessions"} 5`, `evicted{component="mcp_loop",what="agents"} 1`,
+		`dropped{component="mcp",what="unreadable_lines"} 2`,
+		`dropped{component="mcp",what="requests"} 1`,
+		`dropped{component="mcp_call",what="payloads"}`,
+		`evicted{component="mcp_call",what="calls"}`,
+		`held{component="mcp_call",what="sessions"} 6`,
+		`evicted{component="mcp_link",what="sessions"} 5`,
+		`evicted{component="mcp_auth",what="sessions"} 1`,
+		`evicted{component="mcp_lint",what="sessions"} 5`,
+		`evicted{component="mcp_loop",what="agents"} 1`,
 		`evicted{component="jsonl",what="files"} 5`,
 	} {
 		testkit.Wait(t, series, func() bool {

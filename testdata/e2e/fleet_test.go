@@ -2,9 +2,7 @@ package e2e
 
 import (
 	"crypto/x509"
-	"encoding/pem"
 	"fmt"
-	"net"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -35,14 +33,17 @@ func newFleet(t *testing.T) *fleet {
 	require.NoError(t, err)
 	key, err := x509.MarshalPKCS8PrivateKey(ca.Leaf.PrivateKey)
 	require.NoError(t, err)
-	for variable, file := range map[string][2]string{
-		"MCPOTEL_COLLECTOR_CA": {"ca.pem", string(ca.PEM)}, "MCPOTEL_COLLECTOR_TOKEN_FILE": {"token", "\ufeffopen-sesame\r\n"}, "MCPOTEL_TOKENS": {"tokens", "open-sesame\n"},
-		"MCPOTEL_TLS_CERT": {"tls.crt", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: ca.Leaf.Certificate[0]}))},
-		"MCPOTEL_TLS_KEY":  {"tls.key", string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key}))},
-	} {
-		testkit.Write(t, filepath.Join(f.dir, file[0]), file[1])
-		t.Setenv(variable, filepath.Join(f.dir, file[0]))
+
+	provide := func(variable, name, content string) {
+		path := filepath.Join(f.dir, name)
+		testkit.Write(t, path, content)
+		t.Setenv(variable, path)
 	}
+	provide("MCPOTEL_COLLECTOR_CA", "ca.pem", string(ca.PEM))
+	provide("MCPOTEL_COLLECTOR_TOKEN_FILE", "token", "\ufeffopen-sesame\r\n")
+	provide("MCPOTEL_TOKENS", "tokens", "open-sesame\n")
+	provide("MCPOTEL_TLS_CERT", "tls.crt", encodePEM("CERTIFICATE", ca.Leaf.Certificate[0]))
+	provide("MCPOTEL_TLS_KEY", "tls.key", encodePEM("PRIVATE KEY", key))
 	return f
 }
 
@@ -55,7 +56,8 @@ func (f *fleet) start(config string) *collector {
 
 func (f *fleet) behindNginx() {
 	listen := testkit.FreeAddress(f.t)
-	site := strings.NewReplacer("listen 4319", "listen "+listen, "/etc/mcpotel", f.dir).Replace(testkit.Read(testkit.Path("deploy/nginx.conf")))
+	local := strings.NewReplacer("listen 4319", "listen "+listen, "/etc/mcpotel", f.dir)
+	site := local.Replace(testkit.Read(testkit.Path("deploy/nginx.conf")))
 	for i := range 3 {
 		f.nodes = append(f.nodes, f.start("node"))
 		site = strings.Replace(site, fmt.Sprintf("collector-%d:4319", i+1), f.nodes[i].address, 1)
@@ -64,12 +66,10 @@ func (f *fleet) behindNginx() {
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
 		temporary += kind + "_temp_path " + kind + ";"
 	}
-	testkit.Write(f.t, filepath.Join(f.dir, "nginx.conf"), "daemon off; master_process off; pid nginx.pid; events {} http { access_log off;"+temporary+"\n"+site+"}")
+	config := "daemon off; master_process off; pid nginx.pid; events {} http { access_log off;" + temporary + "\n" + site + "}"
+	testkit.Write(f.t, filepath.Join(f.dir, "nginx.conf"), config)
 	testkit.Start(f.t, exec.Command("nginx", "-e", "stderr", "-p", f.dir, "-c", "nginx.conf"))
-	testkit.Wait(f.t, "nginx", func() bool {
-		conn, err := net.Dial("tcp", listen)
-		return err == nil && conn.Close() == nil
-	})
+	awaitListener(f.t, "nginx", listen)
 	f.address = "https://" + listen
 }
 
@@ -104,7 +104,8 @@ func linesOf(recordings []string) (lines []string) {
 func eachLayout(t *testing.T, test func(t *testing.T, f *fleet, sessions string)) {
 	for name, start := range map[string]func(*fleet){"nginx": (*fleet).behindNginx, "kafka": (*fleet).throughKafka} {
 		t.Run(name, func(t *testing.T) {
-			sessions, f := testkit.Home(t), newFleet(t)
+			sessions := testkit.Home(t)
+			f := newFleet(t)
 			start(f)
 			test(t, f, sessions)
 		})
@@ -117,7 +118,8 @@ func TestAFleetFindsWhatOneCollectorDoes(t *testing.T) {
 		var script string
 		for i := range 24 {
 			wire, _ := testkit.Agent(t, strings.Repeat("left/get {} => a\nright/put {} => b\n", 4))
-			script += strings.ReplaceAll(testkit.Mixed, "nightly", fmt.Sprint("run-", i)) + strings.ReplaceAll(wire, testkit.Conversation, fmt.Sprint("talk-", i))
+			script += strings.ReplaceAll(testkit.Mixed, "nightly", fmt.Sprint("run-", i))
+			script += strings.ReplaceAll(wire, testkit.Conversation, fmt.Sprint("talk-", i))
 		}
 		dir := t.TempDir()
 		for i, session := range testkit.Sessions(testkit.Recording(t, script)) {
@@ -132,7 +134,9 @@ func TestAFleetFindsWhatOneCollectorDoes(t *testing.T) {
 		testkit.Wait(t, "every frame", func() bool { return slices.Equal(f.kept(), want) })
 		// A root comes last, 5 s after its trace has ended.
 		roots := strings.Count(output(t, mcpotel, "export", "--format", "otlp", dir), `"name":"agent run"`)
-		testkit.Wait(t, "every root", func() bool { return alone.backend.count("agent run") == roots && f.backend.count("agent run") == roots })
+		testkit.Wait(t, "every root", func() bool {
+			return alone.backend.count("agent run") == roots && f.backend.count("agent run") == roots
+		})
 		require.Equal(t, alone.backend.spans(), f.backend.spans())
 		require.Equal(t, 24, f.backend.count("mcpotel.found.loop.cycle")/3, "calls 6 to 8 of each cycle have its finding")
 		for _, node := range f.nodes {
@@ -162,7 +166,9 @@ func TestAFleetKeepsEveryFrameWhenANodeDies(t *testing.T) {
 			}
 		}
 		talk()
-		testkit.Wait(t, "a share for the first node", func() bool { return len(testkit.ReadAll(f.nodes[0].recordings)) > 0 })
+		testkit.Wait(t, "a share for the first node", func() bool {
+			return len(testkit.ReadAll(f.nodes[0].recordings)) > 0
+		})
 		talk()
 		require.NoError(t, f.nodes[0].Process.Process.Kill())
 		talk()
@@ -181,7 +187,8 @@ func TestAFleetKeepsEveryFrameWhenANodeDies(t *testing.T) {
 
 func TestAFrameOverKafkasLimitArrivesAsAStub(t *testing.T) {
 	testkit.Home(t)
-	f, file := newFleet(t), filepath.Join(t.TempDir(), "large.jsonl")
+	f := newFleet(t)
+	file := filepath.Join(t.TempDir(), "large.jsonl")
 	f.throughKafka()
 	// The first results fit, but not together.
 	testkit.Write(t, file, testkit.Recording(t, testkit.Calls(4, 400_000)+testkit.Calls(1, 2_000_000)+"end"))
@@ -191,5 +198,7 @@ func TestAFrameOverKafkasLimitArrivesAsAStub(t *testing.T) {
 	changed := slices.DeleteFunc(f.kept(), func(line string) bool { return slices.Contains(want, line) })
 	require.Len(t, changed, 1)
 	require.Contains(t, changed[0], `"refused":"too large"`)
-	testkit.Wait(t, "five answered calls", func() bool { return f.backend.count("mcpotel.outcome:ok") == 5 })
+	testkit.Wait(t, "five answered calls", func() bool {
+		return f.backend.count("mcpotel.outcome:ok") == 5
+	})
 }

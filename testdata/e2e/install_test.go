@@ -16,7 +16,9 @@ const module = "github.com/mcpotel/mcpotel"
 
 // TestInstallsFromAGitURL does what the README says, with the module's URL pointing at a snapshot of this tree.
 func TestInstallsFromAGitURL(t *testing.T) {
-	repo, bin, root := t.TempDir(), t.TempDir(), testkit.Path(".")
+	repo := t.TempDir()
+	bin := t.TempDir()
+	root := testkit.Path(".")
 	git := func(args ...string) string {
 		return output(t, append([]string{"git", "--git-dir", repo, "--work-tree", root, "-c", "user.name=test", "-c", "user.email=test@example.com"}, args...)...)
 	}

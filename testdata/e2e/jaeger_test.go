@@ -24,7 +24,8 @@ func TestRealClientsAndServersReachJaeger(t *testing.T) {
 			j := newJaeger(t).start()
 			c := startCollector(t, otelcol, jaegerConfig, j.otlp)
 			// The collector does not follow this folder, so the frames must come by the shipper.
-			out, notes := t.TempDir(), t.TempDir()
+			out := t.TempDir()
+			notes := t.TempDir()
 			require.NoError(t, os.WriteFile(filepath.Join(notes, "a.txt"), []byte("PRIVATE text"), 0o600))
 
 			for _, p := range []plan{
@@ -53,7 +54,9 @@ func TestRealClientsAndServersReachJaeger(t *testing.T) {
 				"span.kind": "client", "mcp.method.name": "tools/call", "mcp.protocol.version": "2025-11-25", "network.transport": "pipe",
 				"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "read_text_file", "mcpotel.outcome": "ok",
 			})
-			require.Subset(t, tr.one(t, "tools/call list_directory").tags, map[string]string{"error": "true", "error.type": "tool_error", "mcpotel.finding.rule": "call.error"})
+			require.Subset(t, tr.one(t, "tools/call list_directory").tags, map[string]string{
+				"error": "true", "error.type": "tool_error", "mcpotel.finding.rule": "call.error",
+			})
 			long := tr.one(t, "tools/call trigger-long-running-operation")
 			require.Equal(t, "mcp-server-everything", long.service)
 			require.Equal(t, "3", long.tags["mcpotel.progress.count"])
@@ -70,7 +73,8 @@ func TestRealClientsAndServersReachJaeger(t *testing.T) {
 			for _, s := range tr {
 				fromJaeger = append(fromJaeger, s.id)
 			}
-			for _, id := range gjson.Get(output(t, mcpotel, "export", "--format", "otlp", out), "resourceSpans.#.scopeSpans.0.spans.#.spanId|@flatten").Array() {
+			exported := output(t, mcpotel, "export", "--format", "otlp", out)
+			for _, id := range gjson.Get(exported, "resourceSpans.#.scopeSpans.0.spans.#.spanId|@flatten").Array() {
 				fromCLI = append(fromCLI, id.Str)
 			}
 			require.ElementsMatch(t, fromCLI, fromJaeger)
@@ -82,7 +86,11 @@ func TestRealClientsAndServersReachJaeger(t *testing.T) {
 func TestEveryRevisionIsNamedOnItsSpans(t *testing.T) {
 	for _, revision := range []string{"2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25", "2026-07-28"} {
 		sessions := testkit.Home(t)
-		playGo(t, plan{Command: []string{mcpotel, "proxy", "--", mcpotel, "demo-server", "recipes"}, Revision: revision, Calls: []call{{"search", map[string]any{"text": "pie"}}}})
+		playGo(t, plan{
+			Command:  shim(mcpotel, "demo-server", "recipes"),
+			Revision: revision,
+			Calls:    []call{{"search", map[string]any{"text": "pie"}}},
+		})
 		testkit.RequireSchema(t, testkit.ReadAll(sessions)[0])
 		spans := gjson.Get(output(t, mcpotel, "export", "--format", "otlp"), "resourceSpans.#.scopeSpans.0.spans|@flatten")
 		require.Equal(t, revision, spans.Get(`#(name=="tools/call search").attributes.#(key=="mcp.protocol.version").value.stringValue`).Str)
@@ -108,7 +116,8 @@ func TestHungCallShowsInJaegerAndAKilledShimLosesNothing(t *testing.T) {
 func TestShippedConfigsOutlastABackendThatIsDown(t *testing.T) {
 	for _, config := range []string{"sidecar", "tempo"} {
 		t.Run(config, func(t *testing.T) {
-			sessions, j := testkit.Home(t), newJaeger(t)
+			sessions := testkit.Home(t)
+			j := newJaeger(t)
 			path := testkit.Path("config/" + config + ".yaml")
 			c := startCollector(t, otelcol, path, j.otlp)
 			_, healthy := get("http://" + c.health)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -30,11 +31,12 @@ func TestEachLimitAtItsValueAndJustPastIt(t *testing.T) {
 	}{
 		"frame size": {frame.DefaultMaxSize, "capture.cut", func(t *testing.T, file string, n int) {
 			const before, after = `{"jsonrpc":"2.0","method":"notifications/message","params":{"data":"`, `"}}`
-			sent, shim := before+strings.Repeat("x", n-len(before+after))+after+"\n", capped("proxy", "--out", file, "--", "cat")
+			sent := before + strings.Repeat("x", n-len(before+after)) + after + "\n"
+			shim := capped("proxy", "--out", file, "--", "cat")
 			shim.Stdin = strings.NewReader(sent)
 			got, err := shim.Output()
 			require.NoError(t, err)
-			require.Equal(t, [2]any{len(sent), true}, [2]any{len(got), string(got) == sent})
+			require.Equal(t, sha256.Sum256([]byte(sent)), sha256.Sum256(got), "a digest keeps 32 MiB out of the log")
 		}},
 		"nesting": {1000, "capture.too_deep", scripted(func(n int) string {
 			return request + `< {~"id":1,"result":{"a":` + strings.Repeat("[", n-2) + strings.Repeat("]", n-2) + "}}\nend"
@@ -46,7 +48,9 @@ func TestEachLimitAtItsValueAndJustPastIt(t *testing.T) {
 			}
 			return script.String() + "end"
 		})},
-		"sessions": {50_000, "capture.evicted", scripted(func(n int) string { return strings.Repeat(`start {"run":"all"}`+"\n"+request, n) })},
+		"sessions": {50_000, "capture.evicted", scripted(func(n int) string {
+			return strings.Repeat(`start {"run":"all"}`+"\n"+request, n)
+		})},
 	} {
 		t.Run(name, func(t *testing.T) {
 			testkit.Home(t)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -34,8 +35,10 @@ func TestALoopShowsInJaegerWhileItsSessionIsOpen(t *testing.T) {
 func TestLoopsOfTranscriptsAndOtherInstrumentationReachJaeger(t *testing.T) {
 	testkit.Home(t)
 	j := newJaeger(t).start()
-	agents, address := t.TempDir(), testkit.FreeAddress(t)
-	startCollector(t, otelcol, testkit.Path("config/agents.yaml"), j.otlp, "CLAUDE_CONFIG_DIR="+agents, "CODEX_HOME="+agents, "MCPOTEL_LISTEN_OTLP="+address)
+	agents := t.TempDir()
+	address := testkit.FreeAddress(t)
+	startCollector(t, otelcol, testkit.Path("config/agents.yaml"), j.otlp,
+		"CLAUDE_CONFIG_DIR="+agents, "CODEX_HOME="+agents, "MCPOTEL_LISTEN_OTLP="+address)
 
 	_, transcript := testkit.Agent(t, `3x Bash {"command":"make PRIVATE"} !> PRIVATE: no rule`+"\nprompt")
 	testkit.Write(t, filepath.Join(agents, "projects", "-app", "s.jsonl"), transcript)
@@ -50,10 +53,11 @@ func TestLoopsOfTranscriptsAndOtherInstrumentationReachJaeger(t *testing.T) {
 
 	exporter, err := otlptracehttp.New(t.Context(), otlptracehttp.WithEndpointURL("http://"+address+"/v1/traces"))
 	require.NoError(t, err)
-	provider := sdktrace.NewTracerProvider(sdktrace.WithSyncer(exporter), sdktrace.WithResource(resource.NewSchemaless(attribute.String("service.name", "planner"))))
+	planner := resource.NewSchemaless(attribute.String("service.name", "planner"))
+	provider := sdktrace.NewTracerProvider(sdktrace.WithSyncer(exporter), sdktrace.WithResource(planner))
 	ctx, root := provider.Tracer("other").Start(t.Context(), "invoke_agent planner")
-	for i := range 6 {
-		_, span := provider.Tracer("other").Start(ctx, "execute_tool "+[]string{"plan", "review"}[i%2])
+	for _, tool := range slices.Repeat([]string{"plan", "review"}, 3) {
+		_, span := provider.Tracer("other").Start(ctx, "execute_tool "+tool)
 		span.SetAttributes(attribute.String("gen_ai.operation.name", "execute_tool"),
 			attribute.String("gen_ai.tool.call.arguments", "{}"), attribute.String("gen_ai.tool.call.result", "unchanged"))
 		span.End()

@@ -5,6 +5,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,8 @@ import (
 // onMocks takes a tour of the recording's mock on each transport, and requires the same results, no miss and no warning.
 func onMocks(t *testing.T, tr tour, recording, want string) {
 	seen := filepath.Join(t.TempDir(), "seen") + "/"
-	tr.URL, tr.Command = "", []string{mcpotel, "mock", recording, "--out", seen}
+	tr.URL = ""
+	tr.Command = []string{mcpotel, "mock", recording, "--out", seen}
 	require.Equal(t, want, tr.take(t), "on stdio")
 
 	mock, url := testkit.StartMock(t, mcpotel, recording, "--out", seen)
@@ -25,8 +27,7 @@ func onMocks(t *testing.T, tr tour, recording, want string) {
 	for range 2 {
 		require.Equal(t, want, tr.take(t), "on HTTP")
 	}
-	require.NoError(t, mock.Process.Signal(os.Interrupt))
-	require.Equal(t, "exit status 0", mock.Status())
+	interrupt(t, mock)
 	output(t, mcpotel, "analyze", seen)
 }
 
@@ -37,7 +38,8 @@ func TestClientsCannotTellServerEverythingFromItsMock(t *testing.T) {
 			recording := testkit.Home(t)
 			tr := tour{Client: "ts2", Command: shim(everything), Calls: everythingCalls()}
 			tr.through(t, origin, "/mcp")
-			for _, tr.Client = range []string{"go", "ts1", "ts2"} {
+			for _, client := range []string{"go", "ts1", "ts2"} {
+				tr.Client = client
 				tr.Command = []string{everything}
 				onMocks(t, tr, recording, tr.take(t))
 			}
@@ -60,7 +62,8 @@ func TestRoundsFromTheCollectorsCopyReplayWithTheServerGone(t *testing.T) {
 	scrubbed := filepath.Join(t.TempDir(), "shop.jsonl")
 	output(t, mcpotel, "export", "--format", "jsonl", "-o", scrubbed, c.recordings)
 	require.NotContains(t, testkit.Read(scrubbed), "noon")
-	tr.Client, tr.Answer = "ts2", map[string]any{"slot": "evening"}
+	tr.Client = "ts2"
+	tr.Answer = map[string]any{"slot": "evening"}
 	tr.Command = []string{"node", "server.js"}
 	onMocks(t, tr, scrubbed, tr.take(t))
 }
@@ -72,7 +75,8 @@ func TestTheInspectorListsAndCallsToolsOnTheMock(t *testing.T) {
 	_, url := testkit.StartMock(t, mcpotel, recording)
 	for _, server := range [][]string{{mcpotel, "mock", recording}, {url}} {
 		inspect := func(args ...string) gjson.Result {
-			return gjson.Parse(output(t, append(append([]string{"node_modules/.bin/mcp-inspector", "--cli"}, server...), args...)...))
+			command := slices.Concat([]string{"node_modules/.bin/mcp-inspector", "--cli"}, server, args)
+			return gjson.Parse(output(t, command...))
 		}
 		require.True(t, inspect("--method", "tools/list").Get(`tools.#(name=="echo")`).Exists())
 		require.Equal(t, "Echo: héllo", inspect("--method", "tools/call", "--tool-name", "echo", "--tool-arg", "message=héllo").Get("content.0.text").Str)
@@ -96,7 +100,8 @@ func TestCallAndResendSpeakEveryTransport(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			sessions := testkit.Home(t)
-			require.Contains(t, output(t, append([]string{mcpotel, "call", "--target", c.url, "--bearer-env", "TOKEN", "-H", "X-Api-Key: " + token}, c.request...)...), c.want)
+			command := []string{mcpotel, "call", "--target", c.url, "--bearer-env", "TOKEN", "-H", "X-Api-Key: " + token}
+			require.Contains(t, output(t, append(command, c.request...)...), c.want)
 			recorded := strings.Join(testkit.ReadAll(sessions), "")
 			require.Contains(t, recorded, `"scheme":"Bearer"`)
 			require.NotContains(t, recorded, token)
@@ -116,7 +121,8 @@ func TestCallAndResendSpeakEveryTransport(t *testing.T) {
 // TestTheTutorial runs its shell blocks. Each line of the text block after one must be in what that printed.
 func TestTheTutorial(t *testing.T) {
 	testkit.Home(t)
-	modules, dir := testkit.Path("testdata/e2e/node_modules"), t.TempDir()
+	modules := testkit.Path("testdata/e2e/node_modules")
+	dir := t.TempDir()
 	require.NoError(t, os.Symlink(modules, filepath.Join(dir, "node_modules"))) // so that npx finds the server without a network
 	blocks := regexp.MustCompile("(?s)```(sh|text)\n(.*?)```").FindAllStringSubmatch(testkit.Read(testkit.Path("docs/getting-started/tutorial.md")), -1)
 	require.Greater(t, len(blocks), 8)
@@ -130,7 +136,8 @@ func TestTheTutorial(t *testing.T) {
 			continue
 		}
 		cmd := exec.Command("sh", "-ec", block[2])
-		cmd.Dir, cmd.Env = dir, append(os.Environ(), "PATH="+filepath.Dir(mcpotel)+":"+os.Getenv("PATH"), "npm_config_offline=true")
+		cmd.Dir = dir
+		cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(mcpotel)+":"+os.Getenv("PATH"), "npm_config_offline=true")
 		out, err := cmd.CombinedOutput()
 		require.NoError(t, err, "%s\n%s", block[2], out)
 		printed = string(out)
@@ -142,6 +149,5 @@ func TestCallEndsOnASignalWhileItWaitsForInput(t *testing.T) {
 	call := testkit.Start(t, exec.Command(mcpotel, "call", "--", mcpotel, "demo-server", "shop"))
 	call.Send(`{"jsonrpc":"2.0","id":1,"method":"tools/list"}`)
 	call.Line()
-	require.NoError(t, call.Process.Signal(os.Interrupt))
-	require.Equal(t, "exit status 0", call.Status())
+	interrupt(t, call)
 }

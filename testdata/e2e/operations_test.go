@@ -20,7 +20,12 @@ var shops = map[string][]string{"go-shop": {mcpotel, "demo-server", "shop"}, "ts
 func shim(command ...string) []string { return append([]string{mcpotel, "proxy", "--"}, command...) }
 
 func orderPlan(command []string, modern bool) plan {
-	return plan{Command: shim(command...), Probe: modern, Answer: map[string]any{"slot": "noon"}, Calls: []call{{"order", map[string]any{"items": []string{"tea"}}}}}
+	return plan{
+		Command: shim(command...),
+		Probe:   modern,
+		Answer:  map[string]any{"slot": "noon"},
+		Calls:   []call{{"order", map[string]any{"items": []string{"tea"}}}},
+	}
 }
 
 // query runs a command with --json. A path that starts with ".." is over its lines.
@@ -40,7 +45,8 @@ func TestElicitationIsOneCallForEverySDKAndEra(t *testing.T) {
 					require.Contains(t, play(t, p), "ordered")
 
 					// The TypeScript client also starts a process just to probe it.
-					require.Equal(t, fmt.Sprintf(`[[%q,"process",1,0,0]]`, agent), query(t, "runs.#.[client,key_source,calls,errors,findings]", "runs").Raw)
+					require.Equal(t, fmt.Sprintf(`[[%q,"process",1,0,0]]`, agent),
+						query(t, "runs.#.[client,key_source,calls,errors,findings]", "runs").Raw)
 					order := query(t, `..#(name=="tools/call order")#`, "show").Array()
 					require.Len(t, order, 1)
 					require.Equal(t, "ok", order[0].Get("status").Str)
@@ -60,20 +66,25 @@ func TestFiveSecondsOfUserAndOneOfServerAreOneCallOfSix(t *testing.T) {
 	playGo(t, p)
 
 	order := query(t, `..#(kind=="operation")`, "show")
-	server, user := order.Get("split_ms.server").Float(), order.Get("split_ms.user").Float()
+	server := order.Get("split_ms.server").Float()
+	user := order.Get("split_ms.user").Float()
 	require.GreaterOrEqual(t, server, 990.0)
 	require.GreaterOrEqual(t, user, 5000.0)
 	require.InDelta(t, order.Get("duration_ms").Float(), server+user, 0.01)
-	require.Equal(t, "[1,"+order.Get("duration_ms").Raw+"]", query(t, "[totals.tool_calls,tools.0.latency_ms.max]", "analyze").Raw)
+	require.Equal(t, "[1,"+order.Get("duration_ms").Raw+"]",
+		query(t, "[totals.tool_calls,tools.0.latency_ms.max]", "analyze").Raw)
 }
 
 func TestTaskOfTheExtensionGivesItsOutcomeToTheCall(t *testing.T) {
 	testkit.Home(t)
 	p := orderPlan(shops["ts-shop"], true)
-	p.AsTasks, p.Calls[0].Name = true, "order_later"
+	p.AsTasks = true
+	p.Calls[0].Name = "order_later"
 	playTypeScript(t, p)
-	require.Equal(t, `[1,1,[["call.error","order_later","sold out"]]]`, query(t, "[totals.tool_calls,totals.errors,findings.#.[rule,tool,samples.0.text]]", "analyze").Raw)
-	require.Equal(t, `[["order_later","task","accept"]]`, query(t, "..#.elicitation.[for,carrier,action]", "show", "--elicitations").Raw)
+	require.Equal(t, `[1,1,[["call.error","order_later","sold out"]]]`,
+		query(t, "[totals.tool_calls,totals.errors,findings.#.[rule,tool,samples.0.text]]", "analyze").Raw)
+	require.Equal(t, `[["order_later","task","accept"]]`,
+		query(t, "..#.elicitation.[for,carrier,action]", "show", "--elicitations").Raw)
 	require.NotContains(t, output(t, mcpotel, "show"), "tasks/get")
 }
 
@@ -84,7 +95,8 @@ func TestLegacyFormsOfServerEverything(t *testing.T) {
 	require.Equal(t, `[["trigger-url-elicitation","error","url"],["trigger-url-elicitation","request","url","decline"],`+
 		`["trigger-elicitation-request","request","form","decline"],["simulate-research-query","task","form","accept"]]`,
 		query(t, "..#.elicitation.[for,carrier,mode,action]", "show", "--elicitations").Raw)
-	require.Equal(t, `[["ok",2],["ok",1,"completed"]]`, query(t, `..#(kind=="operation")#.[status,rounds,task_status]`, "show").Raw)
+	require.Equal(t, `[["ok",2],["ok",1,"completed"]]`,
+		query(t, `..#(kind=="operation")#.[status,rounds,task_status]`, "show").Raw)
 }
 
 // TestThreeServersAreOneTrace gives the shims nothing to go by but their client, and perhaps its trace.

@@ -17,7 +17,8 @@ import (
 
 func TestArchiveHoldsWorkingPrograms(t *testing.T) {
 	testkit.Home(t)
-	dist, name := t.TempDir(), "mcpotel_1.2.3_"+runtime.GOOS+"_"+runtime.GOARCH
+	dist := t.TempDir()
+	name := "mcpotel_1.2.3_" + runtime.GOOS + "_" + runtime.GOARCH
 	output(t, "make", "-C", testkit.Path("."), "dist", "DIST="+dist, "VERSION=v1.2.3", "TARGETS="+runtime.GOOS+"/"+runtime.GOARCH)
 	t.Chdir(dist)
 	require.Equal(t, fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256([]byte(testkit.Read(name+".tar.gz"))), name), testkit.Read("checksums.txt"))
@@ -43,7 +44,9 @@ service:
 `)
 	c := startCollector(t, filepath.Join(dir, "theirs"), filepath.Join(dir, "config.yaml"), "")
 	output(t, mcpotel, "demo", "--collector", c.address)
-	testkit.Wait(t, "a loop", func() bool { return strings.Contains(c.Errors(), "mcpotel.finding.rule: Str(loop.repeat)") })
+	testkit.Wait(t, "a loop", func() bool {
+		return strings.Contains(c.Errors(), "mcpotel.finding.rule: Str(loop.repeat)")
+	})
 }
 
 func TestBashCompletesCommandsAndFlags(t *testing.T) {

@@ -24,7 +24,11 @@ import (
 func TestPodDrainsWhenItIsDeleted(t *testing.T) {
 	testkit.Home(t)
 	root := t.TempDir()
-	local := strings.NewReplacer("/usr/local/bin", testkit.Path("bin"), "/etc/mcpotel", testkit.Path("config"), "/opt/", root+"/opt/", "/var/lib/", root+"/var/lib/",
+	local := strings.NewReplacer(
+		"/usr/local/bin", testkit.Path("bin"),
+		"/etc/mcpotel", testkit.Path("config"),
+		"/opt/", root+"/opt/",
+		"/var/lib/", root+"/var/lib/",
 		`"your-server"`, `"`+mcpotel+`", "demo-server", "recipes"`)
 	var documents []gjson.Result
 	for document := range strings.SplitSeq(local.Replace(testkit.Read(testkit.Path("deploy/kubernetes.yaml"))), "\n---\n") {
@@ -40,7 +44,8 @@ func TestPodDrainsWhenItIsDeleted(t *testing.T) {
 		}
 		return all
 	}
-	pod, server := documents[1].Get("spec.template.spec"), gjson.Get(documents[0].Get(`data.mcp\.json`).Str, "mcpServers.recipes")
+	pod := documents[1].Get("spec.template.spec")
+	server := gjson.Get(documents[0].Get(`data.mcp\.json`).Str, "mcpServers.recipes")
 	for _, mount := range words(pod.Get("containers.0.volumeMounts.#.mountPath"))[:2] {
 		require.NoError(t, os.MkdirAll(mount, 0o777))
 	}
@@ -55,7 +60,8 @@ func TestPodDrainsWhenItIsDeleted(t *testing.T) {
 	}))
 	defer backend.Close()
 	sidecar := pod.Get("initContainers.1")
-	command, home := words(sidecar.Get("command")), sidecar.Get(`env.#(name=="MCPOTEL_HOME").value`).Str
+	command := words(sidecar.Get("command"))
+	home := sidecar.Get(`env.#(name=="MCPOTEL_HOME").value`).Str
 	require.Equal(t, "Always", sidecar.Get("restartPolicy").Str)
 	require.Contains(t, testkit.Read(command[2]), "MCPOTEL_HEALTH:-0.0.0.0:"+sidecar.Get("startupProbe.httpGet.port").Raw)
 	t.Setenv("MCPOTEL_HOME", home)
@@ -67,9 +73,7 @@ func TestPodDrainsWhenItIsDeleted(t *testing.T) {
 	cmd := exec.Command(server.Get("command").Str, words(server.Get("args"))...)
 	cmd.Env = []string{"HOME=" + os.DevNull}
 	shim := testkit.Start(t, cmd)
-	shim.Send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{},"clientInfo":{"name":"agent","version":"1"}}}`)
-	shim.Line()
-	shim.Send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	handshake(shim)
 	for _, id := range []string{"1", "2", "3"} {
 		shim.Send(`{"jsonrpc":"2.0","id":` + id + `,"method":"tools/call","params":{"name":"search","arguments":{"text":"truffle"}}}`)
 		shim.Line()

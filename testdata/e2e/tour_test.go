@@ -43,8 +43,10 @@ func named(names ...string) (calls []call) {
 
 func everythingCalls() []call {
 	return append(named("get-tiny-image", "get-resource-links", "trigger-elicitation-request", "get-roots-list"),
-		call{"echo", map[string]any{"message": "héllo"}}, call{"get-structured-content", map[string]any{"location": "Chicago"}},
-		call{"trigger-sampling-request", map[string]any{"prompt": "hi"}}, call{"trigger-long-running-operation", map[string]any{"duration": 0.1, "steps": 3}})
+		call{"echo", map[string]any{"message": "héllo"}},
+		call{"get-structured-content", map[string]any{"location": "Chicago"}},
+		call{"trigger-sampling-request", map[string]any{"prompt": "hi"}},
+		call{"trigger-long-running-operation", map[string]any{"duration": 0.1, "steps": 3}})
 }
 
 func goServer(t *testing.T) string {
@@ -64,16 +66,14 @@ func serve(t *testing.T, command ...string) string {
 	cmd.Env = append(os.Environ(), "PORT="+port)
 	p := testkit.Start(t, cmd)
 	go func() { _, _ = p.Out.WriteTo(new(strings.Builder)) }() // or a full pipe would stop it
-	testkit.Wait(t, "the server", func() bool {
-		conn, err := net.Dial("tcp", address)
-		return err == nil && conn.Close() == nil
-	})
+	awaitListener(t, "the server", address)
 	return "http://" + address
 }
 
 // take returns each tool's result as a line of JSON.
 func (tr tour) take(t *testing.T) (results string) {
-	if tr.Root = cmp.Or(tr.Root, "file:///srv/notes"); tr.Client != "go" {
+	tr.Root = cmp.Or(tr.Root, "file:///srv/notes")
+	if tr.Client != "go" {
 		arg, err := json.Marshal(tr)
 		require.NoError(t, err)
 		return output(t, "node", "tour.js", string(arg))
@@ -89,12 +89,14 @@ func (tr tour) take(t *testing.T) (results string) {
 		ToolListChangedHandler: func(context.Context, *mcp.ToolListChangedRequest) {},
 	})
 	client.AddRoots(&mcp.Root{URI: tr.Root}) //nolint:staticcheck // as above
+
 	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: tr.URL}
 	if strings.HasSuffix(tr.URL, "/sse") {
 		transport = &mcp.SSEClientTransport{Endpoint: tr.URL}
 	} else if tr.URL == "" {
 		transport = &mcp.CommandTransport{Command: exec.Command(tr.Command[0], tr.Command[1:]...)}
 	}
+
 	ctx := t.Context()
 	session, err := client.Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: tr.Revision})
 	require.NoError(t, err)

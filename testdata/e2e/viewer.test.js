@@ -115,7 +115,7 @@ async function tourDemo(page) {
 test('the demo, served', async t => {
   const user = newUser(t);
   user.run('demo');
-  const page = await user.open(await user.ui('--hung-after', '1s'));
+  const page = await user.open(await user.ui());
   await see(page, '.runs .row', /dinner-agent.*calendarpantryrecipesshop/);
   await filter(page, 'dinner');
   await page.keyboard.press('j');
@@ -144,7 +144,7 @@ test('the demo, served', async t => {
 test('the demo, as a file', async t => {
   const user = newUser(t), file = join(user.home, 'run.html');
   user.run('demo');
-  user.run('export', '--format', 'html', '--hung-after', '1s', '-o', file);
+  user.run('export', '--format', 'html', '-o', file);
   assert.ok(!readFileSync(file, 'utf8').includes(user.home) && !readFileSync(file, 'utf8').includes(binary));
   const page = await user.open('file://' + file);
   await tourDemo(page);
