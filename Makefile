@@ -6,7 +6,7 @@ TOOL := go tool -modfile=tools/go.mod
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test race e2e lint fuzz bench dist cross generate check-generated tidy
+.PHONY: build test cover race e2e jaeger lint fuzz bench dist cross generate check-generated tidy
 
 build:
 	go build -o bin/ ./cmd/...
@@ -14,12 +14,19 @@ build:
 test:
 	go test ./...
 
+cover:
+	tools/cover.sh
+
 race:
 	CGO_ENABLED=1 go test -race -timeout 40m $$(go list ./... | grep -v /cmd/)
 
 # The first run compiles Jaeger.
 e2e: build bin/jaeger testdata/e2e/node_modules
 	$(WITH_NODE) go test -count=1 -timeout 45m ./testdata/e2e
+
+# A Jaeger to try things with, on 127.0.0.1:4318 and :16686. Built from source, it has its API but no web page.
+jaeger: bin/jaeger
+	bin/jaeger --config tools/jaeger/config.yaml
 
 lint: bin/golangci-lint testdata/e2e/node_modules
 	$(WITH_NODE) testdata/e2e/node_modules/.bin/tsc --checkJs -p internal/app/viewer/web

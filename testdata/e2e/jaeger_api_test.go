@@ -25,7 +25,7 @@ func newJaeger(t *testing.T) *jaeger {
 }
 
 func (j *jaeger) start() *jaeger {
-	cmd := exec.Command(testkit.Path("bin/jaeger"), "--config", "jaeger.yaml")
+	cmd := exec.Command(testkit.Path("bin/jaeger"), "--config", testkit.Path("tools/jaeger/config.yaml"))
 	cmd.Env = append(os.Environ(), "JAEGER_OTLP="+j.otlp, "JAEGER_QUERY="+j.query)
 	p := testkit.Start(j.t, cmd)
 	testkit.Wait(j.t, "Jaeger", func() bool { return strings.Contains(p.Errors(), "Everything is ready") })

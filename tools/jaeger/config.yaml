@@ -12,7 +12,7 @@ extensions:
     ui:
       assets_path: ${env:JAEGER_UI_DIR:-}
     http:
-      endpoint: ${env:JAEGER_QUERY}
+      endpoint: ${env:JAEGER_QUERY:-127.0.0.1:16686}
     grpc:
       endpoint: 127.0.0.1:0
 
@@ -20,7 +20,7 @@ receivers:
   otlp:
     protocols:
       http:
-        endpoint: ${env:JAEGER_OTLP}
+        endpoint: ${env:JAEGER_OTLP:-127.0.0.1:4318}
 
 exporters:
   jaeger_storage_exporter:
