@@ -15,7 +15,7 @@ for target; do
   name=mcpotel_${version#v}_${target/\//_}
   GOOS=${target%/*} GOARCH=${target#*/} CGO_ENABLED=0 go build -trimpath -o "$stage/$name/" \
     -ldflags "-s -w -X github.com/mcpotel/mcpotel/internal/base/version.stamped=$version" ./cmd/...
-  cp -R LICENSE README.md config deploy docs "$stage/$name/"
+  cp -R LICENSE README.md CONTRIBUTING.md config deploy docs "$stage/$name/"
   if [[ $target = windows/* ]]; then
     (cd "$stage" && zip -qr - "$name") >"$out/$name.zip"
   else

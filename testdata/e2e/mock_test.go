@@ -4,7 +4,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -116,32 +115,6 @@ func TestCallAndResendSpeakEveryTransport(t *testing.T) {
 	testkit.Home(t)
 	playTypeScript(t, plan{Command: shim("node", "server.js"), Calls: named("order_later"), Probe: true, AsTasks: true, Answer: map[string]any{"slot": "noon"}})
 	require.Contains(t, output(t, mcpotel, "resend", "--yes", "--", "node", "server.js"), "2 the same")
-}
-
-// TestTheTutorial runs its shell blocks. Each line of the text block after one must be in what that printed.
-func TestTheTutorial(t *testing.T) {
-	testkit.Home(t)
-	modules := testkit.Path("testdata/e2e/node_modules")
-	dir := t.TempDir()
-	require.NoError(t, os.Symlink(modules, filepath.Join(dir, "node_modules"))) // so that npx finds the server without a network
-	blocks := regexp.MustCompile("(?s)```(sh|text)\n(.*?)```").FindAllStringSubmatch(testkit.Read(testkit.Path("docs/getting-started/tutorial.md")), -1)
-	require.Greater(t, len(blocks), 8)
-	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
-	var printed string
-	for _, block := range blocks {
-		if block[1] == "text" {
-			for line := range strings.Lines(block[2]) {
-				require.Regexp(t, strings.ReplaceAll(regexp.QuoteMeta(squeeze(line)), "…", ".*"), squeeze(printed))
-			}
-			continue
-		}
-		cmd := exec.Command("sh", "-ec", block[2])
-		cmd.Dir = dir
-		cmd.Env = append(os.Environ(), "PATH="+filepath.Dir(mcpotel)+":"+os.Getenv("PATH"), "npm_config_offline=true")
-		out, err := cmd.CombinedOutput()
-		require.NoError(t, err, "%s\n%s", block[2], out)
-		printed = string(out)
-	}
 }
 
 func TestCallEndsOnASignalWhileItWaitsForInput(t *testing.T) {

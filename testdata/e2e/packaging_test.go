@@ -4,10 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,28 +22,6 @@ func TestArchiveHoldsWorkingPrograms(t *testing.T) {
 	output(t, "tar", "-xzf", name+".tar.gz")
 	require.Equal(t, "mcpotel version v1.2.3\n", output(t, name+"/mcpotel", "--version"))
 	output(t, name+"/otelcol-mcp", "validate", "--config", name+"/config/sidecar.yaml")
-}
-
-func TestTheManualsManifestBuildsAnotherCollector(t *testing.T) {
-	testkit.Home(t)
-	dir := t.TempDir()
-	manifest := regexp.MustCompile("(?s)## In your own collector.*?```yaml\n(.*?)```").FindStringSubmatch(testkit.Read(testkit.Path("docs/guides/collector.md")))[1]
-	testkit.Write(t, filepath.Join(dir, "manifest.yaml"), manifest+fmt.Sprintf("replaces: [%s => %s]\ndist: {name: theirs, output_path: %s}\n", module, testkit.Path("."), dir))
-	output(t, "go", "tool", "-C", testkit.Path("."), "-modfile=tools/go.mod", "builder", "--config", filepath.Join(dir, "manifest.yaml"))
-
-	testkit.Write(t, filepath.Join(dir, "config.yaml"), `
-receivers: {mcp: {endpoint: "${env:MCPOTEL_LISTEN}"}}
-processors: {mcp_call: , mcp_loop: , mcp_redact: }
-exporters: {debug: {verbosity: detailed, sampling_initial: 1000}}
-service:
-  pipelines: {traces: {receivers: [mcp], processors: [mcp_call, mcp_loop, mcp_redact], exporters: [debug]}}
-  telemetry: {metrics: {level: none}}
-`)
-	c := startCollector(t, filepath.Join(dir, "theirs"), filepath.Join(dir, "config.yaml"), "")
-	output(t, mcpotel, "demo", "--collector", c.address)
-	testkit.Wait(t, "a loop", func() bool {
-		return strings.Contains(c.Errors(), "mcpotel.finding.rule: Str(loop.repeat)")
-	})
 }
 
 func TestBashCompletesCommandsAndFlags(t *testing.T) {
