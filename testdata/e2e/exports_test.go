@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
@@ -13,20 +12,10 @@ import (
 )
 
 func requireHAR(t *testing.T, doc string) {
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	paths, err := filepath.Glob("node_modules/har-schema/lib/*.json")
-	require.NoError(t, err)
-	for _, path := range paths {
-		part, err := jsonschema.UnmarshalJSON(strings.NewReader(testkit.Read(path)))
-		require.NoError(t, err)
-		require.NoError(t, compiler.AddResource(filepath.Base(path), part))
-	}
-	schema, err := compiler.Compile("har.json")
-	require.NoError(t, err)
-	value, err := jsonschema.UnmarshalJSON(strings.NewReader(doc))
-	require.NoError(t, err)
-	require.NoError(t, schema.Validate(value))
+	t.Helper()
+	schema := testkit.LoadSchema(t, "node_modules/har-schema/lib/har.json")
+	require.NoError(t, schema.Validate(doc))
+	require.Error(t, schema.Validate(strings.Replace(doc, `"timings"`, `"other"`, 1)), "the schema reaches the entries")
 }
 
 func TestTheCollectorWritesTheHARThatTheCLIDoes(t *testing.T) {

@@ -7,12 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/stretchr/testify/require"
 )
 
@@ -42,21 +40,6 @@ func ReadAll(dir string) (contents []string) {
 		contents = append(contents, Read(path))
 	}
 	return contents
-}
-
-// RequireSchema checks every line of a recording against the published schema.
-func RequireSchema(t testing.TB, recording string) {
-	t.Helper()
-	compiler := jsonschema.NewCompiler()
-	compiler.AssertFormat()
-	schema, err := compiler.Compile(Path("docs/recording.schema.json"))
-	require.NoError(t, err)
-	require.NotEmpty(t, recording)
-	for line := range strings.Lines(recording) {
-		value, err := jsonschema.UnmarshalJSON(strings.NewReader(line))
-		require.NoError(t, err)
-		require.NoError(t, schema.Validate(value))
-	}
 }
 
 // Ports are taken in turn from below the range that the system hands out,
