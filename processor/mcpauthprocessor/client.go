@@ -85,7 +85,7 @@ func (c *client) report(x *exchange, v verdict) *finding.Finding {
 	if v.rule != ruleTokenInURL && v.rule != ruleResourceMismatch {
 		group += x.fingerprint()
 	}
-	f := c.tally.Say(v.rule, group, x.Tool(), x.Lines(), v.sample, func() string { return v.message })
+	f := c.tally.AddWithMessage(v.rule, group, x.Tool(), x.Lines(), v.sample, func() string { return v.message })
 	f.Attach(x.Span.Span)
 	return f
 }
@@ -220,6 +220,6 @@ func newVerdictSpan(refused ptrace.Span) ptrace.Span {
 	span.Attributes().PutStr(attr.Kind, attr.KindVerdict)
 	spans.Copy(refused, span,
 		attr.RunID, attr.RunKey, attr.RunSource, attr.CallerTrace,
-		attr.Client, attr.Peer, attr.FirstLine, attr.LastLine, attr.Excerpt)
+		attr.Client, attr.ClientNumber, attr.FirstLine, attr.LastLine, attr.Excerpt)
 	return span
 }

@@ -19,7 +19,7 @@ const maxQuotedNoise = 60
 
 // reportNoise reports a line that is no message.
 func (s *session) reportNoise(dir frame.Direction, body string, at moment) {
-	f := s.tally.Say(finding.Noise, string(dir), "", at.lines(), body, func() string {
+	f := s.tally.AddWithMessage(finding.Noise, string(dir), "", at.lines(), body, func() string {
 		if dir == frame.ToServer {
 			return fmt.Sprintf("the client sent %s, which is not an MCP message", quoteNoise(body))
 		}
@@ -40,7 +40,7 @@ func (s *session) describeServerNoise(body string) string {
 
 // reportPiece reports a line that is part of a message. That is payload, so only the finding's sample quotes it.
 func (s *session) reportPiece(dir frame.Direction, body string, at moment) {
-	f := s.tally.Say(finding.Damaged, string(dir), "", at.lines(), body, func() string {
+	f := s.tally.AddWithMessage(finding.Damaged, string(dir), "", at.lines(), body, func() string {
 		return "the " + dir.Sender() + " wrote a line that is only a piece of a message"
 	})
 	s.emitNoise(dir, body, at, f)
@@ -86,7 +86,7 @@ func (s *session) flawFinding(m *message, c *callState) *finding.Finding {
 	d := s.describeFlaw(m)
 	group := fmt.Sprint(m.dir, m.line.Flaw, tool)
 	// A request keeps its finding until it ends, so it needs a copy that the tally will not count up.
-	f := *s.tally.Say(d.rule, group, tool, lines, d.sample, func() string { return subject + " " + d.predicate })
+	f := *s.tally.AddWithMessage(d.rule, group, tool, lines, d.sample, func() string { return subject + " " + d.predicate })
 	return &f
 }
 

@@ -47,7 +47,7 @@ func (s *session) close(ending string) {
 	case ending == attr.Abandoned && s.header.Recorder == "": // other recorders never write an end
 		s.reportAtEnd(span, ruleNoEnd, s.latest.lines(),
 			"the recording stops without an end: the shim was killed, or the file was cut")
-	case ending == attr.Displaced:
+	case ending == attr.SessionEvicted:
 		s.reportAtEnd(span, finding.Evicted, s.latest.lines(),
 			"the collector holds too many sessions, and gave this one up; raise max_sessions")
 	}
@@ -72,7 +72,7 @@ func (s *session) endOpenCalls(ending string) (exitReported bool) {
 func (s *session) endOpenCall(c *callState, ending string) (exitReported bool) {
 	at := s.latest
 	switch {
-	case ending == attr.Displaced:
+	case ending == attr.SessionEvicted:
 		s.finish(c, at, attr.Evicted)
 	case !s.sawAllSince(c):
 		s.finish(c, at, attr.Unknown)

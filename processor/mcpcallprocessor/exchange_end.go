@@ -144,7 +144,7 @@ func (s *session) endByRedirect(c *callState, x *exchange, at moment) {
 
 func (s *session) endUndecoded(c *callState, encoding string, at moment) {
 	span := s.finish(c, at, attr.Unknown)
-	s.tally.Say(ruleUndecoded, encoding, c.tool(), c.linesUntil(at), "", func() string {
+	s.tally.AddWithMessage(ruleUndecoded, encoding, c.tool(), c.linesUntil(at), "", func() string {
 		return fmt.Sprintf("the reply to %s was forwarded, but not decoded: its Content-Encoding is %s",
 			c.subjectWithID(), text.Name(encoding))
 	}).Attach(span)
@@ -240,7 +240,7 @@ func (s *session) reportErrorStatus(span ptrace.Span, x *exchange, lines call.Li
 func (s *session) reportUnreachable(span ptrace.Span, x *exchange, end *frame.HTTP, lines call.Lines) {
 	cause := text.Excerpt(end.Error)
 	spans.Fail(span, attr.Unreachable, cause)
-	s.tally.Say(ruleUnreachable, s.client.run.ID, "", lines, "", func() string {
+	s.tally.AddWithMessage(ruleUnreachable, s.client.run.ID, "", lines, "", func() string {
 		return fmt.Sprintf("%s gave no response, so the client got a 502: %s", text.Name(x.url.Host), cause)
 	}).Attach(span)
 }

@@ -193,7 +193,7 @@ func (s *session) openSSESession(x *exchange, endpoint *frame.HTTP, at moment) {
 
 // bypassFinding is for a server that sends its client to a URL which the shim does not stand for.
 func (s *session) bypassFinding(lines call.Lines, to string) *finding.Finding {
-	return s.tally.Say(ruleBypassed, s.client.run.ID, "", lines, "", func() string {
+	return s.tally.AddWithMessage(ruleBypassed, s.client.run.ID, "", lines, "", func() string {
 		return fmt.Sprintf("the server sent the client to %s, so what follows is not recorded; make that the --target",
 			text.Name(to))
 	})

@@ -33,13 +33,13 @@ func (s *session) takeOrphan(m *message) {
 	switch {
 	case m.ID == "" && m.Error.Exists():
 		_, phrase := finding.SetRPCError(span, m.Error)
-		f = s.tally.Say(finding.CallError, sender, "", m.at.lines(), phrase, func() string {
+		f = s.tally.AddWithMessage(finding.CallError, sender, "", m.at.lines(), phrase, func() string {
 			return fmt.Sprintf("the %s refused a message that it could not identify, with %s", sender, phrase)
 		})
 	case m.line.Flaw != jsonrpc.Sound:
 		f = s.flawFinding(m, nil)
 	case knowsEveryRequest:
-		f = s.tally.Say(ruleOrphan, sender, "", m.at.lines(), "", func() string {
+		f = s.tally.AddWithMessage(ruleOrphan, sender, "", m.at.lines(), "", func() string {
 			id := cmp.Or(text.Clip(string(m.ID), maxShownID), "null")
 			return fmt.Sprintf("the %s answered id %s, which no open request has", sender, id)
 		})
@@ -95,7 +95,7 @@ func (s *session) reportEarlyReply(m *message) {
 	}
 
 	sender := m.dir.Sender()
-	f := s.tally.Say(finding.Partial, sender, "", m.at.lines(), "", func() string {
+	f := s.tally.AddWithMessage(finding.Partial, sender, "", m.at.lines(), "", func() string {
 		return fmt.Sprintf("the %s answered a request that was sent before the analysis began", sender)
 	})
 	s.attachToInternal(span, m.at, f)

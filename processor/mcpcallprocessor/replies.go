@@ -58,7 +58,7 @@ func (s *session) answer(c *callState, m *message) {
 	putReply(span, m)
 	if x := s.exchange; x != nil && x.request.Method == http.MethodGet {
 		// A GET stream may carry a reply only if it resumes a broken stream, or is that of HTTP+SSE.
-		spans.PutTrue(span.Attributes(), attr.ReplyAstray, !x.resumes() && !x.isSSESession)
+		spans.PutTrue(span.Attributes(), attr.ReplyOnGetStream, !x.resumes() && !x.isSSESession)
 	}
 	if f := s.flawFinding(m, c); f != nil {
 		f.Attach(span)
@@ -144,7 +144,7 @@ func (s *session) lateResultSpan(c *callState, m *message) ptrace.Span {
 	if outcome == attr.Error || c.method == mcp.Listen || c.method == mcp.Discover {
 		return span
 	}
-	s.tally.Say(ruleLate, c.place.run.ID+c.name(), c.tool(), c.linesUntil(m.at), "", func() string {
+	s.tally.AddWithMessage(ruleLate, c.place.run.ID+c.name(), c.tool(), c.linesUntil(m.at), "", func() string {
 		return fmt.Sprintf("%s was answered %s after it was cancelled, so its work was done and its result not used",
 			c.subjectWithID(), text.Duration(m.at.time.Sub(c.cancelledAt)))
 	}).Attach(span)
@@ -153,7 +153,7 @@ func (s *session) lateResultSpan(c *callState, m *message) ptrace.Span {
 
 // changedIDFinding is for a reply whose id only looks like that of its request.
 func (s *session) changedIDFinding(c *callState, m *message) *finding.Finding {
-	return s.tally.Say(ruleIDType, string(m.dir), "", c.linesUntil(m.at), "", func() string {
+	return s.tally.AddWithMessage(ruleIDType, string(m.dir), "", c.linesUntil(m.at), "", func() string {
 		change := "changed its digits"
 		if c.id.Type() != m.ID.Type() {
 			change = fmt.Sprintf("changed type from %s to %s", c.id.Type(), m.ID.Type())

@@ -174,7 +174,7 @@ func (s *session) evictOldestCall(at moment) {
 	s.evicted++
 	s.meter.Evicted(telemetry.Calls, true)
 
-	s.tally.Say(finding.Evicted, "", "", c.at.lines(), "", func() string {
+	s.tally.AddWithMessage(finding.Evicted, "", "", c.at.lines(), "", func() string {
 		return fmt.Sprintf("more than %d calls were open at once, so the oldest was given up; raise max_open_calls",
 			s.config.MaxOpenCalls)
 	}).Attach(span)

@@ -78,7 +78,7 @@ func (p *callProcessor) evictSession() {
 	_, oldest, _ := p.open.GetOldest()
 	p.logger.Warn("Evicted the least active session; raise max_sessions", zap.String("session", oldest.source.Session))
 	p.meter.Evicted(telemetry.Sessions, true)
-	p.close(oldest, attr.Displaced)
+	p.close(oldest, attr.SessionEvicted)
 }
 
 // close ends a session. ending is the reason to give if the session had no end frame.

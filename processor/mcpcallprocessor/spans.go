@@ -53,15 +53,15 @@ func (s *session) newSpan(kind string, p placement, from, to moment) ptrace.Span
 	putExcerpt(attrs, s.header.Excerpt)
 
 	if s.client.number != 0 {
-		attrs.PutInt(attr.Peer, s.client.number)
+		attrs.PutInt(attr.ClientNumber, s.client.number)
 	}
-	spans.PutTrue(attrs, attr.OnStream, s.client.usesSSE)
+	spans.PutTrue(attrs, attr.OverSSE, s.client.usesSSE)
 	spans.PutTrue(attrs, attr.EventReused, s.exchange != nil && s.exchange.eventReused)
 	spans.PutTrue(attrs, attr.CallerTrace, p.fromCaller)
 	spans.PutTrue(attrs, attr.Partial, s.partial())
 
 	// A backend does not see an internal span, so the root need not cover one.
-	if !attr.Internal(kind) {
+	if !attr.IsInternal(kind) {
 		s.extendRoot(p, from.time)
 		s.extendRoot(p, to.time)
 	}

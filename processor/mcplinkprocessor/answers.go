@@ -72,7 +72,7 @@ func (e *elicitation) describeContent(attrs pcommon.Map, content gjson.Result) {
 	// Secrets are masked here, so that not even --include answers shows them.
 	secretFields := e.secretFields()
 	isSecret := func(path []string) bool { return len(path) == 1 && slices.Contains(secretFields, path[0]) }
-	attrs.PutStr(attr.Answer, secret.ScrubJSON(content.Raw, isSecret))
+	attrs.PutStr(attr.FormAnswer, secret.ScrubJSON(content.Raw, isSecret))
 }
 
 // checkAnswer says how an answer breaks its form, without quoting its values, or returns "".

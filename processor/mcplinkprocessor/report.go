@@ -20,7 +20,7 @@ type fault struct {
 func (s *session) report(on, subject call.Span, lines call.Lines, f fault) *finding.Finding {
 	name := cmp.Or(nameOf(subject), "the server")
 	group := subject.RunID() + name + f.predicate
-	found := s.tally.Say(f.rule, group, subject.Tool(), lines, "", func() string {
+	found := s.tally.AddWithMessage(f.rule, group, subject.Tool(), lines, "", func() string {
 		return name + " " + f.predicate
 	})
 	found.Attach(on.Span)

@@ -88,7 +88,7 @@ func (s *session) dispatch(msg *message) {
 		s.linkServerRequest(msg)
 	case msg.method == mcp.ElicitationComplete:
 		s.linkElicitationComplete(msg)
-	case strings.HasPrefix(msg.method, "tasks/") || msg.method == mcp.TaskStatus || msg.method == mcp.TaskNews:
+	case strings.HasPrefix(msg.method, "tasks/") || msg.method == mcp.TaskStatus || msg.method == mcp.TaskNotification:
 		s.linkPoll(msg)
 	}
 }

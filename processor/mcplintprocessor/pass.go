@@ -80,7 +80,7 @@ func newPass(s *session, c *client, span call.Span, kind string) *pass {
 		request:     jsonrpc.Parse(span.Request()),
 		response:    jsonrpc.Parse(span.Response()),
 		overHTTP:    span.OverHTTP(),
-		overSSE:     span.OnStream(),
+		overSSE:     span.OverSSE(),
 		httpRequest: parseHTTPHead(span.HTTPRequest()),
 		status:      span.HTTPStatus(),
 	}

@@ -46,7 +46,7 @@ func (p *pass) reportFault(f fault, format string, args ...any) {
 	tool := cmp.Or(f.tool, f.firstTool)
 	lines := cmp.Or(f.lines, p.span.Lines())
 	message := func() string { return fmt.Sprintf(format, args...) }
-	p.session.tally.Say(f.rule, group, tool, lines, "", message).Attach(p.span.Span)
+	p.session.tally.AddWithMessage(f.rule, group, tool, lines, "", message).Attach(p.span.Span)
 }
 
 // applies reports whether a rule holds in the revision in use. If that is not known, only a rule for all does.

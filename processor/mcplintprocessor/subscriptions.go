@@ -117,7 +117,7 @@ func checkAcknowledged(p *pass) {
 //	> {"id":1,"method":"subscriptions/listen","params":{"notifications":{"promptsListChanged":true}}}
 //	< {"method":"notifications/tools/list_changed"}
 func checkSubscribedTo(p *pass, listenParams gjson.Result) {
-	if filter := mcp.FilterOf(p.method); filter != "" && !mcp.Asks(listenParams, filter) {
+	if filter := mcp.FilterOf(p.method); filter != "" && !mcp.Subscribes(listenParams, filter) {
 		p.reportFault(fault{rule: ruleSubscription, key: filter},
 			"the server sent %s, though the subscription does not ask for %s", p.method, filter)
 	}

@@ -131,7 +131,7 @@ var ruleGetStream = finding.Define(finding.Rule{
 //	> POST {"id":1,"method":"ping"}
 //	< on the GET stream: {"id":1,"result":{}}
 func checkReplyOnGetStream(p *pass) {
-	if p.span.ReplyAstray() && !p.overSSE {
+	if p.span.ReplyOnGetStream() && !p.overSSE {
 		p.reportf(ruleGetStream,
 			"the server answered %s on the GET stream; answer on the POST that brought it", p.name())
 	}

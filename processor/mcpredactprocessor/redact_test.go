@@ -69,7 +69,7 @@ func TestKeepsAnswersOnlyOnRequest(t *testing.T) {
 		batch := spans.NewBatch()
 		m := batch.Add(spans.Source{}).Attributes()
 		m.PutStr(attr.Kind, attr.KindQuestion)
-		m.PutStr(attr.Answer, `{"n":2}`)
+		m.PutStr(attr.FormAnswer, `{"n":2}`)
 
 		_, err := apply(t, &Config{Include: test.include}, batch.Take())
 		require.NoError(t, err)

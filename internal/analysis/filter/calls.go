@@ -201,7 +201,7 @@ func (c *Calls) takeSessionEnd(end *node) {
 
 	c.judge(end, noTerms)
 	if !end.sent {
-		spans.Disown(end.span.Span)
+		spans.DetachFromRun(end.span.Span)
 		end.span.MoveTo(c.out.Add(end.source))
 	}
 }

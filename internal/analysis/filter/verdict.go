@@ -100,7 +100,7 @@ func (c *Calls) send(n *node) {
 	n.sent = true
 
 	// A backend sees an internal span only if it has a finding, and only then needs its root.
-	if !attr.Internal(n.kind) || len(n.subject.rules) > 0 {
+	if !attr.IsInternal(n.kind) || len(n.subject.rules) > 0 {
 		c.pickedTraces.Add(n.span.TraceID(), struct{}{})
 	}
 	n.span.CopyTo(c.out.Add(n.source))

@@ -115,7 +115,7 @@ func (j *Calls) explainAbsence(c call.Span) {
 func (j *Calls) reportUndelivered(c call.Span) {
 	j.tally.Scope = c.Transcript()
 	group := c.Transcript() + c.Server() + c.Tool()
-	j.tally.Say(ruleUndelivered, group, c.Tool(), c.Lines(), c.ErrorText(), func() string {
+	j.tally.AddWithMessage(ruleUndelivered, group, c.Tool(), c.Lines(), c.ErrorText(), func() string {
 		return fmt.Sprintf("the model called %s, but the call never reached the recorded server %s", c.Tool(), c.Server())
 	}).Attach(c.Span)
 }

@@ -84,7 +84,7 @@ func (e *spanEditor) scrubPayloads() {
 		e.scrubLine()
 	case WithPayloads:
 		e.scrubLine()
-		e.span.Attributes().Remove(attr.Answer)
+		e.span.Attributes().Remove(attr.FormAnswer)
 		e.scrubMessages()
 	}
 }

@@ -77,14 +77,14 @@ func (r *Reader) modelSpan(t *turn, from, to moment) ptrace.Span {
 func (r *Reader) apiError(a *agent, cause string) {
 	span := r.failedRequestSpan(a, attr.APIError, cause)
 	message := func() string { return "a request to the model failed" }
-	r.tally.Say(ruleAPIError, "", "", r.now.lines(), cause, message).Attach(span)
+	r.tally.AddWithMessage(ruleAPIError, "", "", r.now.lines(), cause, message).Attach(span)
 }
 
 // apiRetry reports a request to the model that failed and was sent again.
 func (r *Reader) apiRetry(a *agent, cause string) {
 	span := r.failedRequestSpan(a, attr.APIRetry, cause)
 	message := func() string { return "a request to the model failed and was retried" }
-	r.tally.Say(ruleAPIRetry, "", "", r.now.lines(), cause, message).Attach(span)
+	r.tally.AddWithMessage(ruleAPIRetry, "", "", r.now.lines(), cause, message).Attach(span)
 }
 
 func (r *Reader) failedRequestSpan(a *agent, errorType, cause string) ptrace.Span {

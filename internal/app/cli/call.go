@@ -93,14 +93,14 @@ func (c *callCommand) sendRequest(request *client.Words) error {
 		return c.send(request.Raw)
 	}
 	if !mcp.IsHandshake(request.Method) {
-		if err := c.conn.client.Greet(c.conn.ctx); err != nil {
+		if err := c.conn.client.Handshake(c.conn.ctx); err != nil {
 			return handshakeFailure(err)
 		}
 	}
 
 	params := request.Params(c.conn.tools)
 	if request.Method == mcp.Initialize && params == "" {
-		params = c.conn.client.Introduction()
+		params = c.conn.client.InitializeParams()
 	}
 	return c.send(c.conn.client.Request(request.Method, params))
 }
@@ -108,7 +108,7 @@ func (c *callCommand) sendRequest(request *client.Words) error {
 // handshakeFailure is what to return for a handshake that failed. A 401 or 403 is
 // the server's answer, so it gives the status of an error reply, and not that of bad usage.
 func handshakeFailure(err error) error {
-	if refusal, ok := errors.AsType[*client.Refusal](err); ok && mcp.IsRefusal(refusal.Status) {
+	if refusal, ok := errors.AsType[*client.HTTPError](err); ok && mcp.IsRefusal(refusal.Status) {
 		warn(err)
 		return exitFindings
 	}

@@ -150,7 +150,7 @@ func (e *exporter) planExcerpt(selection *input.Selection) (*export.ExcerptPlan,
 	opts.Unfiltered = plan.Observe
 	opts.Redact = nil // the frames are scrubbed as they are copied
 
-	err := selection.Rehearse(func(in engine.Input) error {
+	err := selection.FirstPass(func(in engine.Input) error {
 		in.Narrow = plan.Narrowing(in.Narrow)
 		return engine.Run(in, opts, plan.Pick)
 	})

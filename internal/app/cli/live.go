@@ -186,7 +186,7 @@ func (l *liveServer) connect() (*connection, error) {
 		l.user.ReadLine = readTypedLines(ctx)
 	}
 	opts := l.clientOptions
-	opts.Heard = noteNotification
+	opts.OnNotification = noteNotification
 	if opts.Answer == nil {
 		opts.Answer = l.user.Answer
 	}

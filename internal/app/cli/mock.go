@@ -193,7 +193,7 @@ func (c *mockCommand) serveHTTP(selection *input.Selection) error {
 		note("anyone who can reach %s can read the recording's answers", public.Addr())
 	}
 	note("serving %s of %s; point the client at http://%s/mcp",
-		text.Count(len(server.Takes), "recorded message"), server.Label, loopback.Dialable(public.Addr()))
+		text.Count(len(server.Calls), "recorded message"), server.Label, loopback.Dialable(public.Addr()))
 	return exitStatus(server.HTTP(ctx, listener, c.shimOptions.AllowHosts))
 }
 

@@ -82,7 +82,7 @@ func (c *resendCommand) run(cmd *cobra.Command, args []string) error {
 
 	// A question gets its recorded answer, and goes to the user if it has none.
 	c.server.clientOptions.Answer = c.sender.Answer
-	c.sender.Otherwise = c.server.user.Answer
+	c.sender.Fallback = c.server.user.Answer
 	c.sender.Scrubber = c.analysis.scrubber()
 
 	results := newResendResults(os.Stdout, c.format)
@@ -112,7 +112,7 @@ func (c *resendCommand) plan(selection *input.Selection) ([]*resend.Session, err
 		return nil, err
 	}
 
-	sessions := c.sender.Settle()
+	sessions := c.sender.Sessions()
 	if err := picker.Check(); err != nil {
 		return nil, err
 	}
@@ -141,7 +141,7 @@ func (c *resendCommand) replay(session *resend.Session, onResult func(*resend.Re
 		return err
 	}
 	defer conn.close()
-	if err := conn.client.Greet(conn.ctx); err != nil {
+	if err := conn.client.Handshake(conn.ctx); err != nil {
 		return err
 	}
 

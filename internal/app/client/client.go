@@ -52,8 +52,8 @@ type Options struct {
 	Timeout time.Duration
 	// Answer returns the result for a question as JSON, or "" if it has none.
 	Answer func(Question) string
-	// Heard, if set, gets the server's notifications.
-	Heard func(*jsonrpc.Message)
+	// OnNotification, if set, gets the server's notifications.
+	OnNotification func(*jsonrpc.Message)
 }
 
 // Dialer opens a connection to the server, which hands all that comes back to deliver.

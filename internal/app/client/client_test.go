@@ -65,9 +65,9 @@ func TestRealServers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var heard []string
 			c := connect(t, Options{
-				Dial:   test.dial(t),
-				Answer: func(Question) string { return actionResult(actionDecline) },
-				Heard:  func(m *jsonrpc.Message) { heard = append(heard, m.Method) },
+				Dial:           test.dial(t),
+				Answer:         func(Question) string { return actionResult(actionDecline) },
+				OnNotification: func(m *jsonrpc.Message) { heard = append(heard, m.Method) },
 			})
 
 			// On HTTP of 2026-07-28 the SDK checks that the text is in a header too.

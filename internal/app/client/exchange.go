@@ -123,7 +123,7 @@ func (e *exchange) receive(ctx context.Context, a arrival) {
 		e.client.respond(ctx, m)
 		e.silence.Reset(e.timeout)
 	default:
-		if heard := e.client.opts.Heard; heard != nil {
+		if heard := e.client.opts.OnNotification; heard != nil {
 			heard(m)
 		}
 		if m.Method == mcp.Progress {

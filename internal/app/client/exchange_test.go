@@ -75,7 +75,7 @@ func TestHandshakes(t *testing.T) {
 			test.opts.Dial = server.dial
 			c := connect(t, test.opts)
 
-			err := c.Greet(t.Context())
+			err := c.Handshake(t.Context())
 			if test.err == "" {
 				require.NoError(t, err)
 			} else {

@@ -33,8 +33,8 @@ type HandshakeError struct{ error }
 
 func (e *HandshakeError) Unwrap() error { return e.error }
 
-// Greet does the handshake of whichever revision the server speaks, unless there has been one.
-func (c *Client) Greet(ctx context.Context) error {
+// Handshake does the handshake of whichever revision the server speaks, unless there has been one.
+func (c *Client) Handshake(ctx context.Context) error {
 	switch {
 	case c.revision != "":
 		return nil
@@ -91,7 +91,7 @@ func (c *Client) probeThenInitialize(ctx context.Context) error {
 
 // failsAnyHandshake reports whether an error has nothing to do with the revision, so that another would do no better.
 func failsAnyHandshake(err error) bool {
-	if refusal, ok := errors.AsType[*Refusal](err); ok {
+	if refusal, ok := errors.AsType[*HTTPError](err); ok {
 		return mcp.IsRefusal(refusal.Status) || refusal.Status == http.StatusBadGateway
 	}
 	return errors.Is(err, errNotStarted)
@@ -113,15 +113,15 @@ func offersModern(probeReply *jsonrpc.Message) bool {
 	return probeReply.Result.Get(`supportedVersions.#(=="` + mcp.Modern + `")`).Exists()
 }
 
-// Introduction is the params of initialize.
-func (c *Client) Introduction() string {
+// InitializeParams is the params of initialize.
+func (c *Client) InitializeParams() string {
 	revision := jsonvalue.Spell(cmp.Or(c.opts.Revision, c.opts.Legacy, mcp.Rev2511))
 	return fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"clientInfo":%s}`,
 		revision, c.opts.Capabilities, clientInfo)
 }
 
 func (c *Client) initialize(ctx context.Context) error {
-	reply, err := c.call(ctx, c.Request(mcp.Initialize, c.Introduction()))
+	reply, err := c.call(ctx, c.Request(mcp.Initialize, c.InitializeParams()))
 	if err != nil {
 		return fmt.Errorf("initialize: %w", err)
 	}

@@ -32,15 +32,15 @@ const (
 	minSecretSize = 6
 )
 
-// Refusal is an HTTP error that holds no JSON-RPC reply.
-type Refusal struct {
+// HTTPError is an HTTP error that holds no JSON-RPC reply.
+type HTTPError struct {
 	Status int
 	// Challenge is the WWW-Authenticate header. In it and in Body, the user's own headers are masked.
 	Challenge string
 	Body      string
 }
 
-func (r *Refusal) Error() string {
+func (r *HTTPError) Error() string {
 	detail := cmp.Or(secret.Challenge(r.Challenge), text.Excerpt(r.Body))
 	return strings.TrimSuffix(fmt.Sprintf("HTTP %d %s: %s", r.Status, http.StatusText(r.Status), detail), ": ")
 }
@@ -172,7 +172,7 @@ func (t *httpTransport) deliverBody(resp *http.Response, body string, out *outgo
 	switch {
 	case failed:
 		challenge := strings.Join(resp.Header.Values("Www-Authenticate"), ", ")
-		return &Refusal{Status: status, Challenge: t.maskUserHeaders(challenge), Body: t.maskUserHeaders(body)}
+		return &HTTPError{Status: status, Challenge: t.maskUserHeaders(challenge), Body: t.maskUserHeaders(body)}
 	case isRequest && status != http.StatusAccepted:
 		return fmt.Errorf("HTTP %d held no answer: %s", status, text.Excerpt(t.maskUserHeaders(body)))
 	default:

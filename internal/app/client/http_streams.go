@@ -101,7 +101,7 @@ func (t *httpTransport) resume(ctx context.Context, stream *streamReader) error 
 	defer resp.Body.Close()
 
 	if !isStream(resp) {
-		return &Refusal{Status: resp.StatusCode}
+		return &HTTPError{Status: resp.StatusCode}
 	}
 	return stream.read(resp.Body)
 }

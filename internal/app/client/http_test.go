@@ -71,7 +71,7 @@ func TestARefusedProbeIsNotFollowedByInitialize(t *testing.T) {
 		w.WriteHeader(http.StatusUnauthorized)
 	}), nil)
 
-	require.EqualError(t, connect(t, Options{Dial: dial}).Greet(t.Context()), "HTTP 401 Unauthorized")
+	require.EqualError(t, connect(t, Options{Dial: dial}).Handshake(t.Context()), "HTTP 401 Unauthorized")
 	require.EqualValues(t, 1, requests.Load())
 }
 
@@ -105,8 +105,8 @@ func TestNothingGoesToAnotherOrigin(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := connect(t, Options{Dial: serveHTTP(t, test.handler, nil), Revision: mcp.Rev2511})
 
-			var refusal *Refusal
-			require.ErrorAs(t, c.Greet(t.Context()), &refusal)
+			var refusal *HTTPError
+			require.ErrorAs(t, c.Handshake(t.Context()), &refusal)
 			require.Equal(t, test.status, refusal.Status)
 			require.False(t, strayed.Load())
 		})

@@ -97,7 +97,7 @@ func (c *Client) greetFor(ctx context.Context, m *jsonrpc.Message) error {
 	if m.Method == mcp.Initialize {
 		return nil
 	}
-	return c.Greet(ctx)
+	return c.Handshake(ctx)
 }
 
 // runOperation follows a request to its end. request is raw, parsed.

@@ -118,15 +118,15 @@ func (l *launch) tryHandshake(ctx context.Context, command []string, timeout tim
 
 	var stderr stderrTail
 	c, err := client.Dial(client.Options{
-		Dial:         client.Process(func() *exec.Cmd { return l.command(program, command[1:], &stderr) }),
-		PreferLegacy: true,
-		Capabilities: "{}",
-		Timeout:      timeout,
-		Heard:        func(*jsonrpc.Message) {},
-		Answer:       func(client.Question) string { return "" },
+		Dial:           client.Process(func() *exec.Cmd { return l.command(program, command[1:], &stderr) }),
+		PreferLegacy:   true,
+		Capabilities:   "{}",
+		Timeout:        timeout,
+		OnNotification: func(*jsonrpc.Message) {},
+		Answer:         func(client.Question) string { return "" },
 	})
 	if err == nil {
-		err = c.Greet(ctx)
+		err = c.Handshake(ctx)
 	}
 	c.Close() // first, so that the server has written all that it will
 	if err == nil {

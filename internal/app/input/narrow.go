@@ -58,7 +58,7 @@ func (s *Selection) removes(c call.Span) bool {
 		if kind != attr.KindEnd {
 			return true
 		}
-		spans.Disown(c.Span)
+		spans.DetachFromRun(c.Span)
 		return false
 	}
 

@@ -69,8 +69,8 @@ func (s *Selection) IsHeld() bool {
 	return slices.ContainsFunc(s.files, func(f *file) bool { return f.held != nil })
 }
 
-// Rehearse is a first pass over the recordings. It does not report their faults, since the next reading will.
-func (s *Selection) Rehearse(analyse func(engine.Input) error) error {
+// FirstPass is a first pass over the recordings. It does not report their faults, since the next reading will.
+func (s *Selection) FirstPass(analyse func(engine.Input) error) error {
 	if err := s.Hold(); err != nil {
 		return err
 	}

@@ -193,7 +193,7 @@ func TestStandardInputCanBeReadTwiceAndWarnsOnce(t *testing.T) {
 	require.False(t, s.IsHeld())
 
 	entries := 0
-	require.NoError(t, s.Rehearse(func(in engine.Input) error {
+	require.NoError(t, s.FirstPass(func(in engine.Input) error {
 		return in.Frames(func(batch []recording.Entry) error {
 			entries += len(batch)
 			return nil

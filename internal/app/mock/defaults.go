@@ -94,7 +94,7 @@ func (r *replay) overlappingSubscription() *recordedCall {
 	for _, recorded := range r.mock.index.samples[subject{method: mcp.Listen}] {
 		request, _ := r.mock.store.read(recorded.request) // one that cannot be read asks for nothing
 		for filter := range request.Params.Get("notifications").All() {
-			if mcp.Asks(request.Params, filter.Str) && mcp.Asks(r.live.Params, filter.Str) {
+			if mcp.Subscribes(request.Params, filter.Str) && mcp.Subscribes(r.live.Params, filter.Str) {
 				return recorded
 			}
 		}

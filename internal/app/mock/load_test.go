@@ -60,7 +60,7 @@ func TestAPlainRecordingStaysInPlace(t *testing.T) {
 		> [{~"id":3,"method":"a"},{~"id":4,"method":"b"}]
 		< [{~"id":4,"result":{}},{~"id":3,"result":{}}]`, Options{})
 
-	require.Len(t, m.Takes, 4)
+	require.Len(t, m.Calls, 4)
 	require.Nil(t, m.store.spool)
 	require.LessOrEqual(t, unsafe.Sizeof(recordedCall{}), uintptr(128), "the cost of each call in memory")
 }

@@ -28,8 +28,8 @@ type Options struct {
 type Mock struct {
 	// Label is the recorded server's.
 	Label string
-	// Takes are the recorded requests and notifications of its clients, in order of time.
-	Takes []*recordedCall
+	// Calls are the recorded requests and notifications of its clients, in order of time.
+	Calls []*recordedCall
 
 	opts  Options
 	store *store
@@ -60,7 +60,7 @@ func Open(in engine.Input, opts Options) (*Mock, error) {
 		return nil, err
 	}
 	m.Label = server.label
-	m.Takes = server.calls
+	m.Calls = server.calls
 
 	if server.scrubbedAnswers > 0 {
 		opts.Note("the recording has %s in which something was scrubbed, which will be served with its masks",

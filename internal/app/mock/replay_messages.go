@@ -107,7 +107,7 @@ func (r *replay) sendProgress(m *jsonrpc.Message, when phase) {
 // sendOnSubscription sends a notification on the live subscription that r is, if that asked for it.
 func (r *replay) sendOnSubscription(m *jsonrpc.Message) {
 	filter := mcp.FilterOf(m.Method)
-	if filter != "" && !mcp.Asks(r.live.Params, filter) {
+	if filter != "" && !mcp.Subscribes(r.live.Params, filter) {
 		return
 	}
 

@@ -133,7 +133,7 @@ func (a *assertions) addViolation(rule finding.Rule, c call.Span, message string
 	}
 
 	group := c.RunID() + c.Server() + "\x00" + c.Tool()
-	f := *tally.Say(rule, group, c.Tool(), c.Lines(), "", func() string { return message })
+	f := *tally.AddWithMessage(rule, group, c.Tool(), c.Lines(), "", func() string { return message })
 	f.Server = c.Server()
 	f.File = c.File()
 	f.Run = c.RunID()

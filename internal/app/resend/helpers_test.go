@@ -25,7 +25,7 @@ func inputOf(t *testing.T, script string) engine.Input {
 func planOf(t *testing.T, script string) (*Plan, []*Session) {
 	plan := new(Plan)
 	require.NoError(t, engine.Run(inputOf(t, script), engine.Options{Unfiltered: plan.Observe}, plan.Add))
-	return plan, plan.Settle()
+	return plan, plan.Sessions()
 }
 
 // serve runs a mock of a script on loopback, as the live server. It answers only what the script has.
@@ -62,7 +62,7 @@ func (tr trial) run(t *testing.T) []*Result {
 	sender := &tr.sender
 	sender.Plan = plan
 	sender.Scrubber = scrubber
-	sender.Otherwise = func(client.Question) string { return "" }
+	sender.Fallback = func(client.Question) string { return "" }
 
 	c, err := client.Dial(client.Options{
 		Dial:         serve(t, tr.now),

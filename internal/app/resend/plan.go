@@ -22,7 +22,7 @@ import (
 )
 
 // Plan is the recorded operations to send again, and what the recorded client declared and answered.
-// Give a zero Plan each batch of spans with Observe and then Add, and last call Settle.
+// Give a zero Plan each batch of spans with Observe and then Add, and last call Sessions.
 //
 // It clones the texts that it keeps, since those of a span share their memory with a whole batch.
 type Plan struct {
@@ -153,8 +153,8 @@ func (p *Plan) newStep(c call.Span) *step {
 	}
 }
 
-// Settle puts the steps in order of time, and returns their sessions in that order.
-func (p *Plan) Settle() []*Session {
+// Sessions puts the steps in order of time, and returns their sessions in that order.
+func (p *Plan) Sessions() []*Session {
 	slices.SortStableFunc(p.steps, func(a, b *step) int { return a.start.Compare(b.start) })
 	p.steps = withoutRetriedRefusals(p.steps)
 

@@ -91,7 +91,7 @@ func TestWhichRecordedAnswerIsGiven(t *testing.T) {
 		< {~"id":8,"method":"elicitation/create","params":{}}
 		> {~"id":8,"result":{"action":"cancel"}}
 		< {~"id":3,"result":{}}`)
-	sender := Sender{Plan: plan, Otherwise: func(client.Question) string { return "otherwise" }}
+	sender := Sender{Plan: plan, Fallback: func(client.Question) string { return "otherwise" }}
 
 	// Each question uses up an answer, so their order matters.
 	for _, question := range []struct {

@@ -67,8 +67,8 @@ type Sender struct {
 	Ignored []jsonvalue.Path
 	// Scrubber masks the secrets in what a Result quotes.
 	Scrubber *redact.Scrubber
-	// Otherwise answers the questions that the recording cannot.
-	Otherwise func(client.Question) string
+	// Fallback answers the questions that the recording cannot.
+	Fallback func(client.Question) string
 	// Withheld are the names, as Unsafe gives them, of the operations that must not be sent.
 	Withheld []string
 
@@ -81,7 +81,7 @@ type Sender struct {
 func (s *Sender) Answer(q client.Question) string {
 	recorded := s.takeAnswer(s.current, q)
 	if recorded == "" || strings.Contains(recorded, secret.Mask) {
-		return s.Otherwise(q)
+		return s.Fallback(q)
 	}
 	return recorded
 }
@@ -146,7 +146,7 @@ func (s *Sender) send(ctx context.Context, c *client.Client, step *step, params 
 
 // failedAlike reports whether a call that had no reply then has none now for the same reason.
 func (s *step) failedAlike(err error, c *client.Client) bool {
-	refusal, isHTTPError := errors.AsType[*client.Refusal](err)
+	refusal, isHTTPError := errors.AsType[*client.HTTPError](err)
 	serverIsGone := c.Gone() != nil
 
 	switch {

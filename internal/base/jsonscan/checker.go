@@ -59,9 +59,9 @@ func (c *Checker) Failed() bool { return c.state == failed }
 // Depth is the deepest nesting seen.
 func (c *Checker) Depth() int { return c.depth }
 
-// Awkward reports whether the value has a line break or a lone surrogate inside it.
+// TripsReaders reports whether the value has a line break or a lone surrogate inside it.
 // Both are valid JSON that line readers or jq get wrong.
-func (c *Checker) Awkward() bool { return c.awkward }
+func (c *Checker) TripsReaders() bool { return c.awkward }
 
 // ASCII reports whether the strings read certainly held no byte above 0x7f, so that UTF-8 needs no check.
 func (c *Checker) ASCII() bool { return c.highBits&highs == 0 }

@@ -26,7 +26,7 @@ func TestAwkward(t *testing.T) {
 	} {
 		c := Check(input)
 		require.True(t, c.Complete(), input)
-		require.Equal(t, want, c.Awkward(), input)
+		require.Equal(t, want, c.TripsReaders(), input)
 	}
 }
 
@@ -58,7 +58,7 @@ func TestResetForgetsAll(t *testing.T) {
 
 	require.True(t, c.Complete())
 	require.True(t, c.ASCII())
-	require.False(t, c.Awkward())
+	require.False(t, c.TripsReaders())
 	require.Equal(t, 1, c.Depth())
 }
 
@@ -112,7 +112,7 @@ func FuzzChecker(f *testing.F) {
 		}
 
 		unsplit := Check(input)
-		require.Equal(t, unsplit.Awkward(), c.Awkward())
+		require.Equal(t, unsplit.TripsReaders(), c.TripsReaders())
 
 		if c.Complete() {
 			isASCII := !strings.ContainsFunc(input, func(r rune) bool { return r > unicode.MaxASCII })

@@ -94,7 +94,7 @@ func renderSpan(b *strings.Builder, indent string, c call.Span) {
 // commonAttributes are on nearly every span. Render leaves them to tests of their own.
 var commonAttributes = []string{
 	attr.Kind, attr.Method, attr.Transport, attr.Operation, attr.Tool, attr.Direction,
-	attr.Conversation, attr.Turn, attr.RunID, attr.RunKey, attr.RunSource, attr.Client, attr.Peer, attr.Servers,
+	attr.Conversation, attr.Turn, attr.RunID, attr.RunKey, attr.RunSource, attr.Client, attr.ClientNumber, attr.Servers,
 	attr.FirstLine, attr.LastLine, attr.RequestSize, attr.ResponseSize, attr.FindingRule,
 	attr.NetworkProtocol, attr.ServerAddress, attr.ServerPort, attr.HTTPMethod,
 }

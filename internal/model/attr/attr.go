@@ -50,14 +50,14 @@ const (
 // Attributes that place a span in a run and a trace.
 const (
 	Client = "mcpotel.client.name"
-	// Peer numbers the clients of an HTTP shim.
-	Peer        = "mcpotel.client.number"
-	RunID       = "mcpotel.run.id"
-	RunKey      = "mcpotel.run.key"
-	RunSource   = "mcpotel.run.source"
-	Turn        = "mcpotel.turn.id"
-	CallerTrace = "mcpotel.trace.from_caller"
-	Confidence  = "mcpotel.link.confidence"
+	// ClientNumber numbers the clients of an HTTP shim.
+	ClientNumber = "mcpotel.client.number"
+	RunID        = "mcpotel.run.id"
+	RunKey       = "mcpotel.run.key"
+	RunSource    = "mcpotel.run.source"
+	Turn         = "mcpotel.turn.id"
+	CallerTrace  = "mcpotel.trace.from_caller"
+	Confidence   = "mcpotel.link.confidence"
 	// Servers is on the root of a trace.
 	Servers = "mcpotel.servers"
 )

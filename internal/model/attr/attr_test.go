@@ -13,7 +13,7 @@ func TestClassesOfKeys(t *testing.T) {
 		ToolResult:        {payload: true},
 		Request:           {payload: true},
 		Samples:           {payload: true},
-		Answer:            {payload: true},
+		FormAnswer:        {payload: true},
 		FirstFrame:        {forStages: true},
 		Excerpt:           {forStages: true},
 		Tool:              {},
@@ -29,11 +29,11 @@ func TestInternal(t *testing.T) {
 		"start", "end", "tick", "progress", "stderr", "noise", "orphan", "unreadable", "idle_poll", "exchange",
 	}
 	for _, kind := range internal {
-		require.True(t, Internal(kind), kind)
+		require.True(t, IsInternal(kind), kind)
 	}
 
 	const foreign = ""
 	for _, kind := range []string{KindCall, KindPoll, KindHTTP, KindRoot, KindVerdict, foreign} {
-		require.False(t, Internal(kind), kind)
+		require.False(t, IsInternal(kind), kind)
 	}
 }

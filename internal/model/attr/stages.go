@@ -24,10 +24,10 @@ const (
 	AboutMethod  = stagePrefix + "about_method"
 	AboutRequest = stagePrefix + "about_request"
 
-	// OnStream says that the client uses the HTTP+SSE transport.
-	OnStream = stagePrefix + "on_stream"
-	// ReplyAstray says that the reply came on a GET stream that resumed nothing.
-	ReplyAstray = stagePrefix + "reply_astray"
+	// OverSSE says that the client uses the HTTP+SSE transport.
+	OverSSE = stagePrefix + "on_stream"
+	// ReplyOnGetStream says that the reply came on a GET stream that resumed nothing.
+	ReplyOnGetStream = stagePrefix + "reply_astray"
 	// EventReused says that the message's event had the id of an earlier one, and was no replay.
 	EventReused = stagePrefix + "event_reused"
 
@@ -60,8 +60,8 @@ const (
 	Line = payloadPrefix + "line"
 	// Samples is on a finding's event. It is a list of maps, each with Text, FirstLine, LastLine and perhaps SampleOf.
 	Samples = payloadPrefix + "samples"
-	// Answer is what a user filled into a form.
-	Answer = payloadPrefix + "answer"
+	// FormAnswer is what a user filled into a form.
+	FormAnswer = payloadPrefix + "answer"
 	// HTTPRequest and HTTPResponse are the recorded lines of those frames.
 	HTTPRequest  = payloadPrefix + "http_request"
 	HTTPResponse = payloadPrefix + "http_response"

@@ -31,8 +31,8 @@ const (
 	KindExchange   = "exchange"   // news of an HTTP exchange
 )
 
-// Internal reports whether spans of this kind are for later processors rather than for backends.
-func Internal(kind string) bool {
+// IsInternal reports whether spans of this kind are for later processors rather than for backends.
+func IsInternal(kind string) bool {
 	switch kind {
 	case KindStart, KindEnd, KindTick, KindProgress, KindStderr,
 		KindNoise, KindOrphan, KindUnreadable, KindIdlePoll, KindExchange:
@@ -86,11 +86,11 @@ const (
 
 // Values of Ending.
 const (
-	Exited      = "exited"      // the session has its end frame
-	Abandoned   = "abandoned"   // its shim died without writing one
-	Expired     = "expired"     // no frame came for too long
-	Interrupted = "interrupted" // the analysis stopped first
-	Displaced   = "evicted"     // it was given up at a limit
+	Exited         = "exited"      // the session has its end frame
+	Abandoned      = "abandoned"   // its shim died without writing one
+	Expired        = "expired"     // no frame came for too long
+	Interrupted    = "interrupted" // the analysis stopped first
+	SessionEvicted = "evicted"     // it was given up at a limit
 )
 
 // Values of AuthStep.

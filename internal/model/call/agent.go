@@ -32,7 +32,7 @@ func (s Span) RunSource() string { return spans.Str(s.Attributes(), attr.RunSour
 func (s Span) Client() string { return spans.Str(s.Attributes(), attr.Client) }
 
 // ClientNumber tells the clients of one HTTP shim apart. It is 0 on stdio, and for the shim's own spans.
-func (s Span) ClientNumber() int64 { return spans.Int(s.Attributes(), attr.Peer) }
+func (s Span) ClientNumber() int64 { return spans.Int(s.Attributes(), attr.ClientNumber) }
 
 // Conversation is the host's id for the conversation.
 func (s Span) Conversation() string { return spans.Str(s.Attributes(), attr.Conversation) }

@@ -77,7 +77,7 @@ func (s Span) Kind() string { return spans.Str(s.Attributes(), attr.Kind) }
 func (s Span) IsForeign() bool { return s.Kind() == "" }
 
 // IsInternal reports whether the span is for later processors rather than for backends.
-func (s Span) IsInternal() bool { return attr.Internal(s.Kind()) }
+func (s Span) IsInternal() bool { return attr.IsInternal(s.Kind()) }
 
 // IsCall reports whether the span is a whole piece of work: one request, or an operation of several.
 func (s Span) IsCall() bool {

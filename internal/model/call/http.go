@@ -36,11 +36,11 @@ func (s Span) Metadata() string { return spans.Str(s.Attributes(), attr.Metadata
 // Target is the endpoint that the shim stands for, on an exchange that fetched metadata.
 func (s Span) Target() string { return spans.Str(s.Attributes(), attr.Target) }
 
-// OnStream reports whether the client uses the HTTP+SSE transport.
-func (s Span) OnStream() bool { return spans.Bool(s.Attributes(), attr.OnStream) }
+// OverSSE reports whether the client uses the HTTP+SSE transport.
+func (s Span) OverSSE() bool { return spans.Bool(s.Attributes(), attr.OverSSE) }
 
-// ReplyAstray reports whether the reply came on a GET stream that resumed nothing.
-func (s Span) ReplyAstray() bool { return spans.Bool(s.Attributes(), attr.ReplyAstray) }
+// ReplyOnGetStream reports whether the reply came on a GET stream that resumed nothing.
+func (s Span) ReplyOnGetStream() bool { return spans.Bool(s.Attributes(), attr.ReplyOnGetStream) }
 
 // EventReused reports whether the message's event had the id of an earlier one, and was no replay.
 func (s Span) EventReused() bool { return spans.Bool(s.Attributes(), attr.EventReused) }

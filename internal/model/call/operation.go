@@ -85,7 +85,7 @@ func (s Span) ElicitationHost() string { return spans.Str(s.Attributes(), attr.E
 func (s Span) ElicitationAction() string { return spans.Str(s.Attributes(), attr.ElicitationAction) }
 
 // ElicitationAnswer is what the user filled in, as JSON, with the secret fields masked.
-func (s Span) ElicitationAnswer() string { return spans.Str(s.Attributes(), attr.Answer) }
+func (s Span) ElicitationAnswer() string { return spans.Str(s.Attributes(), attr.FormAnswer) }
 
 // QuestionOpenSince is when the user was asked a question that was still open at the call's end.
 func (s Span) QuestionOpenSince() (since time.Time, open bool) {

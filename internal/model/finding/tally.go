@@ -77,9 +77,9 @@ func (f *Finding) addSample(sample string, at call.Lines) {
 	}
 }
 
-// Say is [Tally.Add] for a finding that keeps the message of its first occurrence, followed by the count.
+// AddWithMessage is [Tally.Add] for a finding that keeps the message of its first occurrence, followed by the count.
 // message is called only for the first.
-func (t *Tally) Say(rule Rule, key, tool string, at call.Lines, sample string, message func() string) *Finding {
+func (t *Tally) AddWithMessage(rule Rule, key, tool string, at call.Lines, sample string, message func() string) *Finding {
 	f := t.Add(rule, key, tool, at, sample)
 	if f.Count == 1 {
 		f.Message = message()
@@ -105,7 +105,7 @@ func (t *Tally) Unreadable(n int64, at call.Lines, why string) *Finding {
 	if n < sharedUnreadable {
 		key = strconv.FormatInt(at.First, 10)
 	}
-	return t.Say(unreadable, key, "", at, "", func() string {
+	return t.AddWithMessage(unreadable, key, "", at, "", func() string {
 		return "a line of the file cannot be read and was skipped: " + text.Excerpt(why)
 	})
 }

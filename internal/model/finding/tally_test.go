@@ -66,7 +66,7 @@ func TestAFullTallyOnlyGrowsTheGroupsThatItHas(t *testing.T) {
 func TestSayKeepsTheFirstMessage(t *testing.T) {
 	var tally finding.Tally
 	say := func(message string) string {
-		return tally.Say(rulePlain, "", "", line(1), "", func() string { return message }).Message
+		return tally.AddWithMessage(rulePlain, "", "", line(1), "", func() string { return message }).Message
 	}
 	require.Equal(t, "first", say("first"))
 	require.Equal(t, "first (2 times in all)", say("second"))

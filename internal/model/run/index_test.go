@@ -54,7 +54,7 @@ func traces(t *testing.T, described ...testSpan) ptrace.Traces {
 		require.NoError(t, m.FromRaw(d.attrs))
 		d.run.Put(m)
 		m.PutStr(attr.Kind, cmp.Or(d.kind, attr.KindCall))
-		m.PutInt(attr.Peer, d.client)
+		m.PutInt(attr.ClientNumber, d.client)
 		spans.PutStr(m, attr.Method, d.method)
 		if d.method == mcp.CallTool {
 			m.PutStr(attr.Operation, attr.ExecuteTool)

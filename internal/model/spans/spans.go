@@ -63,9 +63,9 @@ func Fail(span ptrace.Span, errorType, description string) {
 	span.Status().SetMessage(description)
 }
 
-// Disown takes the span that ends a session out of its run, and drops its findings. A filter that does not pick
+// DetachFromRun takes the span that ends a session out of its run, and drops its findings. A filter that does not pick
 // that span passes it on like this, since reports still need to know how many frames were read and lost.
-func Disown(end ptrace.Span) {
+func DetachFromRun(end ptrace.Span) {
 	end.Events().RemoveIf(func(ptrace.SpanEvent) bool { return true })
 	for _, key := range []string{attr.FindingRule, attr.RunID, attr.Metered} {
 		end.Attributes().Remove(key)

@@ -149,7 +149,7 @@ func TestDisownKeepsOnlyTheCounts(t *testing.T) {
 		attr.RunID: "r", attr.FindingRule: "a.b", attr.Metered: true, attr.Frames: 9,
 	}))
 
-	Disown(end)
+	DetachFromRun(end)
 	require.Zero(t, end.Events().Len())
 	require.Equal(t, map[string]any{attr.Frames: int64(9)}, end.Attributes().AsRaw())
 }

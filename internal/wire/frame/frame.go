@@ -127,7 +127,7 @@ func (f *Frame) WireSize() int64 {
 
 // Embeddable reports whether body can be stored as a JSON value and read back the same. check must have read it.
 func Embeddable(body string, check *jsonscan.Checker) bool {
-	if !check.Complete() || check.Awkward() || check.Depth() > maxEmbeddedDepth {
+	if !check.Complete() || check.TripsReaders() || check.Depth() > maxEmbeddedDepth {
 		return false
 	}
 	// A reader would not give back space around the value.

@@ -94,6 +94,6 @@ func TestSubscriptions(t *testing.T) {
 	}
 	for _, test := range tests {
 		require.Equal(t, test.filter, FilterOf(test.method))
-		require.Equal(t, test.asked, Asks(params, test.filter), test.method)
+		require.Equal(t, test.asked, Subscribes(params, test.filter), test.method)
 	}
 }

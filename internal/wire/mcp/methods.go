@@ -31,9 +31,9 @@ const (
 	ElicitationComplete = "notifications/elicitation/complete"
 	Subscribed          = "notifications/subscriptions/acknowledged"
 	ToolsChanged        = "notifications/tools/list_changed"
-	// TaskStatus tells of a task in revision 2025-11-25, and TaskNews in the tasks extension that followed it.
-	TaskStatus = "notifications/tasks/status"
-	TaskNews   = "notifications/tasks"
+	// TaskStatus tells of a task in revision 2025-11-25, and TaskNotification in the tasks extension that followed it.
+	TaskStatus       = "notifications/tasks/status"
+	TaskNotification = "notifications/tasks"
 
 	promptsChanged   = "notifications/prompts/list_changed"
 	resourcesChanged = "notifications/resources/list_changed"

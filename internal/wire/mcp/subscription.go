@@ -14,15 +14,15 @@ func FilterOf(method string) string {
 		return "resourcesListChanged"
 	case resourceUpdated:
 		return "resourceSubscriptions"
-	case TaskNews:
+	case TaskNotification:
 		return "taskIds"
 	default:
 		return ""
 	}
 }
 
-// Asks reports whether the params of a [Listen] request turn a filter on: it is true, or a list that is not empty.
-func Asks(params gjson.Result, filter string) bool {
+// Subscribes reports whether the params of a [Listen] request turn a filter on: it is true, or a list that is not empty.
+func Subscribes(params gjson.Result, filter string) bool {
 	asked := params.Get("notifications." + gjson.Escape(filter))
 	return asked.Type == gjson.True || asked.Get("0").Exists()
 }
