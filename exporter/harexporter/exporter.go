@@ -114,7 +114,7 @@ func (e *harExporter) hold(td ptrace.Traces, now time.Time) bool {
 		}
 		t := e.traceOf(c)
 		bytesBefore := t.log.Bytes
-		t.log.AddSpan(c)
+		t.log.Add(c)
 		e.heldBytes += t.log.Bytes - bytesBefore
 		if c.Redacted() {
 			t.log.Comment = "Recognisable secrets were scrubbed."

@@ -17,7 +17,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 const (
@@ -34,7 +33,7 @@ func newTestExporter(dir string, maxHeldBytes int) (*harExporter, *observer.Obse
 // feed sends the spans that the processors make of a script.
 func feed(t *testing.T, e *harExporter, script string) {
 	entries := testkit.Entries(t, testkit.Recording(t, script))
-	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	in := engine.Input{Frames: testkit.Source(entries)}
 	require.NoError(t, engine.Run(in, engine.Options{}, func(td ptrace.Traces) error { return e.consume(t.Context(), td) }))
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // tokens are the members of credentials, by the names that cases use. The time is 09:00.
@@ -66,7 +65,7 @@ func findingsOf(t *testing.T, script string) string {
 	builder := report.NewBuilder(gate, "")
 
 	entries := testkit.Entries(t, testkit.Recording(t, script))
-	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	in := engine.Input{Frames: testkit.Source(entries)}
 	require.NoError(t, engine.Run(in, engine.Options{AccessOnly: true}, builder.Add))
 
 	findings := builder.Report().Findings

@@ -16,7 +16,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/report"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // The marks of the lines that are in only one of a case's two runs.
@@ -29,7 +28,7 @@ const (
 func analyze(t *testing.T, text, mark string) []finding.Finding {
 	e := expand(text, mark)
 	entries := testkit.Entries(t, testkit.Recording(t, strings.Join(e.script, "\n")))
-	input := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	input := engine.Input{Frames: testkit.Source(entries)}
 
 	builder := report.NewBuilder(new(report.Gate), "")
 	opts := engine.Options{Unfiltered: builder.Observe}

@@ -14,7 +14,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 func parse(t testing.TB, source string) *filter.Expr {
@@ -26,7 +25,7 @@ func parse(t testing.TB, source string) *filter.Expr {
 // pickFromMixed analyses testkit.Mixed, and lists the short names of the spans that expr picks.
 func pickFromMixed(t testing.TB, expr *filter.Expr) string {
 	entries := testkit.Entries(t, testkit.Recording(t, testkit.Mixed))
-	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	in := engine.Input{Frames: testkit.Source(entries)}
 
 	shorten := strings.NewReplacer("tools/call ", "", "notifications/", "")
 	var names []string

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
@@ -54,11 +53,8 @@ type loggedSpan struct {
 // Empty reports whether there is nothing to write.
 func (l *Log) Empty() bool { return len(l.spans) == 0 }
 
-// Add is [Log.AddSpan] for a span and the attributes of its resource.
-func (l *Log) Add(resource pcommon.Map, span ptrace.Span) { l.AddSpan(call.In(resource, span)) }
-
-// AddSpan takes a span. It passes over one that is in no run, or has neither a message nor a finding.
-func (l *Log) AddSpan(c call.Span) {
+// Add takes a span. It passes over one that is in no run, or has neither a message nor a finding.
+func (l *Log) Add(c call.Span) {
 	findings := slices.Collect(finding.Of(c))
 	if c.RunID() == "" || !isMessage(c) && len(findings) == 0 {
 		return

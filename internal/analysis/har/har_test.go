@@ -12,6 +12,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
@@ -49,7 +50,7 @@ func logOf(t *testing.T, spans ...testSpan) *Log {
 			f := finding.Finding{ID: id, Rule: "test.rule", Severity: finding.Warn, Message: message}
 			f.Attach(span)
 		}
-		log.Add(resource, span)
+		log.Add(call.In(resource, span))
 	}
 	return log
 }

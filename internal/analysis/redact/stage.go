@@ -67,7 +67,7 @@ func (st *Stage) drops(c call.Span) bool {
 	if framespan.Is(c.Span) {
 		return true
 	}
-	return st.Purpose != Report && c.IsInternal() && !c.CarriesFinding()
+	return st.Purpose != Report && c.IsInternal() && c.WorstRule() == ""
 }
 
 func (st *Stage) scrubResource(resource pcommon.Map) {

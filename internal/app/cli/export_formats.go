@@ -85,7 +85,7 @@ func (e *exporter) writeHAR(w io.Writer, selection *input.Selection) error {
 	log := har.Log{Comment: e.scrubbingNotice()}
 	add := func(td ptrace.Traces) {
 		for c := range call.All(td) {
-			log.Add(c.Resource(), c.Span)
+			log.Add(c)
 		}
 	}
 	if err := runEngine(selection, e.analysis.engineOptions(redact.WithPayloads), neverFailing(add)); err != nil {

@@ -111,7 +111,7 @@ func outputOf(stdin string, args ...string) string {
 func TestTheCLIAndTheCollectorPickTheSameCalls(t *testing.T) {
 	path := mixedFile(t)
 	random := rand.New(rand.NewPCG(1, 2))
-	terms := slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms, []string{"status:unanswered"})
+	terms := slices.Concat(testkit.RequestTerms, testkit.OutcomeTerms)
 	anySpan := func(call.Span) bool { return true }
 
 	allCalls := sortedSpanIDs(filteredCollector{}.runMixed(t), call.Span.IsToolCall)

@@ -13,7 +13,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // These have the traits that diff goes by.
@@ -188,7 +187,7 @@ func server(label, result string) string {
 
 func recordedSide(t *testing.T, script string) *Side {
 	entries := testkit.Entries(t, testkit.Recording(t, script))
-	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	in := engine.Input{Frames: testkit.Source(entries)}
 	builder := report.NewBuilder(new(report.Gate), "")
 	require.NoError(t, engine.Calls(in, builder.Add))
 	return &Side{Report: builder.Report()}

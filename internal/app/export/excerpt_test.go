@@ -22,7 +22,7 @@ func entriesOf(t *testing.T, script string) []recording.Entry {
 }
 
 func inputOf(entries []recording.Entry) engine.Input {
-	return engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	return engine.Input{Frames: testkit.Source(entries)}
 }
 
 // planFor is the first pass, with a filter.

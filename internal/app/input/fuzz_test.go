@@ -39,9 +39,9 @@ func fuzzAnalysis(f *testing.F, seeds ...string) {
 		selection, err := input.Resolve([]string{path}, input.Scope{}, func(error) {})
 		if err == nil {
 			err = engine.Run(selection.Input(), opts, func(td ptrace.Traces) error {
-				rows.AddSpans(td)
+				rows.Adds(td)
 				for c := range call.All(td) {
-					log.Add(c.Resource(), c.Span)
+					log.Add(c)
 				}
 				return builder.Add(td)
 			})

@@ -18,7 +18,6 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 func TestMain(m *testing.M) {
@@ -38,7 +37,7 @@ func reportOf(t *testing.T, gate *Gate, filterSource, script string) *Report {
 	}
 
 	entries := testkit.Entries(t, testkit.Recording(t, script))
-	in := engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	in := engine.Input{Frames: testkit.Source(entries)}
 	require.NoError(t, engine.Run(in, options, builder.Add))
 	return builder.Report()
 }

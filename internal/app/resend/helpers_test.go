@@ -14,12 +14,11 @@ import (
 	"github.com/mcpotel/mcpotel/internal/app/mock"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 func inputOf(t *testing.T, script string) engine.Input {
 	entries := testkit.Entries(t, testkit.Recording(t, script))
-	return engine.Input{Frames: func(use func([]recording.Entry) error) error { return use(entries) }}
+	return engine.Input{Frames: testkit.Source(entries)}
 }
 
 func planOf(t *testing.T, script string) (*Plan, []*Session) {

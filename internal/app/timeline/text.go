@@ -77,9 +77,9 @@ func (p *Printer) Print(rows []*Row) error {
 
 func (p *Printer) widenFor(rows []*Row) {
 	for _, row := range rows {
-		p.serverWidth = max(p.serverWidth, minServerWidth, min(displayWidth(row.Server), maxServerWidth))
-		p.idWidth = max(p.idWidth, minIDWidth, min(displayWidth(row.ID), maxIDWidth))
-		p.whatWidth = max(p.whatWidth, minWhatWidth, min(displayWidth(row.what()), maxWhatWidth))
+		p.serverWidth = max(p.serverWidth, minServerWidth, min(text.Width(row.Server), maxServerWidth))
+		p.idWidth = max(p.idWidth, minIDWidth, min(text.Width(row.ID), maxIDWidth))
+		p.whatWidth = max(p.whatWidth, minWhatWidth, min(text.Width(row.what()), maxWhatWidth))
 	}
 }
 

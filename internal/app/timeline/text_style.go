@@ -3,7 +3,6 @@ package timeline
 import (
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
@@ -70,16 +69,6 @@ func (p *Printer) colour(look style, escaped string) string {
 // the colour, so that it can be trimmed from the end of a line.
 func (p *Printer) cell(look style, s string, width int) string {
 	escaped := text.Inert(s)
-	padding := strings.Repeat(" ", max(0, width-displayWidth(escaped)))
+	padding := strings.Repeat(" ", max(0, width-text.Width(escaped)))
 	return p.colour(look, escaped) + padding + columnGap
-}
-
-// displayWidth is text.Width with a short cut for ASCII, which nearly every cell of a long timeline is.
-func displayWidth(s string) int {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return text.Width(s)
-		}
-	}
-	return len(s)
 }

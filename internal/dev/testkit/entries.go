@@ -30,6 +30,11 @@ func Entries(t testing.TB, text string) []recording.Entry {
 	return entries
 }
 
+// Source gives the entries in one batch, as the Frames of an engine's input.
+func Source(entries []recording.Entry) func(use func([]recording.Entry) error) error {
+	return func(use func([]recording.Entry) error) error { return use(entries) }
+}
+
 // FrameSpans turns a script into the spans that a receiver would emit.
 func FrameSpans(t testing.TB, script string) ptrace.Traces {
 	t.Helper()

@@ -70,7 +70,7 @@ var (
 	RequestTerms = strings.Fields(`
 		tool:read tool:check tool:*e* tool:order server:files server:web run:nightly args.path:/b args.n:*`)
 	OutcomeTerms = strings.Fields(`
-		status:ok status:error status:pending status:cancelled status:late status:warn status:401
+		status:ok status:error status:pending status:unanswered status:cancelled status:late status:warn status:401
 		finding:call finding:auth.* duration>2s size>100 id:b id:2 task:task-1
 		kind:req kind:resp kind:notify kind:stderr kind:invalid dir:s2c method:ping method:tools/call full`)
 )

@@ -20,7 +20,7 @@ func Render(batches []ptrace.Traces) string {
 	traces := map[pcommon.TraceID][]call.Span{}
 	for _, td := range batches {
 		for c := range call.All(td) {
-			if c.IsInternal() && len(slices.Collect(finding.Of(c))) == 0 {
+			if c.IsInternal() && c.WorstRule() == "" {
 				continue
 			}
 			id := c.TraceID()

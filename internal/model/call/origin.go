@@ -24,6 +24,11 @@ func (s Span) Lines() Lines {
 // Resource has the attributes of the span's resource.
 func (s Span) Resource() pcommon.Map { return s.resource }
 
+// SessionOf is [Span.Session] for all the spans of a resource.
+func SessionOf(resource pcommon.Resource) string {
+	return spans.Str(resource.Attributes(), attr.Session)
+}
+
 // Source is the span's server, session and file together.
 func (s Span) Source() spans.Source { return spans.SourceOf(s.resource) }
 
