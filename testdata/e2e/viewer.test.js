@@ -95,7 +95,7 @@ async function tourDemo(page) {
   const width = async selector => (await page.locator(selector).first().boundingBox()).width;
   assert.ok(await width('.row .bar.user') > await width('.row .bar.thread') / 4, 'the wait for the user is plain to see');
 
-  for (const [expression, rows] of [['status:4xx', 1], ['method:elicitation/*', 1], ["tool:'search'", 5], ['finding:loop', 2], ['"tool \\"check_stock"', 1], ['status:warn', 6]]) {
+  for (const [expression, rows] of [['status:4xx', 1], ['method:elicitation/*', 1], ["tool:'search'", 5], ['finding:loop', 2], ['"tool \\"check_stock"', 1], ['status:unanswered', 1], ['status:warn', 5]]) {
     await filter(page, 'server:none', 0);
     await filter(page, expression, rows);
   }

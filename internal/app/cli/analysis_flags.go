@@ -7,12 +7,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/filter"
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
 // inputHelp goes into the help of each command that reads an INPUT.
-const inputHelp = `An INPUT is a recording, a Claude Code or Codex transcript, another recorder's
+var inputHelp = `An INPUT is a recording, a ` + transcript.Agents() + ` transcript, another recorder's
 capture, a folder of them, - for standard input, or a run, session or trace id
 or its unique prefix. With none, it is the latest run.`
 
@@ -27,7 +28,8 @@ func (a *analysis) addFlags(cmd *cobra.Command) {
 	a.addFilterFlags(cmd)
 
 	flags := cmd.Flags()
-	flags.BoolVar(&a.scope.Transcripts, "transcripts", false, "read the transcripts in Claude Code's and Codex's own folders")
+	flags.BoolVar(&a.scope.Transcripts, "transcripts", false,
+		"read the transcripts in the folders of "+transcript.Agents())
 	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
 	pastTimeFlag(cmd, &a.scope.Since, "since", "WHEN",
 		"in folders, read only the files written since then: 7d, 12h or 2026-12-01")

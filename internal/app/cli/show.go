@@ -46,7 +46,7 @@ With --follow and no INPUT, it is every shim that is running or starts later.`,
 	flags := cmd.Flags()
 	flags.BoolVar(&c.frames, "frames", false, "print a line for each frame")
 	flags.BoolVar(&c.elicitations, "elicitations", false, "print what users were asked, and what they did")
-	flags.BoolVar(&c.auth, "auth", false, "print the ladder of challenges and tokens, with a verdict on each refusal")
+	flags.BoolVar(&c.auth, "auth", false, "print the OAuth steps: challenges and tokens, with a verdict on each refusal")
 	flags.BoolVarP(&c.verbose, "verbose", "v", false, "print the messages too, without recognisable secrets")
 	flags.BoolVarP(&c.analysis.Live, "follow", "f", false, "keep printing live traffic, until interrupted")
 	flags.BoolVar(&c.analysis.noRedact, "no-redact", false, "with -v, print the messages as they are, secrets and all")
