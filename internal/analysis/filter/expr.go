@@ -72,6 +72,6 @@ func (e *Error) Error() string {
 
 // Pointer is the expression, and below it a caret at the place.
 func (e *Error) Pointer() string {
-	indent := utf8.RuneCountInString(text.Inert(e.Source[:e.Offset]))
+	indent := text.Width(text.Inert(e.Source[:e.Offset]))
 	return text.Inert(e.Source) + "\n" + strings.Repeat(" ", indent) + "^"
 }

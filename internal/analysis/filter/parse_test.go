@@ -63,6 +63,13 @@ func TestErrorCountsCharactersAndNotBytes(t *testing.T) {
 	require.Equal(t, "é )\n  ^", bad.Pointer())
 }
 
+func TestTheCaretStandsUnderWideCharacters(t *testing.T) {
+	_, err := Parse("検索 )")
+	var bad *Error
+	require.ErrorAs(t, err, &bad)
+	require.Equal(t, "検索 )\n     ^", bad.Pointer())
+}
+
 func TestEdgesOfTerms(t *testing.T) {
 	s := &subject{
 		runID:     "3f2a9c",
