@@ -172,8 +172,7 @@ func (c *callCommand) endOfStdin(err error, messages int) error {
 
 // send sends one message and prints its replies. It returns only the errors after which nothing more can be sent.
 func (c *callCommand) send(message string) error {
-	const followTask = true
-	outcome, sendErr := c.conn.client.Send(c.conn.ctx, message, followTask)
+	outcome, sendErr := c.conn.client.Send(c.conn.ctx, message, client.FollowTask)
 	if _, inHandshake := errors.AsType[*client.HandshakeError](sendErr); inHandshake {
 		return handshakeFailure(sendErr)
 	}

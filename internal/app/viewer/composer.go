@@ -145,8 +145,7 @@ func (c *Composer) exchange(ctx context.Context, raw string) (client.Outcome, er
 		typed := gjson.Parse(raw)
 		raw = c.client.Request(typed.Get("method").Str, typed.Get("params|@ugly").Raw)
 	}
-	const followTask = true
-	return c.client.Send(ctx, raw, followTask)
+	return c.client.Send(ctx, raw, client.FollowTask)
 }
 
 func finalUpdate(outcome client.Outcome, err error) update {
