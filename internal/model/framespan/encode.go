@@ -6,7 +6,6 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 	"go.opentelemetry.io/collector/pdata/ptrace"
-	"go.opentelemetry.io/otel/attribute"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -15,40 +14,16 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// Resource is the attributes of the resource of a session's frame spans.
-func Resource(s *recording.Session) []attribute.KeyValue {
-	return []attribute.KeyValue{
-		attribute.String(attr.ServiceName, text.Name(s.Start.Header.Label)),
-		attribute.String(attr.Session, s.ID),
-		attribute.String(attr.SessionStart, s.StartLine),
-		attribute.String(attr.File, strings.ToValidUTF8(s.File, "\ufffd")),
-	}
-}
-
-// Attributes are those of an entry's span: its content and its line number. An array needs no allocation.
-func Attributes(e *recording.Entry) [2]attribute.KeyValue {
-	var content attribute.KeyValue
-	switch {
-	case e.Abandoned:
-		content = attribute.Bool(attr.FrameAbandoned, true)
-	case e.IsFrame():
-		content = attribute.String(attr.FrameLine, e.Line)
-	default:
-		content = attribute.String(attr.FrameUnreadable, e.Unreadable)
-	}
-	return [2]attribute.KeyValue{content, attribute.Int64(attr.FirstLine, e.Number)}
-}
-
-// TraceID is the same for all sessions of one client, so that routing by trace keeps them together.
-func TraceID(s *recording.Session) [16]byte {
+// traceIDOf is the same for all sessions of one client, so that routing by trace keeps them together.
+func traceIDOf(s *recording.Session) [16]byte {
 	return ids.Trace(Name, run.OfSession(s.ID, s.Start.Header).ID)
 }
 
-// RoutingKey is the TraceID in hex.
-func RoutingKey(s *recording.Session) string { return pcommon.TraceID(TraceID(s)).String() }
+// RoutingKey is the trace id of a session's frame spans, in hex.
+func RoutingKey(s *recording.Session) string { return pcommon.TraceID(traceIDOf(s)).String() }
 
-// SpanID is the id of an entry's span.
-func SpanID(e *recording.Entry) [8]byte {
+// spanIDOf is the id of an entry's span.
+func spanIDOf(e *recording.Entry) [8]byte {
 	switch {
 	case e.IsFrame():
 		return ids.Span(e.Session.ID, e.Frame.Seq, Name)
@@ -59,8 +34,8 @@ func SpanID(e *recording.Entry) [8]byte {
 	}
 }
 
-// Time is the start and end of an entry's span. An entry that is no frame has no time, and takes its session's.
-func Time(e *recording.Entry) time.Time {
+// timeOf is the start and end of an entry's span. An entry that is no frame has no time, and takes its session's.
+func timeOf(e *recording.Entry) time.Time {
 	switch {
 	case e.IsFrame():
 		return e.Frame.Time
@@ -71,7 +46,7 @@ func Time(e *recording.Entry) time.Time {
 	}
 }
 
-// Encode makes the spans that a shipper would send for entries.
+// Encode makes a span for each entry.
 func Encode(entries []recording.Entry) ptrace.Traces {
 	td := ptrace.NewTraces()
 	var (
@@ -83,7 +58,7 @@ func Encode(entries []recording.Entry) ptrace.Traces {
 		e := &entries[i]
 		if e.Session != session {
 			session = e.Session
-			traceID = TraceID(session)
+			traceID = traceIDOf(session)
 			out = appendResource(td, session)
 		}
 		fillSpan(out.AppendEmpty(), traceID, e)
@@ -94,7 +69,12 @@ func Encode(entries []recording.Entry) ptrace.Traces {
 // appendResource adds a resource for a session, and returns the place for its spans.
 func appendResource(td ptrace.Traces, session *recording.Session) ptrace.SpanSlice {
 	rs := td.ResourceSpans().AppendEmpty()
-	put(rs.Resource().Attributes(), Resource(session))
+	resource := rs.Resource().Attributes()
+	resource.EnsureCapacity(4)
+	resource.PutStr(attr.ServiceName, text.Name(session.Start.Header.Label))
+	resource.PutStr(attr.Session, session.ID)
+	resource.PutStr(attr.SessionStart, session.StartLine)
+	resource.PutStr(attr.File, strings.ToValidUTF8(session.File, "\ufffd"))
 
 	ss := rs.ScopeSpans().AppendEmpty()
 	ss.Scope().SetName(attr.Scope)
@@ -105,28 +85,21 @@ func fillSpan(span ptrace.Span, traceID pcommon.TraceID, e *recording.Entry) {
 	span.SetName(Name)
 	span.SetKind(ptrace.SpanKindInternal)
 	span.SetTraceID(traceID)
-	span.SetSpanID(SpanID(e))
+	span.SetSpanID(spanIDOf(e))
 
-	at := pcommon.NewTimestampFromTime(Time(e))
+	at := pcommon.NewTimestampFromTime(timeOf(e))
 	span.SetStartTimestamp(at)
 	span.SetEndTimestamp(at)
 
-	attributes := Attributes(e)
-	put(span.Attributes(), attributes[:])
-}
-
-// put copies attributes of the SDK into pdata.
-func put(m pcommon.Map, attributes []attribute.KeyValue) {
-	m.EnsureCapacity(len(attributes))
-	for _, kv := range attributes {
-		key := string(kv.Key)
-		switch kv.Value.Type() {
-		case attribute.INT64:
-			m.PutInt(key, kv.Value.AsInt64())
-		case attribute.BOOL:
-			m.PutBool(key, kv.Value.AsBool())
-		default:
-			m.PutStr(key, kv.Value.AsString())
-		}
+	attributes := span.Attributes()
+	attributes.EnsureCapacity(2)
+	switch {
+	case e.Abandoned:
+		attributes.PutBool(attr.FrameAbandoned, true)
+	case e.IsFrame():
+		attributes.PutStr(attr.FrameLine, e.Line)
+	default:
+		attributes.PutStr(attr.FrameUnreadable, e.Unreadable)
 	}
+	attributes.PutInt(attr.FirstLine, e.Number)
 }

@@ -4,8 +4,7 @@
 // so a collector can pick up a session at any frame. Its ids derive from the session and the sequence number, so a
 // frame that is sent twice is the same span. A frame span tells nothing of calls: mcp_call makes those from it.
 //
-// [Encode] makes pdata in a collector. The shipper uses the OpenTelemetry SDK instead, and builds the same spans
-// from [Resource], [Attributes], [TraceID], [SpanID] and [Time]. [Decode] gives the entries back.
+// The shipper, the mcp receiver and the CLI all make them with [Encode]. [Decode] gives the entries back.
 package framespan
 
 import (

@@ -74,13 +74,13 @@ func TestAFrameKeepsItsSpanIDOnAnotherLine(t *testing.T) {
 	tick := sessionEntries(t, "s1", frame.Header{Label: "web"})[1]
 	moved := tick
 	moved.Number = 99
-	require.Equal(t, SpanID(&tick), SpanID(&moved))
+	require.Equal(t, spanIDOf(&tick), spanIDOf(&moved))
 }
 
 func TestWithoutAStartThereIsNoTime(t *testing.T) {
 	session, err := recording.NewSession("s1", "a.jsonl", "")
 	require.NoError(t, err)
-	require.Zero(t, Time(&recording.Entry{Session: session, Unreadable: "not JSON"}).UnixNano())
+	require.Zero(t, timeOf(&recording.Entry{Session: session, Unreadable: "not JSON"}).UnixNano())
 }
 
 func TestTheSessionsOfOneClientAreRoutedTogether(t *testing.T) {
