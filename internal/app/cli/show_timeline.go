@@ -114,7 +114,7 @@ func (p *timelinePrinter) addSpans(td ptrace.Traces) {
 	if p.auth {
 		p.steps.Add(td)
 	} else {
-		p.timeline.Adds(td)
+		p.timeline.AddSpans(td)
 	}
 }
 

@@ -39,7 +39,7 @@ func fuzzAnalysis(f *testing.F, seeds ...string) {
 		selection, err := input.Resolve([]string{path}, input.Scope{}, func(error) {})
 		if err == nil {
 			err = engine.Run(selection.Input(), opts, func(td ptrace.Traces) error {
-				rows.Adds(td)
+				rows.AddSpans(td)
 				for c := range call.All(td) {
 					log.Add(c)
 				}

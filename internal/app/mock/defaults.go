@@ -83,8 +83,8 @@ func (r *replay) answerSubscription() {
 
 	const acknowledgement = `{"jsonrpc":"2.0","method":%q,` +
 		`"params":{"_meta":{"io.modelcontextprotocol/subscriptionId":%s},"notifications":{}}}`
-	r.open()
-	defer r.close()
+	r.begin()
+	defer r.release()
 	r.out.send(fmt.Sprintf(acknowledgement, mcp.Subscribed, r.id()))
 	r.waitUntil(forever)
 }

@@ -133,7 +133,7 @@ func (h *httpServer) servePost(w http.ResponseWriter, req *http.Request, s *http
 // startHandling handles a message in a goroutine, and returns when that has ended or has to wait.
 // So the messages of a batch start in order, and what follows a reply does not hold the response open.
 func startHandling(ctx context.Context, s *httpSession, m *jsonrpc.Message, response *httpResponse) {
-	out := &httpResponder{response: response, yielded: make(chan struct{})}
+	out := &postedMessage{response: response, yielded: make(chan struct{})}
 	go func() {
 		defer out.yield()
 		s.session.handle(ctx, m, out)

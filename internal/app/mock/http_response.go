@@ -171,8 +171,8 @@ func (r *httpResponse) writeEvents(messages ...string) {
 	_ = http.NewResponseController(r.w).Flush()
 }
 
-// httpResponder is the responder of one of a POST's messages.
-type httpResponder struct {
+// postedMessage is the responder of one of a POST's messages.
+type postedMessage struct {
 	response *httpResponse
 	replied  bool
 
@@ -181,23 +181,25 @@ type httpResponder struct {
 	yieldOnce sync.Once
 }
 
-func (r *httpResponder) yield() { r.yieldOnce.Do(func() { close(r.yielded) }) }
+func (r *postedMessage) yield() { r.yieldOnce.Do(func() { close(r.yielded) }) }
 
-func (r *httpResponder) send(raw string) { r.response.send(raw) }
+func (r *postedMessage) send(raw string) { r.response.send(raw) }
 
-func (r *httpResponder) reply(raw string, status int) {
+func (r *postedMessage) reply(raw string, status int) {
 	r.replied = true
 	r.response.reply(raw, status)
 }
 
-func (r *httpResponder) replyHTTPError(id string, e httpError) {
+// replyHTTPError falls back to a JSON-RPC error once a stream or a batch has begun.
+// A whole HTTP error leaves replied false, so the handler ends the request with skipReply.
+func (r *postedMessage) replyHTTPError(id string, e httpError) {
 	if sent := r.response.sendError(id, e); !sent {
 		r.reply(e.asReply(id), http.StatusOK)
 	}
 }
 
-func (r *httpResponder) disconnect() { r.response.disconnect() }
+func (r *postedMessage) disconnect() { r.response.disconnect() }
 
-func (r *httpResponder) pause(time.Duration) { r.yield() }
+func (r *postedMessage) pause(time.Duration) { r.yield() }
 
-func (r *httpResponder) resume() {}
+func (r *postedMessage) resume() {}

@@ -81,24 +81,24 @@ func (r *replay) asksSameVersion(recorded *recordedCall) bool {
 	return request.Params.Get("protocolVersion").Str == r.live.Params.Get("protocolVersion").Str
 }
 
-// open starts the request's clock, and lets the client cancel it until close.
-func (r *replay) open() {
+// begin starts the request's clock, and lets the client cancel it until release.
+func (r *replay) begin() {
 	r.wanted, r.cancel = context.WithCancel(r.connection)
 	r.answers = make(chan string, 1)
 	r.started = time.Now()
 	r.session.addOpen(r)
 }
 
-// close may be called more than once.
-func (r *replay) close() {
+// release makes the request one that the client can no longer cancel. It may be called more than once.
+func (r *replay) release() {
 	r.cancel()
 	r.session.removeOpen(r)
 }
 
 // run replays a recorded call.
 func (r *replay) run(recorded *recordedCall) {
-	r.open()
-	defer r.close()
+	r.begin()
+	defer r.release()
 
 	var details callDetails
 	if recorded.details != nil {
@@ -116,10 +116,10 @@ func (r *replay) run(recorded *recordedCall) {
 	if wanted := r.sendDuring(details.during); !wanted {
 		return
 	}
-	if ended := r.end(recorded, &details); !ended {
+	if ended := r.sendEnding(recorded, &details); !ended {
 		return
 	}
-	r.close()
+	r.release()
 	if wanted := r.sendAfter(details.after); !wanted {
 		return
 	}
@@ -163,8 +163,8 @@ func (r *replay) waitUntil(sinceStart time.Duration) bool {
 	}
 }
 
-// end ends the request as the recorded call ended. It reports false if the client gave up first.
-func (r *replay) end(recorded *recordedCall, details *callDetails) bool {
+// sendEnding ends the request as the recorded call ended. It reports false if the client gave up first.
+func (r *replay) sendEnding(recorded *recordedCall, details *callDetails) bool {
 	if recorded.ending == endNotified {
 		return true
 	}

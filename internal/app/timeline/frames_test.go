@@ -100,7 +100,7 @@ func TestLiveAFindingWhoseFrameWasTakenHasARowOfItsOwn(t *testing.T) {
 	timeline.Take()
 
 	timeline.AddFrames(entries[3:])
-	analyse(t, entries, "", timeline.Adds)
+	analyse(t, entries, "", timeline.AddSpans)
 
 	require.Equal(t, []string{
 		"4 response tools/call read error",
@@ -115,7 +115,7 @@ func TestLiveAFrameWaitsForTheFilter(t *testing.T) {
 	timeline.AddFrames(entries)
 	require.Empty(t, timeline.Take())
 
-	analyse(t, entries, "tool:write", timeline.Adds)
+	analyse(t, entries, "tool:write", timeline.AddSpans)
 
 	require.Equal(t, []string{"3 request tools/call write unanswered"}, outline(timeline.Take()))
 }

@@ -92,8 +92,8 @@ func (t *Timeline) session(id string) *session {
 	return s
 }
 
-// Adds takes a batch from the analysis.
-func (t *Timeline) Adds(td ptrace.Traces) {
+// AddSpans takes a batch from the analysis.
+func (t *Timeline) AddSpans(td ptrace.Traces) {
 	for c := range call.All(td) {
 		if c.Kind() == attr.KindRoot || c.RunID() == "" {
 			continue

@@ -53,7 +53,7 @@ func filteredRows(t *testing.T, options Options, filterSource, script string) []
 	entries := entriesOf(t, script)
 	timeline := New(options)
 	timeline.AddFrames(entries)
-	analyse(t, entries, filterSource, timeline.Adds)
+	analyse(t, entries, filterSource, timeline.AddSpans)
 	return timeline.Take()
 }
 
@@ -212,7 +212,7 @@ func TestPhases(t *testing.T) {
 
 func TestTakeForgetsRowsAndEndedSessions(t *testing.T) {
 	timeline := New(Options{})
-	analyse(t, entriesOf(t, order), "", timeline.Adds)
+	analyse(t, entriesOf(t, order), "", timeline.AddSpans)
 
 	require.NotEmpty(t, timeline.Take())
 	require.Empty(t, timeline.Take())
@@ -245,7 +245,7 @@ func TestRowsOfATranscript(t *testing.T) {
 	for _, view := range []View{Operations, Frames} {
 		scrubber := newScrubber(t, redact.Rules{Paths: []string{"$.params.arguments.pin"}})
 		timeline := New(Options{View: view, Payloads: true, Narrowed: true, Scrubber: scrubber})
-		timeline.Adds(td)
+		timeline.AddSpans(td)
 		rows := timeline.Take()
 
 		require.Equal(t, []string{"1 turn turn", "3 call Bash error"}, outline(rows))

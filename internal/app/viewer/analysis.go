@@ -54,8 +54,8 @@ func analyse(e *entry, selection func() *input.Selection, newOptions func() engi
 		a.spans.add(td)
 	}
 	err := engine.Run(selection().Input(), options, func(td ptrace.Traces) error {
-		calls.Adds(td)
-		questions.Adds(td)
+		calls.AddSpans(td)
+		questions.AddSpans(td)
 		a.noteFindings(td)
 		return builder.Add(td)
 	})
@@ -113,7 +113,7 @@ func readFrames(selection *input.Selection, options engine.Options) ([]*timeline
 		})
 	}
 	err := engine.Run(in, options, func(td ptrace.Traces) error {
-		frames.Adds(td)
+		frames.AddSpans(td)
 		return nil
 	})
 	return frames.Take(), err

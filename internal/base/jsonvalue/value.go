@@ -34,7 +34,7 @@ func Decode(raw string) any {
 		return Absent{}
 	}
 
-	return MapLeaves(v, func(leaf any) any {
+	return mapLeaves(v, func(leaf any) any {
 		if number, ok := leaf.(json.Number); ok {
 			return Canonical(gjson.Parse(string(number)))
 		}
@@ -42,19 +42,19 @@ func Decode(raw string) any {
 	})
 }
 
-// MapLeaves copies a value, replacing whatever is neither object nor array.
-func MapLeaves(v any, replace func(any) any) any {
+// mapLeaves copies a value, replacing whatever is neither object nor array.
+func mapLeaves(v any, replace func(any) any) any {
 	switch v := v.(type) {
 	case object:
 		out := make(object, len(v))
 		for name, member := range v {
-			out[name] = MapLeaves(member, replace)
+			out[name] = mapLeaves(member, replace)
 		}
 		return out
 	case []any:
 		out := make([]any, len(v))
 		for i, element := range v {
-			out[i] = MapLeaves(element, replace)
+			out[i] = mapLeaves(element, replace)
 		}
 		return out
 	default:
