@@ -88,6 +88,9 @@ func (r *followReader) isIdle(file *followedFile) bool {
 func (r *followReader) read(ctx context.Context, files []*followedFile) error {
 	var due []*followedFile
 	for _, file := range files {
+		if file.Replaced {
+			file.State = followState{}
+		}
 		if file.Changed && file.State.reader == nil {
 			file.Warn(identify(file))
 		}

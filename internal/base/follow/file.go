@@ -38,32 +38,41 @@ type File[M Mark, S any] struct {
 	lines.File
 	// Changed says that the file is not as it was at the last Done.
 	Changed bool
+	// Replaced says that this poll found another file at the path, or a shorter one. Mark is then zero again.
+	Replaced bool
 	// Fingerprint is what a new mark should hold.
 	Fingerprint Fingerprint
-	// Mark is the one that was saved last, by this process or an earlier one. State is the kind's own.
-	// Both are zero again once the file has been replaced.
-	Mark  M
+	// Mark is the one that was saved last, by this process or an earlier one.
+	Mark M
+	// State is the kind's own. It outlasts a replacement.
 	State S
 
 	follower *Follower[M, S]
 	// modified is the file's time at the last Done.
 	modified time.Time
+	// wasEmpty says that the file had no bytes when it last changed.
+	wasEmpty bool
 	// warning is the message of the last problem that was passed on.
 	warning string
 }
 
 func (f *Follower[M, S]) newFile(path string) *File[M, S] {
-	file := &File[M, S]{follower: f}
-	if f.Marks != nil {
-		file.Mark = f.Marks.Load(path)
-		file.Fingerprint = file.Mark.Fingerprint()
-	}
+	file := &File[M, S]{File: lines.File{Path: path}, follower: f}
+	file.loadMark()
 	return file
+}
+
+func (f *File[M, S]) loadMark() {
+	if f.follower.Marks != nil {
+		f.Mark = f.follower.Marks.Load(f.Path)
+		f.Fingerprint = f.Mark.Fingerprint()
+	}
 }
 
 // update compares the file as it is listed now with what was read of it.
 func (f *File[M, S]) update(listed lines.File) {
 	f.File = listed
+	f.Replaced = false
 	f.Changed = f.Info.Size() != f.Fingerprint.Size || !f.Info.ModTime().Equal(f.modified)
 	if !f.Changed {
 		return
@@ -73,9 +82,19 @@ func (f *File[M, S]) update(listed lines.File) {
 	if err != nil {
 		return // the kind meets this error too, when it opens the file
 	}
+	// A file is empty for a moment while it is restored in place. If the same one comes back, its mark still holds.
+	if f.wasEmpty {
+		f.loadMark()
+	}
+	f.wasEmpty = len(head) == 0
+
 	truncated := f.Info.Size() < f.Fingerprint.Size
 	if truncated || !bytes.HasPrefix(head, f.Fingerprint.Head) {
-		*f = File[M, S]{File: listed, Changed: true, follower: f.follower, warning: f.warning}
+		var start M
+		f.Replaced = true
+		f.Mark = start
+		f.Fingerprint.Size = 0
+		f.modified = time.Time{}
 	}
 	f.Fingerprint.Head = head
 }

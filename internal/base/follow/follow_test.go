@@ -64,6 +64,9 @@ func (h *harness) read(_ context.Context, files []*file) error {
 		require.NoError(h.t, err)
 
 		f.Done()
+		if len(content) == 0 {
+			continue
+		}
 		if content[0] == '!' {
 			f.Warn(errors.New(f.Path + " is bad"))
 			continue
@@ -89,6 +92,22 @@ func write(t *testing.T, path, content string) {
 	}
 	require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
 	require.NoError(t, os.Chtimes(path, modified, modified))
+}
+
+func TestAMarkOutlastsAFileThatIsEmptyForAMoment(t *testing.T) {
+	for restored, want := range map[string]string{"one two": "a= two", "three": "a=three"} {
+		t.Chdir(t.TempDir())
+		h := newHarness(t, follow.Options{}, kind{})
+		h.Marks = store{}
+		write(t, "a", "one")
+		require.Equal(t, "a=one", h.poll())
+
+		write(t, "a", "")
+		require.Empty(t, h.poll())
+		write(t, "a", restored)
+
+		require.Equal(t, want, h.poll())
+	}
 }
 
 func TestNoticesWhatBecameOfAFile(t *testing.T) {

@@ -76,6 +76,23 @@ func TestFollowerWaitsForWholeLinesAndNoticesTheShimGo(t *testing.T) {
 	require.Empty(t, f.warned)
 }
 
+func TestFollowerNoticesTheShimGoJustAfterItsFileWasReplaced(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "a.jsonl")
+	f := newFollower(t, dir)
+	file, err := recording.OpenAppend(path)
+	require.NoError(t, err)
+	_, err = file.WriteString(testkit.Recording(t, testkit.Calls(3, 10)))
+	require.NoError(t, err)
+	require.NotEmpty(t, f.news())
+
+	require.NoError(t, file.Close())
+	trimmed := testkit.Recording(t, "! one")
+	testkit.Write(t, path, trimmed)
+
+	require.Equal(t, trimmed+"abandoned\n", f.news())
+}
+
 func TestFollowerRetriesAndRereads(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "a.jsonl")
