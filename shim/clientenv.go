@@ -35,7 +35,7 @@ var (
 type envVar struct{ name, value string }
 
 // newClientEnv returns the variables that point a client at the HTTPS proxy, and add the local
-// authority to those that it trusts already. The last one names a file with that authority.
+// authority to those that it trusts already.
 func newClientEnv(address string, ca *localca.Authority) ([]envVar, error) {
 	env := []envVar{
 		{name: "HTTPS_PROXY", value: "http://" + address},
@@ -61,6 +61,12 @@ func newClientEnv(address string, ca *localca.Authority) ([]envVar, error) {
 		return nil, err
 	}
 	return append(env, envVar{name: nodeExtraCerts, value: path}), nil
+}
+
+// authorityFile is a file with the local authority, among those that newClientEnv wrote.
+func authorityFile(env []envVar) string {
+	i := slices.IndexFunc(env, func(v envVar) bool { return v.name == nodeExtraCerts })
+	return env[i].value
 }
 
 // writeNodeExtraCerts returns a file with the authority, and with any that the user gives Node.js already.

@@ -121,9 +121,8 @@ func (p *forwardProxy) intercept(w http.ResponseWriter, req *http.Request) {
 	decrypted := tls.Server(conn, p.tls)
 	if err := decrypted.HandshakeContext(ctx); err != nil {
 		p.warnOnce.Do(func() {
-			authorityFile := p.clientEnv[len(p.clientEnv)-1].value
 			warnf("a client gave up on TLS for %s (%v); it may not trust the local authority in %s",
-				text.Inert(req.Host), err, authorityFile)
+				text.Inert(req.Host), err, authorityFile(p.clientEnv))
 		})
 		_ = conn.Close()
 		return
