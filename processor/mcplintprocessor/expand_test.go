@@ -12,12 +12,13 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// shorthand spells out the members that 2026-07-28 requires, and an input schema.
+// shorthand spells out the members that 2026-07-28 requires, an input schema, and a long text.
 var shorthand = strings.NewReplacer(
 	"$META", `"_meta":{"~/protocolVersion":"2026-07-28","~/clientCapabilities":{}}`,
 	"$VERSION", `"~/protocolVersion":"2026-07-28"`,
 	"$DONE", `"resultType":"complete"`,
 	"$CACHED", `"resultType":"complete","ttlMs":0,"cacheScope":"public"`,
+	"$1000", strings.Repeat("x", 1000),
 	"$OBJECT", `"inputSchema":{"type":"object"}`,
 )
 

@@ -98,7 +98,7 @@ func jsonScriptCommand(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
-func TestEveryCommandHasExamples(t *testing.T) {
+func TestEveryCommandHasExamplesAndIsInTheManual(t *testing.T) {
 	help := func(args ...string) string {
 		out, err := exec.Command("mcpotel", append(args, "--help")...).Output()
 		require.NoError(t, err)
@@ -108,9 +108,11 @@ func TestEveryCommandHasExamples(t *testing.T) {
 	_, listed, _ := strings.Cut(help(), "Available Commands:\n")
 	listed, _, _ = strings.Cut(listed, "\n\n")
 	require.Contains(t, listed, "proxy")
+	manual := testkit.Read(testkit.Path("docs/reference/commands.md"))
 	for line := range strings.Lines(listed) {
 		if name := strings.Fields(line)[0]; name != "help" {
 			require.Regexp(t, `Examples:\n.*mcpotel `+name, help(name))
+			require.True(t, strings.Contains(manual, "`"+name), "docs/reference/commands.md lacks %s", name)
 		}
 	}
 }

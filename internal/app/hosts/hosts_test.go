@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -128,4 +129,11 @@ func TestFindConfigs(t *testing.T) {
 	configs, errs := FindConfigs(All, "missing.json")
 	require.Empty(t, configs)
 	require.ErrorIs(t, errs[0], os.ErrNotExist)
+}
+
+func TestTheGuideListsEveryHost(t *testing.T) {
+	guide := testkit.Read(testkit.Path("docs/guides/hosts.md"))
+	for _, host := range All {
+		require.True(t, strings.Contains(guide, "| `"+host.ID+"` |"), "docs/guides/hosts.md lacks %s", host.ID)
+	}
 }

@@ -18,11 +18,12 @@ import (
 var page string
 
 func main() {
-	filled := strings.Replace(page, "{{rules}}\n", tables(), 1)
-	if err := os.WriteFile(os.Args[1], []byte(filled), 0o644); err != nil {
+	if err := os.WriteFile(os.Args[1], []byte(filledPage()), 0o644); err != nil {
 		log.Fatal(err)
 	}
 }
+
+func filledPage() string { return strings.Replace(page, "{{rules}}\n", tables(), 1) }
 
 // tables has one table for each family of rules.
 func tables() string {
