@@ -1,0 +1,57 @@
+// Package host knows the agent hosts by what they say over MCP.
+//
+// A host is a program with one user, such as a coding agent, that starts servers and talks to them for a model.
+// What is particular to one on the wire is a field of [Host], so that no other package compares client names.
+// Where a host keeps its config is in app/hosts, and how it writes its transcript in analysis/transcript.
+package host
+
+// Host is one program's identity and habits.
+type Host struct {
+	// ID is the host's name in the spans of its transcripts.
+	ID string
+	// Title is its name in messages.
+	Title string
+	// ClientName is the clientInfo.name that it sends.
+	ClientName string
+}
+
+// The hosts whose traffic has been seen.
+var (
+	ClaudeCode = &Host{
+		ID:         "claude-code",
+		Title:      "Claude Code",
+		ClientName: "claude-code",
+	}
+	Codex = &Host{
+		ID:         "codex",
+		Title:      "Codex",
+		ClientName: "codex-mcp-client",
+	}
+	GeminiCLI = &Host{
+		ID:         "gemini-cli",
+		Title:      "Gemini CLI",
+		ClientName: "gemini-cli-mcp-client",
+	}
+	Opencode = &Host{
+		ID:         "opencode",
+		Title:      "opencode",
+		ClientName: "opencode",
+	}
+	CopilotCLI = &Host{
+		ID:         "copilot-cli",
+		Title:      "Copilot CLI",
+		ClientName: "copilot-cli",
+	}
+)
+
+var all = []*Host{ClaudeCode, Codex, GeminiCLI, Opencode, CopilotCLI}
+
+// OfClient returns the host that a span's client name stands for, on the wire or in a transcript, or nil.
+func OfClient(name string) *Host {
+	for _, h := range all {
+		if name == h.ClientName || name == h.ID {
+			return h
+		}
+	}
+	return nil
+}
