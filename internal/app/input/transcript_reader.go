@@ -1,0 +1,55 @@
+package input
+
+import (
+	"slices"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
+)
+
+// transcriptReader reads the transcripts of one analysis, which share a history.
+type transcriptReader struct {
+	selection *Selection
+	history   *transcript.History
+	use       func(ptrace.Traces) error
+}
+
+func (r *transcriptReader) read(files []*file) error {
+	sortTranscripts(files)
+	for _, f := range files {
+		// An error of use is not the file's, and ends the command whether or not the file was named.
+		var useErr error
+		readErr := r.readFile(f, func(td ptrace.Traces) error {
+			useErr = r.use(td)
+			return useErr
+		})
+		if useErr != nil {
+			return useErr
+		}
+		if err := r.selection.finishFile(f, readErr); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *transcriptReader) readFile(f *file, use func(ptrace.Traces) error) error {
+	src, err := f.open(&r.selection.bytesRead)
+	if err != nil {
+		return err
+	}
+	defer src.Close()
+
+	reader := r.history.NewReader(src.Name, *f.transcript)
+	reader.Damaged = r.selection.Damaged
+	if err := reader.Read(src, use); err != nil {
+		return err
+	}
+	return reader.Close(use)
+}
+
+// sortTranscripts puts originals before their copies, and parents before their subagents.
+func sortTranscripts(files []*file) {
+	slices.SortStableFunc(files, func(a, b *file) int { return transcript.Order(*a.transcript, *b.transcript) })
+}
