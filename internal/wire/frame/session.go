@@ -36,6 +36,8 @@ type Header struct {
 	Cwd     string   `json:"cwd,omitempty"`
 	// Run is the name that the user gave the run.
 	Run string `json:"run,omitempty"`
+	// Record is the id of the `mcpotel record` under which the session ran.
+	Record string `json:"record,omitempty"`
 	// Conversation is the id that the host put in the shim's environment.
 	Conversation string `json:"conversation,omitempty"`
 	Client       Client `json:"client,omitzero"`
