@@ -20,7 +20,7 @@ func newUser(t *testing.T) string {
 	for _, variable := range []string{"HOME", "USERPROFILE", "APPDATA"} {
 		t.Setenv(variable, dir)
 	}
-	for _, variable := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"} {
+	for _, variable := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME"} {
 		t.Setenv(variable, "")
 	}
 	t.Chdir(dir)
@@ -55,6 +55,7 @@ func TestHostOfFile(t *testing.T) {
 		"app/.mcp.json":              "claude-code",
 		"app/.cursor/mcp.json":       "cursor",
 		".vscode/mcp.json":           "vscode",
+		"mcp-config.json":            "copilot",
 		"mcp.json":                   "other",
 		"my.mcp.json":                "other",
 		"settings.json":              "other",

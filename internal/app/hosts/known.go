@@ -76,6 +76,13 @@ var All = []*Host{
 		userFiles:    inHome(".config/opencode/opencode.json", ".config/opencode/opencode.jsonc"),
 		projectFiles: []string{"opencode.json", "opencode.jsonc"},
 	},
+	{
+		ID:           "copilot",
+		Name:         "Copilot CLI",
+		serverKeys:   []string{"mcpServers"},
+		userFiles:    inMovableFolder("COPILOT_HOME", "~/.copilot", "mcp-config.json"),
+		projectFiles: []string{".github/mcp.json"},
+	},
 }
 
 // basicVariables are the few that the official SDKs and Codex pass on to a server, on any system.
