@@ -3,53 +3,12 @@ package hosts
 // This file finds a host's config files, and the host of a config file.
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/mcpotel/mcpotel/internal/base/home"
 )
-
-// inHome is for files at these paths within the user's home folder.
-func inHome(paths ...string) func() []string {
-	return func() []string {
-		var files []string
-		for _, path := range paths {
-			files = append(files, home.ExpandTilde("~/"+path))
-		}
-		return files
-	}
-}
-
-// inMovableFolder is for a file in the folder that a variable names, or else in the usual one.
-func inMovableFolder(variable, usualFolder, name string) func() []string {
-	return func() []string {
-		folder := cmp.Or(os.Getenv(variable), home.ExpandTilde(usualFolder))
-		return []string{filepath.Join(folder, name)}
-	}
-}
-
-// inAppData is for a file within the system's folder for the settings of applications.
-func inAppData(path string) func() []string {
-	return func() []string {
-		folder, err := os.UserConfigDir()
-		if err != nil {
-			folder = home.ExpandTilde("~/.config")
-		}
-		files := []string{filepath.Join(folder, path)}
-		if runtime.GOOS == "windows" {
-			return files
-		}
-
-		// One home may be shared by macOS and Linux, so look in the places of both.
-		onUnix := inHome("Library/Application Support/"+path, ".config/"+path)
-		return append(files, onUnix()...)
-	}
-}
 
 // files lists where the host's configs may be: the user's, and those of this project.
 func (h *Host) files() []string {
@@ -113,7 +72,7 @@ func FindConfigs(among []*Host, file string) (found []*Config, errs []error) {
 // The file may be in any host's format, so its servers are looked for under the keys of all.
 func hostOfFile(path string, candidates []*Host) *Host {
 	host := Host{ID: "other", Name: "its host", inherits: isBasicVariable}
-	keys := []string{"mcp.servers"} // in VS Code's settings.json
+	var keys []string
 	for _, known := range All {
 		keys = append(keys, known.serverKeys...)
 		if known.hasFileLike(path) {
@@ -129,14 +88,16 @@ func hostOfFile(path string, candidates []*Host) *Host {
 	return &host
 }
 
+// commonNames are those that the configs of many programs have.
+var commonNames = []string{"settings.json", "mcp.json", "config.json", "config.toml"}
+
 // hasFileLike reports whether path has the name of one of the host's configs.
 // Where that name is a common one, such as settings.json, the name of its folder must match too.
 func (h *Host) hasFileLike(path string) bool {
 	const separator = string(filepath.Separator)
 	for _, own := range slices.Concat(h.userFiles(), h.projectFiles) {
 		ending := filepath.Base(own)
-		isCommon := strings.HasSuffix(ending, "settings.json") || ending == "mcp.json" || ending == "config.toml"
-		if isCommon {
+		if slices.Contains(commonNames, ending) {
 			ending = filepath.Join(filepath.Base(filepath.Dir(own)), ending)
 		}
 		if strings.HasSuffix(separator+path, separator+ending) {

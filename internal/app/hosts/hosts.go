@@ -16,8 +16,8 @@ type Host struct {
 	// serverKeys are the dotted paths of the objects that hold servers.
 	// A step of * matches every member, and that member's name is the servers' project.
 	serverKeys []string
-	// userFiles lists where the user's own config may be. It is a function because that depends on the environment.
-	userFiles func() []string
+	// userFiles lists where the user's own config may be.
+	userFiles places
 	// projectFiles are the configs within a project, relative to its folder.
 	projectFiles []string
 

@@ -17,11 +17,11 @@ func newUser(t *testing.T) string {
 	testkit.Home(t)
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	require.NoError(t, err)
+	for _, variable := range testkit.HostVariables {
+		t.Setenv(variable, "")
+	}
 	for _, variable := range []string{"HOME", "USERPROFILE", "APPDATA"} {
 		t.Setenv(variable, dir)
-	}
-	for _, variable := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR", "COPILOT_HOME"} {
-		t.Setenv(variable, "")
 	}
 	t.Chdir(dir)
 	return dir
@@ -130,6 +130,40 @@ func TestFindConfigs(t *testing.T) {
 	configs, errs := FindConfigs(All, "missing.json")
 	require.Empty(t, configs)
 	require.ErrorIs(t, errs[0], os.ErrNotExist)
+}
+
+func TestEveryPlaceIsFound(t *testing.T) {
+	const entry = `{"a": {"command": "a"}}`
+	const usual = `{"mcpServers": ` + entry + `}`
+	for path, test := range map[string]struct{ host, variable, value, text string }{
+		"[me]/Packages/Claude_x1/LocalCache/Roaming/Claude/claude_desktop_config.json": {
+			host: "claude-desktop", variable: "LOCALAPPDATA", value: "[me]", text: usual,
+		},
+		".copilot/mcp-config.json":       {host: "copilot", text: usual},
+		"x/mcp-config.json":              {host: "copilot", variable: "COPILOT_HOME", value: "x", text: usual},
+		"x/.gemini/settings.json":        {host: "gemini", variable: "GEMINI_CLI_HOME", value: "x", text: usual},
+		".config/devin/mcp_config.json":  {host: "windsurf", text: usual},
+		".devin/mcp_config.json":         {host: "windsurf", text: usual},
+		"x/zed/settings.json":            {host: "zed", variable: "XDG_CONFIG_HOME", value: "x", text: `{"context_servers": ` + entry + `}`},
+		"x/Zed/settings.json":            {host: "zed", variable: "APPDATA", value: "x", text: `{"context_servers": ` + entry + `}`},
+		".config/opencode/opencode.json": {host: "opencode", text: `{"mcp": {"servers": ` + entry + `}}`},
+		"x/opencode/opencode.jsonc":      {host: "opencode", variable: "XDG_CONFIG_HOME", value: "x", text: `{"mcp": ` + entry + `}`},
+		"x/mine.json":                    {host: "opencode", variable: "OPENCODE_CONFIG", value: "x/mine.json", text: `{"mcp": ` + entry + `}`},
+	} {
+		t.Run(path, func(t *testing.T) {
+			dir := newUser(t)
+			if test.variable != "" {
+				t.Setenv(test.variable, filepath.Join(dir, test.value))
+			}
+			testkit.Write(t, path, test.text)
+
+			configs, errs := FindConfigs(All, "")
+			require.Empty(t, errs)
+			require.Len(t, configs, 1)
+			require.Equal(t, test.host, configs[0].Host.ID)
+			require.Len(t, configs[0].Servers, 1)
+		})
+	}
 }
 
 func TestTheGuideListsEveryHost(t *testing.T) {
