@@ -44,8 +44,6 @@ type Doctor struct {
 	// Report gets each check as soon as it is done.
 	Report func(Check)
 
-	// home is the folder that this process reads recordings from.
-	home string
 	// lastRecorded holds when the latest session with each label started.
 	lastRecorded map[string]time.Time
 }

@@ -111,26 +111,9 @@ func TestAProgramThatOnlyTheShellFinds(t *testing.T) {
 	bin := filepath.Join(os.Getenv("HOME"), "bin")
 	t.Setenv("PATH", bin)
 
-	l := launch{env: map[string]string{"PATH": "/nowhere"}}
+	l := launch{config: configOf(t, wrapped(`"--", "db"`))[0], env: map[string]string{"PATH": "/nowhere"}}
 	_, err := l.lookPath("mcpotel")
 	require.EqualError(t, err, "it is not in the host's PATH, /nowhere; write "+bin+"/mcpotel instead")
-}
-
-func TestExpand(t *testing.T) {
-	newUser(t)
-	t.Setenv("SET", "v")
-	t.Setenv("EMPTY", "")
-	for text, want := range map[string]string{
-		"${SET}/${env:SET}/{env:SET}": "v/v/v",
-		"${SET:-d} ${EMPTY:-d}":       "v d",
-		"$SET {SET}":                  "$SET {SET}",
-		"${userHome}":                 os.Getenv("HOME"),
-		"${workspaceFolder}":          os.Getenv("PWD"),
-	} {
-		var l launch
-		require.Equal(t, want, l.expand(text))
-		require.Empty(t, l.unfilled)
-	}
 }
 
 func TestTheLatestRecordingOfAServerIsNamed(t *testing.T) {

@@ -12,21 +12,21 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// checkHome also learns where the home is and what it holds, for the checks after it.
+// checkHome also learns what the home holds, for the checks after it.
 func (d *Doctor) checkHome() {
 	sessions, err := home.SessionsDir()
-	d.home = filepath.Dir(sessions)
+	dir := filepath.Dir(sessions)
 	if err == nil {
 		err = tryWriting(sessions)
 	}
 	if err != nil {
-		d.reportf(Problem, "home", "%s cannot be written, so shims record in the temporary folder instead: %v", d.home, err)
+		d.reportf(Problem, "home", "%s cannot be written, so shims record in the temporary folder instead: %v", dir, err)
 		return
 	}
 
 	files, _ := lines.List(sessions) // it was just written, so it can be listed
 	d.lastRecorded = latestStarts(files)
-	d.reportf(OK, "home", "%s can be written, and holds %s", d.home, text.Count(len(files), "recording"))
+	d.reportf(OK, "home", "%s can be written, and holds %s", dir, text.Count(len(files), "recording"))
 }
 
 func tryWriting(dir string) error {

@@ -9,17 +9,16 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+	"maps"
 	"os/exec"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
-	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
@@ -35,47 +34,37 @@ const (
 
 // launch is how a host would start a server.
 type launch struct {
-	env map[string]string
-	dir string
+	config *hosts.Config
+	env    map[string]string
+	dir    string
 	// secrets are the values of the entry's own variables, which a server's error message may quote.
 	secrets []string
 	// unfilled is a placeholder that only the host can fill in, such as ${input:token}, or "".
 	unfilled string
 }
 
-func newLaunch(host *hosts.Host, s *hosts.Server) *launch {
-	l := &launch{env: host.Environment()}
-	for name, value := range s.Env {
-		l.env[name] = l.expand(value)
-		l.secrets = append(l.secrets, l.env[name])
+// newLaunch also returns an error if the entry's file of variables cannot be read.
+func newLaunch(config *hosts.Config, s *hosts.Server) (*launch, error) {
+	variables, err := config.Variables(s)
+	l := &launch{
+		config:  config,
+		env:     config.Host.Environment(),
+		dir:     config.WorkingDir(s),
+		secrets: slices.Collect(maps.Values(variables)),
 	}
-	for _, word := range s.Command {
-		l.expand(word) // to learn of an unfilled placeholder before anything is started
+	maps.Copy(l.env, variables)
+
+	values := slices.Concat(s.Command, slices.Sorted(maps.Values(s.Env)), []string{s.Cwd, s.EnvFile})
+	for _, value := range values {
+		_, unfilled := config.Expand(value)
+		l.unfilled = cmp.Or(l.unfilled, text.Name(unfilled))
 	}
-	l.dir = cmp.Or(l.expand(s.Cwd), s.Project)
-	return l
+	return l, err
 }
 
-// expand fills in ${NAME}, ${NAME:-default}, ${env:NAME}, {env:NAME} and the folders that editors know.
-// It notes any other placeholder in l.unfilled.
-func (l *launch) expand(s string) string {
-	placeholders := regexp.MustCompile(`\$\{[^}]*\}|\{env:[^}]*\}`)
-	return placeholders.ReplaceAllStringFunc(s, l.fillIn)
-}
-
-func (l *launch) fillIn(placeholder string) string {
-	inside := strings.TrimPrefix(strings.Trim(placeholder, "${}"), "env:")
-	name, fallback, _ := strings.Cut(inside, ":-")
-	switch {
-	case name == "userHome":
-		return home.ExpandTilde("~")
-	case name == "workspaceFolder":
-		cwd, _ := os.Getwd()
-		return cwd
-	case strings.Contains(name, ":"):
-		l.unfilled = text.Name(placeholder)
-	}
-	return cmp.Or(os.Getenv(name), fallback)
+func (l *launch) expand(value string) string {
+	expanded, _ := l.config.Expand(value)
+	return expanded
 }
 
 // lookPath finds a program as the host would.

@@ -3,11 +3,9 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
-	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
 func (d *Doctor) checkConfig(ctx context.Context, config *hosts.Config) {
@@ -32,7 +30,11 @@ func (d *Doctor) checkConfig(ctx context.Context, config *hosts.Config) {
 // checkWrapped checks that the host can start the shim, that the shim records where this
 // process reads, and that the server answers a handshake.
 func (d *Doctor) checkWrapped(ctx context.Context, subject string, config *hosts.Config, s *hosts.Server) {
-	l := newLaunch(config.Host, s)
+	l, err := newLaunch(config, s)
+	if err != nil {
+		d.reportf(Problem, subject, "%v (%s)", err, config.Place(s))
+		return
+	}
 	shim, command := s.Shim()
 
 	if _, err := l.lookPath(shim[0]); err != nil {
@@ -41,11 +43,8 @@ func (d *Doctor) checkWrapped(ctx context.Context, subject string, config *hosts
 		return
 	}
 
-	shimHome := cmp.Or(home.ExpandTilde(l.env["MCPOTEL_HOME"]), home.DefaultDir())
-	if s.Flag("--out") == "" && filepath.Clean(shimHome) != d.home {
-		d.reportf(Problem, subject,
-			"its shim records in %s, but this shell reads %s; set MCPOTEL_HOME in the entry's env, or unset it here",
-			shimHome, d.home)
+	if err := config.CheckHome(s); err != nil {
+		d.reportf(Problem, subject, "%v", err)
 	}
 
 	recorded := d.describeRecordings(config.Host, s)

@@ -3,7 +3,6 @@ package hosts
 // This file finds a host's config files, and the host of a config file.
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -53,15 +52,13 @@ func FindConfigs(among []*Host, file string) (found []*Config, errs []error) {
 	}
 
 	// Several paths may lead to one file.
-	var seen []fs.FileInfo
+	var seen []string
 	for _, host := range among {
 		for _, path := range host.files() {
-			info, err := os.Stat(path)
-			isSameFile := func(other fs.FileInfo) bool { return os.SameFile(info, other) }
-			if err != nil || slices.ContainsFunc(seen, isSameFile) {
+			if !exists(path) || isAnyOf(path, seen) {
 				continue
 			}
-			seen = append(seen, info)
+			seen = append(seen, path)
 			load(host, path)
 		}
 	}
@@ -71,7 +68,7 @@ func FindConfigs(among []*Host, file string) (found []*Config, errs []error) {
 // hostOfFile is the host of a file that the user named: the only candidate, or else a guess by the file's name.
 // The file may be in any host's format, so its servers are looked for under the keys of all.
 func hostOfFile(path string, candidates []*Host) *Host {
-	host := Host{ID: "other", Name: "its host", inherits: isBasicVariable}
+	host := Host{ID: "other", Name: "its host", userFiles: inAny(), inherits: isBasicVariable}
 	var keys []string
 	for _, known := range All {
 		keys = append(keys, known.serverKeys...)
@@ -105,4 +102,18 @@ func (h *Host) hasFileLike(path string) bool {
 		}
 	}
 	return false
+}
+
+// isAnyOf reports whether path leads to the same file as one of the others.
+func isAnyOf(path string, others []string) bool {
+	info, err := os.Stat(path)
+	return err == nil && slices.ContainsFunc(others, func(other string) bool {
+		otherInfo, err := os.Stat(other)
+		return err == nil && os.SameFile(info, otherInfo)
+	})
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }

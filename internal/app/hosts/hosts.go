@@ -21,6 +21,9 @@ type Host struct {
 	// projectFiles are the configs within a project, relative to its folder.
 	projectFiles []string
 
+	// placeholders are those that the host fills in.
+	placeholders placeholderStyle
+
 	// inherits reports whether a server gets this variable of the host's. If it is nil, a server gets them all.
 	inherits func(variable string) bool
 	// unixPath, if set, is the PATH of a host that is started from the desktop, and so lacks the shell's.

@@ -49,6 +49,7 @@ var All = []*Host{
 		serverKeys:   []string{"mcp_servers"},
 		userFiles:    inMovableFolder("CODEX_HOME", "~/.codex", "config.toml"),
 		projectFiles: []string{".codex/config.toml"},
+		placeholders: noPlaceholders,
 		inherits:     isBasicVariable,
 	},
 	{
@@ -57,6 +58,7 @@ var All = []*Host{
 		serverKeys:   []string{"mcpServers"},
 		userFiles:    inMovableFolder("GEMINI_CLI_HOME", "~/", ".gemini/settings.json"),
 		projectFiles: []string{".gemini/settings.json"},
+		placeholders: barePlaceholders,
 		inherits:     func(variable string) bool { return !secret.IsName(variable) },
 	},
 	{
@@ -98,6 +100,7 @@ var All = []*Host{
 		serverKeys:   []string{"mcpServers"},
 		userFiles:    inMovableFolder("COPILOT_HOME", "~/.copilot", "mcp-config.json"),
 		projectFiles: []string{".github/mcp.json"},
+		placeholders: barePlaceholders,
 	},
 }
 

@@ -19,6 +19,10 @@ type Server struct {
 	Command []string
 	Env     map[string]string
 	Cwd     string
+	// PassedOn names variables of the host's that the server gets even from a host that strips the rest.
+	PassedOn []string
+	// EnvFile is a file with further variables, or "".
+	EnvFile string
 
 	// Disabled says that the host does not start the server.
 	Disabled bool
@@ -40,6 +44,7 @@ func readServer(entry *node) *Server {
 		Name:     entry.name,
 		Cwd:      entry.textOf("cwd"),
 		Env:      map[string]string{},
+		EnvFile:  entry.textOf("envFile"),
 		Disabled: entry.textOf("disabled") == "true" || entry.textOf("enabled") == "false",
 	}
 
@@ -67,6 +72,9 @@ func readServer(entry *node) *Server {
 		for _, variable := range env.children {
 			s.Env[variable.name] = variable.text
 		}
+	}
+	for _, variable := range entry.member("env_vars").elements() {
+		s.PassedOn = append(s.PassedOn, cmp.Or(variable.textOf("name"), variable.text))
 	}
 	for _, word := range s.words() {
 		s.Command = append(s.Command, word.text)
@@ -96,10 +104,7 @@ func (s *Server) words() []*node {
 	if s.program != nil {
 		words = append(words, s.program)
 	}
-	if s.args.is(listNode) {
-		words = append(words, s.args.children...)
-	}
-	return words
+	return append(words, s.args.elements()...)
 }
 
 // Shim splits the command into the shim's part, `mcpotel proxy FLAGS --`, and the server's own.

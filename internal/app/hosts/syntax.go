@@ -44,6 +44,14 @@ func (n *node) member(name string) *node {
 	return nil
 }
 
+// elements are those of a list. Any other value has none.
+func (n *node) elements() []*node {
+	if !n.is(listNode) {
+		return nil
+	}
+	return n.children
+}
+
 // textOf is the text of the member with this name, or "".
 func (n *node) textOf(name string) string {
 	if member := n.member(name); member != nil {
