@@ -73,7 +73,7 @@ func wrapAndUnwrap(t *testing.T, c *Config) {
 			continue
 		}
 		wrapped = append(wrapped, i)
-		shim := []string{awkwardPath, "proxy", "--label", s.Name, "--"}
+		shim := slices.Concat([]string{awkwardPath, "proxy"}, LabelFlag(s.Name), []string{"--"})
 		require.Equal(t, slices.Concat(shim, s.Command), c.Servers[i].Command)
 
 		once := c.text

@@ -133,13 +133,12 @@ func (s *Server) isShim(words []string) bool {
 		return false
 	}
 
-	// The config may be from another system, so either slash separates.
-	program := words[0][strings.LastIndexAny(words[0], `/\`)+1:]
-	if strings.HasPrefix(strings.ToLower(program), "mcpotel") {
+	if strings.HasPrefix(programName(words[0]), "mcpotel") {
 		return true
 	}
 	flags := flagsOfShim(words)
-	return len(flags) >= 2 && flags[0] == "--label" && flags[1] == s.Name
+	hasLabelApart := len(flags) >= 2 && flags[0] == "--label" && flags[1] == s.Name
+	return hasLabelApart || slices.Contains(flags, "--label="+s.Name)
 }
 
 // flagsOfShim are the words between `mcpotel proxy` and `--`.

@@ -12,7 +12,6 @@ package hosts
 
 import (
 	"errors"
-	"os"
 	"slices"
 	"strings"
 )
@@ -24,19 +23,12 @@ func (c *Config) Wrap(i int, self, collector string) error {
 	if s.whyUneditable != "" {
 		return errors.New(s.whyUneditable)
 	}
-	oldShim, own := s.Shim()
-	if len(own) == 1 && isCommandLine(own[0]) {
-		return errors.New("its command has its arguments in it; move them to args")
+	if err := c.CheckProgram(s); err != nil {
+		return err
 	}
 
-	flags := []string{"--label", s.Name}
-	if len(oldShim) > 0 {
-		flags = flagsOfShim(oldShim)
-	}
-	if collector != "" && collector != s.Flag("--collector") {
-		flags = withFlag(flags, "--collector", collector)
-	}
-	newShim := slices.Concat([]string{self, "proxy"}, flags, []string{"--"})
+	oldShim, _ := s.Shim()
+	newShim := s.shimWith(self, collector)
 	if slices.Equal(oldShim, newShim) {
 		return nil
 	}
@@ -47,18 +39,24 @@ func (c *Config) Wrap(i int, self, collector string) error {
 	return c.insertShim(i, newShim)
 }
 
-// isCommandLine reports whether program is a whole line such as "npx -y files". Some hosts split that
-// into words, and the shim would not. A path with a space in it is not one.
-func isCommandLine(program string) bool {
-	if !strings.Contains(program, " ") {
-		return false
+// shimWith is the part of the command that [Config.Wrap] puts in front of the server's own.
+func (s *Server) shimWith(self, collector string) []string {
+	flags := LabelFlag(s.Name)
+	if oldShim, _ := s.Shim(); len(oldShim) > 0 {
+		flags = flagsOfShim(oldShim)
 	}
-	words := strings.Fields(program)
-	if startsAsPath := len(words) > 0 && strings.ContainsAny(words[0], `/\$`); startsAsPath {
-		return false
+	if collector != "" && collector != s.Flag("--collector") {
+		flags = withFlag(flags, "--collector", collector)
 	}
-	_, err := os.Stat(program)
-	return err != nil
+	return slices.Concat([]string{self, "proxy"}, flags, []string{"--"})
+}
+
+// LabelFlag gives a shim this label. One with a dash in front is joined to the flag, or "--" would end the flags.
+func LabelFlag(label string) []string {
+	if strings.HasPrefix(label, "-") {
+		return []string{"--label=" + label}
+	}
+	return []string{"--label", label}
 }
 
 // withFlag returns a copy of flags that ends in name and value, in place of an earlier value.
