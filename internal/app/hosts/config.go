@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -22,10 +23,14 @@ type Config struct {
 	// original is the file as it was read, and text is that with the edits so far.
 	original, text string
 	isTOML         bool
+	// root is text, parsed.
+	root *node
+	// isNamed says that the user named the file, which may then be in any host's format.
+	isNamed bool
 }
 
 // loadConfig reads a config. An empty file has no servers.
-func loadConfig(host *Host, path string) (*Config, error) {
+func loadConfig(host *Host, path string, isNamed bool) (*Config, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
@@ -39,6 +44,7 @@ func loadConfig(host *Host, path string) (*Config, error) {
 		Path:     path,
 		original: string(data),
 		isTOML:   strings.EqualFold(filepath.Ext(path), ".toml"),
+		isNamed:  isNamed,
 	}
 	if err := c.parse(c.original); err != nil {
 		return nil, err
@@ -77,39 +83,59 @@ func (c *Config) parse(text string) error {
 	}
 
 	c.text = text
-	c.Servers = nil
-	for _, key := range c.Host.serverKeys {
-		c.collectServers(root, strings.Split(key, "."), "")
-	}
+	c.root = root
+	c.Servers = c.findServers()
 	return nil
 }
 
-// collectServers follows path down from n, and adds the members of the object at its end to the servers.
-func (c *Config) collectServers(n *node, path []string, project string) {
-	if !n.is(objectNode) {
-		return
+func (c *Config) findServers() []*Server {
+	keys := c.Host.serverKeys
+	if c.isNamed {
+		keys = allServerKeys()
 	}
-	for _, member := range n.children {
-		if overridden := n.member(member.name) != member; overridden {
-			continue
-		}
-		switch {
-		case len(path) == 0:
-			c.addServer(member, project)
-		case path[0] == "*":
-			c.collectServers(member, path[1:], member.name)
-		case path[0] == member.name:
-			c.collectServers(member, path[1:], project)
-		}
+	servers := c.serversUnder(keys...)
+
+	// Other settings may have a command too, so the top level is only for a file that is there to list servers.
+	mayBeBare := c.Host.takesTopLevel(c.Path) || c.isNamed && (c.Host == otherHost || isForMCP(c.Path))
+	if len(servers) == 0 && mayBeBare {
+		return c.serversAtTopLevel()
 	}
+	return servers
 }
 
-func (c *Config) addServer(entry *node, project string) {
-	s := readServer(entry)
-	if s == nil {
-		return
-	}
-	s.Project = project
-	s.Line = 1 + strings.Count(c.text[:entry.nameStart], "\n")
-	c.Servers = append(c.Servers, s)
+// serversAtTopLevel are those of a file without a key for them, as a plugin's may be.
+func (c *Config) serversAtTopLevel() []*Server {
+	isOtherSetting := func(s *Server) bool { return !slices.Contains(transportNames, s.entry.textOf("type")) }
+	return slices.DeleteFunc(c.collectServers(c.root, nil, ""), isOtherSetting)
 }
+
+// serversUnder are the servers in the objects at these dotted paths.
+func (c *Config) serversUnder(keys ...string) []*Server {
+	var servers []*Server
+	for _, key := range keys {
+		servers = append(servers, c.collectServers(c.root, strings.Split(key, "."), "")...)
+	}
+	return servers
+}
+
+// collectServers follows path down from n, and reads the members of the object at its end as servers.
+func (c *Config) collectServers(n *node, path []string, project string) []*Server {
+	var servers []*Server
+	for _, member := range n.members() {
+		switch {
+		case len(path) == 0:
+			if s := readServer(member); s != nil {
+				s.Project = project
+				s.Line = c.lineAt(member.nameStart)
+				servers = append(servers, s)
+			}
+		case path[0] == "*":
+			servers = append(servers, c.collectServers(member, path[1:], member.name)...)
+		case path[0] == member.name:
+			servers = append(servers, c.collectServers(member, path[1:], project)...)
+		}
+	}
+	return servers
+}
+
+func (c *Config) lineAt(offset int) int { return 1 + strings.Count(c.text[:offset], "\n") }

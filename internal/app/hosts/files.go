@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
 // files lists where the host's configs may be: the user's, and those of this project.
@@ -37,53 +39,83 @@ func projectFolders() []string {
 // FindConfigs reads every config that these hosts have or, if file is not "", only that one.
 // It also returns an error for each file that it cannot read.
 func FindConfigs(among []*Host, file string) (found []*Config, errs []error) {
-	load := func(host *Host, path string) {
-		config, err := loadConfig(host, path)
+	if file != "" {
+		return loadAll([]source{{host: hostOfFile(file, among), path: file, isNamed: true}})
+	}
+	return loadAll(usualSources(among))
+}
+
+// source is a file to read as a config.
+type source struct {
+	host    *Host
+	path    string
+	isNamed bool
+}
+
+func loadAll(sources []source) (found []*Config, errs []error) {
+	for _, s := range sources {
+		config, err := loadConfig(s.host, s.path, s.isNamed)
 		if err != nil {
 			errs = append(errs, err)
-			return
+			continue
 		}
 		found = append(found, config)
-	}
-
-	if file != "" {
-		load(hostOfFile(file, among), file)
-		return found, errs
-	}
-
-	// Several paths may lead to one file.
-	var seen []string
-	for _, host := range among {
-		for _, path := range host.files() {
-			if !exists(path) || isAnyOf(path, seen) {
-				continue
-			}
-			seen = append(seen, path)
-			load(host, path)
-		}
 	}
 	return found, errs
 }
 
-// hostOfFile is the host of a file that the user named: the only candidate, or else a guess by the file's name.
-// The file may be in any host's format, so its servers are looked for under the keys of all.
-func hostOfFile(path string, candidates []*Host) *Host {
-	host := Host{ID: "other", Name: "its host", userFiles: inAny(), inherits: isBasicVariable}
-	var keys []string
-	for _, known := range All {
-		keys = append(keys, known.serverKeys...)
-		if known.hasFileLike(path) {
-			host = *known
+// usualSources are the configs that these hosts have in their own places. Several paths may lead to one file,
+// and several hosts may read it. It then counts as the first's, unless only a later one is in use.
+func usualSources(among []*Host) []source {
+	var sources []source
+	for _, host := range among {
+		for _, path := range host.files() {
+			at := indexOfFile(sources, path)
+			switch {
+			case at < 0 && exists(path):
+				sources = append(sources, source{host: host, path: path})
+			case at >= 0 && host.isInUse() && !sources[at].host.isInUse():
+				sources[at] = source{host: host, path: path}
+			}
 		}
 	}
+	return sources
+}
+
+func indexOfFile(sources []source, path string) int {
+	return slices.IndexFunc(sources, func(s source) bool { return isAnyOf(path, []string{s.path}) })
+}
+
+// isInUse reports whether the user has a config of the host's, or the folder for one.
+func (h *Host) isInUse() bool {
+	userHome := filepath.Clean(home.ExpandTilde("~"))
+	return slices.ContainsFunc(h.userFiles(), func(path string) bool {
+		folder := filepath.Dir(path)
+		return exists(path) || folder != userHome && exists(folder)
+	})
+}
+
+// hostOfFile is the host of a file that the user named: the only candidate, or else a guess by the file's place or name.
+func hostOfFile(path string, candidates []*Host) *Host {
 	if len(candidates) == 1 {
-		host = *candidates[0]
+		return candidates[0]
+	}
+	usual := usualSources(All)
+	if at := indexOfFile(usual, path); at >= 0 {
+		return usual[at].host
 	}
 
-	slices.Sort(keys)
-	host.serverKeys = slices.Compact(keys)
-	return &host
+	absolute, _ := filepath.Abs(path)
+	for _, known := range All {
+		if known.hasFileLike(absolute) {
+			return known
+		}
+	}
+	return otherHost
 }
+
+// isForMCP reports whether a file's name says that it is about MCP servers alone.
+func isForMCP(path string) bool { return strings.Contains(strings.ToLower(filepath.Base(path)), "mcp") }
 
 // commonNames are those that the configs of many programs have.
 var commonNames = []string{"settings.json", "mcp.json", "config.json", "config.toml"}

@@ -2,7 +2,9 @@ package hosts
 
 import (
 	"os"
+	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -20,6 +22,8 @@ type Host struct {
 	userFiles places
 	// projectFiles are the configs within a project, relative to its folder.
 	projectFiles []string
+	// topLevelFiles are the names of the configs that may also have their servers at the top level.
+	topLevelFiles []string
 
 	// placeholders are those that the host fills in.
 	placeholders placeholderStyle
@@ -51,6 +55,20 @@ func Find(name string) *Host {
 		}
 	}
 	return nil
+}
+
+func (h *Host) takesTopLevel(path string) bool {
+	return slices.Contains(h.topLevelFiles, filepath.Base(path))
+}
+
+// allServerKeys are those of all hosts, each once.
+func allServerKeys() []string {
+	var keys []string
+	for _, h := range All {
+		keys = append(keys, h.serverKeys...)
+	}
+	slices.Sort(keys)
+	return slices.Compact(keys)
 }
 
 // Environment is what a server would inherit if the host were started from here.

@@ -63,10 +63,26 @@ func TestHostOfFile(t *testing.T) {
 		require.Equal(t, id, hostOfFile(filepath.FromSlash(path), All).ID, path)
 	}
 
-	named := hostOfFile(".mcp.json", []*Host{Find("zed")})
-	require.Equal(t, "zed", named.ID)
-	require.Contains(t, named.serverKeys, "mcpServers")
-	require.Equal(t, []string{"context_servers"}, Find("zed").serverKeys)
+	require.Equal(t, "zed", hostOfFile(".mcp.json", []*Host{Find("zed")}).ID)
+}
+
+func TestAFileThatTwoHostsReadIsThatOfTheOneInUse(t *testing.T) {
+	for userFile, id := range map[string]string{".claude.json": "claude-code", ".copilot/config.json": "copilot", "x": "claude-code"} {
+		newUser(t)
+		testkit.Write(t, userFile, "{}")
+		testkit.Write(t, ".mcp.json", "{}")
+		configs, _ := FindConfigs(All, "")
+		require.Equal(t, id, configs[len(configs)-1].Host.ID, userFile)
+	}
+}
+
+func TestServersAtTheTopLevel(t *testing.T) {
+	const bare = `{"$schema": "s", "a": {"command": "a"}, "b": {"type": "http", "url": "https://b.test"}}`
+	newUser(t)
+	require.Len(t, named(t, "plugin/.mcp.json", bare).Servers, 2)
+	require.Len(t, named(t, "servers.json", bare).Servers, 2)
+	require.Empty(t, named(t, ".zed/settings.json", bare).Servers)
+	require.Empty(t, named(t, "settings.json", `{"statusLine": {"type": "command", "command": "a"}}`).Servers)
 }
 
 func TestEnvironment(t *testing.T) {

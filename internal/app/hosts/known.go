@@ -22,12 +22,13 @@ var All = []*Host{
 		unixPath: "/usr/local/bin:/opt/homebrew/bin:/usr/bin:/bin:/usr/sbin:/sbin",
 	},
 	{
-		ID:           "claude-code",
-		Name:         "Claude Code",
-		serverKeys:   []string{"mcpServers", "projects.*.mcpServers"},
-		userFiles:    inMovableFolder("CLAUDE_CONFIG_DIR", "~/", ".claude.json"),
-		projectFiles: []string{".mcp.json"},
-		inherits:     func(variable string) bool { return !strings.HasPrefix(variable, "OTEL_") },
+		ID:            "claude-code",
+		Name:          "Claude Code",
+		serverKeys:    []string{"mcpServers", "projects.*.mcpServers"},
+		userFiles:     inMovableFolder("CLAUDE_CONFIG_DIR", "~/", ".claude.json"),
+		projectFiles:  []string{".mcp.json"},
+		topLevelFiles: []string{".mcp.json"},
+		inherits:      func(variable string) bool { return !strings.HasPrefix(variable, "OTEL_") },
 	},
 	{
 		ID:           "cursor",
@@ -95,14 +96,18 @@ var All = []*Host{
 		projectFiles: []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"},
 	},
 	{
-		ID:           "copilot",
-		Name:         "Copilot CLI",
-		serverKeys:   []string{"mcpServers"},
-		userFiles:    inMovableFolder("COPILOT_HOME", "~/.copilot", "mcp-config.json"),
-		projectFiles: []string{".github/mcp.json"},
-		placeholders: barePlaceholders,
+		ID:            "copilot",
+		Name:          "Copilot CLI",
+		serverKeys:    []string{"mcpServers"},
+		userFiles:     inMovableFolder("COPILOT_HOME", "~/.copilot", "mcp-config.json"),
+		projectFiles:  []string{".mcp.json", ".github/mcp.json"},
+		topLevelFiles: []string{".mcp.json", "mcp.json"},
+		placeholders:  barePlaceholders,
 	},
 }
+
+// otherHost stands for the host of a file that the user names, and that is like no known host's.
+var otherHost = &Host{ID: "other", Name: "its host", userFiles: inAny(), inherits: isBasicVariable}
 
 // basicVariables are the few that the official SDKs and Codex pass on to a server, on any system.
 var basicVariables = []string{

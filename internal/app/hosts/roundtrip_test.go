@@ -20,6 +20,7 @@ var shapes = map[string][]string{
 		`{"servers":{"a":{_"command"_:_"a"_},"b":{_"type":"stdio",_"command":"C:\\b.exe"_,_"env":{}}}}`,
 		`{"mcp":{"a":{"command":_[_"a"_]},"b":{"command":[_"b",_"--"_]}}}`,
 		`{"context_servers":{"a":{"command":{_"path":"a"_}},"b":{"command":{"path":"b",_"args":[_"x"]}}}}`,
+		`{_"a":{_"command":"a"_},_"b":{"type":"stdio",_"command":"b",_"args":[_"x"_]}_}`,
 	},
 	"config.toml": {
 		"model = 'x'\n[mcp_servers.a]\n~command~=~'a'~# why\n[mcp_servers.\"b c\"]\nargs~=~[_'x',_\"\"\"y\"\"\",_]\ncommand = \"b\"",
@@ -38,7 +39,7 @@ var comments = map[string][]string{
 func load(t testing.TB, name, text string) (*Config, error) {
 	path := filepath.Join(t.TempDir(), name)
 	testkit.Write(t, path, text)
-	return loadConfig(hostOfFile(path, All), path)
+	return loadConfig(hostOfFile(path, All), path, true)
 }
 
 // layOut fills the holes of a shape at random, and picks its line breaks and whether it has a byte order mark.
@@ -127,7 +128,7 @@ func FuzzWrap(f *testing.F) {
 	}
 
 	f.Fuzz(func(t *testing.T, isTOML bool, text string) {
-		c := &Config{Host: hostOfFile("any", All), isTOML: isTOML}
+		c := &Config{Host: otherHost, isTOML: isTOML, isNamed: true}
 		if err := c.parse(text); err != nil {
 			return
 		}

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// transportNames are the values that hosts take for an entry's "type", which most let one leave out.
+var transportNames = []string{"", "stdio", "local", "http", "streamable-http", "streamableHttp", "sse", "ws", "remote"}
+
 // Server is one entry of a config.
 type Server struct {
 	Name string
@@ -27,6 +30,8 @@ type Server struct {
 	// Disabled says that the host does not start the server.
 	Disabled bool
 
+	// entry is the whole of it.
+	entry *node
 	// whyUneditable is "" unless the command has a form that cannot be edited.
 	whyUneditable string
 	// program is nil where the whole command is one list. args is that list, or the list of
@@ -42,6 +47,7 @@ type Server struct {
 func readServer(entry *node) *Server {
 	s := &Server{
 		Name:     entry.name,
+		entry:    entry,
 		Cwd:      entry.textOf("cwd"),
 		Env:      map[string]string{},
 		EnvFile:  entry.textOf("envFile"),

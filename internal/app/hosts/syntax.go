@@ -44,6 +44,19 @@ func (n *node) member(name string) *node {
 	return nil
 }
 
+// members are those of an object, without any that a later one of the same name overrides.
+func (n *node) members() []*node {
+	if !n.is(objectNode) {
+		return nil
+	}
+	last := map[string]*node{}
+	for _, child := range n.children {
+		last[child.name] = child
+	}
+	isOverridden := func(child *node) bool { return last[child.name] != child }
+	return slices.DeleteFunc(slices.Clone(n.children), isOverridden)
+}
+
 // elements are those of a list. Any other value has none.
 func (n *node) elements() []*node {
 	if !n.is(listNode) {
