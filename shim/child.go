@@ -166,7 +166,7 @@ func (c *child) wait(signals <-chan os.Signal) *frame.Exit {
 				stop.note(<-signals)
 			}
 			code, signal := exitStatus(c.cmd.ProcessState)
-			return &frame.Exit{Code: code, Signal: signal, Received: stop.recent()}
+			return &frame.Exit{Code: code, Signal: signal, Received: stop.recent(), Interrupted: g.sawInterrupt()}
 		}
 	}
 }

@@ -46,6 +46,8 @@ type guard struct {
 	answers chan string
 	// toGroup holds the signals that the guard has reported and that the shim has yet to handle.
 	toGroup map[string]bool
+	// interruptedAt is when the guard last reported SIGINT.
+	interruptedAt time.Time
 }
 
 // newGuard does without the shell where there is none. Every signal is then forwarded.
@@ -118,10 +120,20 @@ func (g *guard) ask() {
 	case answer := <-g.answers:
 		for name := range strings.FieldsSeq(answer) {
 			g.toGroup[name] = true
+			if name == trapName(unix.SIGINT) {
+				g.interruptedAt = time.Now()
+			}
 		}
 	case <-time.After(guardTimeout):
 		g.answers = nil // each later answer would be to the question before
 	}
+}
+
+// sawInterrupt reports whether the group got SIGINT lately enough to explain an exit now.
+// It asks the shell, since the server may have died of that signal before the shim has seen its own.
+func (g *guard) sawInterrupt() bool {
+	g.ask()
+	return time.Since(g.interruptedAt) <= maxStopTime
 }
 
 // dismiss ends the shell, once the server has exited.

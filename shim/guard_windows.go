@@ -39,5 +39,8 @@ func (g *guard) setLimits(flags uint32) {
 // forward does nothing, since a console event reaches every process of the console.
 func (*guard) forward(os.Signal) {}
 
+// sawInterrupt is false, since Windows has no signals to a group. Ctrl-C shows as the signal that the shim received.
+func (*guard) sawInterrupt() bool { return false }
+
 // dismiss spares what a server that exited by itself left running.
 func (g *guard) dismiss() { g.setLimits(0) }

@@ -99,6 +99,39 @@ func TestSignalToTheGroupArrivesOnce(t *testing.T) {
 	}
 }
 
+func TestTheEndTellsCtrlCFromAHostsSignal(t *testing.T) {
+	testkit.Home(t)
+	const server = `trap 'exit 1' INT TERM; trap 'echo mark' USR1; echo ready; while :; do read x; done`
+
+	for name, test := range map[string]struct {
+		signal          syscall.Signal
+		toGroup         bool
+		wantInterrupted bool
+	}{
+		"SIGINT to the group":  {signal: syscall.SIGINT, toGroup: true, wantInterrupted: true},
+		"SIGINT to the shim":   {signal: syscall.SIGINT},
+		"SIGTERM to the group": {signal: syscall.SIGTERM, toGroup: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			out := t.TempDir()
+			p := proxy(t, server, "--out", out)
+			p.Line()
+			require.NoError(t, p.Process.Signal(syscall.SIGUSR1)) // the answer shows that the guard is there
+			require.Equal(t, "mark", p.Line())
+
+			target := p.Process.Pid
+			if test.toGroup {
+				target = -target
+			}
+			require.NoError(t, syscall.Kill(target, test.signal))
+			require.Equal(t, "exit status 1", p.Status())
+
+			recorded := testkit.Entries(t, recordingIn(out))
+			require.Equal(t, test.wantInterrupted, recorded[len(recorded)-1].Frame.Exit.Interrupted)
+		})
+	}
+}
+
 func TestEndsAsTheServerDid(t *testing.T) {
 	testkit.Home(t)
 	for script, want := range map[string]string{

@@ -73,4 +73,6 @@ type Exit struct {
 	// These say what the client had done to stop the server: closed its stdin, or sent the shim a signal.
 	InputClosed bool   `json:"input_closed,omitempty"`
 	Received    string `json:"received,omitempty"`
+	// Interrupted says that SIGINT went to the shim's whole process group, as a terminal sends it on Ctrl-C.
+	Interrupted bool `json:"interrupted,omitempty"`
 }
