@@ -18,22 +18,11 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
 // claudeInterruption starts the message that the host writes when the user stops the agent.
 const claudeInterruption = "[Request interrupted by user"
-
-// claudeFailures tell the failures that are not the tool's from those that are.
-var claudeFailures = []failurePrefix{
-	{prefix: "The user doesn't want to", errorType: attr.UserRefused},
-	{prefix: claudeInterruption, errorType: attr.UserRefused},
-	{prefix: "This command requires approval", errorType: attr.NotPermitted},
-	{prefix: "Claude requested permissions", errorType: attr.NotPermitted},
-	{prefix: "Sibling tool call errored", errorType: attr.SiblingCancelled},
-	{prefix: "Cancelled: parallel tool call", errorType: attr.SiblingCancelled},
-}
 
 // claudeDecoder reads the lines of Claude Code.
 type claudeDecoder struct {
@@ -182,7 +171,7 @@ func (d *claudeDecoder) decodeResult(block *claudeBlock, line *claudeLine) {
 	if block.isError {
 		res.text = strings.TrimPrefix(res.text, "<tool_use_error>")
 		res.text = strings.TrimSuffix(res.text, "</tool_use_error>")
-		res.errorType = cmp.Or(errorTypeOf(res.text, claudeFailures), attr.ToolError)
+		res.errorType = claudeErrorType(line, res.text)
 	}
 
 	c := d.reader.answer(keyOf(block.toolUseID), res)

@@ -28,6 +28,9 @@ type claudeLine struct {
 	timestamp, message gjson.Result
 	// toolUseResult is the host's own record of a result.
 	toolUseResult gjson.Result
+	// permissionDecision and toolDenialKind say whether the host let the call run. Only later versions write them.
+	permissionDecision gjson.Result
+	toolDenialKind     string
 	// cause is the error of an api_error line.
 	cause gjson.Result
 }
@@ -62,6 +65,10 @@ func parseClaudeLine(raw gjson.Result) claudeLine {
 			line.message = value
 		case "toolUseResult":
 			line.toolUseResult = value
+		case "permissionDecision":
+			line.permissionDecision = value
+		case "toolDenialKind":
+			line.toolDenialKind = value.Str
 		case "error":
 			line.cause = value
 		}

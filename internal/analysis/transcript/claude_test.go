@@ -76,6 +76,29 @@ func TestClaudeResults(t *testing.T) {
 	}
 }
 
+func TestClaudeCallsThatWereHeldBack(t *testing.T) {
+	decided := func(decision, source string) string {
+		return fmt.Sprintf(`"permissionDecision":{"decision":%q,"source":%q}`, decision, source)
+	}
+	const ofHook = "PreToolUse:Bash hook error: no"
+
+	for _, test := range []struct{ name, members, text, want string }{
+		{name: "by a hook, in any words", members: decided("reject", "hook"), text: "no", want: attr.NotPermitted},
+		{name: "by a rule", members: decided("reject", "config"), text: "no", want: attr.NotPermitted},
+		{name: "by the user", members: decided("reject", "user_reject"), text: "no", want: attr.UserRefused},
+		{name: "a kind of denial alone", members: `"toolDenialKind":"permission-rule"`, text: "no", want: attr.NotPermitted},
+		{name: "the user's kind alone", members: `"toolDenialKind":"user-rejected"`, text: "no", want: attr.UserRefused},
+		{name: "by a hook of an earlier version", members: `"version":"2.1.0"`, text: ofHook, want: attr.NotPermitted},
+		{name: "it ran and failed", members: decided("accept", "hook"), text: "no", want: attr.ToolError},
+		{name: "it ran, and quotes a denial", members: decided("accept", "config"), text: ofHook, want: attr.ToolError},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			got := read(t, file(use("m1", "t1", "Bash", 1), with(test.members, failure("t1", test.text))))
+			require.Equal(t, []string{"claude-code/Bash " + test.want + ": " + test.text}, got.calls())
+		})
+	}
+}
+
 func TestClaudeFindings(t *testing.T) {
 	const running = "info call.unanswered: Bash has no result yet; " +
 		"the transcript ends there, so it may be running or awaiting approval"
