@@ -80,6 +80,8 @@ type client struct {
 	recentEvents *simplelru.LRU[string, struct{}]
 	// busy says that the client is in clientTable.busy.
 	busy bool
+	// hungUp says that it has closed its stream or ended its MCP session, and has not been served since.
+	hungUp bool
 }
 
 // noteEvent remembers the id of a server-sent event, and reports whether it had been seen before.
@@ -107,6 +109,8 @@ type clientTable struct {
 	busy []*client
 	// count is the number of the newest client.
 	count int64
+	// lastClosed is the one whose exchange closed last.
+	lastClosed *client
 }
 
 func (t *clientTable) get(key clientKey) *client {

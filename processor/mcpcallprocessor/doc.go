@@ -24,4 +24,5 @@
 //   - placement.go and roots.go: choosing a span's run, trace and parent
 //   - exchanges.go and clients.go: following HTTP, and telling its clients apart
 //   - hung.go, ending.go and exchange_end.go: calls that get no reply
+//   - leaving.go: a host's normal exit, which can leave a recording without an end
 package mcpcallprocessor

@@ -36,6 +36,7 @@ func (s *session) close(ending string) {
 	}
 	s.settleSuspectReply(nil)
 	s.reportEarlyReplies()
+	hostLeft := s.hostLeft(ending)
 	exitReported := s.endOpenCalls(ending)
 
 	span := s.endSpan(ending)
@@ -44,6 +45,9 @@ func (s *session) close(ending string) {
 		description := s.describeExit()
 		s.reportAtEnd(span, ruleServerExit, s.latest.lines(), description)
 		spans.Fail(span, attr.ServerExit, description)
+	case hostLeft:
+		span.Attributes().PutBool(attr.HostLeft, true)
+		span.Attributes().PutStr(attr.Line, s.describeLeaving())
 	case ending == attr.Abandoned && s.header.Recorder == "": // other recorders never write an end
 		s.reportAtEnd(span, ruleNoEnd, s.latest.lines(),
 			"the recording stops without an end: the shim was killed, or the file was cut")

@@ -56,6 +56,7 @@ func (s *session) takeHTTPFrame(e *recording.Entry, at moment) {
 		x.keepBody(f, at)
 	case frame.Close:
 		s.closeExchange(x, f.HTTP, at)
+		s.noteClose(x, f.HTTP)
 		delete(s.exchanges, x.number)
 	}
 }
@@ -87,6 +88,9 @@ func (s *session) takeResponseHead(x *exchange, e *recording.Entry) {
 
 	if x.response.MCPSession != "" && s.client.mcpSession == "" {
 		s.bindMCPSession(s.client, x.response.MCPSession)
+	}
+	if x.succeeded() {
+		s.client.hungUp = false
 	}
 	// A handshake counts only once it has a result, since a client whose probe is refused starts another.
 	if x.succeeded() && x.hasClientMessage && !x.inHandshake {

@@ -147,6 +147,15 @@ func (s *session) releasePastRoots() {
 	}
 }
 
+// releaseIdleRoots drops the references to the traces in which the session has no call open.
+func (s *session) releaseIdleRoots() {
+	for id, ref := range s.rootRefs {
+		if ref.openCalls == 0 {
+			s.releaseRoot(id, ref)
+		}
+	}
+}
+
 func (s *session) releaseAllRoots() {
 	for id, ref := range s.rootRefs {
 		s.releaseRoot(id, ref)

@@ -75,6 +75,7 @@ var (
 		ID:         "capture.no_end",
 		Severity:   finding.Info,
 		Incomplete: "a recording stops without an end",
-		Doc:        "The shim was killed, as some hosts always do, or the file was cut.",
+		Doc: "The shim was killed, or the file was cut. [A host's normal exit](reference/shim.md#how-a-session-ends) " +
+			"raises nothing.",
 	})
 )

@@ -70,6 +70,8 @@ type session struct {
 
 	// latest is the frame with the highest number, and afterGap the one that follows the first gap.
 	latest, afterGap moment
+	// activeAt is the recorded time of the latest frame that was no tick.
+	activeAt time.Time
 	// exit is nil until the end frame comes.
 	exit *frame.Exit
 
@@ -176,6 +178,9 @@ func (s *session) markSeen(e *recording.Entry) moment {
 			s.afterGap = at
 		}
 		s.latest = at
+		if f.Kind != frame.Tick {
+			s.activeAt = at.time
+		}
 	}
 	return at
 }

@@ -109,5 +109,8 @@ func (p *callProcessor) expireSession(s *session, now time.Time) {
 		p.close(s, attr.Expired)
 	case len(s.earlyReplies) > 0 && now.Sub(s.openedAt) >= gapWait:
 		s.reportEarlyReplies()
+	case s.seemsKilled(silence):
+		// The session stays open, since its machine may only be asleep.
+		s.releaseIdleRoots()
 	}
 }

@@ -194,6 +194,17 @@ func TestALiveSessionMakesTheCaptureIncomplete(t *testing.T) {
 	require.Contains(t, r.Capture.Reasons, "a session is still running")
 }
 
+func TestALiveShimThatItsHostHasLeftLacksNothing(t *testing.T) {
+	end := oneSpan(attr.KindEnd, func(_ ptrace.Span, m pcommon.Map) {
+		m.PutStr(attr.Ending, attr.Interrupted)
+		m.PutBool(attr.HostLeft, true)
+	})
+	builder := NewBuilder(new(Gate), "")
+	builder.Observe(end)
+
+	require.NotContains(t, builder.Report().Capture.Reasons, "a session is still running")
+}
+
 func TestAFindingIsReportedAsTheWholeAnalysisLeftIt(t *testing.T) {
 	batchWith := func(count int64, message, sample string) ptrace.Traces {
 		return oneSpan(attr.KindCall, func(span ptrace.Span, m pcommon.Map) {

@@ -40,7 +40,7 @@ func (reasons incompleteReasons) addEnd(end call.Span) {
 	if end.LostFrames() > 0 {
 		reasons[finding.FramesLost] = true
 	}
-	if end.Ending() == attr.Interrupted {
+	if end.Ending() == attr.Interrupted && !end.HostLeft() {
 		reasons["a session is still running"] = true
 	}
 }

@@ -31,6 +31,9 @@ const (
 	// EventReused says that the message's event had the id of an earlier one, and was no replay.
 	EventReused = stagePrefix + "event_reused"
 
+	// HostLeft is on the end of a session that has no end frame, and whose frames show a host's normal exit.
+	HostLeft = stagePrefix + "host_left"
+
 	// Excerpt is on the spans of an excerpt. It is a list of "" and then the rules that warned of the whole recording,
 	// or true if those are not known.
 	Excerpt = stagePrefix + "excerpt"

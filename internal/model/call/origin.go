@@ -83,6 +83,9 @@ func (s Span) LostFrames() int64 { return spans.Int(s.Attributes(), attr.LostFra
 // Ending is how a session ended, such as attr.Exited. Only its end says so.
 func (s Span) Ending() string { return spans.Str(s.Attributes(), attr.Ending) }
 
+// HostLeft reports whether a session without an end frame shows a host's normal exit. Only its end says so.
+func (s Span) HostLeft() bool { return spans.Bool(s.Attributes(), attr.HostLeft) }
+
 // IsExcerpt reports whether the span comes from an excerpt of a recording.
 func (s Span) IsExcerpt() bool { return s.has(attr.Excerpt) }
 

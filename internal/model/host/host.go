@@ -13,6 +13,13 @@ type Host struct {
 	Title string
 	// ClientName is the clientInfo.name that it sends.
 	ClientName string
+
+	// KillsServers says that it may kill its stdio servers when it exits, which leaves their recordings without an end.
+	KillsServers bool
+	// StopsWithSIGINT says that it stops a stdio server with the signal that Ctrl-C also sends.
+	StopsWithSIGINT bool
+	// OmitsVersionHeader says that it never sends MCP-Protocol-Version over HTTP.
+	OmitsVersionHeader bool
 }
 
 // The hosts whose traffic has been seen.
@@ -21,16 +28,22 @@ var (
 		ID:         "claude-code",
 		Title:      "Claude Code",
 		ClientName: "claude-code",
+
+		StopsWithSIGINT: true,
 	}
 	Codex = &Host{
 		ID:         "codex",
 		Title:      "Codex",
 		ClientName: "codex-mcp-client",
+
+		KillsServers: true,
 	}
 	GeminiCLI = &Host{
 		ID:         "gemini-cli",
 		Title:      "Gemini CLI",
 		ClientName: "gemini-cli-mcp-client",
+
+		OmitsVersionHeader: true,
 	}
 	Opencode = &Host{
 		ID:         "opencode",
@@ -41,6 +54,8 @@ var (
 		ID:         "copilot-cli",
 		Title:      "Copilot CLI",
 		ClientName: "copilot-cli",
+
+		KillsServers: true,
 	}
 )
 
