@@ -16,6 +16,8 @@ type httpState struct {
 	deletedAt time.Time
 	// lostAt is when the server first answered a POST with 404, which says that it does not know the session.
 	lostAt time.Time
+	// omitsVersion says that the client is a host that sends no MCP-Protocol-Version, and that this was reported.
+	omitsVersion bool
 }
 
 var ruleSession = finding.Define(finding.Rule{

@@ -8,6 +8,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/host"
 	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
@@ -102,7 +103,8 @@ var ruleVersionHeader = finding.Define(finding.Rule{
 	Severity: finding.Warn,
 	Since:    mcp.Rev2506,
 	Until:    mcp.Rev2511,
-	Doc:      "A request after `initialize` lacks `MCP-Protocol-Version`.",
+	Doc: "A request after `initialize` lacks `MCP-Protocol-Version`. It is `info` from Gemini CLI, which " +
+		"never sends it.",
 })
 
 // checkVersionHeader catches a request after the handshake that does not name its revision.
@@ -111,9 +113,20 @@ var ruleVersionHeader = finding.Define(finding.Rule{
 //	> POST {"method":"tools/list"}    (no MCP-Protocol-Version)
 func checkVersionHeader(p *pass) {
 	needsHeader := p.isAfterHandshake() && p.isMCPExchange() && p.isOneClient()
-	if needsHeader && p.requestHeader(versionHeader) == "" {
+	if !needsHeader || p.requestHeader(versionHeader) != "" {
+		return
+	}
+
+	sender := host.OfClient(p.span.Client())
+	switch {
+	case sender == nil || !sender.OmitsVersionHeader:
 		p.reportf(ruleVersionHeader,
 			"the client sent %s without MCP-Protocol-Version, so the server takes it for 2025-03-26", p.name())
+	case !p.client.http.omitsVersion: // a habit is told once, not on every request
+		p.client.http.omitsVersion = true
+		p.reportf(ruleVersionHeader.Mild(),
+			"%s never sends MCP-Protocol-Version, so a server that goes by that header takes it for 2025-03-26",
+			sender.Title)
 	}
 }
 
