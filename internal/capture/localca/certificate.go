@@ -17,7 +17,7 @@ import (
 // clockSkew is how far back a new certificate is valid, for a client whose clock is behind.
 const clockSkew = time.Hour
 
-// newRoot makes an authority that is constrained to hosts.
+// newRoot makes an authority that is constrained to hosts. If an address is among them, it allows every address.
 func newRoot(hosts []string) (tls.Certificate, error) {
 	// Clients look an authority up by its subject, so no two may have the same.
 	unique := ids.Short(strings.Join(hosts, " "), rand.Text())
@@ -31,10 +31,6 @@ func newRoot(hosts []string) (tls.Certificate, error) {
 		MaxPathLenZero:              true,
 		PermittedDNSDomainsCritical: true,
 		PermittedDNSDomains:         names,
-	}
-	for _, ip := range addresses {
-		bits := 8 * len(ip)
-		template.PermittedIPRanges = append(template.PermittedIPRanges, &net.IPNet{IP: ip, Mask: net.CIDRMask(bits, bits)})
 	}
 
 	// X.509 allows every name of a kind that has no constraint, so an unused kind is shut explicitly.
@@ -60,6 +56,17 @@ func newLeaf(root tls.Certificate, hosts []string) (tls.Certificate, error) {
 		DNSNames:    names,
 		IPAddresses: addresses,
 	}, &root)
+}
+
+// newSealedChain makes a server certificate for hosts, followed by that of an authority whose key nobody has.
+func newSealedChain(hosts []string) (tls.Certificate, error) {
+	root, err := newRoot(hosts)
+	if err != nil {
+		return tls.Certificate{}, err
+	}
+	chain, err := newLeaf(root, hosts)
+	chain.Certificate = append(chain.Certificate, root.Certificate[0])
+	return chain, err
 }
 
 // splitHosts tells DNS names from IP addresses. An IPv4 address comes in its 4-byte form.

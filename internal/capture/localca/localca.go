@@ -3,6 +3,10 @@
 // A client has to trust this authority, so it must be able to do little harm. Its certificate has
 // X.509 name constraints that allow only the targets' hosts: even with its key, nobody can vouch
 // for another. Each set of hosts has an authority of its own.
+//
+// An IP address cannot be allowed in that way. BoringSSL, and so Claude Code, refuses a certificate for an
+// address if its authority has any constraint on addresses. Such an authority is constrained in names only,
+// and is sealed instead: it signs one certificate, for its hosts, and its key is then dropped unwritten.
 package localca
 
 import (
@@ -43,6 +47,10 @@ func Open(dir string, hosts []string) (*Authority, error) {
 		return nil, err
 	}
 
+	if _, addresses := splitHosts(hosts); len(addresses) > 0 {
+		return openSealed(dir, hosts)
+	}
+
 	root, err := loadOrCreateRoot(filepath.Join(dir, "private.pem"), hosts)
 	if err != nil {
 		return nil, err
@@ -51,7 +59,28 @@ func Open(dir string, hosts []string) (*Authority, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Authority{Dir: dir, PEM: certificatePEM(root), Leaf: leaf}, nil
+	return &Authority{Dir: dir, PEM: certificatePEM(root.Certificate[0]), Leaf: leaf}, nil
+}
+
+// openSealed keeps the server's certificate with its key, followed by the authority's certificate without one.
+func openSealed(dir string, hosts []string) (*Authority, error) {
+	const chainLength = 2
+	path := filepath.Join(dir, "sealed.pem")
+	chain, ok := loadFresh(path)
+	if !ok || len(chain.Certificate) != chainLength {
+		var err error
+		chain, err = newSealedChain(hosts)
+		if err != nil {
+			return nil, err
+		}
+		if err := save(path, chain); err != nil {
+			return nil, err
+		}
+	}
+
+	root := chain.Certificate[1]
+	chain.Certificate = chain.Certificate[:1]
+	return &Authority{Dir: dir, PEM: certificatePEM(root), Leaf: chain}, nil
 }
 
 // Write puts a file in the authority's folder, and returns its path.
@@ -60,31 +89,40 @@ func (a *Authority) Write(name string, content []byte) (string, error) {
 	return path, writeFile(path, content)
 }
 
-// loadOrCreateRoot keeps the key and the certificate in one file, so that two shims cannot mix theirs.
 func loadOrCreateRoot(path string, hosts []string) (tls.Certificate, error) {
-	root, err := tls.LoadX509KeyPair(path, path)
-	if err == nil && time.Until(root.Leaf.NotAfter) >= renewBefore {
+	if root, ok := loadFresh(path); ok {
 		return root, nil
 	}
 
-	root, err = newRoot(hosts)
+	root, err := newRoot(hosts)
 	if err != nil {
 		return tls.Certificate{}, err
 	}
-	return root, saveRoot(path, root)
+	return root, save(path, root)
 }
 
-func saveRoot(path string, root tls.Certificate) error {
-	key, err := x509.MarshalPKCS8PrivateKey(root.PrivateKey)
+// loadFresh reads what save wrote, unless that is near its end.
+func loadFresh(path string) (tls.Certificate, bool) {
+	chain, err := tls.LoadX509KeyPair(path, path)
+	return chain, err == nil && time.Until(chain.Leaf.NotAfter) >= renewBefore
+}
+
+// save keeps a key and its certificates in one file, so that two shims cannot mix theirs.
+func save(path string, chain tls.Certificate) error {
+	key, err := x509.MarshalPKCS8PrivateKey(chain.PrivateKey)
 	if err != nil {
 		return err
 	}
-	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
-	return writeFile(path, slices.Concat(keyPEM, certificatePEM(root)))
+
+	content := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})
+	for _, der := range chain.Certificate {
+		content = append(content, certificatePEM(der)...)
+	}
+	return writeFile(path, content)
 }
 
-func certificatePEM(cert tls.Certificate) []byte {
-	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert.Certificate[0]})
+func certificatePEM(der []byte) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der})
 }
 
 func writeFile(path string, content []byte) error {

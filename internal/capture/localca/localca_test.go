@@ -3,9 +3,12 @@ package localca
 import (
 	"crypto/tls"
 	"crypto/x509"
+	"encoding/pem"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -15,7 +18,7 @@ import (
 
 func TestEvenItsKeyVouchesOnlyForItsHosts(t *testing.T) {
 	dir := t.TempDir()
-	for _, hosts := range [][]string{{"mcp.test"}, {"127.0.0.1"}, {"::1", "mcp.test"}} {
+	for _, hosts := range [][]string{{"mcp.test"}, {"localhost", "mcp.test"}} {
 		a, err := Open(dir, hosts)
 		require.NoError(t, err)
 		again, err := Open(dir, hosts)
@@ -42,6 +45,41 @@ func TestEvenItsKeyVouchesOnlyForItsHosts(t *testing.T) {
 			require.NoError(t, err)
 			require.Equal(t, os.FileMode(0o600), info.Mode())
 		}
+	}
+}
+
+func TestAnAuthorityForAnAddressHasNoKey(t *testing.T) {
+	dir := t.TempDir()
+	for _, hosts := range [][]string{{"127.0.0.1"}, {"::1", "mcp.test"}} {
+		a, err := Open(dir, hosts)
+		require.NoError(t, err)
+		again, err := Open(dir, hosts)
+		require.NoError(t, err)
+		require.Equal(t, a.PEM, again.PEM)
+
+		block, _ := pem.Decode(a.PEM)
+		root, err := x509.ParseCertificate(block.Bytes)
+		require.NoError(t, err)
+		require.Empty(t, slices.Concat(root.PermittedIPRanges, root.ExcludedIPRanges), "BoringSSL refuses these")
+		require.Len(t, root.PermittedDNSDomains, 1)
+
+		roots := x509.NewCertPool()
+		roots.AddCert(root)
+		for _, host := range hosts {
+			_, err = again.Leaf.Leaf.Verify(x509.VerifyOptions{Roots: roots, DNSName: host})
+			require.NoError(t, err)
+		}
+
+		// The one key on disk is the server's, whose certificate can sign no other.
+		files, err := os.ReadDir(a.Dir)
+		require.NoError(t, err)
+		require.Len(t, files, 1)
+		stored, err := os.ReadFile(filepath.Join(a.Dir, files[0].Name()))
+		require.NoError(t, err)
+		require.Equal(t, 1, strings.Count(string(stored), "BEGIN PRIVATE KEY"))
+		pair, err := tls.X509KeyPair(stored, stored)
+		require.NoError(t, err)
+		require.False(t, pair.Leaf.IsCA)
 	}
 }
 
