@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/redact"
+	"github.com/mcpotel/mcpotel/internal/capture/registry"
 	"github.com/mcpotel/mcpotel/internal/capture/shipper"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
@@ -74,6 +75,12 @@ func openSession(header *frame.Header, opts Options) *session {
 	header.Label = cmp.Or(opts.Label, header.Label)
 	header.Run = opts.Run
 
+	record := registry.Nearest()
+	if record != nil {
+		header.Record = record.ID
+		opts.DiscardShipped = false // the record has yet to read it
+	}
+
 	if opts.Redact {
 		var err error
 		s.scrubber, err = redact.New(redact.Rules{
@@ -97,6 +104,9 @@ func openSession(header *frame.Header, opts Options) *session {
 		return s
 	}
 	offset := s.recordIn(file, header)
+	if record != nil {
+		s.register(record, header.Label)
+	}
 
 	if opts.Collector != "" {
 		if err := s.startShipping(opts, offset); err != nil {
@@ -131,6 +141,16 @@ func (s *session) recordIn(file *os.File, header *frame.Header) (offset int64) {
 		warnf("frames are being lost, but traffic goes on: %w", err)
 	})
 	return offset
+}
+
+// register tells a `mcpotel record` where the session is, unless that is a pipe or a device, which cannot be read back.
+func (s *session) register(record *registry.Registry, label string) {
+	if info, err := s.file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+	if err := record.Add(s.id, registry.Session{Label: label, File: s.file.Name()}); err != nil {
+		warnf("`mcpotel record` will not find this session: %w", err)
+	}
 }
 
 func (s *session) startShipping(opts Options, offset int64) error {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/capture/registry"
 	"github.com/mcpotel/mcpotel/shim"
 )
 
@@ -64,6 +65,9 @@ func (c *proxyCommand) addFlags(cmd *cobra.Command) {
 
 // applyGoodSettings only warns of a bad setting, which must not take a server down.
 func applyGoodSettings(cmd *cobra.Command, _ []string) {
+	if record := registry.Nearest(); record != nil {
+		home.Inherit(record.Settings)
+	}
 	if err := home.ApplySettings(cmd.Flags()); err != nil {
 		warn(err)
 	}

@@ -15,7 +15,7 @@ import (
 
 // Dir is the folder that holds recordings, cursors and config.yaml.
 func Dir() (string, error) {
-	if dir := os.Getenv("MCPOTEL_HOME"); dir != "" {
+	if dir := getenv(homeVariable); dir != "" {
 		return filepath.Abs(ExpandTilde(dir))
 	}
 	if userHome() == "" {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -57,8 +56,8 @@ func ApplySettings(flags *pflag.FlagSet) error {
 // settingsFor picks what applies to a flag. The strongest place wins, except that the rules of redaction
 // add up: a rule on the command line must not switch off those in the file.
 func settingsFor(key string, flag *pflag.Flag, file map[string]setting) []setting {
-	variable := "MCPOTEL_" + strings.ToUpper(key)
-	value := os.Getenv(variable)
+	variable := variableOf(key)
+	value := getenv(variable)
 	fromEnv := setting{values: []string{value}, source: variable}
 
 	switch {
@@ -93,6 +92,6 @@ func namesAnotherCollector(flags *pflag.FlagSet, file map[string]setting) bool {
 	if flag == nil || !flag.Changed {
 		return false
 	}
-	usual := cmp.Or(os.Getenv("MCPOTEL_COLLECTOR"), strings.Join(file["collector"].values, ""))
+	usual := cmp.Or(getenv(variableOf("collector")), strings.Join(file["collector"].values, ""))
 	return usual != "" && strings.TrimRight(flag.Value.String(), "/") != strings.TrimRight(usual, "/")
 }

@@ -65,14 +65,19 @@ func findClient(pid int, inspect func(pid int) (info, bool)) (info, bool) {
 		if !p.isWrapper() {
 			break
 		}
-		parent, ok := inspect(p.parent)
-		// If the parent is the younger one, the real parent is gone and its pid was reused.
-		if !ok || parent.started.After(p.started) {
+		parent, ok := p.findParent(inspect)
+		if !ok {
 			break
 		}
 		p = parent
 	}
 	return p, true
+}
+
+func (p info) findParent(inspect func(pid int) (info, bool)) (info, bool) {
+	parent, ok := inspect(p.parent)
+	// If the parent is the younger one, the real parent is gone and its pid was reused.
+	return parent, ok && !parent.started.After(p.started)
 }
 
 // isWrapper reports whether p only passes on what its parent says.
@@ -84,9 +89,11 @@ func (p info) isWrapper() bool {
 	return !p.standalone && slices.Contains(wrappers, name)
 }
 
+func (p info) id(scope string) string { return ids.Short(scope, strconv.Itoa(p.pid), p.startStamp) }
+
 func (p info) asClient() frame.Client {
 	return frame.Client{
-		ID:      ids.Short(pidScope(), strconv.Itoa(p.pid), p.startStamp),
+		ID:      p.id(pidScope()),
 		Name:    p.name,
 		PID:     p.pid,
 		Started: p.started.UTC(),
