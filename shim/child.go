@@ -51,9 +51,6 @@ func startServer(command []string) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	if errors.Is(cmd.Err, exec.ErrDot) {
-		cmd.Err = nil // Go refuses a program that PATH finds in ".", but the host would have run it
-	}
 
 	stdinRead, stdinWrite, stdinErr := os.Pipe()
 	stdoutRead, stdoutWrite, stdoutErr := os.Pipe()
@@ -98,6 +95,10 @@ func startClient(command []string, env []envVar) (*child, error) {
 }
 
 func (c *child) start() error {
+	if errors.Is(c.cmd.Err, exec.ErrDot) {
+		c.cmd.Err = nil // Go refuses a program that PATH finds in ".", but a host or a shell would have run it
+	}
+
 	c.exited = make(chan struct{})
 	started := make(chan error)
 	go func() {

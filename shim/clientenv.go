@@ -2,7 +2,6 @@ package shim
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"net/url"
 	"os"
@@ -16,8 +15,12 @@ import (
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 )
 
-// nodeExtraCerts names the authorities that Node.js trusts besides its own.
-const nodeExtraCerts = "NODE_EXTRA_CA_CERTS"
+const (
+	// nodeExtraCerts names the authorities that Node.js trusts besides its own.
+	nodeExtraCerts = "NODE_EXTRA_CA_CERTS"
+	// codexBundle, if the user has set it, is what Codex reads in place of SSL_CERT_FILE.
+	codexBundle = "CODEX_CA_CERTIFICATE"
+)
 
 var (
 	// bundleVariables name all the authorities that OpenSSL and Go, Python's requests, and curl trust.
@@ -34,16 +37,38 @@ var (
 // envVar is a variable for a client's environment.
 type envVar struct{ name, value string }
 
-// newClientEnv returns the variables that point a client at the HTTPS proxy, and add the local
-// authority to those that it trusts already.
-func newClientEnv(address string, ca *localca.Authority) ([]envVar, error) {
-	env := []envVar{
-		{name: "HTTPS_PROXY", value: "http://" + address},
-		{name: "https_proxy", value: "http://" + address},
-		{name: "NODE_USE_ENV_PROXY", value: "1"},
-	}
+// inBothCases sets a variable in capitals and in small letters, since clients differ in which they prefer.
+func inBothCases(name, value string) []envVar {
+	return []envVar{{name: name, value: value}, {name: strings.ToLower(name), value: value}}
+}
 
-	for _, name := range bundleVariables {
+// proxyEnv returns the variables that point a client at the HTTPS proxy.
+func proxyEnv(address string) []envVar {
+	return append(inBothCases("HTTPS_PROXY", "http://"+address), envVar{name: "NODE_USE_ENV_PROXY", value: "1"})
+}
+
+// trustedByClients lists the files of authorities that the environment gives to one kind of client or another.
+func trustedByClients() []string {
+	var files []string
+	for _, name := range append(bundleVariablesInUse(), nodeExtraCerts) {
+		if file := os.Getenv(name); file != "" {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func bundleVariablesInUse() []string {
+	if os.Getenv(codexBundle) == "" {
+		return slices.Clone(bundleVariables)
+	}
+	return slices.Concat(bundleVariables, []string{codexBundle})
+}
+
+// trustEnv returns the variables that add the local authority to those that a client trusts already.
+func trustEnv(ca *localca.Authority) ([]envVar, error) {
+	var env []envVar
+	for _, name := range bundleVariablesInUse() {
 		candidates := append([]string{os.Getenv(name), os.Getenv("SSL_CERT_FILE")}, systemBundles...)
 		bundle, found := extendBundle(ca, candidates...)
 		if !found {
@@ -63,7 +88,7 @@ func newClientEnv(address string, ca *localca.Authority) ([]envVar, error) {
 	return append(env, envVar{name: nodeExtraCerts, value: path}), nil
 }
 
-// authorityFile is a file with the local authority, among those that newClientEnv wrote.
+// authorityFile is a file with the local authority, among those that trustEnv wrote.
 func authorityFile(env []envVar) string {
 	i := slices.IndexFunc(env, func(v envVar) bool { return v.name == nodeExtraCerts })
 	return env[i].value
@@ -100,7 +125,7 @@ func extendBundle(ca *localca.Authority, paths ...string) (bundle []byte, found 
 func warnOfBypass(targets []*target) {
 	config := httpproxy.Config{
 		HTTPSProxy: "http://proxy", // any will do
-		NoProxy:    cmp.Or(os.Getenv("NO_PROXY"), os.Getenv("no_proxy")),
+		NoProxy:    proxyVariable("NO_PROXY"),
 	}
 	proxyFor := config.ProxyFunc()
 	for _, t := range targets {

@@ -22,14 +22,13 @@ func TestClientEnvAddsTheAuthorityOnceToWhatIsTrusted(t *testing.T) {
 
 	// The second time is in a shell that has the variables of the first.
 	for range 2 {
-		env, err := newClientEnv("127.0.0.1:4321", ca)
+		env, err := trustEnv(ca)
 		require.NoError(t, err)
 
 		values := map[string]string{}
 		for _, v := range env {
 			values[v.name] = v.value
 		}
-		require.Equal(t, "http://127.0.0.1:4321", values["HTTPS_PROXY"])
 		for name, trusted := range map[string]string{
 			"SSL_CERT_FILE":      "general",
 			"REQUESTS_CA_BUNDLE": "general",

@@ -12,5 +12,7 @@
 // response are an exchange, whose bodies are recorded by taps. Credentials are reduced to harmless
 // facts before anything is written.
 //
-// Both write to a session, which owns the recording and its shipping.
+// [Exec] runs a client, and is its proxy for that long.
+//
+// All write to a session, which owns the recording and its shipping.
 package shim

@@ -86,8 +86,11 @@ func (x *exchange) rewrite(r *httputil.ProxyRequest) {
 	if x.inReverseProxy() {
 		r.Out.Host = "" // so that it is taken from the URL
 	}
+	keepForwardingHeaders(r)
+}
 
-	// ReverseProxy has dropped these.
+// keepForwardingHeaders puts back those that ReverseProxy has dropped.
+func keepForwardingHeaders(r *httputil.ProxyRequest) {
 	for _, name := range []string{"Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto"} {
 		if values := r.In.Header[name]; values != nil {
 			r.Out.Header[name] = values

@@ -4,6 +4,7 @@ package shim
 // The client asks for a tunnel with `CONNECT mcp.example.com:443`. For a target's host, the shim ends
 // TLS itself, with a certificate of the local authority, and hands the connection to an inner HTTP
 // server, which records its requests and sends them on. A tunnel to any other host is carried unread.
+// plain.go has the requests that come without a tunnel.
 
 import (
 	"context"
@@ -12,11 +13,11 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
@@ -24,13 +25,19 @@ import (
 
 const handshakeTimeout = time.Minute
 
-// forwardProxy answers CONNECT requests.
+// forwardProxy answers a client that has it as its proxy.
 type forwardProxy struct {
 	targets []*target
+	// transport is that of all targets.
+	transport *http.Transport
 	// address is where the proxy listens.
 	address   net.Addr
 	clientEnv []envVar
-	tls       *tls.Config
+	// tls is nil if no target is an https one.
+	tls *tls.Config
+	// probes, if set, has the probe of each target's hostPort.
+	probes       map[string]*probe
+	userProxyFor func(*url.URL) (*url.URL, error)
 
 	// inner serves the connections that are handed to intercepted.
 	inner       *http.Server
@@ -39,67 +46,96 @@ type forwardProxy struct {
 	warnOnce sync.Once
 }
 
-func newForwardProxy(targets []*target, address net.Addr) (*forwardProxy, error) {
-	ca, err := openAuthority(targets)
-	if err != nil {
-		return nil, err
-	}
-	clientEnv, err := newClientEnv(loopback.Dialable(address), ca)
-	if err != nil {
-		return nil, err
-	}
-	warnOfBypass(targets)
-
+// newForwardProxy keeps its certificate authority below the folder authorities.
+func newForwardProxy(targets []*target, address net.Addr, authorities string) (*forwardProxy, error) {
 	p := &forwardProxy{
-		targets:     targets,
-		address:     address,
-		clientEnv:   clientEnv,
-		tls:         &tls.Config{Certificates: []tls.Certificate{ca.Leaf}, NextProtos: []string{"h2", "http/1.1"}},
-		intercepted: newConnListener(address),
+		targets:      targets,
+		transport:    targets[0].transport,
+		address:      address,
+		clientEnv:    proxyEnv(loopback.Dialable(address)),
+		userProxyFor: userProxies(false).ProxyFunc(),
+		intercepted:  newConnListener(address),
 	}
-	// The targets share one transport.
-	targets[0].transport.Proxy = func(req *http.Request) (*url.URL, error) { return p.nextProxy(req.URL) }
+	if err := p.openAuthority(authorities); err != nil {
+		return nil, fmt.Errorf("cannot keep a certificate authority: %w", err)
+	}
+	p.transport.Proxy = func(req *http.Request) (*url.URL, error) { return p.nextProxy(req.URL) }
 
 	p.inner = newHTTPServer(http.HandlerFunc(p.serveIntercepted))
 	go func() { _ = p.inner.Serve(p.intercepted) }() // it ends when it is closed
 	return p, nil
 }
 
-func openAuthority(targets []*target) (*localca.Authority, error) {
+// openAuthority readies the proxy and its client for TLS to the https targets, if there are any.
+func (p *forwardProxy) openAuthority(dir string) error {
 	var hosts []string
-	for _, t := range targets {
-		hosts = append(hosts, strings.ToLower(t.url.Hostname()))
+	for _, t := range p.targets {
+		if t.url.Scheme == "https" {
+			hosts = append(hosts, strings.ToLower(t.url.Hostname()))
+		}
+	}
+	if len(hosts) == 0 {
+		return nil
 	}
 
-	dir, err := home.AuthoritiesDir()
-	if err != nil {
-		return nil, err
-	}
 	ca, err := localca.Open(dir, hosts)
 	if err != nil {
-		return nil, fmt.Errorf("cannot keep a certificate authority: %w", err)
+		return err
 	}
-	return ca, nil
+	p.tls = &tls.Config{Certificates: []tls.Certificate{ca.Leaf}, NextProtos: []string{"h2", "http/1.1"}}
+
+	trust, err := trustEnv(ca)
+	p.clientEnv = append(p.clientEnv, trust...)
+	return err
+}
+
+// claimTargets has the client come here even for the targets that are plain HTTP, or in NO_PROXY.
+func (p *forwardProxy) claimTargets() {
+	noProxy, changed := withoutExemptions(proxyVariable("NO_PROXY"), p.targets)
+	if changed {
+		p.clientEnv = append(p.clientEnv, inBothCases("NO_PROXY", noProxy)...)
+	}
+
+	// Plain requests for a host that is no longer exempt must not reach the user's proxy, so they come here too.
+	isPlain := func(t *target) bool { return t.url.Scheme == "http" }
+	if changed || slices.ContainsFunc(p.targets, isPlain) {
+		p.clientEnv = append(p.clientEnv, inBothCases("HTTP_PROXY", "http://"+loopback.Dialable(p.address))...)
+		p.userProxyFor = userProxies(true).ProxyFunc()
+	}
 }
 
 func (p *forwardProxy) close() { _ = p.inner.Close() }
 
 func (p *forwardProxy) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	switch {
-	case req.Method != http.MethodConnect:
+	case req.Method == http.MethodConnect:
+		p.serveConnect(w, req)
+	case req.URL.IsAbs():
+		p.servePlain(w, req)
+	default:
 		const advice = "mcpotel: this shim is an HTTPS proxy; " +
 			"give the client the server's own URL, and this address as HTTPS_PROXY"
 		http.Error(w, advice, http.StatusMethodNotAllowed)
-	case len(p.targetsOn(req.Host)) > 0:
+	}
+}
+
+func (p *forwardProxy) serveConnect(w http.ResponseWriter, req *http.Request) {
+	secure := p.targetsOn("https", req.Host)
+	switch {
+	case len(secure) > 0 && p.mayOpenTLS(req.Context(), secure[0]):
 		p.intercept(w, req)
+	case len(p.targetsOn("http", req.Host)) > 0:
+		if conn, err := acceptTunnel(w); err == nil {
+			p.handOver(conn)
+		}
 	default:
 		p.tunnel(w, req)
 	}
 }
 
-// targetsOn returns the targets that are on a host and port.
-func (p *forwardProxy) targetsOn(host string) []*target {
-	origin := &url.URL{Scheme: "https", Host: host}
+// targetsOn returns the targets that have this scheme, and are on this host and port.
+func (p *forwardProxy) targetsOn(scheme, host string) []*target {
+	origin := &url.URL{Scheme: scheme, Host: host}
 	var found []*target
 	for _, t := range p.targets {
 		if t.isSameOrigin(origin) {
@@ -127,9 +163,13 @@ func (p *forwardProxy) intercept(w http.ResponseWriter, req *http.Request) {
 		_ = conn.Close()
 		return
 	}
+	p.handOver(decrypted)
+}
 
+// handOver has the inner server serve a connection.
+func (p *forwardProxy) handOver(conn net.Conn) {
 	select {
-	case p.intercepted.conns <- decrypted:
+	case p.intercepted.conns <- conn:
 	case <-p.intercepted.closed:
 		_ = conn.Close()
 	}
@@ -137,20 +177,30 @@ func (p *forwardProxy) intercept(w http.ResponseWriter, req *http.Request) {
 
 // serveIntercepted handles a request that came inside a tunnel.
 func (p *forwardProxy) serveIntercepted(w http.ResponseWriter, req *http.Request) {
-	targets := p.targetsOn(req.Host)
+	upstream := *req.URL
+	upstream.Host = req.Host
+	upstream.Scheme = "https"
+	if req.TLS == nil {
+		upstream.Scheme = "http"
+	}
+
+	targets := p.targetsOn(upstream.Scheme, upstream.Host)
 	if len(targets) == 0 {
 		http.Error(w, "mcpotel: this connection is for another host", http.StatusMisdirectedRequest)
 		return
 	}
-
-	upstream := *req.URL
-	upstream.Scheme = "https"
-	upstream.Host = req.Host
 	chooseTarget(targets, &upstream).proxy(w, req, &upstream, nil)
 }
 
 // chooseTarget picks, among targets on one host, the one that u belongs to. If none is known to, it is the first.
 func chooseTarget(targets []*target, u *url.URL) *target {
+	// Two may differ only in their queries, such as ?project=a and ?project=b.
+	for _, t := range targets {
+		if endpointKey(t.url) == endpointKey(u) {
+			return t
+		}
+	}
+
 	for _, t := range targets {
 		// The metadata of /mcp is at a path such as /.well-known/oauth-protected-resource/mcp.
 		isItsMetadata := isMetadata(u) && strings.HasSuffix(u.Path, t.url.Path)

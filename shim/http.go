@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
 	"github.com/mcpotel/mcpotel/internal/capture/process"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
@@ -95,11 +96,16 @@ func (h *httpShim) runReverseProxy() int {
 }
 
 func (h *httpShim) runForwardProxy() (int, error) {
-	proxy, err := newForwardProxy(h.targets, h.listener.Addr())
+	authorities, err := home.AuthoritiesDir()
+	if err != nil {
+		return 0, err
+	}
+	proxy, err := newForwardProxy(h.targets, h.listener.Addr(), authorities)
 	if err != nil {
 		return 0, err
 	}
 	defer proxy.close()
+	warnOfBypass(h.targets)
 
 	if len(h.opts.Exec) == 0 {
 		proxy.printClientEnv()
@@ -125,7 +131,7 @@ func (h *httpShim) serve(handler http.Handler) int {
 		warnf("anyone who can reach %s can send requests through this shim", h.listener.Addr())
 	}
 
-	var sessions []*session
+	var sessions []ender
 	for _, t := range h.targets {
 		sessions = append(sessions, t.startRecording(header, h.opts))
 	}
@@ -133,7 +139,17 @@ func (h *httpShim) serve(handler http.Handler) int {
 	go func() { _ = server.Serve(h.listener) }() // it ends when it is closed
 
 	exit := h.awaitExit()
+	shutDown(server, sessions, exit, h.signals)
+	return exit.Code
+}
 
+// ender is a session that may or may not have been opened.
+type ender interface {
+	close(exit *frame.Exit, signals <-chan os.Signal)
+}
+
+// shutDown stops a server, and ends its sessions.
+func shutDown(server *http.Server, sessions []ender, exit *frame.Exit, signals <-chan os.Signal) {
 	grace, cancel := context.WithTimeout(context.Background(), shutdownGrace)
 	defer cancel()
 	_ = server.Shutdown(grace)
@@ -141,11 +157,10 @@ func (h *httpShim) serve(handler http.Handler) int {
 	// The sessions end before the open streams are cut, which would be recorded as the clients' doing.
 	var closing sync.WaitGroup
 	for _, s := range sessions {
-		closing.Go(func() { s.close(exit, h.signals) })
+		closing.Go(func() { s.close(exit, signals) })
 	}
 	closing.Wait()
 	_ = server.Close()
-	return exit.Code
 }
 
 func (h *httpShim) awaitExit() *frame.Exit {

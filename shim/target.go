@@ -3,6 +3,7 @@ package shim
 import (
 	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -28,7 +29,8 @@ const maxOtherPaths = 64
 
 // target is an MCP endpoint, and its recording.
 type target struct {
-	url *url.URL
+	url   *url.URL
+	label string
 	// safeURL is url without its secrets.
 	safeURL string
 	// pathSecrets are the parts of its path that look like keys.
@@ -50,10 +52,11 @@ type target struct {
 
 // newTargets checks the options, and returns their targets.
 func newTargets(opts HTTPOptions) ([]*target, error) {
-	transport, err := newTransport(opts.TargetCA)
+	roots, err := localca.Trusting(opts.TargetCA)
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("--target-ca: %w", err)
 	}
+	transport := newTransport(roots)
 	if err := opts.validate(); err != nil {
 		return nil, err
 	}
@@ -68,18 +71,23 @@ func newTargets(opts HTTPOptions) ([]*target, error) {
 			return nil, errors.New("--https-proxy needs an https target; for an http one, leave it out")
 		}
 
-		otherPaths, _ := lru.New[string, struct{}](maxOtherPaths) // fails only for a size below 1
-		targets = append(targets, &target{
-			url:         u,
-			safeURL:     secret.Address(u.String()),
-			pathSecrets: secret.KeysIn(u.Path),
-			transport:   transport,
-			reducer:     credential.NewReducer(),
-			limit:       opts.frameLimit(),
-			otherPaths:  otherPaths,
-		})
+		t := newTarget(u, transport)
+		t.limit = opts.frameLimit()
+		targets = append(targets, t)
 	}
 	return targets, nil
+}
+
+func newTarget(u *url.URL, transport *http.Transport) *target {
+	otherPaths, _ := lru.New[string, struct{}](maxOtherPaths) // fails only for a size below 1
+	return &target{
+		url:         u,
+		safeURL:     secret.Address(u.String()),
+		pathSecrets: secret.KeysIn(u.Path),
+		transport:   transport,
+		reducer:     credential.NewReducer(),
+		otherPaths:  otherPaths,
+	}
 }
 
 func (o HTTPOptions) validate() error {
@@ -108,12 +116,7 @@ func parseTarget(raw string) (*url.URL, error) {
 	return u, nil
 }
 
-func newTransport(caFile string) (*http.Transport, error) {
-	roots, err := localca.Trusting(caFile)
-	if err != nil {
-		return nil, fmt.Errorf("--target-ca: %w", err)
-	}
-
+func newTransport(roots *x509.CertPool) *http.Transport {
 	t := http.DefaultTransport.(*http.Transport).Clone()
 	t.TLSClientConfig = &tls.Config{RootCAs: roots}
 	// Asking for gzip would change the request.
@@ -123,14 +126,19 @@ func newTransport(caFile string) (*http.Transport, error) {
 	t.MaxIdleConnsPerHost = 256
 	// Many servers close an idle connection after 5 s, and a request that crosses that would fail.
 	t.IdleConnTimeout = 4 * time.Second
-	return t, nil
+	return t
+}
+
+// sessionHeader adds the target to what its shim's sessions have in common.
+func (t *target) sessionHeader(common frame.Header) *frame.Header {
+	common.Label = cmp.Or(t.label, process.LabelOfURL(t.url))
+	common.Target = t.safeURL
+	return &common
 }
 
 // startRecording opens the target's session.
 func (t *target) startRecording(header frame.Header, opts HTTPOptions) *session {
-	header.Label = process.LabelOfURL(t.url)
-	header.Target = t.safeURL
-	s := openSession(&header, opts.Options)
+	s := openSession(t.sessionHeader(header), opts.Options)
 	t.recorder = s
 
 	if s.file != nil && opts.Watch != nil {

@@ -11,7 +11,6 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -89,27 +88,13 @@ func acceptTunnel(w http.ResponseWriter) (*tunnelConn, error) {
 	return &tunnelConn{Conn: conn, in: io.MultiReader(readAhead, conn)}, nil
 }
 
-// nextProxy returns the proxy that the environment names for a URL, or nil.
-func (p *forwardProxy) nextProxy(to *url.URL) (*url.URL, error) {
-	next, err := http.ProxyFromEnvironment(&http.Request{URL: to})
-	if err != nil {
-		return nil, errors.New("HTTPS_PROXY is not a URL") // err would quote it, with any password
-	}
-	// In a shell that has the client's variables, the environment names this very proxy.
-	if next != nil && p.isSelf(next) {
-		return nil, nil
-	}
-	return next, nil
-}
-
-func (p *forwardProxy) isSelf(u *url.URL) bool {
-	isLocal := u.Hostname() == "localhost" || net.ParseIP(u.Hostname()).IsLoopback()
-	return isLocal && u.Port() == strconv.Itoa(p.address.(*net.TCPAddr).Port)
-}
-
 // dial connects to host, through the next proxy if there is one.
 func (p *forwardProxy) dial(ctx context.Context, host string) (*tunnelConn, error) {
-	next, err := p.nextProxy(&url.URL{Scheme: "https", Host: host})
+	to := &url.URL{Scheme: "https", Host: host}
+	if to.Port() == "80" {
+		to.Scheme = "http" // Node.js asks for a tunnel for plain requests too
+	}
+	next, err := p.nextProxy(to)
 	if err != nil {
 		return nil, err
 	}
