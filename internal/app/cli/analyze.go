@@ -39,11 +39,15 @@ names; if the run has not the shape that was asked for; or if it has no traffic.
   mcpotel analyze --baseline mcp-baseline.json --forbid-tool 'delete_*' --format sarif -o mcp.sarif`,
 		RunE: c.run,
 	}
+	c.addFlags(cmd)
+	return cmd
+}
+
+func (c *analyzeCommand) addFlags(cmd *cobra.Command) {
 	c.analysis.addFlags(cmd)
 	gateFlags(cmd, &c.analysis.gate)
 	formatFlags(cmd, &c.format, formatJUnit, formatSARIF)
 	outFlag(cmd, &c.out)
-	return cmd
 }
 
 // gateFlags say what makes a run fail.
@@ -76,7 +80,11 @@ func (c *analyzeCommand) run(_ *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	return c.verdict(r)
+}
 
+// verdict is what a command returns once its report is written.
+func (c *analyzeCommand) verdict(r *report.Report) error {
 	if r.Gate.Passed {
 		return nil
 	}

@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,6 +46,34 @@ func writeOutput(path string, inputs []string, fill func(io.Writer) error) error
 	}
 	defer device.Close()
 	return writeBuffered(device, fill)
+}
+
+// checkOutput tells ahead of time whether [writeOutput] can write to path. It changes nothing.
+func checkOutput(path string, inputs []string) error {
+	if isStdout(path) {
+		return nil
+	}
+
+	if info, err := os.Stat(path); err == nil {
+		switch {
+		case info.IsDir():
+			return fmt.Errorf("%s is a folder; name a file", path)
+		case isInput(info, inputs):
+			return fmt.Errorf("%s is an input; write to another file", path)
+		case !info.Mode().IsRegular():
+			return nil
+		}
+	}
+
+	folder := filepath.Dir(path)
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		folder = filepath.Dir(target)
+	}
+	trial, err := os.CreateTemp(folder, ".mcpotel-")
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err))
+	}
+	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }
 
 func writeBuffered(out io.Writer, fill func(io.Writer) error) error {

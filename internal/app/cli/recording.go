@@ -52,8 +52,19 @@ func (r *recordingFlags) finish(cmd *cobra.Command, opts *shim.Options) {
 
 // applyRecordingSettings has a shim within another command record as `proxy` would.
 func applyRecordingSettings(opts *shim.Options) error {
-	// Settings are applied through flags, so this needs a command that has them.
+	return applySettingsThrough(new(cobra.Command), opts)
+}
+
+// applyProxySettings also takes the collector and the run from the settings, for a command without flags for those.
+func applyProxySettings(opts *shim.Options) error {
 	cmd := new(cobra.Command)
+	runFlag(cmd, &opts.Run)
+	collectorFlag(cmd, &opts.Collector)
+	return applySettingsThrough(cmd, opts)
+}
+
+// applySettingsThrough needs a command, since settings are applied through flags.
+func applySettingsThrough(cmd *cobra.Command, opts *shim.Options) error {
 	var flags recordingFlags
 	flags.addFlags(cmd, opts)
 

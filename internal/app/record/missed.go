@@ -1,0 +1,99 @@
+package record
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/mcpotel/mcpotel/internal/app/hosts"
+	"github.com/mcpotel/mcpotel/internal/capture/process"
+	"github.com/mcpotel/mcpotel/internal/model/host"
+)
+
+// Missed is some servers that were not recorded, all for one reason.
+type Missed struct {
+	Servers []string
+	// Why gives the reason, and the next step unless that is Wrap.
+	Why string
+	// Wrap, if set, are the flags with which `mcpotel wrap` finds them.
+	Wrap []string
+}
+
+// Missed returns the servers of the host's configs that left no recording.
+// clients are the names of those that the run shows, which tell what host an unknown command started.
+func (r *Run) Missed(clients []string) []Missed {
+	var all []Missed
+	var named []string
+	for _, s := range r.servers {
+		if slices.Contains(named, s.Name) || r.wasRecorded(s.Name) || !r.wasExpected(s, clients) {
+			continue
+		}
+		named = append(named, s.Name)
+
+		missed := r.explain(s)
+		i := slices.IndexFunc(all, func(m Missed) bool { return m.Why == missed.Why && slices.Equal(m.Wrap, missed.Wrap) })
+		if i < 0 {
+			i = len(all)
+			all = append(all, missed)
+		}
+		all[i].Servers = append(all[i].Servers, s.Name)
+	}
+	return all
+}
+
+// wasRecorded asks of all entries with that name, since the host uses only one of them.
+func (r *Run) wasRecorded(name string) bool {
+	return slices.ContainsFunc(r.servers, func(s server) bool {
+		return s.Name == name && slices.Contains(r.recorded, r.labelOf(s))
+	})
+}
+
+// labelOf is the label that a server's session would have, or "" if it can have none.
+func (r *Run) labelOf(s server) string {
+	if s.address != "" {
+		first := slices.IndexFunc(r.servers, func(other server) bool { return other.address == s.address })
+		return r.servers[first].Name
+	}
+	if !s.Wrapped() {
+		return s.Name // a script of the user's may start the shim
+	}
+	_, own := s.Shim()
+	return cmp.Or(s.Flag("--label"), process.Label(own, r.Record.Dir))
+}
+
+// wasExpected keeps the servers of all the user's other hosts from being named after a script has run.
+func (r *Run) wasExpected(s server, clients []string) bool {
+	if r.Record.Host != nil || s.origin != usualFile {
+		return true
+	}
+
+	var seen []string
+	for _, client := range clients {
+		if h := host.OfClient(client); h != nil {
+			seen = append(seen, hosts.Find(h.Title).ID)
+		}
+	}
+	if len(seen) > 0 {
+		return slices.Contains(seen, s.config.Host.ID)
+	}
+	return len(r.recorded) == 0 || !s.config.IsUsers()
+}
+
+func (r *Run) explain(s server) Missed {
+	const notWrapped = "not wrapped"
+	switch {
+	case r.Unread[s.address] != nil:
+		return Missed{Why: fmt.Sprintf("left alone, since %v", r.Unread[s.address])}
+	case s.URL != "":
+		return Missed{Why: "no request came through the proxy. If the host uses it and ignores HTTPS_PROXY and HTTP_PROXY, " +
+			"start `mcpotel proxy --target URL` within the command, and give the host its address"}
+	case s.Wrapped():
+		return Missed{Why: "wrapped, but no shim started; `mcpotel doctor` looks for the reason"}
+	case s.origin == inline:
+		return Missed{Why: notWrapped + "; put `mcpotel proxy --` in front of the command in " + s.config.Path}
+	case s.origin == otherFile:
+		return Missed{Why: notWrapped, Wrap: []string{"--host-config", s.config.Path}}
+	default:
+		return Missed{Why: notWrapped, Wrap: []string{"--host", s.config.Host.ID}}
+	}
+}

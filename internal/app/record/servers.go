@@ -1,0 +1,202 @@
+package record
+
+// This file finds the servers that a command may use.
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/app/hosts"
+	"github.com/mcpotel/mcpotel/internal/base/home"
+)
+
+// origin is how a config came to count.
+type origin int
+
+const (
+	// usualFile is one that `wrap` finds by itself.
+	usualFile origin = iota
+	// otherFile is one that `wrap` must be told of.
+	otherFile
+	// inline is text on the command line, or in a variable.
+	inline
+)
+
+// server is an entry of a config.
+type server struct {
+	*hosts.Server
+	config *hosts.Config
+	origin origin
+	// address is a remote server's URL, with its placeholders filled in.
+	address string
+}
+
+// serverList collects the servers of configs. A config that cannot be read earns a warning, since the host may cope.
+type serverList struct {
+	servers []server
+	// files are the absolute paths of the configs so far.
+	files []string
+	warn  func(error)
+}
+
+// findServers returns the servers for a host that works in dir, those on its command line first.
+func (p *program) findServers(args arguments, dir string, warn func(error)) []server {
+	h := hosts.Find(p.host.Title)
+	list := &serverList{warn: warn}
+
+	given := args.values(p.configFlag)
+	if p.takesSeveral {
+		given = args.lists(p.configFlag)
+	}
+	for _, value := range given {
+		list.addGiven(h, p.configFlag, value)
+	}
+	list.addGiven(h, p.configVariable, os.Getenv(p.configVariable))
+	disabled := list.addOverrides(h, args.values(p.overrideFlags...))
+
+	if !args.has(p.strictFlag) {
+		list.addUsual([]*hosts.Host{h})
+		for _, file := range p.furtherFiles(h, dir) {
+			list.addIfThere(h, file)
+		}
+	}
+
+	disabled = append(disabled, args.values(p.disableFlag)...)
+	allowed := strings.FieldsFunc(strings.Join(args.lists(p.allowFlag), ","), func(r rune) bool { return r == ',' })
+	return slices.DeleteFunc(list.servers, func(s server) bool {
+		isAllowed := len(allowed) == 0 || slices.Contains(allowed, s.Name)
+		return !isAllowed || slices.Contains(disabled, s.Name)
+	})
+}
+
+// furtherFiles are the project configs that the host may read in dir, which need not be the working directory.
+func (p *program) furtherFiles(h *hosts.Host, dir string) []string {
+	files := h.ProjectFiles(dir)
+	if p.sharedFile != "" {
+		files = append(files, filepath.Join(dir, p.sharedFile))
+	}
+	for p.readsParents && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		files = append(files, h.ProjectFiles(dir)...)
+	}
+	return files
+}
+
+// findAnyServers is for a command that is no known host, such as a script, which may start any of them.
+// It also takes the arguments that look like an MCP config, for an agent that reads its own.
+func findAnyServers(args arguments, warn func(error)) []server {
+	list := &serverList{warn: func(error) {}} // these are guesses
+	for i, word := range args {
+		flag, file, isJoined := strings.Cut(word, "=")
+		if !isJoined {
+			flag = args[max(0, i-1)]
+			file = word
+		}
+		if looksLikeConfig(flag, file) {
+			list.addIfThere(nil, file)
+		}
+	}
+
+	list.warn = warn
+	list.addUsual(hosts.All)
+	return list.servers
+}
+
+// looksLikeConfig keeps a large data file from being parsed only because it is JSON.
+func looksLikeConfig(flag, file string) bool {
+	hasSyntax := slices.Contains([]string{".json", ".jsonc", ".toml"}, strings.ToLower(filepath.Ext(file)))
+	names := strings.ToLower(flag + " " + filepath.Base(file))
+	isNamed := func(word string) bool { return strings.Contains(names, word) }
+	return hasSyntax && slices.ContainsFunc([]string{"mcp", "config", "server"}, isNamed)
+}
+
+func (l *serverList) addUsual(among []*hosts.Host) {
+	configs, errs := hosts.FindConfigs(among, "")
+	l.addFiles(configs, errs, usualFile)
+}
+
+// addGiven adds a config that the host is given as JSON, or as a path, which may follow an @.
+func (l *serverList) addGiven(h *hosts.Host, source, value string) {
+	if !strings.HasPrefix(strings.TrimSpace(value), "{") {
+		l.addIfThere(h, home.ExpandTilde(strings.TrimPrefix(value, "@")))
+		return
+	}
+
+	config, err := h.ParseJSON(source, value)
+	if err != nil {
+		l.warnUnread(err)
+		return
+	}
+	l.add(config, inline)
+}
+
+// addIfThere adds a file of the host h, or of any if that is nil. It leaves a pipe unread, which the host needs whole.
+func (l *serverList) addIfThere(h *hosts.Host, file string) {
+	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
+		return
+	}
+
+	among := hosts.All
+	if h != nil {
+		among = []*hosts.Host{h}
+	}
+	configs, errs := hosts.FindConfigs(among, file)
+	l.addFiles(configs, errs, otherFile)
+}
+
+// addOverrides adds the servers that settings such as mcp_servers.docs.url=URL define, and returns those that they disable.
+func (l *serverList) addOverrides(h *hosts.Host, settings []string) (disabled []string) {
+	const source = "the command line"
+	var lines []string
+	for _, setting := range settings {
+		key, value, _ := strings.Cut(setting, "=")
+		if !strings.HasPrefix(key, "mcp_servers") {
+			continue
+		}
+		if name, isSwitch := strings.CutSuffix(key, ".enabled"); isSwitch && value == "false" {
+			disabled = append(disabled, strings.TrimPrefix(name, "mcp_servers."))
+		}
+
+		// A value that is not TOML is taken as a string.
+		if _, err := h.ParseTOML(source, setting); err != nil {
+			setting = key + "=" + strconv.Quote(value)
+		}
+		lines = append(lines, setting)
+	}
+
+	config, err := h.ParseTOML(source, strings.Join(lines, "\n"))
+	if err != nil {
+		l.warnUnread(err)
+		return disabled
+	}
+	l.add(config, inline)
+	return disabled
+}
+
+func (l *serverList) addFiles(configs []*hosts.Config, errs []error, from origin) {
+	for _, err := range errs {
+		l.warnUnread(err)
+	}
+	for _, config := range configs {
+		path, _ := filepath.Abs(config.Path)
+		if !slices.Contains(l.files, path) {
+			l.files = append(l.files, path)
+			l.add(config, from)
+		}
+	}
+}
+
+func (l *serverList) add(config *hosts.Config, from origin) {
+	for _, s := range config.ServersInUse() {
+		address, _ := config.Expand(s.URL)
+		l.servers = append(l.servers, server{Server: s, config: config, origin: from, address: address})
+	}
+}
+
+func (l *serverList) warnUnread(err error) {
+	l.warn(fmt.Errorf("%w; its remote servers are not recorded", err))
+}
