@@ -1,8 +1,8 @@
 // Package transcript turns the files in which agents keep their conversations into spans.
 //
-// A transcript is JSON Lines. [Recognise] tells from its first lines which agent wrote it, and a [Reader]
-// hands each line to the decoder of that agent's format. The decoder reports what happened in terms that all
-// agents share, and the Reader makes the spans:
+// A transcript is JSON Lines, or one JSON document. [Recognise] tells from its start which agent wrote it, and a
+// [Reader] hands each line or message to the decoder of that agent's format. The decoder reports what happened in
+// terms that all agents share, and the Reader makes the spans:
 //
 //	invoke_agent claude-code     a turn: all that the agent did about one prompt
 //	  chat MODEL                 a response of the model, with its tokens

@@ -23,6 +23,8 @@ type Mark struct {
 	Paused bool `json:"paused"`
 	// Head is the file's fingerprint.
 	Head []byte `json:"head"`
+	// Sent takes the place of Offset and Head for a document. See follow_document.go.
+	Sent []byte `json:"sent,omitempty"`
 }
 
 // Fingerprint implements [follow.Mark].
@@ -40,6 +42,8 @@ type followState struct {
 	// reader is nil until the file is first read.
 	reader   *Reader
 	position lines.Position
+	// sent is set for a document, once it has been read.
+	sent *sentSpans
 }
 
 // FollowOptions are the options of a follower of transcripts.
@@ -88,10 +92,11 @@ func (r *followReader) isIdle(file *followedFile) bool {
 func (r *followReader) read(ctx context.Context, files []*followedFile) error {
 	var due []*followedFile
 	for _, file := range files {
-		if file.Replaced {
+		isDocument := file.State.id.isDocument
+		if file.Replaced && !isDocument {
 			file.State = followState{}
 		}
-		if file.Changed && file.State.reader == nil {
+		if file.Changed && (file.State.reader == nil || isDocument) {
 			file.Warn(identify(file))
 		}
 		isTranscript := file.State.id.Agent != ""
@@ -117,6 +122,7 @@ func (r *followReader) read(ctx context.Context, files []*followedFile) error {
 }
 
 // identify finds out whose transcript a file is. An empty file is no error, since it may yet become one.
+// A document keeps its state while it is the same conversation, and while it is being written anew.
 func identify(file *followedFile) error {
 	src, err := lines.Open(file.Path, lines.Position{})
 	if err != nil {
@@ -124,16 +130,26 @@ func identify(file *followedFile) error {
 	}
 	defer src.Close()
 
-	id, ok := Recognise(src.Head)
-	file.State.id = id
+	id, ok := RecogniseFile(file.Path, src.Head)
+	known := file.State.id
+	isSameDocument := id.isDocument && id.Conversation == known.Conversation
+	if known.isDocument && (isSameDocument || !ok) {
+		return nil
+	}
+
+	file.State = followState{id: id}
 	if !ok && src.Head != "" {
 		return fmt.Errorf("%s: %w", file.Path, ErrForeign)
 	}
 	return nil
 }
 
-// readFile sends the spans of a file's new lines. It returns only the errors of use.
+// readFile sends the spans of what is new in a file. It returns only the errors of use.
 func (r *followReader) readFile(file *followedFile) error {
+	if file.State.id.isDocument {
+		return r.readDocument(file)
+	}
+
 	state := &file.State
 	src, err := lines.Open(file.Path, state.position)
 	if err != nil {
@@ -148,31 +164,42 @@ func (r *followReader) readFile(file *followedFile) error {
 		state.reader.Damaged = r.opts.Damaged
 	}
 
-	idle := r.isIdle(file)
-	src.Growing = !r.opts.Once && !idle
+	paused, err := r.send(file, r.use, func(growing bool, use func(ptrace.Traces) error) error {
+		src.Growing = growing
+		return state.reader.Read(src, use)
+	})
+	if err != nil {
+		return err
+	}
+	state.position = src.Position
+	file.Save(Mark{Offset: src.Offset, Paused: paused, Head: file.Fingerprint.Head})
+	return nil
+}
+
+// readFunc hands use the spans of a transcript. growing says that more may be written to it soon.
+type readFunc func(growing bool, use func(ptrace.Traces) error) error
+
+// send reads a transcript, and ends its turns if no more is expected. It returns only the errors of use.
+func (r *followReader) send(file *followedFile, use func(ptrace.Traces) error, read readFunc) (paused bool, err error) {
+	paused = r.opts.Once || r.isIdle(file)
 	var useErr error
-	readErr := state.reader.Read(src, func(td ptrace.Traces) error {
-		useErr = r.use(td)
+	readErr := read(!paused, func(td ptrace.Traces) error {
+		useErr = use(td)
 		return useErr
 	})
 	if useErr != nil {
-		return useErr
+		return false, useErr
 	}
 	file.Warn(readErr)
 
 	switch {
 	case r.opts.Once:
-		useErr = state.reader.Close(r.use)
-	case idle:
-		useErr = state.reader.Pause(r.use)
+		return true, file.State.reader.Close(use)
+	case paused:
+		return true, file.State.reader.Pause(use)
+	default:
+		return false, nil
 	}
-	if useErr != nil {
-		return useErr
-	}
-
-	state.position = src.Position
-	file.Save(Mark{Offset: src.Offset, Paused: r.opts.Once || idle, Head: file.Fingerprint.Head})
-	return nil
 }
 
 // catchUp reads, without sending anything, what an earlier process has sent.

@@ -29,6 +29,13 @@ type format struct {
 
 	// The rest is optional.
 
+	// recogniseDocument judges the start of a file, for an agent that writes its transcript as one JSON document.
+	// It is asked before recognise, which a format with only documents leaves out.
+	recogniseDocument func(head gjson.Result) (Identity, bool)
+	// isUnfinished picks the messages of a document that are better decoded later, while nothing finished follows them.
+	isUnfinished func(message gjson.Result) bool
+	// locate adds to an identity what only the place of its file tells.
+	locate func(id *Identity, path string)
 	// isCompanion picks the other files in those folders, which are passed over without a warning.
 	isCompanion func(path string) bool
 	// mayHoldSubagent reports whether the file at path may be of a subagent of the transcript at parent.
@@ -60,7 +67,7 @@ const (
 //	a failed request    apiError or apiRetry
 //	an interruption     interrupt
 type decoder interface {
-	// decode takes the next line, which is a whole JSON object.
+	// decode takes the next line, which is a whole JSON object. Of a document it takes the entries: see document.go.
 	decode(line gjson.Result)
 	// flush reports what was held back for later lines, since there are none for now. More may come after it.
 	flush()

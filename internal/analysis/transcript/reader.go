@@ -38,7 +38,8 @@ type Reader struct {
 	id      Identity
 	decoder decoder
 
-	file string
+	// path is the transcript's name as it was given, and file the same as spans have it.
+	path, file string
 	// session identifies the transcript in spans.
 	session string
 	// project is the agent's working directory.
@@ -58,6 +59,9 @@ type Reader struct {
 	open  map[key]*toolCall
 	early map[key]*result
 
+	// decoded holds the versions of the entries of a document that the decoder has had.
+	decoded map[key]bool
+
 	tally      finding.Tally
 	unreadable int64
 }
@@ -72,8 +76,8 @@ func (m moment) lines() call.Lines { return call.Lines{First: m.line, Last: m.li
 
 // NewReader starts on the transcript of that name. id must be what [Recognise] returned for it.
 func (h *History) NewReader(name string, id Identity) *Reader {
-	name = validUTF8(name)
-	stem, _, _ := strings.Cut(filepath.Base(name), ".")
+	file := validUTF8(name)
+	stem, _, _ := strings.Cut(filepath.Base(file), ".")
 	session := ids.Short(id.Agent, id.Conversation, stem)
 
 	h.transcripts++
@@ -81,12 +85,15 @@ func (h *History) NewReader(name string, id Identity) *Reader {
 		history: h,
 		number:  h.transcripts,
 		id:      id,
-		file:    name,
+		path:    name,
+		file:    file,
 		session: session,
+		project: text.Name(id.project),
 		out:     spans.NewBatch(),
 		now:     moment{time: id.Start},
 		open:    map[key]*toolCall{},
 		early:   map[key]*result{},
+		decoded: map[key]bool{},
 		tally:   finding.Tally{Scope: session},
 	}
 	if id.Start.IsZero() {
@@ -115,8 +122,11 @@ func (r *Reader) setTime(stamp gjson.Result) {
 // lineID is an id for something on the line being read, to which the transcript gives none.
 func (r *Reader) lineID() string { return r.session + "-" + strconv.FormatInt(r.now.line, 10) }
 
-// Read hands use the spans of the lines that there are so far.
+// Read hands use the spans of the lines that there are so far. A document is read from its start each time.
 func (r *Reader) Read(src *lines.Reader, use func(ptrace.Traces) error) error {
+	if r.id.isDocument {
+		return r.readDocument(src, use)
+	}
 	return r.readTo(math.MaxInt64, src, use)
 }
 

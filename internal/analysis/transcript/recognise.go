@@ -27,10 +27,50 @@ type Identity struct {
 	Start  time.Time
 
 	format *format
+	// isDocument says that the transcript is one JSON document, and not JSON Lines.
+	isDocument bool
+	// isSubagent is for a transcript that says so without naming its Parent.
+	isSubagent bool
+	// project is the agent's working directory, where that is kept outside the transcript.
+	project string
+}
+
+func (id Identity) hasParent() bool { return id.Parent != "" || id.isSubagent }
+
+// RecogniseFile is [Recognise] for the file at path, whose place may tell more.
+func RecogniseFile(path, head string) (Identity, bool) {
+	id, ok := Recognise(head)
+	if ok && id.format.locate != nil {
+		id.format.locate(&id, path)
+	}
+	return id, ok
 }
 
 // Recognise reports whether head is the start of a transcript, even one whose first lines are damaged.
 func Recognise(head string) (Identity, bool) {
+	if id, ok := recogniseDocument(head); ok {
+		return id, true
+	}
+	return recogniseLines(head)
+}
+
+func recogniseDocument(head string) (Identity, bool) {
+	document := gjson.Parse(documentIn(head))
+	for _, f := range formats {
+		if f.recogniseDocument == nil {
+			continue
+		}
+		if id, ok := f.recogniseDocument(document); ok {
+			id.Agent = f.agent
+			id.format = f
+			id.isDocument = true
+			return id, true
+		}
+	}
+	return Identity{}, false
+}
+
+func recogniseLines(head string) (Identity, bool) {
 	var guess Identity
 	for rawLine := range strings.Lines(head) {
 		if !strings.HasPrefix(strings.TrimSpace(rawLine), "{") {
@@ -38,6 +78,9 @@ func Recognise(head string) (Identity, bool) {
 		}
 		line := gjson.Parse(rawLine)
 		for _, f := range formats {
+			if f.recognise == nil {
+				continue
+			}
 			id, matched := f.recognise(line)
 			id.Agent = f.agent
 			id.format = f
@@ -65,9 +108,9 @@ func (id Identity) MayRepeat(other Identity) bool {
 // Order puts a transcript after those that it may continue or have been started by.
 func Order(a, b Identity) int {
 	switch {
-	case a.Parent == "" && b.Parent != "":
+	case !a.hasParent() && b.hasParent():
 		return -1
-	case a.Parent != "" && b.Parent == "":
+	case a.hasParent() && !b.hasParent():
 		return 1
 	default:
 		return a.Start.Compare(b.Start)

@@ -22,12 +22,16 @@ func (f *file) identify() error {
 	if err != nil {
 		return err
 	}
-	if id, ok := transcript.Recognise(reader.Head); ok {
-		f.transcript = &id
-	}
 
 	if f.path != Stdin && isRegularFile(f.path) {
+		if id, ok := transcript.RecogniseFile(f.path, reader.Head); ok {
+			f.transcript = &id
+		}
 		return reader.Close()
+	}
+
+	if id, ok := transcript.Recognise(reader.Head); ok {
+		f.transcript = &id
 	}
 	f.stream = reader
 	return nil

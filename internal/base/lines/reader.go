@@ -81,6 +81,19 @@ func (r *Reader) Rest() (string, error) {
 	return rest.String(), err
 }
 
+// RestWithin is Rest for a text of at most limit bytes. For a longer one it stops early, and whole is false.
+func (r *Reader) RestWithin(limit int64) (text string, whole bool, err error) {
+	var rest strings.Builder
+	size, err := io.Copy(&rest, io.LimitReader(r.in, limit+1))
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		err = nil // a truncated archive is a torn file
+	}
+	if size > limit {
+		return "", false, err
+	}
+	return rest.String(), true, err
+}
+
 // Space is what may surround a line or a document: white space, and the end-of-file mark of DOS.
 const Space = " \t\r\n\x1a"
 
