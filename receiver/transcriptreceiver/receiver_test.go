@@ -78,6 +78,7 @@ func (r *running) await(t *testing.T, last string) (names []string) {
 }
 
 func TestFollowsTheAgentsFoldersAndGoesOnAfterARestart(t *testing.T) {
+	testkit.Home(t)
 	home := t.TempDir()
 	t.Setenv("CLAUDE_CONFIG_DIR", home)
 	t.Setenv("CODEX_HOME", home)

@@ -12,6 +12,7 @@ import (
 var formats = []*format{
 	&claudeFormat,
 	&codexFormat,
+	&geminiFormat,
 }
 
 // format is all that is particular to the transcripts of one agent.

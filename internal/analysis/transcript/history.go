@@ -31,6 +31,8 @@ type History struct {
 	runs map[key]run.Key
 	// launches maps a subagent to the call that started it.
 	launches map[key]spanRef
+	// agentNames maps a subagent to its name, where only the call that started it has that.
+	agentNames map[key]string
 	// unfinished are the transcripts that end on open calls, which a resumed copy may yet answer.
 	unfinished []*Reader
 	// transcripts counts the readers.
@@ -40,10 +42,11 @@ type History struct {
 // NewHistory returns an empty History.
 func NewHistory() *History {
 	return &History{
-		seen:     map[key]int32{},
-		charged:  map[key]run.Tokens{},
-		runs:     map[key]run.Key{},
-		launches: map[key]spanRef{},
+		seen:       map[key]int32{},
+		charged:    map[key]run.Tokens{},
+		runs:       map[key]run.Key{},
+		launches:   map[key]spanRef{},
+		agentNames: map[key]string{},
 	}
 }
 

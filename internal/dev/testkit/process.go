@@ -26,6 +26,7 @@ func Home(t *testing.T) string {
 	t.Setenv("MCPOTEL_HOME", home)
 	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(home, "claude"))
 	t.Setenv("CODEX_HOME", filepath.Join(home, "codex"))
+	t.Setenv("GEMINI_CLI_HOME", filepath.Join(home, "gemini"))
 	return filepath.Join(home, "sessions")
 }
 
