@@ -13,6 +13,7 @@ var formats = []*format{
 	&claudeFormat,
 	&codexFormat,
 	&geminiFormat,
+	&opencodeFormat,
 }
 
 // format is all that is particular to the transcripts of one agent.
