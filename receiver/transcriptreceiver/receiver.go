@@ -17,6 +17,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/base/follow"
+	"github.com/mcpotel/mcpotel/internal/base/sqlitefile"
 )
 
 // transcriptReceiver runs a follower of transcripts, and hands its spans to the pipeline.
@@ -83,13 +84,14 @@ func (r *transcriptReceiver) followOptions() (transcript.FollowOptions, error) {
 		opts.Paths = transcript.Folders()
 		return opts, nil
 	}
-	err := opts.ResolvePaths()
+	err := opts.ResolvePathsWith(transcript.List)
 	return opts, err
 }
 
 func (r *transcriptReceiver) Shutdown(ctx context.Context) error {
 	r.stop()
 	r.running.Wait()
+	sqlitefile.Close()
 	return r.marks.Close(ctx)
 }
 

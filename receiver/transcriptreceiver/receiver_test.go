@@ -77,19 +77,23 @@ func (r *running) await(t *testing.T, last string) (names []string) {
 	return names
 }
 
-func TestFollowsTheAgentsFoldersAndGoesOnAfterARestart(t *testing.T) {
-	testkit.Home(t)
-	home := t.TempDir()
-	t.Setenv("CLAUDE_CONFIG_DIR", home)
-	t.Setenv("CODEX_HOME", home)
+// withStorage returns a host with a storage extension, and the setting that uses it.
+func withStorage(t *testing.T) (host, func(*Config)) {
 	storage := filestorage.NewFactory()
 	id := component.NewID(storage.Type())
 	cfg := storage.CreateDefaultConfig().(*filestorage.Config)
 	cfg.Directory = t.TempDir()
 	extension, err := storage.Create(t.Context(), extensiontest.NewNopSettings(storage.Type()), cfg)
 	require.NoError(t, err)
-	h := host{id: extension}
-	remember := func(c *Config) { c.Storage = &id }
+	return host{id: extension}, func(c *Config) { c.Storage = &id }
+}
+
+func TestFollowsTheAgentsFoldersAndGoesOnAfterARestart(t *testing.T) {
+	testkit.Home(t)
+	home := t.TempDir()
+	t.Setenv("CLAUDE_CONFIG_DIR", home)
+	t.Setenv("CODEX_HOME", home)
+	h, remember := withStorage(t)
 
 	_, text := testkit.Agent(t, "Read {} => a\nGrep {} => b\nprompt\nGlob {} => c")
 	path := filepath.Join(home, "projects", "-app", "s.jsonl")
@@ -111,6 +115,25 @@ func TestFollowsTheAgentsFoldersAndGoesOnAfterARestart(t *testing.T) {
 	quiet := time.Now().Add(-time.Hour)
 	require.NoError(t, os.Chtimes(path, quiet, quiet))
 	require.Equal(t, []string{"invoke_agent claude-code"}, r.await(t, "invoke_agent claude-code"))
+}
+
+func TestFollowsADatabaseAndGoesOnAfterARestart(t *testing.T) {
+	testkit.Home(t)
+	h, remember := withStorage(t)
+	r := start(t, h, remember)
+
+	db := testkit.NewOpencode(t, filepath.Join(os.Getenv("XDG_DATA_HOME"), "opencode", "opencode.db"))
+	db.Import(testkit.OpencodeExport("ses_1", "", "read"))
+	require.Equal(t, []string{"read"}, r.await(t, "read"))
+	r.stop()
+
+	db.Import(testkit.OpencodeExport("ses_1", "", "read", "grep"))
+	r = start(t, h, remember)
+	defer r.stop()
+	require.Equal(t, []string{"grep"}, r.await(t, "grep"))
+
+	db.Import(testkit.OpencodeExport("ses_2", "", "glob"))
+	require.Equal(t, []string{"grep", "glob"}, r.await(t, "glob"))
 }
 
 func TestReadsAPackedTranscriptOnceAndSkipsTheRest(t *testing.T) {

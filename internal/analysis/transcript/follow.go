@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -66,6 +67,7 @@ func NewFollower(opts FollowOptions, use func(ptrace.Traces) error) *Follower {
 	common.Skip = r.skips
 	return follow.New(common, follow.Kind[Mark, followState]{
 		Read:   r.read,
+		List:   List,
 		Finish: func() error { return r.history.Close(use) },
 	})
 }
@@ -124,6 +126,12 @@ func (r *followReader) read(ctx context.Context, files []*followedFile) error {
 // identify finds out whose transcript a file is. An empty file is no error, since it may yet become one.
 // A document keeps its state while it is the same conversation, and while it is being written anew.
 func identify(file *followedFile) error {
+	if IsSession(file.Path) {
+		id, err := IdentifySession(file.Path)
+		file.State.id = cmp.Or(file.State.id, id)
+		return err
+	}
+
 	src, err := lines.Open(file.Path, lines.Position{})
 	if err != nil {
 		return err

@@ -37,6 +37,10 @@ func (r *followReader) readDocument(file *followedFile) error {
 
 // readAgain reads a document as it is now.
 func (r *Reader) readAgain(growing bool, use func(ptrace.Traces) error) error {
+	if IsSession(r.path) {
+		return r.readEntries(r.sessionEntries(), growing, use)
+	}
+
 	src, err := lines.Open(r.path, lines.Position{})
 	if err != nil {
 		return err

@@ -26,7 +26,7 @@ type format struct {
 	recognise func(line gjson.Result) (Identity, match)
 	// newDecoder starts on the transcript of a Reader.
 	newDecoder func(*Reader) decoder
-	// folders are where the agent keeps its transcripts.
+	// folders are where the agent keeps its transcripts. A database may stand for a folder.
 	folders func() []string
 
 	// The rest is optional.
@@ -75,7 +75,7 @@ type decoder interface {
 	flush()
 }
 
-// Folders are where the agents keep their transcripts. They need not exist.
+// Folders are where the agents keep their transcripts, for [List]. Some are databases. They need not exist.
 func Folders() []string {
 	var folders []string
 	for _, f := range formats {

@@ -2,25 +2,41 @@ package transcript
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
-// opencodeFormat is what `opencode export` prints: one document for a session. A subagent has a session of its own.
+// opencodeFormat is opencode's: a session of its database, or the document that `opencode export` prints for one.
+// A subagent has a session of its own.
 var opencodeFormat = format{
 	agent:             "opencode",
 	title:             "opencode",
 	recogniseDocument: recogniseOpencode,
 	isUnfinished:      isOpencodeUnfinished,
 	newDecoder:        newOpencodeDecoder,
-	folders:           func() []string { return nil },
+	folders:           opencodeDatabases,
+	isCompanion:       isOpencodeCompanion,
+	mayHoldSubagent:   mayHoldOpencodeSubagent,
 	copiesKeepTimes:   true,
 }
 
-// opencodeIDPrefix starts the id of every session.
-const opencodeIDPrefix = "ses_"
+const (
+	// opencodeIDPrefix starts the id of every session.
+	opencodeIDPrefix = "ses_"
+	opencodeDatabase = "opencode.db"
+)
+
+// opencodeCompanions are the files and folders beside the database.
+var opencodeCompanions = []string{
+	"auth.json", "mcp-auth.json", "bin", "log", "plans", "repos", "snapshot", "storage", "tool-output", "worktree",
+}
 
 func recogniseOpencode(head gjson.Result) (Identity, bool) {
 	info := head.Get("info")
@@ -40,6 +56,51 @@ func recogniseOpencode(head gjson.Result) (Identity, bool) {
 func isOpencodeUnfinished(message gjson.Result) bool {
 	info := message.Get("info")
 	return info.Get("role").Exists() && !info.Get("time.completed").Exists()
+}
+
+// opencodeDatabases are files, since the folder around them also holds logins, and a copy of each project.
+// A build that is no release has its channel in the name.
+func opencodeDatabases() []string {
+	folder := filepath.Join(home.ExpandTilde(cmp.Or(os.Getenv("XDG_DATA_HOME"), "~/.local/share")), "opencode")
+	switch chosen := os.Getenv("OPENCODE_DB"); {
+	case filepath.IsAbs(chosen):
+		return []string{chosen}
+	case chosen != "":
+		return []string{filepath.Join(folder, chosen)}
+	}
+
+	paths := []string{filepath.Join(folder, opencodeDatabase)}
+	files, _ := os.ReadDir(folder) // it need not be installed
+	for _, f := range files {
+		if isOfChannel, _ := filepath.Match("opencode-*.db", f.Name()); isOfChannel {
+			paths = append(paths, filepath.Join(folder, f.Name()))
+		}
+	}
+	return paths
+}
+
+// isOpencodeCompanion picks SQLite's own files, and what opencode keeps beside its database.
+func isOpencodeCompanion(path string) bool {
+	if strings.HasSuffix(path, ".db-wal") || strings.HasSuffix(path, ".db-shm") {
+		return true
+	}
+
+	segments := strings.Split(filepath.ToSlash(path), "/")
+	for i, segment := range segments {
+		if !slices.Contains(opencodeCompanions, segment) {
+			continue
+		}
+		database := strings.Join(append(segments[:i:i], opencodeDatabase), "/")
+		if _, err := os.Stat(database); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// mayHoldOpencodeSubagent picks the other sessions of the same database, which are cheap to identify.
+func mayHoldOpencodeSubagent(path, parent string) bool {
+	return IsSession(path) && FileOf(path) == FileOf(parent)
 }
 
 // timeOfMillis is a time in Unix milliseconds. It is zero for 0, and for what a span cannot hold.

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
 )
@@ -98,7 +99,7 @@ func statInput(path string) (os.FileInfo, error) {
 	if path == input.Stdin {
 		return os.Stdin.Stat()
 	}
-	return os.Stat(path)
+	return os.Stat(transcript.FileOf(path))
 }
 
 // checkRecordingPlace keeps a new recording out of the input, where it would be taken for the server's own.

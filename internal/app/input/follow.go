@@ -48,8 +48,8 @@ func (s *Selection) Follow(ctx context.Context, withHome bool) engine.Input {
 	}
 }
 
-// followedPaths are the named folders, and all selected files.
-func (s *Selection) followedPaths() []string { return slices.Concat(s.folders, s.Paths()) }
+// followedPaths are the named folders and databases, and all selected files.
+func (s *Selection) followedPaths() []string { return slices.Concat(s.folders, s.databases, s.Paths()) }
 
 func (s *Selection) transcriptFollowOptions() transcript.FollowOptions {
 	paths := s.followedPaths()
@@ -79,7 +79,7 @@ func (s *Selection) followFiles(ctx context.Context, use func([]recording.Entry)
 	}
 	opts := follow.Options{
 		Paths: s.followedPaths(),
-		Skip:  func(f lines.File) bool { return transcript.IsCompanion(f.Path) },
+		Skip:  func(f lines.File) bool { return transcript.IsCompanion(f.Path) || transcript.IsDatabase(f) },
 		Warn: func(err error) {
 			if err := explainForeign(err); !errors.Is(err, errTranscript) {
 				s.Warn(err)

@@ -18,6 +18,10 @@ var errTranscript = errors.New("this is an agent's transcript, not a recording")
 
 // identify looks at the start of a file, which tells a transcript from all else.
 func (f *file) identify() error {
+	if transcript.IsSession(f.path) {
+		return f.identifySession()
+	}
+
 	reader, err := f.open(nil)
 	if err != nil {
 		return err
@@ -35,6 +39,20 @@ func (f *file) identify() error {
 	}
 	f.stream = reader
 	return nil
+}
+
+func (f *file) identifySession() error {
+	id, err := transcript.IdentifySession(f.path)
+	if err == nil {
+		f.transcript = &id
+	}
+	return err
+}
+
+// isDatabase reports whether path is a database whose sessions are transcripts.
+func isDatabase(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && transcript.IsDatabase(lines.File{Path: path, Info: info})
 }
 
 func isRegularFile(path string) bool {

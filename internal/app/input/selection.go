@@ -49,6 +49,8 @@ type Selection struct {
 	// folders are those that were named. watched are the paths that were taken without being named.
 	folders []string
 	watched []string
+	// databases are those that were named. Their sessions are the files.
+	databases []string
 
 	// wanted holds the run and trace ids to keep of a session. A session that is not in it is kept whole.
 	wanted map[string][]string
@@ -121,7 +123,7 @@ func Resolve(args []string, scope Scope, warn func(error)) (*Selection, error) {
 
 // isPath reports whether an argument names standard input or something that exists.
 func isPath(arg string) bool {
-	_, err := os.Stat(home.ExpandTilde(arg))
+	_, err := os.Stat(transcript.FileOf(home.ExpandTilde(arg)))
 	return arg == Stdin || err == nil
 }
 
@@ -131,7 +133,7 @@ func (s *Selection) addArgument(arg string) error {
 	}
 
 	path := home.ExpandTilde(arg)
-	info, err := os.Stat(path)
+	info, err := os.Stat(transcript.FileOf(path))
 	switch {
 	case errors.Is(err, os.ErrNotExist) && arg != "":
 		return s.addID(arg)
@@ -146,13 +148,31 @@ func (s *Selection) addArgument(arg string) error {
 }
 
 func (s *Selection) addNamed(path string) error {
+	if path != Stdin && isDatabase(path) {
+		return s.addDatabase(path)
+	}
+
 	f := s.addFile(path)
 	f.named = true
 	return f.identify()
 }
 
+// addDatabase adds the sessions of a database, as if it were a folder of them.
+func (s *Selection) addDatabase(path string) error {
+	sessions, err := transcript.List(path)
+	if err != nil {
+		return err
+	}
+	if len(sessions) == 0 {
+		return fmt.Errorf("%s: this database holds no sessions", path)
+	}
+	s.databases = append(s.databases, path)
+	s.addFound(sessions)
+	return nil
+}
+
 func (s *Selection) addFolder(path string) {
-	files, err := lines.List(path)
+	files, err := transcript.List(path)
 	if err != nil {
 		s.Warn(err)
 	}

@@ -35,6 +35,10 @@ func (r *transcriptReader) read(files []*file) error {
 }
 
 func (r *transcriptReader) readFile(f *file, use func(ptrace.Traces) error) error {
+	if transcript.IsSession(f.path) {
+		return r.readSession(f, use)
+	}
+
 	src, err := f.open(&r.selection.bytesRead)
 	if err != nil {
 		return err
@@ -44,6 +48,15 @@ func (r *transcriptReader) readFile(f *file, use func(ptrace.Traces) error) erro
 	reader := r.history.NewReader(src.Name, *f.transcript)
 	reader.Damaged = r.selection.Damaged
 	if err := reader.Read(src, use); err != nil {
+		return err
+	}
+	return reader.Close(use)
+}
+
+func (r *transcriptReader) readSession(f *file, use func(ptrace.Traces) error) error {
+	reader := r.history.NewReader(f.path, *f.transcript)
+	reader.Damaged = r.selection.Damaged
+	if err := reader.ReadSession(use); err != nil {
 		return err
 	}
 	return reader.Close(use)

@@ -5,6 +5,7 @@ package input
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"time"
@@ -20,11 +21,17 @@ var ErrNoTranscripts = errors.New("found no transcripts")
 // agentFolders names the agents' folders in a message.
 func agentFolders() string { return strings.Join(transcript.Folders(), ", ") }
 
-// agentFiles lists the files in the agents' folders that may be transcripts, without opening them.
-func agentFiles(since time.Time) []lines.File {
+// agentFiles lists the files in the agents' folders that may be transcripts, and the sessions of their databases.
+func agentFiles(since time.Time) []lines.File { return listAgentFiles(since, ignoreWarning) }
+
+// listAgentFiles is agentFiles that warns of what it cannot list.
+func listAgentFiles(since time.Time, warn func(error)) []lines.File {
 	var found []lines.File
 	for _, folder := range transcript.Folders() {
-		files, _ := lines.List(folder) // an agent that is not installed has no folder
+		files, err := transcript.List(folder)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) { // an agent that is not installed has no folder
+			warn(fmt.Errorf("skipped %w", err))
+		}
 		for _, f := range files {
 			if !f.Info.ModTime().Before(since) && !transcript.IsCompanion(f.Path) {
 				found = append(found, f)
@@ -43,7 +50,7 @@ func identifyAll(files []lines.File) *Selection {
 
 // addAllTranscripts adds the files of the agents' folders.
 func (s *Selection) addAllTranscripts() error {
-	found := identifyAll(agentFiles(s.scope.Since))
+	found := identifyAll(listAgentFiles(s.scope.Since, s.Warn))
 	s.adopt(found.files...)
 	s.watched = transcript.Folders()
 	if len(found.transcripts()) > 0 {
@@ -59,7 +66,7 @@ func (s *Selection) addAllTranscripts() error {
 
 // addTranscriptsByID adds, for each id, the one conversation whose own id or run id starts so.
 func (s *Selection) addTranscriptsByID(ids []string) error {
-	transcripts := identifyAll(agentFiles(s.scope.Since)).transcripts()
+	transcripts := identifyAll(listAgentFiles(s.scope.Since, s.Warn)).transcripts()
 	for _, id := range ids {
 		conversation, err := findConversation(transcripts, id)
 		if err != nil {

@@ -5,14 +5,14 @@ import (
 	"hash/fnv"
 	"slices"
 
-	"github.com/mcpotel/mcpotel/internal/base/lines"
+	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 )
 
 // Stamp changes when a file of the selection does, or one appears where the selection looks.
 func (s *Selection) Stamp() string {
 	hash := fnv.New64a()
 	for _, path := range slices.Concat(s.watched, s.followedPaths()) {
-		files, _ := lines.List(path) // what is gone changes the stamp too
+		files, _ := transcript.List(path) // what is gone changes the stamp too
 		for _, f := range files {
 			if f.Info.Mode().IsRegular() {
 				fmt.Fprintln(hash, f.Path, f.Info.Size(), f.Info.ModTime().UnixNano())

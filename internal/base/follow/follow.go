@@ -34,14 +34,17 @@ type Options struct {
 
 // ResolvePaths expands ~ in paths from a configuration. With Once it also checks
 // that they can be listed, since nothing will wait for them to appear.
-func (o *Options) ResolvePaths() error {
+func (o *Options) ResolvePaths() error { return o.ResolvePathsWith(lines.List) }
+
+// ResolvePathsWith is ResolvePaths for a [Kind] with a List of its own.
+func (o *Options) ResolvePathsWith(list func(path string) ([]lines.File, error)) error {
 	resolved := make([]string, len(o.Paths))
 	for i, path := range o.Paths {
 		resolved[i] = home.ExpandTilde(path)
 		if !o.Once {
 			continue
 		}
-		if _, err := lines.List(resolved[i]); err != nil {
+		if _, err := list(resolved[i]); err != nil {
 			return err
 		}
 	}
@@ -54,6 +57,8 @@ type Kind[M Mark, S any] struct {
 	// Read gets every followed file at each poll, changed or not, and calls Done on those that it has read.
 	// It returns only an error of its consumer. A problem with one file goes to that file's Warn.
 	Read func(ctx context.Context, files []*File[M, S]) error
+	// List, if set, takes the place of [lines.List]. What it lists need not be files on disk.
+	List func(path string) ([]lines.File, error)
 	// CanRetry says that the next poll reads again what the consumer refused.
 	// An error of Read is then a warning. Otherwise it ends Run.
 	CanRetry bool
@@ -77,6 +82,9 @@ type Follower[M Mark, S any] struct {
 
 // New returns a follower that has seen no file yet.
 func New[M Mark, S any](opts Options, kind Kind[M, S]) *Follower[M, S] {
+	if kind.List == nil {
+		kind.List = lines.List
+	}
 	return &Follower[M, S]{opts: opts, kind: kind}
 }
 
@@ -130,7 +138,7 @@ func (f *Follower[M, S]) scan() (files []*File[M, S], problems []error) {
 	f.files = make(map[string]*File[M, S], len(known))
 
 	for _, path := range f.paths() {
-		listed, err := lines.List(path)
+		listed, err := f.kind.List(path)
 		problems = append(problems, err)
 
 		for _, found := range listed {
