@@ -54,6 +54,8 @@ type Options struct {
 	Answer func(Question) string
 	// OnNotification, if set, gets the server's notifications.
 	OnNotification func(*jsonrpc.Message)
+	// OnNoise, if set, gets the text on a server's stdout that is no message.
+	OnNoise func(string)
 }
 
 // Dialer opens a connection to the server, which hands all that comes back to deliver.
@@ -77,9 +79,10 @@ type outgoing struct {
 	tool gjson.Result
 }
 
-// arrival is a message from the server, or the error because of which no more will come.
+// arrival is a message from the server, other text on its stdout, or the error because of which no more will come.
 type arrival struct {
 	message *jsonrpc.Message
+	noise   string
 	err     error
 	// of is the outgoing message whose HTTP response this came in, or nil for the connection as a whole.
 	of *outgoing
@@ -118,7 +121,9 @@ type Client struct {
 
 	// revision is "" until a handshake has settled it.
 	revision string
-	lastID   int
+	// offered are the capabilities that the server declared in that handshake.
+	offered gjson.Result
+	lastID  int
 	// tools are the server's definitions by name, or nil until they are listed.
 	tools map[string]gjson.Result
 
@@ -156,6 +161,9 @@ func (c *Client) Gone() error { return c.conn.err }
 
 // Ended reports whether the server has gone, whether or not a request has met with that.
 func (c *Client) Ended() bool { return c.conn.transport == nil || c.conn.ended.Load() }
+
+// Offers reports whether the server declared a capability, such as "tools", in [Client.Handshake].
+func (c *Client) Offers(capability string) bool { return c.offered.Get(capability).Exists() }
 
 func (c *Client) isModern() bool { return c.revision >= mcp.Modern }
 

@@ -84,6 +84,7 @@ func (c *Client) probeThenInitialize(ctx context.Context) error {
 	wasSlowToStart := c.lateProbeReply != nil && offersModern(c.lateProbeReply)
 	if err != nil && wasSlowToStart {
 		c.revision = mcp.Modern
+		c.offered = c.lateProbeReply.Result.Get("capabilities")
 		return nil
 	}
 	return err
@@ -105,6 +106,7 @@ func (c *Client) probe(ctx context.Context) error {
 	replies, err := c.roundTrip(ctx, raw, min(probeWait, c.opts.Timeout))
 	if len(replies) > 0 && offersModern(replies[0]) {
 		c.revision = mcp.Modern
+		c.offered = replies[0].Result.Get("capabilities")
 	}
 	return err
 }
@@ -130,6 +132,7 @@ func (c *Client) initialize(ctx context.Context) error {
 	}
 
 	c.revision = cmp.Or(reply.Result.Get("protocolVersion").Str, mcp.Rev2511)
+	c.offered = reply.Result.Get("capabilities")
 	_, err = c.roundTrip(ctx, c.Request(mcp.Initialized, ""), c.opts.Timeout)
 	return err
 }

@@ -107,7 +107,7 @@ func (t *stdioTransport) readLines(deliver func(arrival)) {
 	reader := bufio.NewReader(t.server.stdout)
 	for {
 		line, err := reader.ReadString('\n')
-		deliverMessages(deliver, line, nil)
+		deliverLine(deliver, line)
 		if err != nil {
 			break
 		}
@@ -137,15 +137,33 @@ func (t *stdioTransport) close() {
 	}
 }
 
-// deliverMessages passes on whatever messages can be made out in a line, a body or an event.
+// deliverLine passes on a line of stdout. Its noise goes first, while the request that it may answer is still open.
+func deliverLine(deliver func(arrival), text string) {
+	line := readBody(text)
+	switch {
+	case len(line.Messages) == 0 && strings.TrimSpace(text) != "":
+		deliver(arrival{noise: strings.TrimSpace(text)})
+	case line.Noise != "":
+		deliver(arrival{noise: line.Noise})
+	}
+	deliverRead(deliver, line, nil)
+}
+
+// deliverMessages passes on whatever messages can be made out in a body or an event.
 // It reports whether one was a reply.
 func deliverMessages(deliver func(arrival), body string, of *outgoing) (replied bool) {
+	return deliverRead(deliver, readBody(body), of)
+}
+
+func readBody(body string) jsonrpc.Line {
 	body = strings.TrimSpace(body)
 	if body == "" {
-		return false
+		return jsonrpc.Line{}
 	}
+	return jsonrpc.Read(&frame.Frame{Body: body}, math.MaxInt32)
+}
 
-	line := jsonrpc.Read(&frame.Frame{Body: body}, math.MaxInt32)
+func deliverRead(deliver func(arrival), line jsonrpc.Line, of *outgoing) (replied bool) {
 	for i := range line.Messages {
 		m := &line.Messages[i]
 		// A request amid noise is most likely the server's log of what it was sent.
