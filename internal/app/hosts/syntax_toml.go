@@ -25,7 +25,10 @@ func parseTOML(data []byte) (*node, error) {
 		case unstable.Table:
 			table, _ = root.descend(expression.Key())
 		case unstable.ArrayTable:
-			table = &node{kind: objectNode} // no host keeps servers in one, so it stays out of the tree
+			list, _ := root.descend(expression.Key())
+			list.kind = listNode
+			table = &node{kind: objectNode}
+			list.children = append(list.children, table)
 		case unstable.KeyValue:
 			member := table.addTOMLPair(data, expression)
 			member.ownLine = true
@@ -50,6 +53,9 @@ func (n *node) descend(key unstable.Iterator) (last *node, keyEnd int) {
 	last = n
 	for key.Next() {
 		part := key.Node()
+		if tables := last.elements(); len(tables) > 0 { // a key goes on in the last table of an array
+			last = tables[len(tables)-1]
+		}
 		child := last.member(string(part.Data))
 		if child == nil {
 			child = &node{kind: objectNode, name: string(part.Data), nameStart: int(part.Raw.Offset)}
