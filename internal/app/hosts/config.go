@@ -63,18 +63,7 @@ func (c *Config) Place(s *Server) string { return fmt.Sprintf("%s:%d", c.Path, s
 
 // parse makes text the config's content, and finds its servers. After an error the config is as it was.
 func (c *Config) parse(text string) error {
-	data := []byte(text)
-	if strings.HasPrefix(text, bom) {
-		// The parsers refuse the mark. Spaces in its place keep every offset.
-		copy(data, strings.Repeat(" ", len(bom)))
-	}
-
-	parseSyntax := parseJSON
-	isBlank := len(bytes.TrimSpace(data)) == 0
-	if c.isTOML || isBlank { // a blank file is valid only as TOML
-		parseSyntax = parseTOML
-	}
-	root, err := parseSyntax(data)
+	root, err := parseText(text, c.isTOML)
 	if _, startsWithLine := errors.AsType[*syntaxError](err); startsWithLine {
 		return fmt.Errorf("%s:%w", c.Path, err)
 	}
@@ -88,6 +77,24 @@ func (c *Config) parse(text string) error {
 	return nil
 }
 
+func parseText(text string, isTOML bool) (*node, error) {
+	data := withoutBOM(text)
+	isBlank := len(bytes.TrimSpace(data)) == 0
+	if isTOML || isBlank { // a blank file is valid only as TOML
+		return parseTOML(data)
+	}
+	return parseJSON(data)
+}
+
+// withoutBOM has spaces in place of a byte order mark, which the parsers refuse. That keeps every offset.
+func withoutBOM(text string) []byte {
+	data := []byte(text)
+	if strings.HasPrefix(text, bom) {
+		copy(data, strings.Repeat(" ", len(bom)))
+	}
+	return data
+}
+
 func (c *Config) findServers() []*Server {
 	keys := c.Host.serverKeys
 	if c.isNamed {
@@ -96,11 +103,19 @@ func (c *Config) findServers() []*Server {
 	servers := c.serversUnder(keys...)
 
 	// Other settings may have a command too, so the top level is only for a file that is there to list servers.
-	mayBeBare := c.Host.takesTopLevel(c.Path) || c.isNamed && (c.Host == otherHost || isForMCP(c.Path))
+	mayBeBare := c.hostTakesTopLevel() || c.isNamed && (c.Host == otherHost || isForMCP(c.Path))
 	if len(servers) == 0 && mayBeBare {
 		return c.serversAtTopLevel()
 	}
 	return servers
+}
+
+// hostTakesTopLevel reports whether the host finds servers at the top level of this file.
+// A plugin needs no manifest, so a .mcp.json that the user names is taken for a plugin's.
+func (c *Config) hostTakesTopLevel() bool {
+	name := filepath.Base(c.Path)
+	isPlugins := name == ".mcp.json" && (c.isNamed || exists(filepath.Join(filepath.Dir(c.Path), ".claude-plugin")))
+	return slices.Contains(c.Host.topLevelFiles, name) || c.Host.hasPlugins && isPlugins
 }
 
 // serversAtTopLevel are those of a file without a key for them, as a plugin's may be.

@@ -26,6 +26,8 @@ func TestExpand(t *testing.T) {
 		{file: ".mcp.json", value: "${SET:-d} ${EMPTY:-d}", want: "v d"},
 		{file: ".mcp.json", value: "$SET {SET}", want: "$SET {SET}"},
 		{file: ".gemini/settings.json", value: "$SET/${SET}", want: "v/v"},
+		{file: ".gemini/settings.json", value: "$UNSET ${UNSET}", want: "$UNSET ${UNSET}"},
+		{file: ".vscode/mcp.json", value: "~${env:UNSET}", want: dir},
 		{file: ".codex/config.toml", value: "$SET ${SET}", want: "$SET ${SET}"},
 		{file: "app/.vscode/mcp.json", value: "${userHome}", want: dir},
 		{file: "app/.vscode/mcp.json", value: "${workspaceFolder}", want: filepath.Join(dir, "app")},

@@ -12,15 +12,7 @@ import (
 )
 
 // files lists where the host's configs may be: the user's, and those of this project.
-func (h *Host) files() []string {
-	files := h.userFiles()
-	for _, folder := range projectFolders() {
-		for _, name := range h.projectFiles {
-			files = append(files, filepath.Join(folder, name))
-		}
-	}
-	return files
-}
+func (h *Host) files() []string { return inAny(h.userFiles, inProject(h.projectFiles...))() }
 
 // projectFolders are the working directory and, if it is within a git repository, the root of that.
 func projectFolders() []string {
@@ -107,7 +99,7 @@ func hostOfFile(path string, candidates []*Host) *Host {
 
 	absolute, _ := filepath.Abs(path)
 	for _, known := range All {
-		if known.hasFileLike(absolute) {
+		if known.hasFileLike(absolute) || isAnyOf(path, known.strayFiles()) {
 			return known
 		}
 	}

@@ -2,7 +2,6 @@ package hosts
 
 import (
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +13,19 @@ type Host struct {
 	ID, Name string
 	// RejectsBOM says that the host drops all its servers if its config starts with a byte order mark.
 	RejectsBOM bool
+	// SplitsCommand says that the host may take a "command" with spaces for a whole command line.
+	SplitsCommand bool
+	// Program is the name that starts the host from a shell, or "" for a desktop app.
+	Program string
+
+	// rejectsComments and rejectsTrailingCommas say that the host cannot read a JSON file that has one.
+	rejectsComments, rejectsTrailingCommas bool
+	// isStrictInProjects says that it rejects both, but only in a project's file.
+	isStrictInProjects bool
+	// takesPartialEntries says that an entry may lack a command and a URL, to adjust a server that is defined elsewhere.
+	takesPartialEntries bool
+	// entryRules are what the host demands of each entry.
+	entryRules []entryRule
 
 	// serverKeys are the dotted paths of the objects that hold servers.
 	// A step of * matches every member, and that member's name is the servers' project.
@@ -24,9 +36,16 @@ type Host struct {
 	projectFiles []string
 	// topLevelFiles are the names of the configs that may also have their servers at the top level.
 	topLevelFiles []string
+	// hasPlugins says that so may a plugin's .mcp.json.
+	hasPlugins bool
+	// strayUserFiles and strayProjectFiles are where people put servers that the host never sees.
+	strayUserFiles    places
+	strayProjectFiles []string
 
 	// placeholders are those that the host fills in.
 	placeholders placeholderStyle
+	// expandsTilde says that it also takes a leading ~ for the user's home folder.
+	expandsTilde bool
 
 	// inherits reports whether a server gets this variable of the host's. If it is nil, a server gets them all.
 	inherits func(variable string) bool
@@ -55,10 +74,6 @@ func Find(name string) *Host {
 		}
 	}
 	return nil
-}
-
-func (h *Host) takesTopLevel(path string) bool {
-	return slices.Contains(h.topLevelFiles, filepath.Base(path))
 }
 
 // allServerKeys are those of all hosts, each once.

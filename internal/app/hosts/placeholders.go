@@ -40,6 +40,9 @@ type Piece struct {
 	Variable string
 	// OnlyHostKnows is set for a placeholder such as ${input:key}.
 	OnlyHostKnows bool
+
+	// ifUnset is what hosts leave in place of a variable that is not set.
+	ifUnset string
 }
 
 // Pieces splits a value of this config at its placeholders. Those for folders become plain text.
@@ -57,12 +60,8 @@ func (c *Config) Pieces(value string) []Piece {
 }
 
 func (h *Host) fillsIn(placeholder string) bool {
-	if isBraced := strings.HasSuffix(placeholder, "}"); isBraced {
-		return h.placeholders != noPlaceholders
-	}
-	// A bare name that is not set stays, since it may be a script's own variable.
-	_, isSet := os.LookupEnv(strings.TrimPrefix(placeholder, "$"))
-	return isSet && h.placeholders == barePlaceholders
+	isBraced := strings.HasSuffix(placeholder, "}")
+	return h.placeholders == barePlaceholders || h.placeholders == bracedPlaceholders && isBraced
 }
 
 func (c *Config) readPlaceholder(placeholder string) Piece {
@@ -84,7 +83,11 @@ func (c *Config) readPlaceholder(placeholder string) Piece {
 	if name == "CLAUDE_PLUGIN_DATA" || !isVariableName(name) {
 		return Piece{Text: placeholder, OnlyHostKnows: true}
 	}
-	return Piece{Variable: name, Text: fallback}
+	variable := Piece{Variable: name, Text: fallback}
+	if !strings.Contains(placeholder, ":") {
+		variable.ifUnset = placeholder
+	}
+	return variable
 }
 
 func isVariableName(name string) bool { return regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(name) }
@@ -97,7 +100,15 @@ func (c *Config) Expand(value string) (expanded, unfilled string) {
 		if piece.OnlyHostKnows {
 			unfilled = piece.Text
 		}
-		b.WriteString(cmp.Or(os.Getenv(piece.Variable), piece.Text))
+		filled, isSet := os.LookupEnv(piece.Variable)
+		if !isSet {
+			filled = piece.ifUnset
+		}
+		b.WriteString(cmp.Or(filled, piece.Text))
+	}
+
+	if c.Host.expandsTilde {
+		return home.ExpandTilde(b.String()), unfilled
 	}
 	return b.String(), unfilled
 }

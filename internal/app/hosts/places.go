@@ -84,6 +84,17 @@ func inStorePackage(app, path string) places {
 	}
 }
 
+// inProject is for files at these paths within the project.
+func inProject(paths ...string) places {
+	return func() []string {
+		var files []string
+		for _, folder := range projectFolders() {
+			files = append(files, within(folder, paths)...)
+		}
+		return files
+	}
+}
+
 func within(folder string, paths []string) []string {
 	var files []string
 	for _, path := range paths {

@@ -15,8 +15,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/mcpotel/mcpotel/internal/base/home"
 )
 
 // CheckProgram returns an error if the server's own command starts with something else than a program's name or path.
@@ -28,9 +26,12 @@ func (c *Config) CheckProgram(s *Server) error {
 	program, _ := c.Expand(own[0])
 	words := strings.Fields(program)
 	isQuoted := strings.HasPrefix(program, `"`) || strings.HasPrefix(program, "'")
+	needsShell := strings.HasPrefix(program, "~") || startsWithBareVariable(program) && c.Host.placeholders != barePlaceholders
 	isOneWord := len(words) == 0 || words[0] == program
 
 	switch {
+	case needsShell:
+		return errors.New("its command starts with a ~ or a $ that only a shell expands; write the whole path")
 	case isOneWord && !isQuoted, c.isFile(s, program):
 		return nil
 	case isQuoted:
@@ -43,9 +44,12 @@ func (c *Config) CheckProgram(s *Server) error {
 	return nil
 }
 
+func startsWithBareVariable(program string) bool {
+	return strings.HasPrefix(program, "$") && !strings.HasPrefix(program, "${")
+}
+
 // isFile reports whether a file of this name is where the host would look for the server's program.
 func (c *Config) isFile(s *Server, name string) bool {
-	name = home.ExpandTilde(name)
 	folders := []string{c.WorkingDir(s)}
 	switch {
 	case filepath.IsAbs(name):
@@ -78,4 +82,18 @@ func hasSlash(path string) bool { return strings.ContainsAny(path, `/\`) }
 func programName(path string) string {
 	name := strings.ToLower(path[strings.LastIndexAny(path, `/\`)+1:])
 	return strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd")
+}
+
+// downloaders are the programs that fetch a server at its first start.
+var downloaders = append([]string{"npx", "npm", "pnpm", "pnpx", "yarn", "bunx", "deno", "uvx", "uv", "pipx"}, containerEngines...)
+
+// Downloader is the program in the server's command that may first have to fetch it, or "".
+func (s *Server) Downloader() string {
+	_, own := s.Shim()
+	for _, word := range own {
+		if slices.Contains(downloaders, programName(word)) {
+			return programName(word)
+		}
+	}
+	return ""
 }

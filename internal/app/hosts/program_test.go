@@ -31,6 +31,8 @@ func TestACommandLineIsNotWrapped(t *testing.T) {
 		`C:\node\node.exe C:\srv\server.js`:   hasArguments,
 		`"DIR/app/My App/my db"`:              "its command has quotes in it",
 		"'DIR/app/My App/my db' --quiet":      "its command has quotes in it",
+		"~/bin/node":                          "only a shell expands",
+		"$HOME/bin/node":                      "only a shell expands",
 		"node ":                               "its command has space around it",
 
 		"node":                             "",

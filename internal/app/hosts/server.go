@@ -51,7 +51,7 @@ func readServer(entry *node) *Server {
 		Cwd:      entry.textOf("cwd"),
 		Env:      map[string]string{},
 		EnvFile:  entry.textOf("envFile"),
-		Disabled: entry.textOf("disabled") == "true" || entry.textOf("enabled") == "false",
+		Disabled: isDisabled(entry),
 	}
 
 	command := entry.member("command")
@@ -89,16 +89,19 @@ func readServer(entry *node) *Server {
 	return s
 }
 
+func isDisabled(entry *node) bool {
+	return entry.textOf("disabled") == "true" || entry.textOf("enabled") == "false"
+}
+
 // checkForm returns why the command cannot be edited, or "".
 func (s *Server) checkForm(command *node) string {
 	lacksPath := command.is(objectNode) && s.program == nil
-	isNoString := func(word *node) bool { return !word.is(stringNode) }
 	switch {
 	case len(s.Command) == 0 || s.Command[0] == "" || lacksPath:
 		return "it has no command"
 	case s.args != nil && !s.args.is(listNode):
 		return "its args are no list"
-	case slices.ContainsFunc(s.words(), isNoString):
+	case !allStrings(s.words()):
 		return "its command and arguments are not all strings"
 	}
 	return ""
