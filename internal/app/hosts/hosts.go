@@ -26,6 +26,8 @@ type Host struct {
 	takesPartialEntries bool
 	// entryRules are what the host demands of each entry.
 	entryRules []entryRule
+	// policy, if set, applies the lists by which an organisation limits the host's servers.
+	policy policy
 
 	// serverKeys are the dotted paths of the objects that hold servers.
 	// A step of * matches every member, and that member's name is the servers' project.

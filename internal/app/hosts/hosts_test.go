@@ -24,6 +24,7 @@ func newUser(t *testing.T) string {
 		t.Setenv(variable, dir)
 	}
 	t.Chdir(dir)
+	SystemRoot = filepath.Join(dir, "system")
 	return dir
 }
 

@@ -42,6 +42,7 @@ var All = []*Host{
 		},
 		strayUserFiles:    inMovableFolder("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json", "settings.local.json", "mcp.json"),
 		strayProjectFiles: []string{".claude/settings.json", ".claude/settings.local.json", ".claude/mcp.json"},
+		policy:            claudeCodePolicy,
 	},
 	{
 		ID:                    "cursor",
@@ -60,6 +61,7 @@ var All = []*Host{
 		userFiles:    inAppData("Code/User/mcp.json"),
 		projectFiles: []string{".vscode/mcp.json"},
 		expandsTilde: true,
+		policy:       copilotPolicy,
 	},
 	{
 		ID:                  "codex",
@@ -73,6 +75,7 @@ var All = []*Host{
 		takesPartialEntries: true,
 		entryRules:          []entryRule{urlUnder("url"), commandOrURL, commandIsString, argsAreStrings, variablesAreStrings("env")},
 		strayUserFiles:      inMovableFolder("CODEX_HOME", "~/.codex", "config.json", "mcp.json"),
+		policy:              codexPolicy,
 	},
 	{
 		ID:                    "gemini",
@@ -142,6 +145,7 @@ var All = []*Host{
 		isStrictInProjects: true,
 		entryRules:         []entryRule{urlUnder("url"), commandIsString, argsAreStrings, variablesAreStrings("env")},
 		strayUserFiles:     inMovableFolder("COPILOT_HOME", "~/.copilot", "config.json", "settings.json", "mcp.json"),
+		policy:             copilotPolicy,
 	},
 }
 
