@@ -10,8 +10,6 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
-
-	"github.com/mcpotel/mcpotel/internal/base/secret"
 )
 
 // invocation is what the user types, in this folder, to run the executable self again.
@@ -22,7 +20,24 @@ func invocation(self string) string {
 	if _, isSelf := lookUpSelf("mcpotel", self); isSelf {
 		return "mcpotel"
 	}
-	return commandLine(os.Args[:1])
+	return shellProgram(os.Args[0])
+}
+
+// ownCommand is the line that runs this program with these arguments, in any folder. They must hold no secret.
+func ownCommand(args ...string) string {
+	return strings.Join(append([]string{ownProgram()}, shellWords(args)...), " ")
+}
+
+// ownProgram is [invocation] with a whole path in place of one that depends on the folder.
+func ownProgram() string {
+	self, err := os.Executable()
+	if _, isInPATH := lookUpSelf("mcpotel", self); isInPATH || err != nil {
+		return "mcpotel"
+	}
+	if lasting, err := lastingPath(self); err == nil {
+		return shellProgram(lasting)
+	}
+	return invocation(self)
 }
 
 // builtByGoRun reports whether an executable is where `go run` puts one: in its
@@ -65,17 +80,4 @@ func lastingPath(self string) (string, error) {
 		return filepath.Abs(link)
 	}
 	return self, nil
-}
-
-// commandLine is a command without its secrets, as a shell would take it.
-func commandLine(command []string) string {
-	const specialToShell = " \t\n'\"$`&|;<>()*?[]{}!#~"
-
-	words := secret.Command(command)
-	for i, word := range words {
-		if word == "" || strings.ContainsAny(word, specialToShell) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(words, " ")
 }
