@@ -23,12 +23,12 @@ type doctorCommand struct {
 }
 
 func newDoctorCommand() *cobra.Command {
-	c := &doctorCommand{doctor: doctor.Doctor{StartTimeout: 30 * time.Second}}
+	c := &doctorCommand{doctor: doctor.Doctor{StartTimeout: 30 * time.Second, Command: ownCommand}}
 	cmd := &cobra.Command{
 		Use:   "doctor",
 		Short: "Say why nothing is being recorded",
 		Long: `Doctor checks the home, your hosts' configs, the collector and what waits to be
-shipped. It starts each wrapped server as its host would, and does a handshake.
+shipped. It starts each wrapped server as its host would, and lists its tools.
 It exits 1 if it finds a problem.`,
 		Example: `  mcpotel doctor
   mcpotel doctor --host claude-desktop
@@ -38,6 +38,7 @@ It exits 1 if it finds a problem.`,
 		PersistentPreRun: func(*cobra.Command, []string) {},
 		RunE:             c.run,
 	}
+	c.hosts.withRemembered = true
 	c.hosts.addFlags(cmd)
 	collectorFlag(cmd, &c.doctor.Collector)
 	collectorAccessFlags(cmd, &c.doctor.Access.CA, &c.doctor.Access.TokenFile)
@@ -50,6 +51,8 @@ It exits 1 if it finds a problem.`,
 func (c *doctorCommand) run(cmd *cobra.Command, _ []string) error {
 	d := &c.doctor
 	d.Configs, d.LoadErrors = c.hosts.findConfigs()
+	d.LoadErrors = append(d.LoadErrors, c.hosts.findStrays(d.Configs)...)
+	d.HostFlags = c.hosts.args()
 	if err := home.ApplySettings(cmd.Flags()); err != nil {
 		d.LoadErrors = append(d.LoadErrors, err)
 	}

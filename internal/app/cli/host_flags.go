@@ -16,6 +16,8 @@ type hostFlags struct {
 	among []*hosts.Host
 	// file, if set, is the only config to look at.
 	file string
+	// withRemembered adds the files that an earlier wrap was given by name.
+	withRemembered bool
 }
 
 func (h *hostFlags) addFlags(cmd *cobra.Command) {
@@ -38,5 +40,28 @@ func (h *hostFlags) setHost(name string) error {
 
 // findConfigs returns the configs, and an error for each that cannot be read.
 func (h *hostFlags) findConfigs() ([]*hosts.Config, []error) {
+	if h.file == "" && h.withRemembered {
+		return hosts.FindAllConfigs(h.among)
+	}
 	return hosts.FindConfigs(h.among, home.ExpandTilde(h.file))
+}
+
+// findStrays returns an error for each file with servers that no host looks at.
+func (h *hostFlags) findStrays(configs []*hosts.Config) []error {
+	if h.file != "" {
+		return nil
+	}
+	return hosts.FindStrays(h.among, configs)
+}
+
+// args are the flags that were given, for another command to look at the same configs.
+func (h *hostFlags) args() []string {
+	var args []string
+	if len(h.among) == 1 {
+		args = append(args, "--host", h.among[0].ID)
+	}
+	if h.file != "" {
+		args = append(args, "--host-config", h.file)
+	}
+	return args
 }

@@ -34,13 +34,17 @@ type Check struct {
 // Doctor examines one user's set-up.
 type Doctor struct {
 	Configs []*hosts.Config
-	// LoadErrors are those of the configs and settings that could not be read.
+	// LoadErrors are about the configs and settings that could not be read, and about servers in the wrong file.
 	LoadErrors []error
 	// Collector is the one that shims use unless they name another, or "". Access is for it.
 	Collector string
 	Access    shipper.Access
 	// StartTimeout is how long a server may take to start. If it is 0, none is started.
 	StartTimeout time.Duration
+	// Command spells the line that runs this program with these arguments, for the user to type.
+	Command func(args ...string) string
+	// HostFlags are the arguments by which the user picked Configs.
+	HostFlags []string
 	// Report gets each check as soon as it is done.
 	Report func(Check)
 

@@ -20,10 +20,17 @@ import (
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
-// greeter is a server that answers a handshake.
-const greeter = `read -r request
-id=$(echo "$request" | sed 's/.*"id":\("[^"]*"\).*/\1/')
-echo '{"jsonrpc":"2.0","id":'"$id"',"result":{"protocolVersion":"2025-11-25","capabilities":{}}}'
+// greeter is a server that answers a handshake and tools/list. Variables give it faults.
+const greeter = `answer() {
+	id=$(echo "$request" | sed 's/.*"id":\("[^"]*"\).*/\1/')
+	echo '{"jsonrpc":"2.0","id":'"$id,$1}"
+}
+usual='"result":{"tools":[{"name":"a"}]}'
+printf "$BANNER"
+read -r request
+answer '"result":{"protocolVersion":"2025-11-25","capabilities":{"'"${OFFERS:-tools}"'":{}}}'
+read -r initialized
+read -r request && answer "${LIST:-$usual}"
 cat >/dev/null
 `
 
@@ -35,6 +42,7 @@ func newUser(t *testing.T) string {
 	t.Setenv("MCPOTEL_HOME", "")
 	t.Setenv("HOME", dir)
 	t.Chdir(dir)
+	hosts.SystemRoot = dir
 
 	testkit.Write(t, "greeter.sh", greeter)
 	testkit.Write(t, "bin/mcpotel", "")
@@ -60,6 +68,7 @@ func wrapped(args string) string { return `"command": "bin/mcpotel", "args": ["p
 // examine runs d, and returns a line for each check with this subject.
 func examine(t *testing.T, d Doctor, subject string) string {
 	var found []string
+	d.Command = func(args ...string) string { return "mcpotel " + strings.Join(args, " ") }
 	d.Report = func(c Check) {
 		if c.Subject == subject {
 			found = append(found, fmt.Sprint(c.Status, ": ", c.Message))
@@ -72,10 +81,30 @@ func examine(t *testing.T, d Doctor, subject string) string {
 func TestServers(t *testing.T) {
 	const greet = `"--", "sh", "greeter.sh"`
 	for name, test := range map[string]struct{ members, want string }{
-		"not wrapped": {members: `"command": "db"`, want: "^note: it is not wrapped"},
-		"remote":      {members: `"url": "https://a.test"`, want: "^$"},
-		"disabled":    {members: wrapped(greet) + `, "disabled": true`, want: "^note: it is disabled$"},
-		"it starts":   {members: wrapped(greet), want: "^ok: the server starts; nothing has been recorded of it yet: restart Claude Desktop"},
+		"not wrapped":               {members: `"command": "db"`, want: "^note: it is not wrapped"},
+		"remote":                    {members: `"url": "https://a.test"`, want: "^problem: Claude Desktop rejects the entry: it has a URL and no command"},
+		"a container without input": {members: `"command": "docker", "args": ["run", "db"]`, want: "^problem: docker run lacks -i"},
+		"a wrapped one":             {members: wrapped(`"--", "podman", "run", "db"`), want: "^problem: podman run lacks -i[^\n]*$"},
+		"a command line":            {members: `"command": "npx -y db"`, want: "^problem: its command has its arguments in it"},
+		"a wrapped command line": {
+			members: wrapped(`"--", "/bin/sh greeter.sh"`),
+			want:    "^problem: the shim cannot start it: .*`mcpotel unwrap --host-config claude_desktop_config.json a` restores",
+		},
+		"no tools": {
+			members: wrapped(greet) + `, "env": {"LIST": "\"result\":{\"tools\":[]}"}`,
+			want:    "^note: the server starts, but has no tools",
+		},
+		"only prompts": {members: wrapped(greet) + `, "env": {"OFFERS": "prompts"}`, want: "^note: .* has no tools, only prompts"},
+		"the list fails": {
+			members: wrapped(greet) + `, "env": {"LIST": "\"error\":{\"code\":1}"}`,
+			want:    `^problem: the server starts, but tools/list fails: {"code":1}`,
+		},
+		"a line of text":   {members: wrapped(greet) + `, "env": {"BANNER": "Up\n"}`, want: `^problem: the server prints "Up" on stdout[^\n]*$`},
+		"text on the line": {members: wrapped(greet) + `, "env": {"BANNER": "> "}`, want: `^problem: the server prints ">" on stdout[^\n]*$`},
+		"a log in JSON":    {members: wrapped(greet) + `, "env": {"BANNER": "{}\n"}`, want: `^problem: the server prints "{}" on stdout`},
+		"a blank line":     {members: wrapped(greet) + `, "env": {"BANNER": "\n"}`, want: `^ok: `},
+		"disabled":         {members: wrapped(greet) + `, "disabled": true`, want: "^note: it is disabled$"},
+		"it starts":        {members: wrapped(greet), want: "^ok: the server starts; nothing has been recorded of it yet: restart Claude Desktop"},
 		"a stale shim": {
 			members: `"command": "gone/mcpotel", "args": ["proxy", "--", "db"]`,
 			want:    `^problem: the shim gone/mcpotel is stale: there is no such program\. .*json:1\)\.$`,
@@ -103,6 +132,19 @@ func TestServers(t *testing.T) {
 			d := Doctor{Configs: configOf(t, test.members), StartTimeout: time.Minute}
 			require.Regexp(t, test.want, examine(t, d, "Claude Desktop: a"))
 		})
+	}
+}
+
+func TestASlowStartIsNotBlamedOnTheEnvironment(t *testing.T) {
+	newUser(t)
+	for program, hint := range map[string]string{"bin/npx": "The first start is slow while npx downloads it. ", "bin/db": ""} {
+		testkit.Write(t, program, "#!/bin/sh\ncat >/dev/null")
+		require.NoError(t, os.Chmod(program, 0o700))
+		d := Doctor{Configs: configOf(t, wrapped(`"--", "`+program+`"`)), StartTimeout: time.Millisecond}
+
+		want := "problem: the server is slow to start, or stuck: initialize: no answer for 1ms. " + hint +
+			"`mcpotel doctor --host-config claude_desktop_config.json --timeout 5m0s` waits longer (claude_desktop_config.json:1)"
+		require.Equal(t, want, examine(t, d, "Claude Desktop: a"))
 	}
 }
 
@@ -134,7 +176,9 @@ func TestNoServerIsWrapped(t *testing.T) {
 	require.Empty(t, examine(t, Doctor{Configs: configOf(t, wrapped(`"--", "db"`))}, "hosts"))
 
 	testkit.Write(t, filepath.Join(sessions, "1.jsonl"), testkit.Recording(t, "end"))
-	require.Empty(t, examine(t, Doctor{}, "hosts"), "this user records in another way")
+	require.Regexp(t, "^note: .*no config of this user or this folder was found", examine(t, Doctor{}, "hosts"))
+	require.Regexp(t, "^note: no server was found in 1 config", examine(t, Doctor{Configs: readConfig(t, "{}")}, "hosts"))
+	require.Regexp(t, "^note: .*all are remote", examine(t, Doctor{Configs: configOf(t, `"url": "https://a.test"`)}, "hosts"))
 }
 
 func TestFilesThatAreInTheWay(t *testing.T) {

@@ -5,7 +5,6 @@ package doctor
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -14,23 +13,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
-	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/base/secret"
 	"github.com/mcpotel/mcpotel/internal/base/text"
-	"github.com/mcpotel/mcpotel/internal/model/finding"
-	"github.com/mcpotel/mcpotel/internal/wire/jsonrpc"
 )
 
-const (
-	// minSecretLength keeps values such as "1" or "true" from being masked all over a server's message.
-	minSecretLength = 6
-	// stderrTailSize is how much of the end of a server's stderr is kept.
-	stderrTailSize = 16 << 10
-)
+// minSecretLength keeps values such as "1" or "true" from being masked all over a server's message.
+const minSecretLength = 6
 
 // launch is how a host would start a server.
 type launch struct {
@@ -98,36 +89,6 @@ func (l *launch) searchPATH(program string) (string, error) {
 	return "", errors.New("it is not in PATH")
 }
 
-// tryHandshake starts the server and greets it. No shim is in between, so nothing is recorded.
-func (l *launch) tryHandshake(ctx context.Context, command []string, timeout time.Duration) error {
-	program, err := l.lookPath(command[0])
-	if err != nil {
-		return fmt.Errorf("%s: %w", secret.Command(command[:1])[0], err)
-	}
-
-	var stderr stderrTail
-	c, err := client.Dial(client.Options{
-		Dial:           client.Process(func() *exec.Cmd { return l.command(program, command[1:], &stderr) }),
-		PreferLegacy:   true,
-		Capabilities:   "{}",
-		Timeout:        timeout,
-		OnNotification: func(*jsonrpc.Message) {},
-		Answer:         func(client.Question) string { return "" },
-	})
-	if err == nil {
-		err = c.Handshake(ctx)
-	}
-	c.Close() // first, so that the server has written all that it will
-	if err == nil {
-		return nil
-	}
-
-	if cause := l.maskSecrets(stderr.cause()); cause != "" {
-		return fmt.Errorf(`%w; it said "%s"`, err, text.Excerpt(cause))
-	}
-	return err
-}
-
 func (l *launch) command(program string, args []string, stderr io.Writer) *exec.Cmd {
 	cmd := exec.Command(program)
 	for _, arg := range args {
@@ -143,34 +104,12 @@ func (l *launch) command(program string, args []string, stderr io.Writer) *exec.
 	return cmd
 }
 
-func (l *launch) maskSecrets(message string) string {
+// excerpt is the start of what a server said, without secrets.
+func (l *launch) excerpt(message string) string {
 	for _, value := range l.secrets {
 		if len(value) >= minSecretLength {
 			message = strings.ReplaceAll(message, value, secret.Mask)
 		}
 	}
-	return message
-}
-
-// stderrTail keeps the end of a server's stderr.
-type stderrTail struct {
-	mu   sync.Mutex
-	tail []byte
-}
-
-func (w *stderrTail) Write(p []byte) (int, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.tail = append(w.tail, p...)
-	if excess := len(w.tail) - stderrTailSize; excess > 0 {
-		w.tail = w.tail[excess:]
-	}
-	return len(p), nil
-}
-
-// cause is the line that best says why the server failed.
-func (w *stderrTail) cause() string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return finding.CauseInStderr(strings.Split(strings.TrimSpace(string(w.tail)), "\n"))
+	return text.Excerpt(message)
 }

@@ -3,98 +3,187 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
 	"time"
 
+	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
+	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
+// patientTimeout is the least that is suggested for a server that was too slow to start.
+const patientTimeout = 5 * time.Minute
+
+// entry is a server in its config.
+type entry struct {
+	*hosts.Server
+	config *hosts.Config
+	// fileIsFaulty says that the host may not see the entry at all.
+	fileIsFaulty bool
+}
+
+func (e entry) subject() string { return e.config.Host.Name + ": " + e.Name }
+
+func (e entry) place() string { return e.config.Place(e.Server) }
+
 func (d *Doctor) checkConfig(ctx context.Context, config *hosts.Config) {
-	if config.HasBOM() && config.Host.RejectsBOM {
-		d.reportf(Problem, config.Host.Name,
-			"%s starts with a byte order mark, at which the host drops its servers; save it without one", config.Path)
+	faults := config.Faults()
+	for _, fault := range faults {
+		d.reportf(Problem, config.Host.Name, "%v", fault)
+	}
+	for _, s := range config.Servers {
+		d.checkEntry(ctx, entry{Server: s, config: config, fileIsFaulty: len(faults) > 0})
+	}
+}
+
+func (d *Doctor) checkEntry(ctx context.Context, e entry) {
+	if e.Disabled {
+		if e.Wrapped() {
+			d.reportf(Note, e.subject(), "it is disabled")
+		}
+		return
 	}
 
-	for _, s := range config.Servers {
-		subject := config.Host.Name + ": " + s.Name
-		switch {
-		case s.Wrapped() && s.Disabled:
-			d.reportf(Note, subject, "it is disabled")
-		case s.Wrapped():
-			d.checkWrapped(ctx, subject, config, s)
-		case s.URL == "" && !s.Disabled:
-			d.reportf(Note, subject, "it is not wrapped, so it is not recorded")
-		}
+	fault := e.config.CheckEntry(e.Server)
+	blocked := e.config.CheckPolicy(e.Server)
+	unwrappable := e.config.CheckProgram(e.Server)
+	switch {
+	case e.Wrapped() && unwrappable != nil:
+		d.reportf(Problem, e.subject(), "the shim cannot start it: %v. `%s` restores the entry (%s).",
+			unwrappable, d.commandFor("unwrap", e), e.place())
+	case fault != nil:
+		d.reportf(Problem, e.subject(), "%v (%s)", fault, e.place())
+	case e.Wrapped() && blocked != nil:
+		d.reportf(Problem, e.subject(), "%v. Have its wrapped command allowed, or run `%s` (%s).",
+			blocked, d.commandFor("unwrap", e), e.place())
+	case e.Wrapped():
+		d.checkWrapped(ctx, e)
+	case e.URL != "":
+	case blocked != nil:
+		d.reportf(Note, e.subject(), "%v", blocked)
+	case unwrappable != nil:
+		d.reportf(Note, e.subject(), "it is not wrapped, and cannot be: %v (%s)", unwrappable, e.place())
+	default:
+		d.reportf(Note, e.subject(), "it is not wrapped, so it is not recorded")
 	}
+}
+
+// commandFor is the line that wraps or unwraps this entry, and none of another host's.
+func (d *Doctor) commandFor(verb string, e entry) string {
+	return d.Command(slices.Concat([]string{verb}, e.config.Flags(), hosts.NameArgs(e.Name))...)
 }
 
 // checkWrapped checks that the host can start the shim, that the shim records where this
-// process reads, and that the server answers a handshake.
-func (d *Doctor) checkWrapped(ctx context.Context, subject string, config *hosts.Config, s *hosts.Server) {
-	l, err := newLaunch(config, s)
+// process reads, and that the server works.
+func (d *Doctor) checkWrapped(ctx context.Context, e entry) {
+	l, err := newLaunch(e.config, e.Server)
 	if err != nil {
-		d.reportf(Problem, subject, "%v (%s)", err, config.Place(s))
+		d.reportf(Problem, e.subject(), "%v (%s)", err, e.place())
 		return
 	}
-	shim, command := s.Shim()
+	shim, command := e.Shim()
 
 	if _, err := l.lookPath(shim[0]); err != nil {
-		d.reportf(Problem, subject, "the shim %s is stale: %v. `mcpotel wrap %s` puts in the right path (%s).",
-			shim[0], err, s.Name, config.Place(s))
+		d.reportf(Problem, e.subject(), "the shim %s is stale: %v. `%s` puts in the right path (%s).",
+			shim[0], err, d.commandFor("wrap", e), e.place())
 		return
+	}
+	if err := e.config.CheckHome(e.Server); err != nil {
+		d.reportf(Problem, e.subject(), "%v", err)
 	}
 
-	if err := config.CheckHome(s); err != nil {
-		d.reportf(Problem, subject, "%v", err)
+	recorded := d.describeRecordings(e)
+	switch {
+	case l.unfilled != "":
+		d.reportf(Note, e.subject(), "only the host can fill in %s; it was not started; %s", l.unfilled, recorded)
+	case e.Project != "" && !isFolder(e.Project):
+		d.reportf(Note, e.subject(), "its project %s is gone; it was not started", e.Project)
+	case d.StartTimeout == 0:
+		d.reportf(Note, e.subject(), "it was not started; %s", recorded)
+	default:
+		d.reportTrial(e, l.try(ctx, command, d.StartTimeout), recorded)
 	}
-
-	recorded := d.describeRecordings(config.Host, s)
-	if l.unfilled != "" {
-		d.reportf(Note, subject, "only the host can fill in %s; it was not started; %s", l.unfilled, recorded)
-		return
-	}
-	if d.StartTimeout == 0 {
-		d.reportf(Note, subject, "it was not started; %s", recorded)
-		return
-	}
-	if err := l.tryHandshake(ctx, command, d.StartTimeout); err != nil {
-		d.reportf(Problem, subject, "the server does not start in %s's environment: %v (%s)",
-			config.Host.Name, err, config.Place(s))
-		return
-	}
-	d.reportf(OK, subject, "the server starts; %s", recorded)
 }
 
-// describeRecordings says what has been recorded of a wrapped server.
-func (d *Doctor) describeRecordings(host *hosts.Host, s *hosts.Server) string {
-	if out := s.Flag("--out"); out != "" {
-		return "it records in " + out
-	}
-	label := cmp.Or(s.Flag("--label"), s.Name)
-	if at := d.lastRecorded[label]; !at.IsZero() {
-		return "it was last recorded at " + at.Local().Format(time.DateTime)
-	}
-	return "nothing has been recorded of it yet: restart " + host.Name + ", and use it"
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
-// checkAnyIsWrapped speaks up if no server is wrapped. It is silent for a user who has
-// recordings and no configs, and so records in another way.
-func (d *Doctor) checkAnyIsWrapped() {
-	const message = "no server in any host's config goes through the shim; `mcpotel wrap` lists what there is"
-
-	hasServers := false
-	for _, config := range d.Configs {
-		for _, s := range config.Servers {
-			if s.Wrapped() {
-				return
-			}
-			hasServers = true
-		}
+func (d *Doctor) reportTrial(e entry, t trial, recorded string) {
+	if t.noise != "" {
+		d.reportf(Problem, e.subject(), `the server prints "%s" on stdout, which is only for MCP messages; have it log to stderr (%s)`,
+			t.noise, e.place())
 	}
 
 	switch {
-	case hasServers:
-		d.reportf(Problem, "hosts", message)
-	case len(d.lastRecorded) == 0:
-		d.reportf(Note, "hosts", message)
+	case errors.Is(t.startErr, client.ErrTimeout):
+		d.reportf(Problem, e.subject(), "%s (%s)", d.describeSilence(e, t.startErr), e.place())
+	case t.startErr != nil:
+		d.reportf(Problem, e.subject(), "the server does not start in %s's environment: %v (%s)",
+			e.config.Host.Name, t.startErr, e.place())
+	case t.listErr != nil:
+		d.reportf(Problem, e.subject(), "the server starts, but tools/list fails: %v (%s)", t.listErr, e.place())
+	case !t.hasTools && t.offersMore:
+		d.reportf(Note, e.subject(), "the server starts, and has no tools, only prompts or resources; %s", recorded)
+	case !t.hasTools:
+		d.reportf(Note, e.subject(), "the server starts, but has no tools, so the agent has nothing to call; %s", recorded)
+	case t.noise == "":
+		d.reportf(OK, e.subject(), "the server starts; %s", recorded)
+	}
+}
+
+// describeSilence is for a server that was still running when its time was up.
+func (d *Doctor) describeSilence(e entry, err error) string {
+	message := fmt.Sprintf("the server is slow to start, or stuck: %v. ", err)
+	if downloader := e.Downloader(); downloader != "" {
+		message += "The first start is slow while " + downloader + " downloads it. "
+	}
+	timeout := max(patientTimeout, 2*d.StartTimeout).String()
+	retry := d.Command(slices.Concat([]string{"doctor"}, e.config.Flags(), []string{"--timeout", timeout})...)
+	return message + "`" + retry + "` waits longer"
+}
+
+// describeRecordings says what has been recorded of a wrapped server.
+func (d *Doctor) describeRecordings(e entry) string {
+	if out := e.Flag("--out"); out != "" {
+		return "it records in " + out
+	}
+	label := cmp.Or(e.Flag("--label"), e.Name)
+	if at := d.lastRecorded[label]; !at.IsZero() {
+		return "it was last recorded at " + at.Local().Format(time.DateTime)
+	}
+	if e.fileIsFaulty {
+		return "nothing has been recorded of it yet"
+	}
+	return "nothing has been recorded of it yet: restart " + e.config.Host.Name + ", and use it"
+}
+
+// checkAnyIsWrapped speaks up if no server is wrapped. That is a problem only if there is one to wrap,
+// since a user may record in another way.
+func (d *Doctor) checkAnyIsWrapped() {
+	var servers []*hosts.Server
+	for _, config := range d.Configs {
+		servers = append(servers, config.Servers...)
+	}
+	if slices.ContainsFunc(servers, (*hosts.Server).Wrapped) {
+		return
+	}
+
+	const noneIsWrapped = "no server in any host's config goes through the shim"
+	const nameOne = "--host-config FILE names one that is elsewhere"
+	list := d.Command(append([]string{"wrap"}, d.HostFlags...)...)
+	switch {
+	case slices.ContainsFunc(servers, func(s *hosts.Server) bool { return s.URL == "" }):
+		d.reportf(Problem, "hosts", "%s; `%s` lists what there is", noneIsWrapped, list)
+	case len(servers) > 0:
+		d.reportf(Note, "hosts", "%s, since all are remote; `%s --all` says how to record them", noneIsWrapped, list)
+	case len(d.Configs) > 0:
+		d.reportf(Note, "hosts", "no server was found in %s; %s", text.Count(len(d.Configs), "config"), nameOne)
+	case len(d.LoadErrors) == 0:
+		d.reportf(Note, "hosts", "no server was checked, since no config of this user or this folder was found; %s", nameOne)
 	}
 }

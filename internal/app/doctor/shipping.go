@@ -77,8 +77,8 @@ func (d *Doctor) checkBacklog() {
 
 	for _, collector := range slices.Sorted(maps.Keys(waiting)) {
 		d.reportf(Problem, "shipping",
-			"frames of %s are waiting to be shipped; `mcpotel send --collector %s` delivers them",
-			text.Count(waiting[collector], "session"), collector)
+			"frames of %s are waiting to be shipped; `%s` delivers them",
+			text.Count(waiting[collector], "session"), d.Command("send", "--collector", collector))
 	}
 }
 
