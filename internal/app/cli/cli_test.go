@@ -14,11 +14,13 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 // TestMain puts this test binary into PATH as mcpotel.
 func TestMain(m *testing.M) {
+	hosts.SystemRoot = filepath.Join(os.Getenv("HOME"), "system") // where scripts put managed settings
 	testscript.Main(m, map[string]func(){"mcpotel": func() { os.Exit(Main()) }})
 }
 

@@ -132,6 +132,11 @@ func (e *configEditor) editConfig(config *hosts.Config, names []string, edit ser
 		}
 		told = append(told, "  backup: "+backup)
 	}
+	if !e.dryRun {
+		if err := config.Remember(); err != nil {
+			note("warning: unwrap and doctor will need --host-config for %s: %v", config.Path, err)
+		}
+	}
 
 	if len(told) > 0 {
 		fmt.Println(configHeading(config))

@@ -18,11 +18,13 @@ func newUnwrapCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "unwrap [SERVER...]",
 		Short: "Take the shim out of your hosts' configs",
-		Long:  "Unwrap restores the named servers, or all, to the bytes that they had. Edits made since stay.",
+		Long: `Unwrap restores the named servers, or all, to the bytes that they had. Edits made
+since stay. It also knows the files that were wrapped with --host-config.`,
 		Example: `  mcpotel unwrap
   mcpotel unwrap files --host cursor --dry-run`,
 		RunE: c.run,
 	}
+	c.editor.hosts.withRemembered = true
 	c.editor.addFlags(cmd)
 	return cmd
 }

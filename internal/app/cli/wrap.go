@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +22,8 @@ type wrapCommand struct {
 	editor    configEditor
 	collector string
 	// self is the path of this program, to write into the configs.
-	self string
+	self   string
+	remote remoteAdvice
 }
 
 func newWrapCommand() *cobra.Command {
@@ -45,6 +47,7 @@ them. It keeps a backup and every other byte, and unwrap undoes it.`,
 func (c *wrapCommand) run(cmd *cobra.Command, names []string) error {
 	onlyList := len(names) == 0 && !c.editor.all
 	err := c.editor.load(names)
+	c.warnOfFaults()
 	if errors.Is(err, errNoServers) && onlyList {
 		warn(err)
 		return nil
@@ -54,6 +57,8 @@ func (c *wrapCommand) run(cmd *cobra.Command, names []string) error {
 	}
 	if onlyList {
 		listServers(os.Stdout, c.editor.configs)
+		wrapAll := ownCommand(append([]string{"wrap", "--all"}, c.editor.hosts.args()...)...)
+		note("nothing was changed; `%s` records these servers, or name some in place of --all", wrapAll)
 		return c.editor.outcome()
 	}
 
@@ -69,27 +74,52 @@ func (c *wrapCommand) run(cmd *cobra.Command, names []string) error {
 	if err != nil {
 		return err
 	}
+	c.remote.dryRun = c.editor.dryRun
 	return c.editor.editAll(names, c)
 }
 
 func (c *wrapCommand) editServer(config *hosts.Config, i int) ([]string, error) {
 	before := config.Servers[i]
 	if before.URL != "" {
-		proxy := []string{"mcpotel", "proxy", "--label", before.Name, "--target", secret.Address(before.URL)}
-		return []string{
-			"  " + entryName(before) + " is remote. To record it, run this, and give the host the address that it prints:",
-			"    " + commandLine(proxy),
-			"    If it needs a login, add --https-proxy instead of changing the address.",
-		}, nil
+		return c.remote.lines(remoteServer{Server: before, config: config}), nil
+	}
+	if err := config.CheckPolicyOnWrap(before, c.self, c.collector); err != nil {
+		note("warning: %s: %s was left alone: %v", config.Place(before), before.Name, err)
+		return nil, nil
 	}
 
 	if err := config.Wrap(i, c.self, c.collector); err != nil {
 		return nil, err
 	}
+	c.warnAbout(config, config.Servers[i])
 	if change := describeChange(before, config.Servers[i]); change != nil {
 		return change, nil
 	}
 	return []string{"  " + entryName(before) + " is wrapped already"}, nil
+}
+
+// warnAbout says what will keep a wrapped server from being recorded.
+func (c *wrapCommand) warnAbout(config *hosts.Config, s *hosts.Server) {
+	troubles := []error{config.CheckEntry(s), config.CheckHome(s)}
+	if config.Host.SplitsCommand && strings.Contains(c.self, " ") {
+		troubles = append(troubles, fmt.Errorf("%s may split the shim's path at its space; if so, move mcpotel and wrap again", config.Host.Name))
+	}
+	for _, trouble := range troubles {
+		if trouble != nil && !s.Disabled {
+			note("warning: %s: %s: %v", config.Place(s), s.Name, trouble)
+		}
+	}
+}
+
+// warnOfFaults tells of servers that their host does not see, whether or not they are wrapped.
+func (c *wrapCommand) warnOfFaults() {
+	faults := c.editor.hosts.findStrays(c.editor.configs)
+	for _, config := range c.editor.configs {
+		faults = append(faults, config.Faults()...)
+	}
+	for _, fault := range faults {
+		note("warning: %v", fault)
+	}
 }
 
 func (*wrapCommand) warnTracked(path string) {
@@ -97,10 +127,7 @@ func (*wrapCommand) warnTracked(path string) {
 }
 
 func (*wrapCommand) printNextStep(hostNames string) {
-	fmt.Printf("Restart %s, use your agent, and run `mcpotel ui`.\n", hostNames)
-	if os.Getenv("MCPOTEL_HOME") != "" {
-		note("MCPOTEL_HOME is set here, but a host may not pass it on; `mcpotel doctor` checks that")
-	}
+	fmt.Printf("Restart %s, use your agent, and run `%s`.\n", hostNames, ownCommand("ui"))
 }
 
 func listServers(out io.Writer, configs []*hosts.Config) {
@@ -115,7 +142,6 @@ func listServers(out io.Writer, configs []*hosts.Config) {
 		}
 		_ = table.Flush() // nothing depends on the list
 	}
-	note("nothing was changed; `mcpotel wrap NAME...` or `mcpotel wrap --all` records these servers")
 }
 
 func serverState(s *hosts.Server) string {
