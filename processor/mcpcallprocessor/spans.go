@@ -184,6 +184,9 @@ func (s *session) putTarget(attrs pcommon.Map, c *callState, kind string) {
 	spans.PutStr(attrs, attr.ResourceURI, c.uri)
 	spans.PutStr(attrs, attr.Conversation, cmp.Or(host.Conversation, text.Name(s.header.Conversation)))
 	spans.PutStr(attrs, attr.Turn, host.Turn)
+	if isSubagent := host.Root != ""; isSubagent {
+		attrs.PutStr(attr.AgentID, host.Conversation)
+	}
 
 	switch {
 	case c.method == mcp.GetPrompt:

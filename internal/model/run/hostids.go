@@ -1,19 +1,25 @@
 package run
 
 import (
+	"cmp"
+
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
 // HostIDs are the ids that a host put in a request's _meta. Any may be empty.
-type HostIDs struct{ Conversation, Turn, ToolCall string }
+type HostIDs struct {
+	Conversation, Turn, ToolCall string
+	// Root is set where Conversation is a subagent's. It is the conversation that the user had.
+	Root string
+}
 
 // ReadHostIDs knows the keys of each host. Where two keys give the same id, the first wins.
 func ReadHostIDs(meta gjson.Result) HostIDs {
 	var (
-		found     HostIDs
-		codexTurn gjson.Result
+		found                           HostIDs
+		codexSession, codexTurnMetadata gjson.Result
 	)
 	for key, value := range meta.All() {
 		switch key.Str {
@@ -23,18 +29,35 @@ func ReadHostIDs(meta gjson.Result) HostIDs {
 			setIfEmpty(&found.Turn, value)
 		case "claudecode/toolUseId":
 			setIfEmpty(&found.ToolCall, value)
+		case "sessionId":
+			codexSession = value
 		case "x-codex-turn-metadata":
-			codexTurn = gjson.Parse(value.String()) // an object, or one in a string
+			codexTurnMetadata = gjson.Parse(value.String()) // an object, or one in a string
 		}
 	}
 
-	// The keys of _meta itself outrank these, wherever they stand.
-	if codexTurn.Exists() {
-		setIfEmpty(&found.Conversation, codexTurn.Get("thread_id"))
-		setIfEmpty(&found.Conversation, codexTurn.Get("session_id"))
-		setIfEmpty(&found.Turn, codexTurn.Get("turn_id"))
+	// Anyone might use names as plain as sessionId and callId, so they count only beside Codex's other keys.
+	if codexTurnMetadata.Exists() || meta.Get("threadId").Exists() {
+		setIfEmpty(&found.ToolCall, meta.Get("callId"))
+		found.readCodex(codexSession, codexTurnMetadata)
 	}
 	return found
+}
+
+// readCodex adds what the keys of _meta itself did not say. A thread is a conversation, and a session is the
+// thread that the user started together with those of all its subagents.
+func (ids *HostIDs) readCodex(session, turnMetadata gjson.Result) {
+	setIfEmpty(&ids.Conversation, turnMetadata.Get("thread_id"))
+	setIfEmpty(&ids.Conversation, turnMetadata.Get("session_id"))
+	setIfEmpty(&ids.Turn, turnMetadata.Get("turn_id"))
+
+	root := text.Name(cmp.Or(session.Str, turnMetadata.Get("session_id").Str))
+	if root == "" || root == ids.Conversation {
+		root = text.Name(turnMetadata.Get("parent_thread_id").Str)
+	}
+	if root != ids.Conversation {
+		ids.Root = root
+	}
 }
 
 func setIfEmpty(id *string, value gjson.Result) {

@@ -10,6 +10,7 @@
 package run
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"time"
@@ -90,7 +91,7 @@ func (k Key) OfCall(host HostIDs) Key {
 	if k.Source == Named || host.Conversation == "" {
 		return k
 	}
-	return OfConversation(host.Conversation)
+	return OfConversation(cmp.Or(host.Root, host.Conversation))
 }
 
 // TurnTrace is the trace of one turn of the run.

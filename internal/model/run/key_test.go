@@ -48,6 +48,7 @@ func TestOfCall(t *testing.T) {
 
 	require.Equal(t, unnamed, unnamed.OfCall(HostIDs{Turn: "t"}))
 	require.Equal(t, OfConversation("c"), unnamed.OfCall(HostIDs{Conversation: "c"}))
+	require.Equal(t, OfConversation("root"), unnamed.OfCall(HostIDs{Conversation: "c", Root: "root"}))
 	require.Equal(t, named, named.OfCall(HostIDs{Conversation: "c"}))
 }
 
@@ -86,10 +87,16 @@ func TestReadHostIDs(t *testing.T) {
 		`{"claudecode/toolUseId":"u"}`:                                 {ToolCall: "u"},
 		`{"vscode.conversationId":"c","vscode.requestId":"t"}`:         {Conversation: "c", Turn: "t"},
 		`{"sessionID":"c","threadId":"later"}`:                         {Conversation: "c"},
-		`{"x-codex-turn-metadata":{"session_id":"s","thread_id":"c"}}`: {Conversation: "c"},
+		`{"x-codex-turn-metadata":{"session_id":"s","thread_id":"c"}}`: {Conversation: "c", Root: "s"},
 		`{"x-codex-turn-metadata":"{\"session_id\":\"s\"}"}`:           {Conversation: "s"},
 		`{"x-codex-turn-metadata":{"turn_id":"t"}}`:                    {Turn: "t"},
 		`{"x-codex-turn-metadata":{"thread_id":"x"},"threadId":"c"}`:   {Conversation: "c"},
+
+		`{"threadId":"c","sessionId":"c","callId":"exec-1"}`:                {Conversation: "c", ToolCall: "exec-1"},
+		`{"threadId":"c","sessionId":"s"}`:                                  {Conversation: "c", Root: "s"},
+		`{"threadId":"c","x-codex-turn-metadata":{"parent_thread_id":"p"}}`: {Conversation: "c", Root: "p"},
+		`{"sessionId":"s","callId":"1"}`:                                    {},
+
 		`{"threadId":7}`: {},
 		``:               {},
 	} {
