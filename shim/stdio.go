@@ -43,14 +43,17 @@ func Stdio(command []string, opts Options) int {
 func stdioHeader(command []string) *frame.Header {
 	cwd, _ := os.Getwd()
 	command = secret.Command(command)
-	return &frame.Header{
-		Label:        process.Label(command, cwd),
-		Transport:    frame.Stdio,
-		Command:      command,
-		Cwd:          cwd,
-		Conversation: os.Getenv(run.ConversationEnv),
-		Client:       process.Client(),
+	header := &frame.Header{
+		Label:     process.Label(command, cwd),
+		Transport: frame.Stdio,
+		Command:   command,
+		Cwd:       cwd,
+		Client:    process.Client(),
 	}
+	run.NoteConversations(header, func(name, value string) bool {
+		return process.StartedWith(header.Client.PID, name, value)
+	})
+	return header
 }
 
 // relayStdio carries the three streams and the signals until the server has exited.

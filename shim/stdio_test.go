@@ -209,3 +209,19 @@ func TestClientIsFoundPastAShell(t *testing.T) {
 	}
 	require.Len(t, clients, 1)
 }
+
+func TestAnInheritedConversationIsNotTheClientsOwn(t *testing.T) {
+	headerUnder := func(client *exec.Cmd) *frame.Header {
+		sessions := testkit.Home(t)
+		require.NoError(t, client.Run())
+		return testkit.Entries(t, recordingIn(sessions))[0].Frame.Header
+	}
+
+	own := headerUnder(exec.Command("env", "CLAUDE_CODE_SESSION_ID=c1", "mcpotel", "proxy", "--", "true"))
+	require.Equal(t, "c1", own.Conversation)
+
+	// xargs is no launcher, so it counts as the client.
+	inherited := headerUnder(exec.Command("sh", "-c", "echo true | CLAUDE_CODE_SESSION_ID=c1 xargs mcpotel proxy --"))
+	require.Empty(t, inherited.Conversation)
+	require.Equal(t, map[string]string{"claude-code": "c1"}, inherited.HostConversations)
+}

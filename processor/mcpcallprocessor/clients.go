@@ -187,10 +187,7 @@ func cluesOf(x *exchange, first *jsonrpc.Message) *clues {
 	if first != nil {
 		seen.hasMessage = true
 		seen.isHandshake = first.Method == mcp.Initialize || first.Method == mcp.Discover
-		seen.name = text.Name(cmp.Or(
-			first.Params.Get("clientInfo.name").Str,
-			first.Params.Get("_meta."+mcp.MetaClientInfo+".name").Str,
-		))
+		seen.name = text.Name(clientNameOf(first))
 	}
 	return seen
 }

@@ -21,7 +21,7 @@
 //   - sessions.go: frames that come twice, out of order or not at all
 //   - messages.go: finding the messages in a line
 //   - table.go: pairing a reply with its request
-//   - placement.go and roots.go: choosing a span's run, trace and parent
+//   - introduction.go, placement.go and roots.go: choosing a span's run, trace and parent
 //   - exchanges.go and clients.go: following HTTP, and telling its clients apart
 //   - hung.go, ending.go and exchange_end.go: calls that get no reply
 //   - leaving.go: a host's normal exit, which can leave a recording without an end

@@ -67,6 +67,8 @@ type session struct {
 	hasStartLine bool
 	// reopened says that frames came after the session was closed, so its earlier calls are forgotten.
 	reopened bool
+	// introduction is nil once the session's run is settled.
+	introduction *introduction
 
 	// latest is the frame with the highest number, and afterGap the one that follows the first gap.
 	latest, afterGap moment
@@ -126,6 +128,7 @@ func newSession(common *shared, from *recording.Session, past *history) *session
 		history:       past,
 		source:        source,
 		header:        header,
+		introduction:  newIntroduction(header),
 		latest:        moment{time: from.Start.Time},
 		client:        defaultClient,
 		defaultClient: defaultClient,
@@ -145,6 +148,9 @@ func (s *session) joinedLate() bool { return s.hasStartLine && !s.seen.Covers(1,
 // take analyses an entry, unless it has been seen before.
 func (s *session) take(e *recording.Entry) {
 	if e.Abandoned || s.has(e) {
+		return
+	}
+	if s.waitsForIntroduction(e) {
 		return
 	}
 	if !e.IsFrame() {

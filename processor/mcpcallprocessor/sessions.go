@@ -50,6 +50,7 @@ func (p *callProcessor) takeAfterClose(e *recording.Entry, past *history) {
 		return
 	}
 	s := newSession(&p.shared, e.Session, past)
+	s.endIntroduction("")
 	s.take(e)
 	s.releaseAllRoots()
 }
@@ -83,6 +84,7 @@ func (p *callProcessor) evictSession() {
 
 // close ends a session. ending is the reason to give if the session had no end frame.
 func (p *callProcessor) close(s *session, ending string) {
+	s.endIntroduction("")
 	s.close(ending)
 	p.open.Remove(s.source.Session)
 	p.closed.Add(s.source.Session, s.history)

@@ -35,3 +35,9 @@ func inspect(pid int) (info, bool) {
 		standalone: kinfo.Eproc.Tdev != noTerminal && leadsOtherGroup,
 	}, true
 }
+
+// initialEnvironment returns a process's arguments and then its variables, each ended by a zero byte.
+func initialEnvironment(pid int) []byte {
+	environment, _ := unix.SysctlRaw("kern.procargs2", pid)
+	return environment
+}

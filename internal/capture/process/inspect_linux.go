@@ -70,3 +70,9 @@ func parseStat(stat string, boot time.Time) (info, bool) {
 		startStamp: fields[startTimeField],
 	}, true
 }
+
+// initialEnvironment returns a process's variables, each ended by a zero byte.
+func initialEnvironment(pid int) []byte {
+	environment, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/environ")
+	return environment
+}

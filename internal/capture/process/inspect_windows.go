@@ -50,3 +50,6 @@ func inspect(pid int) (info, bool) {
 		startStamp: strconv.FormatInt(created.Nanoseconds(), 10),
 	}, true
 }
+
+// initialEnvironment is not known: Windows has no documented way to read that of another process.
+func initialEnvironment(int) []byte { return nil }

@@ -33,7 +33,8 @@ func Home(t *testing.T) string {
 }
 
 func isAmbientSetting(name string) bool {
-	return strings.HasPrefix(name, "MCPOTEL_") || strings.HasPrefix(name, "OTEL_") || strings.HasPrefix(name, "CLAUDE_CODE_")
+	return strings.HasPrefix(name, "MCPOTEL_") || strings.HasPrefix(name, "OTEL_") || strings.HasPrefix(name, "CLAUDE_CODE_") ||
+		name == "COPILOT_AGENT_SESSION_ID"
 }
 
 // Process is a program that a test talks to. It is killed when the test ends.

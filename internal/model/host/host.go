@@ -5,6 +5,11 @@
 // Where a host keeps its config is in app/hosts, and how it writes its transcript in analysis/transcript.
 package host
 
+import (
+	"iter"
+	"slices"
+)
+
 // Host is one program's identity and habits.
 type Host struct {
 	// ID is the host's name in the spans of its transcripts.
@@ -13,6 +18,8 @@ type Host struct {
 	Title string
 	// ClientName is the clientInfo.name that it sends.
 	ClientName string
+	// ConversationEnv is the variable in which it gives its servers the conversation's id, if it does.
+	ConversationEnv string
 
 	// KillsServers says that it may kill its stdio servers when it exits, which leaves their recordings without an end.
 	KillsServers bool
@@ -25,9 +32,10 @@ type Host struct {
 // The hosts whose traffic has been seen.
 var (
 	ClaudeCode = &Host{
-		ID:         "claude-code",
-		Title:      "Claude Code",
-		ClientName: "claude-code",
+		ID:              "claude-code",
+		Title:           "Claude Code",
+		ClientName:      "claude-code",
+		ConversationEnv: "CLAUDE_CODE_SESSION_ID",
 
 		StopsWithSIGINT: true,
 	}
@@ -51,15 +59,19 @@ var (
 		ClientName: "opencode",
 	}
 	CopilotCLI = &Host{
-		ID:         "copilot-cli",
-		Title:      "Copilot CLI",
-		ClientName: "copilot-cli",
+		ID:              "copilot-cli",
+		Title:           "Copilot CLI",
+		ClientName:      "copilot-cli",
+		ConversationEnv: "COPILOT_AGENT_SESSION_ID",
 
 		KillsServers: true,
 	}
 )
 
 var all = []*Host{ClaudeCode, Codex, GeminiCLI, Opencode, CopilotCLI}
+
+// All yields every host.
+func All() iter.Seq[*Host] { return slices.Values(all) }
 
 // OfClient returns the host that a span's client name stands for, on the wire or in a transcript, or nil.
 func OfClient(name string) *Host {

@@ -33,9 +33,6 @@ const (
 	Session      = "session"
 )
 
-// ConversationEnv is the variable in which Claude Code gives its servers the conversation id.
-const ConversationEnv = "CLAUDE_CODE_SESSION_ID"
-
 // Key identifies a run.
 type Key struct {
 	// ID is the same wherever and whenever the same evidence is read.

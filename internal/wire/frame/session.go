@@ -38,9 +38,11 @@ type Header struct {
 	Run string `json:"run,omitempty"`
 	// Record is the id of the `mcpotel record` under which the session ran.
 	Record string `json:"record,omitempty"`
-	// Conversation is the id that the host put in the shim's environment.
+	// Conversation is the id that the client put in Claude Code's variable in the shim's environment.
 	Conversation string `json:"conversation,omitempty"`
-	Client       Client `json:"client,omitzero"`
+	// HostConversations are the other such ids there, by host. Each counts only if the client is that host.
+	HostConversations map[string]string `json:"host_conversations,omitempty"`
+	Client            Client            `json:"client,omitzero"`
 	// Recorder names the other tool whose capture this session was made from.
 	Recorder string `json:"recorder,omitempty"`
 	// Scrubbed says that secrets were masked in the session's messages.
