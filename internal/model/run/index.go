@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -31,8 +32,8 @@ type group struct {
 	// channels are all that its spans came on. opened are those that began in this group, with their handshakes.
 	channels map[channel]bool
 	opened   []channel
-	// findingIDs counts each finding once, however often it is attached.
-	findingIDs map[string]bool
+	// findingIDs counts each finding once, however often it is attached. It has the latest severity of each.
+	findingIDs map[string]finding.Severity
 
 	// worked says that an agent did something here, as against only connecting and listing.
 	worked bool
@@ -89,7 +90,7 @@ func (x *Index) groupFor(id string, c call.Span) *group {
 			Files:   map[string]string{},
 		},
 		channels:   map[channel]bool{},
-		findingIDs: map[string]bool{},
+		findingIDs: map[string]finding.Severity{},
 	}
 	if x.groups == nil {
 		x.groups = map[string]*group{}
@@ -168,6 +169,18 @@ func (g *group) addActivity(c call.Span) {
 	if c.IsToolCall() {
 		g.Add(c)
 	}
+	isWork := c.IsToolCall() || isCall && mcp.IsWork(c.Method())
+	if at := workTime(c); isWork && at.After(g.LastWork) {
+		g.LastWork = at
+	}
+}
+
+// workTime is when a call last showed work. One without an answer lasts as long as its session, however idle that is.
+func workTime(c call.Span) time.Time {
+	if c.Unanswered() {
+		return c.Start()
+	}
+	return c.End()
 }
 
 func (g *group) addFindings(c call.Span, ignores func(rule string) bool) {
@@ -176,7 +189,7 @@ func (g *group) addFindings(c call.Span, ignores func(rule string) bool) {
 		if ignores != nil && ignores(f.Rule) {
 			delete(g.findingIDs, f.ID)
 		} else {
-			g.findingIDs[f.ID] = true
+			g.findingIDs[f.ID] = f.Severity
 		}
 
 		// A probe is worth showing if the server died of it, or refused it.

@@ -31,6 +31,8 @@ const (
 	Process      = "process"
 	HTTPClient   = "http_client"
 	Session      = "session"
+	// Record is the source only of runs that a command has merged.
+	Record = "record"
 )
 
 // Key identifies a run.
@@ -62,6 +64,9 @@ func (k Key) Put(m pcommon.Map) {
 
 // OfConversation is the run of a host's conversation, on the wire and in its transcript.
 func OfConversation(id string) Key { return newKey(Conversation, id, id) }
+
+// OfRecord is the run of all that ran under one `mcpotel record`.
+func OfRecord(id string) Key { return newKey(Record, id, id) }
 
 // OfHTTPClient is the run of the client that began with this exchange of a session.
 func OfHTTPClient(session string, exchange int64, name string) Key {

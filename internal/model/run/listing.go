@@ -22,6 +22,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/model/finding"
 )
 
 // Summaries lists the runs, or traces, by their start. More spans may be added afterwards.
@@ -57,6 +59,11 @@ func (g *group) isOnlyProbe() bool { return g.probed && !g.beyondProbe }
 func (g *group) snapshot() *Summary {
 	s := g.Summary
 	s.Findings = len(g.findingIDs)
+	for _, severity := range g.findingIDs {
+		if severity != finding.Info {
+			s.Warnings++
+		}
+	}
 	s.Files = maps.Clone(g.Files)
 	return &s
 }

@@ -43,6 +43,10 @@ type Summary struct {
 	Project string  `json:"project,omitempty"`
 	Tokens  *Tokens `json:"tokens"`
 
+	// LastWork is when its last tool call, prompt or read of a resource ended. It is zero if it had none.
+	LastWork time.Time `json:"-"`
+	// Warnings is how many of its own findings are worse than info.
+	Warnings int `json:"-"`
 	// Files maps each session to its recording or transcript.
 	Files map[string]string `json:"-"`
 	// Setup lists the ids of the runs that hold the handshakes and listings of this one's sessions.
