@@ -27,13 +27,19 @@ type Input struct {
 	Transcripts func(use func(ptrace.Traces) error) error
 	// Join, if set, makes one span of a call that is both in the frames and in a transcript.
 	Join *join.Calls
-	// Narrow, if set, removes spans after the analysis has seen them all.
+	// LoopsFrom, if set, is the same frames with their transcripts. Loops are judged there, and nothing else is.
+	LoopsFrom *Input
+	// Narrow, if set, settles the spans' runs and removes those of others, after the analysis has seen them all.
 	Narrow func(ptrace.Traces)
 }
 
 // Run analyses all of in and hands the spans to sink, one batch at a time.
 func Run(in Input, opts Options, sink func(ptrace.Traces) error) error {
-	calls := newPipeline(callStages(in, opts), sink)
+	stages, err := callStages(in, opts)
+	if err != nil {
+		return err
+	}
+	calls := newPipeline(stages, sink)
 	frames := func() error { return runFrames(in.Frames, frameStages(in, opts), calls.send) }
 
 	return calls.run(func() error {
@@ -64,6 +70,15 @@ func Calls(in Input, sink func(ptrace.Traces) error) error {
 	return runFrames(in.Frames, stages, sink)
 }
 
+// Operations pairs frames into calls and links those into operations, and judges nothing further.
+func Operations(frames Source, sink func(ptrace.Traces) error) error {
+	stages := []stage{
+		processorStage(mcpcallprocessor.NewFactory(), Options{}.callConfig()),
+		defaultStage(mcplinkprocessor.NewFactory()),
+	}
+	return runFrames(frames, stages, sink)
+}
+
 // frameStages turn frames into call spans, and judge what only the wire shows.
 func frameStages(in Input, opts Options) []stage {
 	stages := []stage{processorStage(mcpcallprocessor.NewFactory(), opts.callConfig())}
@@ -84,11 +99,20 @@ func frameStages(in Input, opts Options) []stage {
 }
 
 // callStages work on calls, whether they come from the wire or from a transcript.
-func callStages(in Input, opts Options) []stage {
+func callStages(in Input, opts Options) ([]stage, error) {
 	var stages []stage
-	if !opts.AccessOnly {
+	switch {
+	case opts.AccessOnly:
+	case in.LoopsFrom != nil:
+		verdicts, err := judgeLoops(*in.LoopsFrom, opts)
+		if err != nil {
+			return nil, err
+		}
+		stages = append(stages, editStage(verdicts.attach))
+	default:
 		stages = append(stages, processorStage(mcploopprocessor.NewFactory(), opts.loopConfig()))
 	}
+
 	if in.Narrow != nil {
 		stages = append(stages, editStage(in.Narrow))
 	}
@@ -101,7 +125,7 @@ func callStages(in Input, opts Options) []stage {
 	if opts.Redact != nil {
 		stages = append(stages, editStage(opts.Redact.Apply))
 	}
-	return stages
+	return stages, nil
 }
 
 // runFrames passes all frames through the stages, as the spans that a receiver would make of them.

@@ -104,6 +104,18 @@ func Has(c call.Span, traits Trait) bool {
 	return false
 }
 
+// Amend adds to the messages of a span's findings that picks chooses.
+func Amend(c call.Span, clause string, picks func(*Finding) bool) {
+	for _, event := range c.Events().All() {
+		if event.Name() != attr.FindingEvent {
+			continue
+		}
+		if f := read(c, event); picks(&f) {
+			event.Attributes().PutStr(attr.FindingMessage, f.Message+clause)
+		}
+	}
+}
+
 func read(c call.Span, event ptrace.SpanEvent) Finding {
 	m := event.Attributes()
 	return Finding{

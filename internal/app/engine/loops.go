@@ -1,0 +1,46 @@
+package engine
+
+import (
+	"go.opentelemetry.io/collector/pdata/pcommon"
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+)
+
+// loopVerdicts are what mcp_loop said of each call in another analysis of the same frames.
+type loopVerdicts map[pcommon.SpanID]loopVerdict
+
+type loopVerdict struct {
+	finding finding.Finding
+	// earlier are the calls that went by before the loop was known.
+	earlier []string
+}
+
+// judgeLoops analyses an input only for its loops.
+func judgeLoops(in Input, opts Options) (loopVerdicts, error) {
+	verdicts := loopVerdicts{}
+	err := Run(in, Options{HungAfter: opts.HungAfter, Loops: opts.Loops}, func(td ptrace.Traces) error {
+		for c := range call.All(td) {
+			for f := range finding.Of(c) {
+				if f.Is(finding.Loop) {
+					verdicts[c.SpanID()] = loopVerdict{finding: f, earlier: c.LoopCalls()}
+				}
+			}
+		}
+		return nil
+	})
+	return verdicts, err
+}
+
+// attach does to a batch what mcp_loop did to the same calls.
+func (verdicts loopVerdicts) attach(td ptrace.Traces) {
+	for c := range call.All(td) {
+		if verdict, isLoop := verdicts[c.SpanID()]; isLoop {
+			verdict.finding.Attach(c.Span)
+			spans.PutStrings(c.Attributes(), attr.LoopCalls, verdict.earlier)
+		}
+	}
+}
