@@ -169,7 +169,7 @@ func (l *loop) finding(latest *step, q quotes) *finding.Finding {
 		if latest.role == checking && 2*l.hurried <= l.repeats && l.calls < 2*l.threshold {
 			rule.Severity = finding.Info
 		}
-		message += "; the host's built-in edits are not visible on the wire, and --with-transcript looks for them"
+		message += "; the host's built-in edits are not visible on the wire"
 	}
 	if strings.Contains(q.arguments, secret.Mask) {
 		rule, message = rule.Mild(), message+"; its arguments were scrubbed, and may have differed"

@@ -1,74 +1,19 @@
 package join_test
 
 import (
-	"cmp"
-	"maps"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	"go.opentelemetry.io/collector/pdata/pcommon"
-	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/join"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/host"
 	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
-
-// toolCall describes the span of an MCP call. By default it is to the tool find of the server docs,
-// in the conversation c1.
-type toolCall struct {
-	id, tool, arguments        string
-	server, conversation, turn string
-	// at is its start and end, after testkit.Epoch.
-	at                 time.Duration
-	outcome, errorType string
-}
-
-// The sessions of the two sides.
-const (
-	wire       = "wire"
-	transcript = "transcript"
-)
-
-func batchOf(session string, calls ...toolCall) ptrace.Traces {
-	batch := spans.NewBatch()
-	for _, c := range calls {
-		span := batch.Add(spans.Source{Service: cmp.Or(c.server, "docs"), Session: session})
-		spans.SetTimes(span, testkit.Epoch.Add(c.at), testkit.Epoch.Add(c.at))
-		conversation := cmp.Or(c.conversation, "c1")
-
-		attrs := span.Attributes()
-		run.OfConversation(conversation).Put(attrs)
-		attrs.PutStr(attr.Conversation, conversation)
-		attrs.PutStr(attr.Operation, attr.ExecuteTool)
-		attrs.PutStr(attr.Method, "tools/call")
-		attrs.PutStr(attr.Tool, cmp.Or(c.tool, "find"))
-		attrs.PutStr(attr.Outcome, cmp.Or(c.outcome, attr.OK))
-		spans.PutStr(attrs, attr.ToolCallID, c.id)
-		spans.PutStr(attrs, attr.ToolArguments, c.arguments)
-		if session == transcript {
-			attrs.PutStr(attr.Transcript, transcript)
-			attrs.PutStr(attr.Turn, cmp.Or(c.turn, "t1"))
-		}
-		if c.errorType != "" {
-			spans.Fail(span, c.errorType, "")
-		}
-	}
-	return batch.Take()
-}
-
-func spansOf(td ptrace.Traces) []call.Span {
-	var all []call.Span
-	for span := range call.All(td) {
-		all = append(all, span)
-	}
-	return all
-}
 
 func TestWhichCallsAreTheSame(t *testing.T) {
 	type testCase struct {
@@ -98,26 +43,22 @@ func TestWhichCallsAreTheSame(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			j := join.New()
-			j.Wire(batchOf(wire, test.onWire))
-			joined := spansOf(j.Transcript(batchOf(transcript, test.inTranscript)))
+			joined, rest := joinBoth(batchOf(wire, test.onWire), batchOf(transcript, test.inTranscript))
 
 			require.Len(t, joined, 1)
 			if test.same {
 				require.Equal(t, wire, joined[0].Session())
-				require.Empty(t, spansOf(j.Rest()))
+				require.Empty(t, rest)
 			} else {
 				require.Equal(t, transcript, joined[0].Session())
-				require.Len(t, spansOf(j.Rest()), 1)
+				require.Len(t, rest, 1)
 			}
 		})
 	}
 }
 
 func TestEqualCallsPairInOrder(t *testing.T) {
-	j := join.New()
-	j.Wire(batchOf(wire, toolCall{at: 1 * time.Second}, toolCall{at: 2 * time.Second}))
-	joined := spansOf(j.Transcript(batchOf(transcript, toolCall{id: "first"}, toolCall{id: "second"})))
+	joined, _ := joinBoth(batchOf(wire, toolCall{at: 1 * time.Second}, toolCall{at: 2 * time.Second}), batchOf(transcript, toolCall{id: "first"}, toolCall{id: "second"}))
 
 	require.Equal(t, "first", joined[0].ToolCallID())
 	require.Equal(t, testkit.Epoch.Add(1*time.Second), joined[0].Start())
@@ -130,9 +71,8 @@ func TestAJoinedCallLearnsItsTurn(t *testing.T) {
 	told := batchOf(transcript, toolCall{id: "a", turn: "t9"})
 	spansOf(told)[0].SetParentSpanID(turnSpan)
 
-	j := join.New()
-	j.Wire(batchOf(wire, toolCall{id: "a"}))
-	joined := spansOf(j.Transcript(told))[0]
+	all, _ := joinBoth(batchOf(wire, toolCall{id: "a"}), told)
+	joined := all[0]
 
 	require.Equal(t, "t9", joined.Turn())
 	require.True(t, joined.InTranscript())
@@ -144,35 +84,37 @@ func TestATranscriptJoinsTheRunThatTheUserNamed(t *testing.T) {
 	recorded := batchOf(wire, toolCall{id: "a"})
 	nightly.Put(spansOf(recorded)[0].Attributes())
 
-	j := join.New()
-	j.Wire(recorded)
-	joined := spansOf(j.Transcript(batchOf(transcript, toolCall{id: "b"}, toolCall{id: "c", conversation: "c2"})))
+	joined, _ := joinBoth(recorded, batchOf(transcript, toolCall{id: "b"}, toolCall{id: "c", conversation: "c2"}))
 
 	require.Equal(t, nightly, run.KeyOf(joined[0]))
 	require.Equal(t, run.OfConversation("c2"), run.KeyOf(joined[1]))
 }
 
-func TestWireHoldsOnlyWhatATranscriptCouldMatch(t *testing.T) {
-	td := batchOf(wire, toolCall{tool: "held"}, toolCall{tool: "anonymous"}, toolCall{tool: "no tool call"})
-	spansOf(td)[1].Attributes().Remove(attr.Conversation)
-	spansOf(td)[2].Attributes().Remove(attr.Operation)
+func TestARootSpanComesAfterTheCallsUnderIt(t *testing.T) {
+	td := batchOf(wire, toolCall{tool: "root"}, toolCall{tool: "told by no transcript"})
+	spansOf(td)[0].Attributes().PutStr(attr.Kind, attr.KindRoot)
 
-	j := join.New()
+	j := join.NewSurvey().Plan().Calls()
 	j.Wire(td)
-	require.Equal(t, 2, td.SpanCount())
-
-	rest := spansOf(j.Rest())
-	require.Len(t, rest, 1)
-	require.Equal(t, "held", rest[0].Tool())
+	require.Equal(t, 1, td.SpanCount())
+	require.Equal(t, "root", spansOf(j.Rest())[0].Tool())
 }
 
 func TestWhatIsLeftToLookFor(t *testing.T) {
-	j := join.New()
-	j.Wire(batchOf(wire, toolCall{id: "a", conversation: "c2"}, toolCall{id: "b", at: time.Second}, toolCall{tool: "x"}))
-	j.Transcript(batchOf(transcript, toolCall{id: "a"}))
+	survey := surveyOf(
+		batchOf(wire,
+			toolCall{id: "a", conversation: "c2"},
+			toolCall{id: "b", at: time.Second},
+			toolCall{id: "c", client: "codex-mcp-client"},
+			toolCall{process: "p", client: "opencode", at: time.Minute},
+			toolCall{process: "p", client: "my-agent"}),
+		batchOf(transcript, toolCall{id: "a"}))
 
-	require.Equal(t, []string{"c2", "c1"}, j.Conversations())
-	require.Equal(t, map[string]time.Time{"b": testkit.Epoch.Add(time.Second)}, maps.Collect(j.Unplaced))
+	require.Equal(t, []string{"c2", "c1"}, survey.Conversations())
+	require.Equal(t, []join.Lead{
+		{At: testkit.Epoch.Add(time.Second)},
+		{At: testkit.Epoch.Add(time.Minute), Host: host.Opencode},
+	}, survey.Leads())
 }
 
 func TestWhyACallIsNotOnTheWire(t *testing.T) {
@@ -201,9 +143,7 @@ func TestWhyACallIsNotOnTheWire(t *testing.T) {
 			recorded := batchOf(wire, toolCall{id: "first"}, toolCall{id: "last", at: 10 * time.Minute})
 			spansOf(recorded)[1].Attributes().PutInt(attr.LostFrames, test.lostFrames)
 
-			j := join.New()
-			j.Wire(recorded)
-			joined := spansOf(j.Transcript(batchOf(transcript, toolCall{id: "first"}, test.missing)))
+			joined, _ := joinBoth(recorded, batchOf(transcript, toolCall{id: "first"}, test.missing))
 
 			got := ""
 			for f := range finding.Of(joined[1]) {

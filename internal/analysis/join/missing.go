@@ -14,6 +14,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
 var (
@@ -34,13 +35,19 @@ var (
 type session struct {
 	// serverNames are its label and what transcripts call its server, as normalName has them.
 	serverNames map[string]bool
-	// served holds the ids of its runs and of its conversations.
-	served     map[string]bool
+	// served holds the ids of the runs that it worked for, by the plan.
+	served     runSet
 	start, end pcommon.Timestamp
 	// latestTurn is that of the latest call of a transcript that was found here.
 	latestTurn string
 	// hasGaps says that frames are missing, so that absence proves nothing.
 	hasGaps bool
+	// hasAmbiguous says that some of its calls are not joined, and may be those that seem to be absent.
+	hasAmbiguous bool
+	// isLive says that the shim was still running when the recording was read.
+	isLive bool
+	// arrivedIn is the run of the latest span, before the plan.
+	arrivedIn string
 }
 
 // noteSession widens what the session of a span from the wire is known to cover.
@@ -53,7 +60,7 @@ func (j *Calls) noteSession(c call.Span) {
 	if s == nil {
 		s = &session{
 			serverNames: map[string]bool{normalName(c.Server()): true},
-			served:      map[string]bool{},
+			served:      runSet{},
 			start:       c.StartTimestamp(),
 		}
 		j.sessions[id] = s
@@ -61,22 +68,26 @@ func (j *Calls) noteSession(c call.Span) {
 
 	s.start = min(s.start, c.StartTimestamp())
 	s.end = max(s.end, c.EndTimestamp())
-	s.served[c.RunID()] = true
-	s.served[c.Conversation()] = true
 	if c.LostFrames() > 0 {
 		s.hasGaps = true
+	}
+	if c.Ending() == attr.Interrupted {
+		s.isLive = true
+	}
+
+	if c.RunID() != s.arrivedIn {
+		s.arrivedIn = c.RunID()
+		s.served[j.plan.afterMerging(run.KeyOf(c)).ID] = true
+		for _, runID := range j.plan.successors(run.KeyOf(c)) {
+			s.served[runID] = true
+		}
 	}
 }
 
 // noteMatch learns from a transcript's call that was found in the session.
 func (s *session) noteMatch(c call.Span) {
 	s.serverNames[normalName(c.Server())] = true
-	s.served[c.Conversation()] = true
 	s.latestTurn = c.Turn()
-}
-
-func (s *session) servesRunOf(c call.Span) bool {
-	return s.served[c.RunID()] || s.served[c.Conversation()]
 }
 
 // wouldHaveRecorded reports whether a call of its run would be in the session, had it been delivered.
@@ -96,10 +107,15 @@ func (j *Calls) explainAbsence(c call.Span) {
 		return
 	}
 
+	runID := j.plan.runOf(c).ID
 	runRecorded := false
 	for _, s := range j.sessions {
-		if !s.servesRunOf(c) {
+		if !s.served[runID] {
 			continue
+		}
+		recordedSinceSurvey := s.isLive && c.End().After(j.plan.began)
+		if recordedSinceSurvey || s.hasAmbiguous {
+			return
 		}
 		if s.wouldHaveRecorded(c) {
 			j.reportUndelivered(c)

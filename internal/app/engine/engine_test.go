@@ -142,7 +142,7 @@ func TestSpansAreNarrowedThenObservedThenFilteredThenRedacted(t *testing.T) {
 
 func TestAJoinLosesNoCallThatIsOnlyOnTheWire(t *testing.T) {
 	emptyTranscript := func(use func(ptrace.Traces) error) error { return use(ptrace.NewTraces()) }
-	in := engine.Input{Frames: scriptedFrames(t), Transcripts: emptyTranscript, Join: join.New()}
+	in := engine.Input{Frames: scriptedFrames(t), Transcripts: emptyTranscript, Join: join.NewSurvey().Plan().Calls()}
 	require.Equal(t, []string{"read", "read", "read", "slow"}, analyse(t, in, engine.Options{}).tools)
 }
 

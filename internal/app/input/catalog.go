@@ -6,7 +6,6 @@ package input
 
 import (
 	"bytes"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -14,6 +13,7 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
+	"github.com/mcpotel/mcpotel/internal/analysis/join"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/lines"
@@ -25,92 +25,135 @@ import (
 type catalog struct {
 	dir     string
 	entries []catalogEntry
+	shelf   *shelf
 }
 
 // catalogEntry is what the two ends of a recording say about it.
 type catalogEntry struct {
-	path, session string
-	// key is the run of the session's calls, unless they name another.
-	key    run.Key
+	start
+	path   string
 	active time.Time
+	// group is the same for the recordings that are always analysed together.
+	group string
 }
 
-func readCatalog() (*catalog, error) {
+func readCatalog(transcripts *shelf) (*catalog, error) {
 	dir, err := home.SessionsDir()
 	if err != nil {
 		return nil, err
 	}
 
-	c := &catalog{dir: dir}
+	c := &catalog{dir: dir, shelf: transcripts}
+	var starts []start
 	files, _ := lines.List(dir) // no folder is no recordings
 	for _, f := range files {
-		session, err := recording.FirstSession(f.Path)
-		if err != nil {
-			continue
+		if first := readStart(f.Path); first.session != "" {
+			starts = append(starts, first)
+			c.entries = append(c.entries, catalogEntry{start: first, path: f.Path, active: recording.LastActive(f)})
 		}
-		c.entries = append(c.entries, catalogEntry{
-			path:    f.Path,
-			session: session.ID,
-			key:     run.OfSession(session.ID, session.Start.Header),
-			active:  recording.LastActive(f),
-		})
+	}
+	for i, group := range groupsOf(starts) {
+		c.entries[i].group = group
 	}
 	slices.SortStableFunc(c.entries, func(a, b catalogEntry) int { return b.active.Compare(a.active) })
 	return c, nil
 }
 
-// analyse finds the runs and traces in the recordings whose keys have these ids or, with none, in all.
-func (c *catalog) analyse(keyIDs map[string]bool) (runs, traces []run.Summary, err error) {
+// analysed is what some groups of recordings hold.
+type analysed struct {
+	runs, traces []run.Summary
+	// plan is nil if no transcript or record could change their runs.
+	plan *join.Plan
+	// lastCalls has, by run, when its transcripts last had a tool call.
+	lastCalls map[string]time.Time
+}
+
+// analyse reads the recordings of these groups or, with none, all.
+func (c *catalog) analyse(groups map[string]bool) (*analysed, error) {
 	picked := Nothing(ignoreWarning)
+	picked.fromHome = true
+	picked.shelf = c.shelf
 	for _, e := range slices.Backward(c.entries) {
-		if len(keyIDs) == 0 || keyIDs[e.key.ID] {
+		if len(groups) == 0 || groups[e.group] {
 			picked.addFile(e.path)
 		}
 	}
 
 	byRun := run.Index{}
 	byTrace := run.Index{ByTrace: true, All: true}
-	err = engine.Run(picked.Input(), engine.Options{}, func(td ptrace.Traces) error {
+	err := engine.Run(picked.Input(), engine.Options{}, func(td ptrace.Traces) error {
 		byRun.Add(td)
 		byTrace.Add(td)
 		return nil
 	})
-	return byRun.Summaries(), byTrace.Summaries(), err
+
+	found := &analysed{runs: byRun.Summaries(), traces: byTrace.Summaries(), plan: picked.surveyed.plan}
+	if found.plan != nil {
+		found.lastCalls = found.plan.LastCalls()
+	}
+	return found, err
 }
 
-// wholeRun finds the rest of a conversation, which a host may have resumed in another process.
-func (c *catalog) wholeRun(part run.Summary) (run.Summary, error) {
-	if part.Source != run.Conversation {
-		return part, nil
+// lastWork is when a run last did work, on the wire or with the host's own tools.
+func (a *analysed) lastWork(summary run.Summary) time.Time {
+	if inTranscript := a.lastCalls[summary.ID]; inTranscript.After(summary.LastWork) {
+		return inTranscript
 	}
+	return summary.LastWork
+}
 
-	keyIDs := map[string]bool{}
-	foundMore := false
+// runsNamed returns the runs whose keys are picked or, if there are none, those that such runs have become part of.
+func (a *analysed) runsNamed(picks func(run.Key) bool) []run.Summary {
+	named := slices.DeleteFunc(slices.Clone(a.runs), func(r run.Summary) bool {
+		return !picks(run.Key{ID: r.ID, Source: r.Source, Value: r.Key})
+	})
+	if len(named) > 0 || a.plan == nil {
+		return named
+	}
+	successors := a.plan.Successors(picks)
+	return slices.DeleteFunc(slices.Clone(a.runs), func(r run.Summary) bool { return !slices.Contains(successors, r.ID) })
+}
+
+// wholeRun finds the rest of a run: a host may have resumed it in another process, or have had a remote server too.
+func (c *catalog) wholeRun(part run.Summary, found *analysed) (run.Summary, error) {
+	groups := map[string]bool{}
 	for _, e := range c.entries {
 		if _, known := part.Files[e.session]; known {
-			keyIDs[e.key.ID] = true
-		} else if e.mayContinue(part) {
-			keyIDs[e.key.ID] = true
-			foundMore = true
+			groups[e.group] = true
 		}
 	}
-	if !foundMore {
+	unrecorded := found.unrecordedCalls(part.ID)
+	known := len(groups)
+	for _, e := range c.entries {
+		if !groups[e.group] && (anyAround(unrecorded, e.time, e.active) || e.mayContinue(part)) {
+			groups[e.group] = true
+		}
+	}
+	if len(groups) == known {
 		return part, nil
 	}
 
-	runs, _, err := c.analyse(keyIDs)
-	if i := slices.IndexFunc(runs, func(r run.Summary) bool { return r.ID == part.ID }); i >= 0 {
-		return runs[i], err
+	found, err := c.analyse(groups)
+	if whole := found.runsNamed(func(key run.Key) bool { return key.ID == part.ID }); len(whole) == 1 {
+		return whole[0], err
 	}
 	return part, err
 }
 
-// mayContinue reports whether a recording may hold calls of a conversation. A run that the user named holds none.
-func (e catalogEntry) mayContinue(conversation run.Summary) bool {
-	if e.key.ID == conversation.ID {
-		return true
+// unrecordedCalls are the sorted times at which a run's transcripts have MCP calls that other recordings may have.
+func (a *analysed) unrecordedCalls(runID string) []time.Time {
+	if a.plan == nil {
+		return nil
 	}
-	return e.key.Source != run.Named && mentions(e.path, conversation.Key)
+	return slices.SortedFunc(slices.Values(a.plan.Unrecorded(runID)), time.Time.Compare)
+}
+
+// mayContinue reports whether a recording names a run's conversation. A run that the user named is no part of another.
+func (e catalogEntry) mayContinue(r run.Summary) bool {
+	if r.Source != run.Conversation {
+		return false
+	}
+	return e.key.ID == r.ID || e.key.Source != run.Named && mentions(e.path, r.Key)
 }
 
 // searchBuffer is how much of a file mentions looks at at a time.
@@ -124,7 +167,7 @@ func mentions(path, word string) bool {
 	}
 	defer f.Close()
 
-	buf := make([]byte, searchBuffer)
+	buf := make([]byte, searchBuffer+len(word))
 	kept := 0
 	for {
 		n, err := io.ReadFull(f, buf[kept:])
@@ -137,34 +180,4 @@ func mentions(path, word string) bool {
 		// The word may start in this piece and end in the next.
 		kept = copy(buf, buf[len(buf)-len(word):])
 	}
-}
-
-// addLatest adds the run that ended last, in the most recently active recordings that have any.
-func (s *Selection) addLatest() error {
-	c, err := readCatalog()
-	if err != nil {
-		return err
-	}
-
-	tried := map[string]bool{}
-	for _, e := range c.entries {
-		if tried[e.key.ID] {
-			continue
-		}
-		tried[e.key.ID] = true
-
-		runs, _, err := c.analyse(map[string]bool{e.key.ID: true})
-		if err != nil {
-			return err
-		}
-		if len(runs) == 0 {
-			continue
-		}
-		last := slices.MaxFunc(runs, func(a, b run.Summary) int { return a.End.Compare(b.End) })
-		latest, err := c.wholeRun(last)
-		s.Latest = &latest
-		s.addSummary(latest)
-		return err
-	}
-	return fmt.Errorf("no run is recorded in %s; %w", c.dir, ErrNothingRecorded)
 }

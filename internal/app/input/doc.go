@@ -8,5 +8,8 @@
 // sessions. And since one session can serve several runs, which only its analysis tells apart, it may keep only the
 // spans of some runs or traces (narrow.go).
 //
+// Which run a span is in can depend on other files, such as the host's transcript. So before a selection is read,
+// it is surveyed once (survey.go).
+//
 // A fault in a file that the user named is an error. In a file that was found in a folder it is a warning.
 package input

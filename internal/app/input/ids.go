@@ -29,8 +29,9 @@ const (
 // match is something that an id could mean.
 type match struct {
 	kind, id string
-	// summary is set for a run or a trace, and path for a session.
+	// summary is set for a run or a trace, found for a run, and path for a session.
 	summary run.Summary
+	found   *analysed
 	path    string
 }
 
@@ -48,11 +49,18 @@ func (q idQuery) namesKey(source, key string) bool {
 	return key == string(q)
 }
 
+// namesRun reports whether the query starts a run's id or is its key.
+// The key of a run that is only a session is that session's id, which is matched as such.
+func (q idQuery) namesRun(key run.Key) bool {
+	return q.starts(key.ID) || key.Source != run.Session && q.namesKey(key.Source, key.Value)
+}
+
 func (q idQuery) looksLikePath() bool { return strings.ContainsAny(string(q), `./\`) }
 
 // addID adds the run, session or trace that id names or starts.
 func (s *Selection) addID(id string) error {
-	c, err := readCatalog()
+	s.fromHome = true
+	c, err := readCatalog(s.shelf)
 	if err != nil {
 		return err
 	}
@@ -78,7 +86,7 @@ func (s *Selection) addID(id string) error {
 func (s *Selection) addMatch(c *catalog, m match) error {
 	switch m.kind {
 	case matchRun:
-		whole, err := c.wholeRun(m.summary)
+		whole, err := c.wholeRun(m.summary, m.found)
 		if err != nil {
 			return err
 		}
@@ -101,34 +109,29 @@ func ambiguous(id string, matches []match) error {
 
 // find returns all that a query could mean, by id. A run with exactly that key is the only match.
 func (c *catalog) find(query idQuery) ([]match, error) {
-	keyIDs := c.keysKnownAtStart(query)
-	if len(keyIDs) == 0 && query.looksLikePath() {
+	groups := c.groupsKnownAtStart(query)
+	if len(groups) == 0 && query.looksLikePath() {
 		return nil, nil
 	}
-	runs, traces, err := c.analyse(keyIDs)
+	found, err := c.analyse(groups)
 	if err != nil {
 		return nil, err
 	}
 
 	var matches []match
-	for _, r := range runs {
-		// The key of a run that is only a session is that session's id, which is matched below.
-		byKey := r.Source != run.Session && query.namesKey(r.Source, r.Key)
-		if !byKey && !query.starts(r.ID) {
-			continue
-		}
-		m := match{kind: matchRun, id: r.ID, summary: r}
+	for _, r := range found.runsNamed(query.namesRun) {
+		m := match{kind: matchRun, id: r.ID, summary: r, found: found}
 		if r.Key == string(query) {
 			return []match{m}, nil
 		}
 		matches = append(matches, m)
 	}
-	for _, t := range traces {
+	for _, t := range found.traces {
 		if query.starts(t.ID) {
 			matches = append(matches, match{kind: matchTrace, id: t.ID, summary: t})
 		}
 	}
-	for session, path := range c.sessionFiles(runs) {
+	for session, path := range c.sessionFiles(found.runs) {
 		if query.starts(session) {
 			matches = append(matches, match{kind: matchSession, id: session, path: path})
 		}
@@ -138,19 +141,19 @@ func (c *catalog) find(query idQuery) ([]match, error) {
 	return matches, nil
 }
 
-// keysKnownAtStart returns the ids of the keys whose start frames match a query.
+// groupsKnownAtStart returns the groups whose start frames match a query.
 // If there are any, the other recordings need no analysis.
-func (c *catalog) keysKnownAtStart(query idQuery) map[string]bool {
+func (c *catalog) groupsKnownAtStart(query idQuery) map[string]bool {
 	trusted := len(query) >= minTrustedPrefix
-	keyIDs := map[string]bool{}
+	groups := map[string]bool{}
 	for _, e := range c.entries {
 		exact := e.key.Value == string(query)
 		byPrefix := query.starts(e.session) || query.starts(e.key.ID) || query.namesKey(e.key.Source, e.key.Value)
 		if exact || (trusted && byPrefix) {
-			keyIDs[e.key.ID] = true
+			groups[e.group] = true
 		}
 	}
-	return keyIDs
+	return groups
 }
 
 // sessionFiles maps sessions to their files. The catalog knows only the first session of each file.

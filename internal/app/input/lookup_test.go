@@ -164,7 +164,7 @@ func TestWithTranscriptFindsThatOfARecording(t *testing.T) {
 func TestWithTranscriptSaysWhyThereIsNone(t *testing.T) {
 	for conversation, want := range map[string]string{
 		"thread-one": "^found no transcript of conversation thread-one in .*; this is the wire alone$",
-		"":           "^the host gave no conversation id to find a transcript by, as .* do; this is the wire alone$",
+		"":           "^found no transcript of .* with a call of this run; this is the wire alone$",
 	} {
 		f := newFixture(t)
 		f.record("a.jsonl", session("", toolCall("read", conversation)))

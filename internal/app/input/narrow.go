@@ -24,7 +24,25 @@ func (s *Selection) addSummary(summary run.Summary) {
 		s.AddSession(summary.Files[session], session)
 		s.wanted[session] = append(s.wanted[session], summary.ID)
 	}
+	s.wantedKeys[summary.Key] = true
 	s.keepSetupOf(summary)
+}
+
+// wantsRun reports whether any of a run is selected, given that some session has worked for it.
+func (s *Selection) wantsRun(key run.Key) bool {
+	if !s.Narrowed() || s.wantedKeys[key.Value] {
+		return true
+	}
+	return !s.exclusive && slices.ContainsFunc(s.files, s.keepsAnySessionWhole)
+}
+
+func (s *Selection) keepsAnySessionWhole(f *file) bool {
+	for session := range f.sessions {
+		if len(s.wanted[session]) == 0 {
+			return true
+		}
+	}
+	return f.sessions == nil
 }
 
 // keepSetupOf keeps the handshakes that a run's sessions made as part of other runs.
@@ -74,5 +92,5 @@ func (s *Selection) isWanted(c call.Span, ids []string) bool {
 	if slices.Contains(ids, runID) || slices.Contains(ids, c.TraceID().String()) {
 		return true
 	}
-	return s.setup[runID] && c.IsSetup()
+	return s.setup[runID] && c.IsSetup() && !c.InTranscript()
 }

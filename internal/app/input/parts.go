@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/mcpotel/mcpotel/internal/model/run"
-	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // withFiles is a selection of copies of some files, narrowed as s is.
@@ -15,7 +14,11 @@ func (s *Selection) withFiles(files []*file) *Selection {
 	part := Nothing(s.Warn)
 	part.Damaged = s.Damaged
 	part.scope = s.scope
+	part.fromHome = s.fromHome
+	part.record = s.record
+	part.shelf = s.shelf
 	part.wanted = maps.Clone(s.wanted)
+	part.wantedKeys = maps.Clone(s.wantedKeys)
 	part.exclusive = s.exclusive
 	part.setup = maps.Clone(s.setup)
 	for _, f := range files {
@@ -26,37 +29,24 @@ func (s *Selection) withFiles(files []*file) *Selection {
 }
 
 // Split divides the selection into parts that can be analysed apart: the recordings of each client.
-// With any transcript there is one part, since a recorded call may be in a transcript too.
+// With any transcript there is one part, since a recorded call may be in a transcript too. So there is for one run.
 func (s *Selection) Split() []*Selection {
-	canSplit := len(s.transcripts()) == 0
-	groups := map[string][]*file{}
-	for _, f := range s.files {
-		var group string
-		if canSplit {
-			group = f.runAtStart()
+	starts := make([]start, len(s.files))
+	if canSplit := len(s.transcripts()) == 0 && !s.Narrowed(); canSplit {
+		for i, f := range s.files {
+			starts[i] = f.start()
 		}
-		groups[group] = append(groups[group], f)
+	}
+	filesOf := map[string][]*file{}
+	for i, group := range groupsOf(starts) {
+		filesOf[group] = append(filesOf[group], s.files[i])
 	}
 
 	var parts []*Selection
-	for _, group := range slices.Sorted(maps.Keys(groups)) {
-		part := s.withFiles(groups[group])
-		part.scope.WithTranscript = false
-		parts = append(parts, part)
+	for _, group := range slices.Sorted(maps.Keys(filesOf)) {
+		parts = append(parts, s.withFiles(filesOf[group]))
 	}
 	return parts
-}
-
-// runAtStart is the id of the run that a recording's first start frame implies, or "" if that cannot be read.
-func (f *file) runAtStart() string {
-	if f.stream != nil {
-		return ""
-	}
-	session, err := recording.FirstSession(f.path)
-	if err != nil {
-		return ""
-	}
-	return run.OfSession(session.ID, session.Start.Header).ID
 }
 
 // Together is some of the selection's parts as one. It does not report faults, since reading the parts has.
@@ -70,7 +60,6 @@ func (s *Selection) Together(parts []*Selection) *Selection {
 	files := slices.DeleteFunc(slices.Clone(s.files), func(f *file) bool { return !inParts[f.path] })
 
 	together := s.withFiles(files)
-	together.scope.WithTranscript = false
 	together.silence()
 	return together
 }
@@ -80,7 +69,9 @@ func (s *Selection) Together(parts []*Selection) *Selection {
 func (s *Selection) Only(summary run.Summary, part *Selection) *Selection {
 	only := s.withFiles(nil)
 	only.silence()
-	only.exclusive = !s.scope.WithTranscript
+	only.exclusive = true
+	only.surveyed = part.surveyed
+	only.wantedKeys = map[string]bool{summary.Key: true}
 	only.keepSetupOf(summary)
 
 	needed := part.transcriptsNeededFor(summary)

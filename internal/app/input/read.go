@@ -6,32 +6,60 @@ import (
 
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
-	"github.com/mcpotel/mcpotel/internal/analysis/join"
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/app/engine"
+	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
 // Input is the selection as an analysis reads it, once.
 func (s *Selection) Input() engine.Input {
-	transcripts := len(s.transcripts())
-	hasBothKinds := transcripts > 0 && transcripts < len(s.files)
-	var wire *join.Calls
-	if hasBothKinds || s.scope.WithTranscript {
-		wire = join.New()
-	}
+	in := s.inputWithoutLoops()
 
-	return engine.Input{
+	// The run's totals are those of the wire, but the transcript knows better what was a loop.
+	found := s.survey()
+	if s.Narrowed() && !s.scope.WithTranscript && len(found.families) > 0 {
+		joined := s.silentCopy()
+		joined.scope.WithTranscript = true
+		joined.surveyed = found
+		loopsFrom := joined.inputWithoutLoops()
+		loopsFrom.Narrow = nil
+		in.LoopsFrom = &loopsFrom
+	}
+	return in
+}
+
+// inputWithoutLoops is Input that leaves it to the analysis itself to judge loops.
+func (s *Selection) inputWithoutLoops() engine.Input {
+	in := engine.Input{
 		Frames: s.readRecordings,
 		Transcripts: func(use func(ptrace.Traces) error) error {
-			if err := s.readAllTranscripts(wire, use); err != nil {
+			if err := s.readAllTranscripts(use); err != nil {
 				return err
 			}
 			return s.checkFolders("recordings or transcripts")
 		},
-		Join:   wire,
-		Narrow: s.narrow,
+		Narrow: s.settle,
+	}
+	plan := s.survey().plan
+	if plan != nil && (s.hasBothKinds() || s.scope.WithTranscript) {
+		in.Join = plan.Calls()
+	}
+	return in
+}
+
+// settle gives each span its run, and removes those that were not selected.
+func (s *Selection) settle(td ptrace.Traces) {
+	if plan := s.surveyed.plan; plan != nil {
+		plan.Relabel(td)
+	}
+	if s.record != nil {
+		call.RemoveIf(td, s.record.isEarlier)
+	}
+	s.narrow(td)
+	if !s.findsTranscripts() {
+		adviseTranscript(td)
 	}
 }
 
@@ -81,8 +109,16 @@ func (s *Selection) FirstPass(analyse func(engine.Input) error) error {
 		s.Warn = warn
 		s.Damaged = damaged
 	}()
+	in := s.Input()
 	s.silence()
-	return analyse(engine.Input{Frames: s.readRecordings, Narrow: s.narrow})
+	return analyse(engine.Input{Frames: s.readRecordings, LoopsFrom: in.LoopsFrom, Narrow: in.Narrow})
+}
+
+// silentCopy is the selection for another pass, which reports no faults.
+func (s *Selection) silentCopy() *Selection {
+	other := s.withFiles(s.files)
+	other.silence()
+	return other
 }
 
 // silence stops the reports of skipped files and unreadable lines.
@@ -114,6 +150,9 @@ func (s *Selection) checkFolders(what string) error {
 
 // readRecordings hands use the entries of the selected sessions, in order of time.
 func (s *Selection) readRecordings(use func([]recording.Entry) error) error {
+	if s.holdErr != nil {
+		return s.holdErr
+	}
 	ends := &sessionEnds{accounted: map[string]bool{}}
 	var sources []recording.Source
 	for _, f := range s.files {
@@ -146,7 +185,7 @@ func (s *Selection) recordingSource(f *file, ends *sessionEnds) recording.Source
 			if e.Frame.Kind == frame.End {
 				ends.accounted[e.Session.ID] = true
 			}
-			selected := f.hasSession(e.Session.ID)
+			selected := f.hasSession(e.Session.ID) && s.record.covers(e.Session)
 			if selected && e.Abandoned {
 				ends.abandoned = append(ends.abandoned, *e)
 			}
@@ -201,14 +240,18 @@ func (s *Selection) transcripts() []*file {
 	return slices.DeleteFunc(slices.Clone(s.files), func(f *file) bool { return f.transcript == nil })
 }
 
-// readAllTranscripts reads the selected transcripts and, if asked to, those of the calls on the wire.
-func (s *Selection) readAllTranscripts(wire *join.Calls, use func(ptrace.Traces) error) error {
+// readAllTranscripts reads the selected transcripts and, if asked to, those that were found for the recordings.
+// The order is that of the survey, so that a call which two of them have counts for the same one.
+func (s *Selection) readAllTranscripts(use func(ptrace.Traces) error) error {
 	reader := &transcriptReader{selection: s, history: transcript.NewHistory(), use: use}
 	if err := reader.read(s.transcripts()); err != nil {
 		return err
 	}
-	if s.scope.WithTranscript {
-		if err := reader.readMatching(wire); err != nil {
+	for _, found := range s.surveyed.families {
+		if !s.scope.WithTranscript || !s.wantsRun(s.surveyed.plan.RunOf(found.root)) {
+			continue
+		}
+		if err := reader.read(slices.Clone(found.files)); err != nil {
 			return err
 		}
 	}

@@ -29,6 +29,8 @@ type Scope struct {
 	Since time.Time
 	// WithTranscript adds the transcripts of the recorded runs.
 	WithTranscript bool
+	// TranscriptOptional says that the user did not ask for them just now, so that finding none is no cause to warn.
+	TranscriptOptional bool
 }
 
 // Selection is what a command reads.
@@ -52,9 +54,23 @@ type Selection struct {
 	// databases are those that were named. Their sessions are the files.
 	databases []string
 
+	// fromHome says that the recordings were looked up in the home, and so are this machine's. Their transcripts
+	// then always tell which run each call is in.
+	fromHome bool
+	// record is set for the selection of one `mcpotel record`.
+	record *Record
+	// shelf is shared with the selections that are made from this one.
+	shelf *shelf
+	// surveyed is nil until the selection is first read.
+	surveyed *surveyed
+	// holdErr is why a stream could not be held for the survey.
+	holdErr error
+
 	// wanted holds the run and trace ids to keep of a session. A session that is not in it is kept whole.
 	wanted map[string][]string
-	// exclusive keeps nothing of such a session instead.
+	// wantedKeys holds the keys of the runs that those ids are of, or in.
+	wantedKeys map[string]bool
+	// exclusive keeps nothing of a session that is not in wanted.
 	exclusive bool
 	// setup holds the runs of which only the handshakes and upkeep are kept.
 	setup map[string]bool
@@ -70,7 +86,9 @@ func Nothing(warn func(error)) *Selection {
 	return &Selection{
 		Warn:       warn,
 		byPath:     map[string]*file{},
+		shelf:      new(shelf),
 		wanted:     map[string][]string{},
+		wantedKeys: map[string]bool{},
 		setup:      map[string]bool{},
 		keptTraces: map[pcommon.TraceID]bool{},
 	}
@@ -83,6 +101,7 @@ func ignoreWarning(error) {}
 func Everything(scope Scope, warn func(error)) (*Selection, error) {
 	s := Nothing(warn)
 	s.scope = scope
+	s.fromHome = true
 
 	dir, err := home.SessionsDir()
 	s.watched = []string{dir}
@@ -220,11 +239,14 @@ func (s *Selection) adopt(files ...*file) {
 	}
 }
 
-// Paths lists the files that will be read.
+// Paths lists the files that will be read and, once reading has begun, the transcripts that were looked at for them.
 func (s *Selection) Paths() []string {
 	paths := make([]string, len(s.files))
 	for i, f := range s.files {
 		paths[i] = f.path
+	}
+	if s.surveyed != nil {
+		paths = append(paths, s.surveyed.looked...)
 	}
 	return paths
 }

@@ -1,0 +1,144 @@
+package join
+
+// The second pass holds back the wire's calls that a transcript has too, and then swaps each into the stream of the
+// transcript's spans:
+//
+//	wire          transcript      joined
+//	check (id a)  check (id a)    check, from the wire, with the transcript's turn and tokens
+//	              Edit            Edit
+//	              deploy (id b)   deploy, with a finding that it never reached its server
+
+import (
+	"fmt"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
+	"github.com/mcpotel/mcpotel/internal/model/call"
+	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
+)
+
+var ruleAmbiguous = finding.Define(finding.Rule{
+	ID:       "capture.ambiguous",
+	Severity: finding.Info,
+	Doc:      "Recorded calls were not joined to a transcript, because more than one conversation made such calls at that moment.",
+})
+
+// Calls joins the calls of one analysis. Give all spans of the wire to [Calls.Wire], then those of the
+// transcripts to [Calls.Transcript], and last take the [Calls.Rest].
+type Calls struct {
+	plan *Plan
+	// held are the spans that were taken from the wire, in order. waiting has the calls that are not placed yet.
+	held    []*heldSpan
+	waiting map[callID]*heldSpan
+	// sessions are the recorded ones, by id.
+	sessions map[string]*session
+	tally    finding.Tally
+}
+
+// heldSpan has been taken out of its batch.
+type heldSpan struct {
+	span   call.Span
+	source spans.Source
+	// placed says that a transcript had the call, and span has moved on.
+	placed bool
+}
+
+// Calls starts a pass by the plan.
+func (p *Plan) Calls() *Calls {
+	return &Calls{plan: p, waiting: map[callID]*heldSpan{}, sessions: map[string]*session{}}
+}
+
+// Wire takes out of td the calls that a transcript has too, and the root spans, which must come after their calls.
+func (j *Calls) Wire(td ptrace.Traces) {
+	call.RemoveIf(td, func(c call.Span) bool {
+		j.noteSession(c)
+		id := idOf(c)
+		if j.plan.ambiguous[id] {
+			j.reportAmbiguous(c)
+		}
+
+		_, isTold := j.plan.toldIn[id]
+		if !isTold && c.Kind() != attr.KindRoot {
+			return false
+		}
+		held := &heldSpan{span: call.Of(ptrace.NewSpan()), source: c.Source()}
+		c.MoveTo(held.span.Span)
+		j.held = append(j.held, held)
+		j.waiting[id] = held
+		return true
+	})
+}
+
+func (j *Calls) reportAmbiguous(c call.Span) {
+	j.sessions[c.Session()].hasAmbiguous = true
+	j.tally.Scope = c.RunID()
+	f := j.tally.Add(ruleAmbiguous, c.RunID(), "", c.Lines(), "")
+	f.Message = fmt.Sprintf("%s not joined to a transcript: the host sends no id, and another conversation made the same "+
+		"calls at the same time; name one recording and its transcript as the inputs", countIs(f.Count))
+	f.Attach(c.Span)
+}
+
+func countIs(calls int64) string {
+	if calls == 1 {
+		return "1 call is"
+	}
+	return text.Count(calls, "call") + " are"
+}
+
+// Transcript returns td with the wire's span in place of each call that both have.
+func (j *Calls) Transcript(td ptrace.Traces) ptrace.Traces {
+	out := spans.NewBatch()
+	for c := range call.All(td) {
+		if held := j.takePartner(c); held != nil {
+			j.place(held, c)
+			held.span.MoveTo(out.Add(held.source))
+			continue
+		}
+		if isMCPCall(c) && !neverRan(c) {
+			j.explainAbsence(c)
+		}
+		c.MoveTo(out.Add(c.Source()))
+	}
+	return out.Take()
+}
+
+// takePartner returns the wire's call for one of a transcript, or nil.
+func (j *Calls) takePartner(c call.Span) *heldSpan {
+	partner, hasPartner := j.plan.partners[idOf(c)]
+	if !hasPartner {
+		return nil
+	}
+	held := j.waiting[partner]
+	delete(j.waiting, partner)
+	return held
+}
+
+// place gives a call from the wire what only the transcript knows.
+func (j *Calls) place(held *heldSpan, inTranscript call.Span) {
+	held.placed = true
+	spans.Copy(inTranscript.Span, held.span.Span,
+		attr.Transcript, attr.AgentID, attr.AgentName, attr.Turn,
+		attr.Compactions, attr.ResponseID, attr.Tokens, attr.ToolCallID)
+
+	// The span stays in its own trace, and links to its turn in the transcript's.
+	link := held.span.Links().AppendEmpty()
+	link.SetTraceID(inTranscript.TraceID())
+	link.SetSpanID(inTranscript.ParentSpanID())
+
+	j.sessions[held.source.Session].noteMatch(inTranscript)
+}
+
+// Rest returns the spans that are still held.
+func (j *Calls) Rest() ptrace.Traces {
+	out := spans.NewBatch()
+	for _, held := range j.held {
+		if !held.placed {
+			held.span.MoveTo(out.Add(held.source))
+		}
+	}
+	j.held = nil
+	return out.Take()
+}

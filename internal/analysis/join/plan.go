@@ -1,0 +1,105 @@
+package join
+
+import (
+	"time"
+
+	"github.com/mcpotel/mcpotel/internal/model/run"
+)
+
+// Plan is what a survey found. It does not change, so any number of passes may use it.
+type Plan struct {
+	// began is when the survey did. The plan may not know of a later call.
+	began time.Time
+	// partners maps a call in a transcript to the same on the wire.
+	partners map[callID]callID
+	// toldIn maps such a call on the wire to the run of its transcript.
+	toldIn map[callID]run.Key
+	// ambiguous are the calls on the wire that more than one call of a transcript could be, or the other way round.
+	ambiguous map[callID]bool
+	// recorded has the runs of transcripts that have a call on the wire, and unrecorded their calls that are not there.
+	recorded   runSet
+	unrecorded []*sighting
+	activity   map[string]*Activity
+
+	// These are by the id of the run that a span arrives in. runs.go explains them.
+	moves  map[string][]move
+	named  map[string]run.Key
+	merged map[string]run.Key
+	// former are the runs that moves or merged are about.
+	former []run.Key
+}
+
+// Plan matches the calls that have been surveyed, and decides their runs.
+func (s *Survey) Plan() *Plan {
+	s.match()
+	p := &Plan{
+		began:     s.began,
+		partners:  map[callID]callID{},
+		toldIn:    map[callID]run.Key{},
+		ambiguous: map[callID]bool{},
+		recorded:  runSet{},
+		activity:  s.activity,
+		moves:     map[string][]move{},
+		named:     map[string]run.Key{},
+		merged:    map[string]run.Key{},
+	}
+
+	for _, w := range s.onWire {
+		if w.partner != nil {
+			p.partners[w.partner.id] = w.id
+			p.toldIn[w.id] = w.partner.run
+			p.recorded[w.partner.run.ID] = true
+		} else if w.ambiguous {
+			p.ambiguous[w.id] = true
+		}
+	}
+	for _, t := range s.told {
+		if t.partner == nil {
+			p.unrecorded = append(p.unrecorded, t)
+		}
+	}
+
+	p.planNames(s)
+	p.planMoves(s)
+	p.planRecords(s)
+	return p
+}
+
+// HasMatches reports whether any call is both on the wire and in a transcript.
+func (p *Plan) HasMatches() bool { return len(p.partners) > 0 }
+
+// HasAmbiguous reports whether any call was left unjoined because the evidence was ambiguous.
+func (p *Plan) HasAmbiguous() bool { return len(p.ambiguous) > 0 }
+
+// IsRecorded reports whether a call in the transcripts of a conversation is on the wire.
+func (p *Plan) IsRecorded(conversation string) bool {
+	return p.recorded[run.OfConversation(conversation).ID]
+}
+
+// RunOf is the run that the transcripts of a conversation are in.
+func (p *Plan) RunOf(conversation string) run.Key {
+	return p.ofTranscript(run.OfConversation(conversation))
+}
+
+// Unrecorded lists when a run's transcripts have MCP calls that the surveyed recordings lack.
+func (p *Plan) Unrecorded(runID string) []time.Time {
+	var times []time.Time
+	for _, t := range p.unrecorded {
+		if p.ofTranscript(t.run).ID == runID {
+			times = append(times, t.start, t.end)
+		}
+	}
+	return times
+}
+
+// LastCalls maps each run to when the last tool call in its transcripts ended.
+func (p *Plan) LastCalls() map[string]time.Time {
+	last := map[string]time.Time{}
+	for id, a := range p.activity {
+		runID := p.ofTranscript(run.Key{ID: id}).ID
+		if a.LastCall.After(last[runID]) {
+			last[runID] = a.LastCall
+		}
+	}
+	return last
+}

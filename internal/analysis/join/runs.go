@@ -1,0 +1,136 @@
+package join
+
+// A span's run is decided on arrival, from what its own session shows. That splits what a user would call one run:
+// Claude Code gives its servers a fresh id after --continue, most hosts name no conversation over HTTP, and some name
+// none at all. Whole files put that right in three ways.
+//
+// A call that a transcript has moves to the run of that transcript. The client's other work goes with the latest call
+// that moved. Its handshake stays, and [run.Index] counts it towards each run that it served:
+//
+//	arrives in            is in transcript     ends up in
+//	gemini[41]  initialize                     gemini[41], the setup of A and B
+//	gemini[41]  read      A                    A
+//	gemini[41]  prompts/get                    A
+//	gemini[41]  read      B                    B
+//
+// A run that the user named keeps its calls, and the rest of their conversation moves to it instead.
+//
+// Last, all that ran under one `mcpotel record` is merged; see records.go.
+
+import (
+	"slices"
+	"sort"
+	"time"
+
+	"go.opentelemetry.io/collector/pdata/ptrace"
+
+	"github.com/mcpotel/mcpotel/internal/model/call"
+	"github.com/mcpotel/mcpotel/internal/model/run"
+)
+
+// move says which run a client's work is in from some time on.
+type move struct {
+	from time.Time
+	to   run.Key
+}
+
+func (p *Plan) planNames(s *Survey) {
+	name := func(conversation, arrived run.Key) {
+		_, isNamed := p.named[conversation.ID]
+		if arrived.Source == run.Named && !isNamed {
+			p.named[conversation.ID] = arrived
+		}
+	}
+	for _, m := range s.mentions {
+		name(run.OfConversation(m.conversation), m.run)
+	}
+	for _, w := range s.onWire {
+		if w.partner != nil {
+			name(w.partner.run, w.run)
+		}
+	}
+}
+
+func (p *Plan) planMoves(s *Survey) {
+	for _, w := range s.onWire {
+		if w.partner == nil || w.run.Source == run.Named {
+			continue
+		}
+		moves := p.moves[w.run.ID]
+		if len(moves) == 0 {
+			p.former = append(p.former, w.run)
+		}
+		if len(moves) == 0 || moves[len(moves)-1].to != w.partner.run {
+			p.moves[w.run.ID] = append(moves, move{from: w.start, to: w.partner.run})
+		}
+	}
+}
+
+// Relabel gives each span the run that it is in by the plan. Its trace stays, as a backend has it.
+func (p *Plan) Relabel(td ptrace.Traces) {
+	for c := range call.All(td) {
+		if key := p.runOf(c); key.ID != c.RunID() {
+			key.Put(c.Attributes())
+		}
+	}
+}
+
+func (p *Plan) runOf(c call.Span) run.Key {
+	key := run.KeyOf(c)
+	if IsFromTranscript(c) {
+		return p.ofTranscript(key)
+	}
+
+	moves := p.moves[key.ID]
+	if len(moves) == 0 || c.IsSetup() {
+		return p.afterMerging(key)
+	}
+	if toldIn, isTold := p.toldIn[idOf(c)]; isTold {
+		return p.ofTranscript(toldIn)
+	}
+	later := sort.Search(len(moves), func(i int) bool { return moves[i].from.After(c.Start()) })
+	return p.ofTranscript(moves[max(0, later-1)].to)
+}
+
+// IsFromTranscript tells a span that was made from a transcript from one of the wire, which may be in a transcript too.
+func IsFromTranscript(c call.Span) bool { return c.InTranscript() && c.Transcript() == c.Session() }
+
+func (p *Plan) ofTranscript(key run.Key) run.Key {
+	if named, isNamed := p.named[key.ID]; isNamed {
+		return named
+	}
+	return p.afterMerging(key)
+}
+
+func (p *Plan) afterMerging(key run.Key) run.Key {
+	if merged, isMerged := p.merged[key.ID]; isMerged {
+		return merged
+	}
+	return key
+}
+
+// successors are the ids of the runs that the work of a run has moved or been merged to.
+func (p *Plan) successors(key run.Key) []string {
+	moves := p.moves[key.ID]
+	if len(moves) == 0 {
+		return []string{p.afterMerging(key).ID}
+	}
+	var ids []string
+	for _, m := range moves {
+		ids = append(ids, p.ofTranscript(m.to).ID)
+	}
+	return ids
+}
+
+// Successors lists the runs that now hold the work of those that picks chooses. With it, a run can still be found
+// by the id that a backend shows.
+func (p *Plan) Successors(picks func(run.Key) bool) []string {
+	var ids []string
+	for _, key := range p.former {
+		if picks(key) {
+			ids = append(ids, p.successors(key)...)
+		}
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
