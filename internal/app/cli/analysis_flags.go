@@ -30,7 +30,7 @@ func (a *analysis) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.BoolVar(&a.scope.Transcripts, "transcripts", false,
 		"read the transcripts in the folders of "+transcript.Agents())
-	flags.BoolVar(&a.scope.WithTranscript, "with-transcript", false, "also read the host's transcript of a recorded run")
+	a.addWithTranscriptFlag(cmd)
 	pastTimeFlag(cmd, &a.scope.Since, "since", "WHEN",
 		"in folders, read only the files written since then: 7d, 12h or 2026-12-01")
 
@@ -45,6 +45,22 @@ func (a *analysis) addFlags(cmd *cobra.Command) {
 
 	flags.Var(&flagValue{kind: "FILE", set: a.setBaseline}, "baseline",
 		"report the tools that differ from this file, which mcpotel baseline wrote")
+}
+
+// addWithTranscriptFlag adds --with-transcript, whose default is the value that the scope has now.
+// A default or a setting holds only where it can, and only the flag itself insists.
+func (a *analysis) addWithTranscriptFlag(cmd *cobra.Command) {
+	const name = "with-transcript"
+	cmd.Flags().BoolVar(&a.scope.WithTranscript, name, a.scope.WithTranscript, "also read the host's transcript of a recorded run")
+
+	parseFilter := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if a.scope.WithTranscript && !cmd.Flags().Changed(name) {
+			a.scope.WithTranscript = !a.Live
+			a.scope.TranscriptOptional = !a.Live
+		}
+		return parseFilter(cmd, args)
+	}
 }
 
 func (a *analysis) setBaseline(path string) error {

@@ -88,7 +88,7 @@ func (c *sendCommand) conflictWithCollector() error {
 			"or a receiver that follows the folder")
 	case a.expr != nil:
 		return errors.New("--filter goes with --otlp; a collector gets every frame, and has mcp_filter")
-	case a.scope.Transcripts || a.scope.WithTranscript:
+	case a.scope.Transcripts || a.scope.WithTranscript && !a.scope.TranscriptOptional:
 		return errors.New("transcripts go with --otlp; a collector reads them with its agent_transcript receiver")
 	}
 	return nil

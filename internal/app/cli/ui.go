@@ -48,6 +48,7 @@ requests to that server and records them.
   mcpotel ui --target http://127.0.0.1:3000/mcp`,
 		RunE: c.run,
 	}
+	c.analysis.scope.WithTranscript = true
 	c.analysis.addFlags(cmd)
 	c.analysis.addIncludeFlag(cmd, "also show the values that users typed into forms", includeAnswers)
 	c.server.addFlags(cmd)

@@ -105,7 +105,7 @@ func (l *Library) refresh() error {
 			return nil
 		}
 		stamp = l.selection.Stamp()
-		if stamp == l.stamp {
+		if stamp == l.stamp && !l.hasStalePart() {
 			return nil
 		}
 	}
@@ -126,6 +126,15 @@ func (l *Library) refresh() error {
 	l.runs = listRuns(parts)
 	l.restUntil = time.Now().Add(time.Since(began))
 	return nil
+}
+
+func (l *Library) hasStalePart() bool {
+	for _, p := range l.parts {
+		if p.isStale() {
+			return true
+		}
+	}
+	return false
 }
 
 // listRuns lists the runs of all parts, newest first.

@@ -18,7 +18,7 @@ import (
 // part is some files, and the runs in them.
 type part struct {
 	files *input.Selection
-	// stamp is that of the files when they were read.
+	// stamp is that of the files when they were read, and of the transcripts that were found for them.
 	stamp string
 	runs  []run.Summary
 	// liveSessions has the ids of those that were still running.
@@ -34,10 +34,14 @@ func (p *part) isLive(summary *run.Summary) bool {
 	return false
 }
 
+// isStale reports whether a transcript that was found for the part has changed, which its own files do not show.
+func (p *part) isStale() bool { return p.files.HasFoundTranscripts() && p.files.Stamp() != p.stamp }
+
 // indexer finds the runs in each part, for one refresh of a Library.
 type indexer struct {
 	options func() engine.Options
-	// previous has the parts of the last refresh, and current gets those of this one. Both are by stamp.
+	// previous has the parts of the last refresh, and current gets those of this one. Both are by the stamp of
+	// their files alone.
 	previous, current map[string]*part
 }
 
@@ -79,8 +83,8 @@ func (x *indexer) merge(selection *input.Selection, group []*part) (*part, error
 func (x *indexer) index(files *input.Selection) (*part, error) {
 	stamp := files.Stamp()
 	p := x.previous[stamp]
-	if p == nil {
-		p = &part{files: files, stamp: stamp, liveSessions: map[string]bool{}}
+	if p == nil || p.isStale() {
+		p = &part{files: files, liveSessions: map[string]bool{}}
 		if err := p.read(x.options()); err != nil {
 			return nil, err
 		}
@@ -94,8 +98,11 @@ func (p *part) read(options engine.Options) error {
 	options.Redact = nil
 	options.Filter = nil
 
+	in := p.files.Input()
+	p.stamp = p.files.Stamp()
+
 	var index run.Index
-	err := engine.Run(p.files.Input(), options, func(td ptrace.Traces) error {
+	err := engine.Run(in, options, func(td ptrace.Traces) error {
 		index.Add(td)
 		for c := range call.All(td) {
 			if c.Ending() == attr.Interrupted && !c.InTranscript() {
