@@ -41,8 +41,18 @@ type toolUse struct {
 	key key
 	id  string
 	// name is the tool's or, for an MCP tool, mcp__SERVER__TOOL.
-	name      string
+	name string
+	// server is set where the transcript names an MCP tool's server apart. Then name is the tool's own.
+	server    string
 	arguments string
+}
+
+// names are those of the MCP server, or "", and of the tool.
+func (use toolUse) names() (server, tool string) {
+	if use.server != "" && use.name != "" {
+		return text.Name(use.server), text.Name(use.name)
+	}
+	return splitToolName(use.name)
 }
 
 // toolCall is a tool call that has no span yet.
@@ -61,7 +71,9 @@ type toolCall struct {
 	// interrupted says that the user stopped the agent while the call was open.
 	interrupted bool
 	// failure is what a line other than the result said went wrong.
-	failure string
+	failure *result
+	// interim is a result that the call has had while it stays open. It counts if the call is given up.
+	interim *result
 }
 
 func (c *toolCall) agent() *agent { return c.response.turn.agent }
@@ -74,6 +86,11 @@ type result struct {
 	errorType string
 	// subagent is the id of the one that the call started.
 	subagent string
+}
+
+// failedCommand is the result of a shell command whose exit code is not 0.
+func failedCommand(exitCode, output string) *result {
+	return &result{text: "Exit code " + exitCode + "\n" + output, errorType: attr.ToolError}
 }
 
 // failurePrefix is how the text of a kind of failure starts.
@@ -98,14 +115,11 @@ func splitToolName(name string) (server, tool string) {
 	return "", text.Name(cmp.Or(name, "unknown"))
 }
 
-// openCall adds a call that this transcript has claimed.
-// If its result came first, that is returned too, and the caller finishes the call.
-func (r *Reader) openCall(resp *response, use toolUse) (c *toolCall, early *result) {
+// newCall starts a call at the line being read.
+func (r *Reader) newCall(resp *response, use toolUse) *toolCall {
 	a := resp.turn.agent
-	a.active = r.now
-
-	server, tool := splitToolName(use.name)
-	c = &toolCall{
+	server, tool := use.names()
+	return &toolCall{
 		key:         use.key,
 		id:          text.Name(use.id),
 		server:      server,
@@ -116,6 +130,13 @@ func (r *Reader) openCall(resp *response, use toolUse) (c *toolCall, early *resu
 		step:        a.steps,
 		compactions: a.compactions,
 	}
+}
+
+// openCall adds a call that this transcript has claimed.
+// If its result came first, that is returned too, and the caller finishes the call.
+func (r *Reader) openCall(resp *response, use toolUse) (c *toolCall, early *result) {
+	c = r.newCall(resp, use)
+	c.agent().active = r.now
 
 	early = r.early[use.key]
 	if early != nil {
@@ -149,9 +170,9 @@ func (r *Reader) finishCall(c *toolCall, res *result) {
 	if res.subagent != "" {
 		r.history.launches[keyOf(res.subagent)] = r.callRef(c)
 	}
-	if res.errorType == "" && c.failure != "" {
-		res.errorType = attr.ToolError
-		res.text = cmp.Or(res.text, c.failure)
+	if res.errorType == "" && c.failure != nil {
+		res.errorType = c.failure.errorType
+		res.text = cmp.Or(res.text, c.failure.text)
 	}
 
 	if res.errorType == "" {
@@ -257,6 +278,10 @@ func (r *Reader) openCalls() []*toolCall {
 // closeUnanswered makes the span of a call that has no result. It is a failure unless the call may be running.
 func (r *Reader) closeUnanswered(c *toolCall) {
 	delete(r.open, c.key)
+	if c.interim != nil {
+		r.finishCall(c, c.interim)
+		return
+	}
 
 	rule := finding.Unanswered
 	var what string

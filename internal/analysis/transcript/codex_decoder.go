@@ -47,6 +47,10 @@ type codexDecoder struct {
 	answered bool
 	// held are the answered calls that wait to learn what their response spent.
 	held []answeredCall
+	// scripts are those that may yet get items, oldest first.
+	scripts []*codexScript
+	// hasItems says that the thread has an item_completed for each thing that happens, commands included.
+	hasItems bool
 	// failedRequests counts the error events.
 	failedRequests int
 	usage          codexUsage
@@ -120,6 +124,7 @@ func (d *codexDecoder) decodeHeader(meta gjson.Result) {
 	}
 	d.sawHeader = true
 	d.reader.project = text.Name(meta.Get("cwd").Str)
+	d.hasItems = meta.Get("history_mode").Str == "paginated"
 	d.agent.name = text.Name(meta.Get("agent_nickname").Str)
 
 	d.addAncestor(meta.Get("forked_from_id").Str)
@@ -172,9 +177,11 @@ func (d *codexDecoder) decodeEvent(event gjson.Result) {
 	case "user_message":
 		d.decodePrompt()
 	case "item_completed":
-		d.decodeCompletedItem(event.Get("item"))
+		d.decodeCompletedItem(event)
 	case "mcp_tool_call_end":
 		d.decodeMCPCallEnd(event)
+	case "patch_apply_end":
+		d.decodePatchEnd(event)
 	case "token_count":
 		d.decodeTokenCount(event.Get("info"))
 	case "task_complete":
@@ -223,40 +230,3 @@ func (d *codexDecoder) startTurn(id string) {
 	d.usage.early = run.Tokens{}
 	d.reader.startTurn(d.agent, id)
 }
-
-func (d *codexDecoder) decodeCompletedItem(item gjson.Result) {
-	switch item.Get("type").Str {
-	case "UserMessage":
-		d.decodePrompt()
-	case "McpToolCall":
-		c := d.nameMCPCall(item.Get("id").Str, item)
-		failed := item.Get("status").Str == "failed" || item.Get("result.isError").Bool()
-		if c != nil && failed {
-			c.failure = codexFailure(item.Get("error.message").Str)
-		}
-	}
-}
-
-func (d *codexDecoder) decodeMCPCallEnd(event gjson.Result) {
-	c := d.nameMCPCall(event.Get("call_id").Str, event.Get("invocation"))
-	outcome := event.Get("result")
-	failed := outcome.Get("Err").Exists() || outcome.Get("Ok.isError").Bool()
-	if c != nil && failed {
-		c.failure = codexFailure(outcome.Get("Err").String())
-	}
-}
-
-// nameMCPCall gives an open call the true names of its server and tool, which only the event of its end has.
-// It returns the call, or nil if that is not open.
-func (d *codexDecoder) nameMCPCall(id string, invocation gjson.Result) *toolCall {
-	c := d.reader.open[d.keyOf(id)]
-	server := invocation.Get("server").Str
-	tool := invocation.Get("tool").Str
-	if c != nil && server != "" && tool != "" {
-		c.server = text.Name(server)
-		c.tool = text.Name(tool)
-	}
-	return c
-}
-
-func codexFailure(message string) string { return strings.Clone(cmp.Or(message, "the call failed")) }

@@ -60,8 +60,11 @@ func (d *codexDecoder) decodeCall(kind string, item gjson.Result) {
 		name:      codexToolName(kind, item),
 		arguments: cmp.Or(item.Get("arguments").String(), item.Get("input").String(), item.Get("action").Raw, "{}"),
 	})
-	if early != nil {
+	switch {
+	case early != nil:
 		d.hold(c, early)
+	case kind == "custom_tool_call" && c.tool == codexScriptTool:
+		d.addScript(c)
 	}
 }
 
@@ -70,13 +73,14 @@ func (d *codexDecoder) claimCall(id string) bool {
 	return d.claim(id) || d.reader.takeOverCall(d.keyOf(id))
 }
 
-// codexToolName includes the tool's namespace. A built-in tool without a name goes by the kind of its item.
+// codexToolName includes the tool's namespace, unless that is the default.
+// A built-in tool without a name goes by the kind of its item.
 func codexToolName(kind string, item gjson.Result) string {
 	name := cmp.Or(item.Get("name").Str, strings.TrimSuffix(kind, "_call"))
 	switch namespace := item.Get("namespace").Str; {
 	case strings.HasPrefix(namespace, "mcp__"):
 		return strings.TrimSuffix(namespace, "__") + "__" + strings.TrimLeft(name, "_")
-	case namespace != "":
+	case namespace != "" && namespace != "functions":
 		return namespace + "." + name
 	default:
 		return name
@@ -85,17 +89,30 @@ func codexToolName(kind string, item gjson.Result) string {
 
 func (d *codexDecoder) decodeOutput(item gjson.Result) {
 	d.answered = true
-	res := parseCodexOutput(cmp.Or(call.ContentText(item.Get("output")), item.Get("tools").Raw))
+	output := cmp.Or(call.ContentText(item.Get("output")), item.Get("tools").Raw)
+	res := parseCodexOutput(output)
 	res.at = d.reader.now
-	if c := d.reader.answer(d.keyOf(item.Get("call_id").Str), res); c != nil {
-		d.hold(c, res)
+
+	k := d.keyOf(item.Get("call_id").Str)
+	if s := d.findScript(func(s *codexScript) bool { return s.call.key == k }); s != nil {
+		d.decodeScriptOutput(s, output, res)
+		return
 	}
+
+	c := d.reader.answer(k, res)
+	if c == nil {
+		return
+	}
+	if c.tool == codexWaitTool && c.server == "" {
+		d.decodeWaitOutput(c, output, res)
+	}
+	d.hold(c, res)
 }
 
 // hold finishes a call as soon as it is known what its response spent.
 func (d *codexDecoder) hold(c *toolCall, res *result) {
 	if strings.HasSuffix(c.tool, "spawn_agent") {
-		res.subagent = gjson.Get(res.text, "agent_id").Str
+		res.subagent = cmp.Or(res.subagent, gjson.Get(res.text, "agent_id").Str)
 	}
 	d.held = append(d.held, answeredCall{call: c, result: res})
 	if c.response.tokens.Total() > 0 {

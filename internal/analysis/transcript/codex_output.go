@@ -12,6 +12,7 @@ package transcript
 // Most of a header differs on every run, which would hide a loop. So the result is "Exit code 2\nno rule".
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -24,17 +25,25 @@ import (
 var codexFailures = []failurePrefix{
 	{prefix: "patch rejected by user", errorType: attr.UserRefused},
 	{prefix: "exec command rejected by user", errorType: attr.UserRefused},
+	{prefix: "user rejected MCP tool call", errorType: attr.UserRefused},
+	{prefix: "user cancelled MCP tool call", errorType: attr.UserRefused},
 	{prefix: "aborted", errorType: attr.UserRefused},
 	{prefix: "patch rejected", errorType: attr.NotPermitted},
 	{prefix: "exec command rejected", errorType: attr.NotPermitted},
+	{prefix: "Tool call blocked by PreToolUse hook", errorType: attr.NotPermitted},
+	{prefix: "Command blocked by PreToolUse hook", errorType: attr.NotPermitted},
+	{prefix: "MCP tool call blocked by", errorType: attr.NotPermitted},
+	{prefix: "MCP tool call requires approval", errorType: attr.NotPermitted},
 	{prefix: "failed in sandbox", errorType: attr.ToolError},
 	{prefix: "execution error", errorType: attr.ToolError},
 	{prefix: "apply_patch verification failed", errorType: attr.ToolError},
 	{prefix: "failed to parse function arguments", errorType: attr.ToolError},
 	{prefix: "unsupported call", errorType: attr.ToolError},
-	{prefix: "Script failed", errorType: attr.ToolError},
 	{prefix: "Full-history forked agents inherit", errorType: attr.ToolError},
 }
+
+// codexRunning starts the result of a command that has not exited.
+const codexRunning = "Process running\n"
 
 // codexHeaderStarts are the first words of the headers that the versions of Codex write.
 var codexHeaderStarts = []string{"Exit code:", "Command:", "Chunk ID:", "Wall time", "Process ", "Script "}
@@ -46,7 +55,10 @@ func parseCodexOutput(output string) *result {
 
 	body, exitCode := splitCommandOutput(output)
 	if exitCode != "" && exitCode != "0" {
-		return &result{text: "Exit code " + exitCode + "\n" + body, errorType: attr.ToolError}
+		return failedCommand(exitCode, body)
+	}
+	if strings.HasPrefix(output, codexScriptFailed) {
+		return &result{text: body, errorType: cmp.Or(errorTypeOf(thrownBy(body), codexFailures), attr.ToolError)}
 	}
 	return &result{text: body, errorType: errorTypeOf(output, codexFailures)}
 }
@@ -82,7 +94,7 @@ func splitCommandOutput(output string) (body, exitCode string) {
 	body = strings.TrimPrefix(body, "\n")
 	for line := range strings.SplitSeq(header, "\n") {
 		if strings.HasPrefix(line, "Process running") {
-			body = "Process running\n" + body
+			body = codexRunning + body
 		}
 	}
 	return body, exitCodeIn(header)

@@ -45,6 +45,8 @@ func TestCodexOutputs(t *testing.T) {
 		"Wall time: 3 seconds\naborted by user":                          attr.UserRefused + ": aborted by user",
 		"Script failed\nOutput:\noops":                                   attr.ToolError + ": oops",
 		"patch rejected by user":                                         attr.UserRefused + ": patch rejected by user",
+		"Command blocked by PreToolUse hook":                             attr.NotPermitted + ": Command blocked by PreToolUse hook",
+		"Tool call blocked by PreToolUse hook":                           attr.NotPermitted + ": Tool call blocked by PreToolUse hook",
 		"patch rejected: outside":                                        attr.NotPermitted + ": patch rejected: outside",
 	} {
 		got := read(t, file(functionCall("c1", "shell"), output("c1", text)))
@@ -58,6 +60,7 @@ func TestCodexToolNames(t *testing.T) {
 		`"type":"custom_tool_call","name":"apply_patch"`:                  "codex/apply_patch",
 		`"type":"function_call","name":"docs__find"`:                      "docs/find",
 		`"type":"function_call","namespace":"mcp__docs__","name":"_find"`: "docs/find",
+		`"type":"function_call","namespace":"functions","name":"wait"`:    "codex/wait",
 		`"type":"function_call","namespace":"web","name":"run"`:           "codex/web.run",
 	} {
 		got := read(t, file(item(members+`,"call_id":"c1"`), output("c1", "a")))

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -101,13 +100,4 @@ func isOpencodeCompanion(path string) bool {
 // mayHoldOpencodeSubagent picks the other sessions of the same database, which are cheap to identify.
 func mayHoldOpencodeSubagent(path, parent string) bool {
 	return IsSession(path) && FileOf(path) == FileOf(parent)
-}
-
-// timeOfMillis is a time in Unix milliseconds. It is zero for 0, and for what a span cannot hold.
-func timeOfMillis(millis int64) time.Time {
-	at := time.UnixMilli(millis).UTC()
-	if millis <= 0 || at.Year() > lastYear || at.Year() < firstYear {
-		return time.Time{}
-	}
-	return at
 }

@@ -131,3 +131,12 @@ func timeOf(value gjson.Result) time.Time {
 	}
 	return at
 }
+
+// timeOfMillis is timeOf for Unix milliseconds.
+func timeOfMillis(millis int64) time.Time {
+	at := time.UnixMilli(millis).UTC()
+	if millis <= 0 || at.Year() < firstYear || at.Year() > lastYear {
+		return time.Time{}
+	}
+	return at
+}
