@@ -58,12 +58,16 @@ func isCodexItem(line gjson.Result) bool {
 }
 
 func codexIdentity(meta gjson.Result) Identity {
-	return Identity{
+	id := Identity{
 		Conversation: meta.Get("id").Str,
-		Parent:       meta.Get("source.subagent.thread_spawn.parent_thread_id").Str,
+		Parent:       cmp.Or(meta.Get("source.subagent.thread_spawn.parent_thread_id").Str, meta.Get("parent_thread_id").Str),
 		ForkOf:       meta.Get("forked_from_id").Str,
 		Start:        timeOf(meta.Get("timestamp")),
 	}
+	if session := meta.Get("session_id").Str; id.Parent != "" && session != id.Conversation {
+		id.Root = session
+	}
+	return id
 }
 
 func codexFolders() []string {

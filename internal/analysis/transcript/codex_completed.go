@@ -47,10 +47,20 @@ func (d *codexDecoder) decodeCompletedItem(event gjson.Result) {
 	switch kind := item.Get("type").Str; {
 	case kind == "UserMessage":
 		d.decodePrompt()
+	case kind == "SubAgentActivity":
+		d.noteLaunch(id, item)
 	case d.isNested(id):
 		d.decodeNestedItem(event, item)
 	case kind == "McpToolCall":
 		d.amendMCPCall(id, codexMCPUse(item), codexMCPItemResult(item))
+	}
+}
+
+// noteLaunch links a subagent's thread to the open call that started it, whose output may name only its task.
+func (d *codexDecoder) noteLaunch(callID string, activity gjson.Result) {
+	c := d.reader.open[d.keyOf(callID)]
+	if c != nil && activity.Get("kind").Str == "started" {
+		d.reader.history.launches[keyOf(activity.Get("agent_thread_id").Str)] = d.reader.callRef(c)
 	}
 }
 

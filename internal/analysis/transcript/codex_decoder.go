@@ -64,7 +64,7 @@ type answeredCall struct {
 func newCodexDecoder(r *Reader) decoder {
 	d := &codexDecoder{reader: r, thread: r.id.Conversation}
 	if parent := r.id.Parent; parent != "" {
-		r.run = cmp.Or(r.history.runs[keyOf(parent)], run.OfConversation(parent))
+		r.run = cmp.Or(r.history.runs[keyOf(parent)], run.OfConversation(cmp.Or(r.id.Root, parent)))
 		d.agent = r.addAgent(d.thread)
 	} else {
 		d.agent = r.addAgent(mainAgent)
@@ -182,6 +182,8 @@ func (d *codexDecoder) decodeEvent(event gjson.Result) {
 		d.decodeMCPCallEnd(event)
 	case "patch_apply_end":
 		d.decodePatchEnd(event)
+	case "sub_agent_activity":
+		d.noteLaunch(event.Get("event_id").Str, event)
 	case "token_count":
 		d.decodeTokenCount(event.Get("info"))
 	case "task_complete":

@@ -204,6 +204,28 @@ func TestCodexSubagentJoinsItsParent(t *testing.T) {
 	require.Equal(t, spawn.SpanID(), subagent.ParentSpanID())
 }
 
+func TestCodexNestedSubagentJoinsTheRoot(t *testing.T) {
+	spawn := func(thread string) string {
+		started := `"type":"item_completed","item":{"type":"SubAgentActivity","id":"c1","kind":"started",` +
+			`"agent_thread_id":"` + thread + `"}`
+		return file(functionCall("c1", "spawn_agent"), event(started), output("c1", `{"task_name":"/root/a"}`))
+	}
+	root := file(header(`"id":"t1","session_id":"t1"`)) + spawn("t2")
+	middle := file(header(`"id":"t2","session_id":"t1","parent_thread_id":"t1"`)) + spawn("t3")
+	leaf := file(header(`"id":"t3","session_id":"t1","parent_thread_id":"t2"`), totals(1))
+
+	all := read(t, root, middle, leaf)
+	turns := all.ofKind(attr.KindTurn)
+	for i, launch := range all.ofKind(attr.KindCall) {
+		require.Equal(t, launch.SpanID(), turns[i+1].ParentSpanID())
+		require.Equal(t, turns[0].RunID(), turns[i+1].RunID())
+	}
+
+	alone := read(t, leaf).ofKind(attr.KindTurn)[0]
+	require.Equal(t, turns[0].RunID(), alone.RunID())
+	require.Equal(t, "t3", alone.Agent().ID)
+}
+
 func TestCodexBareLayout(t *testing.T) {
 	got := read(t, file(
 		`{"id":"b1","timestamp":"2025-08-01T09:00:00Z","instructions":null}`,

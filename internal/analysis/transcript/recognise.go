@@ -22,6 +22,8 @@ type Identity struct {
 	Conversation string
 	// Parent is the conversation that started this one as a subagent.
 	Parent string
+	// Root is the conversation at the top of a subagent's parents, where the transcript says so.
+	Root string
 	// ForkOf is the conversation whose history this one repeats, where the transcript says so.
 	ForkOf string
 	Start  time.Time

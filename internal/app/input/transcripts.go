@@ -108,7 +108,7 @@ func withSubagents(transcripts []*file, conversation string) []*file {
 
 	var picked []*file
 	for _, f := range transcripts {
-		if family[f.transcript.Conversation] || family[f.transcript.Parent] {
+		if family[f.transcript.Conversation] || family[f.transcript.Parent] || family[f.transcript.Root] {
 			family[f.transcript.Conversation] = true
 			picked = append(picked, f)
 		}
