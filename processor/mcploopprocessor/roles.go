@@ -40,8 +40,11 @@ func byRole(lists map[role]string) map[string]role {
 var (
 	// hostTools are those whose names would mislead.
 	hostTools = byRole(map[role]string{
-		noting:   "TodoWrite TodoRead update_plan",
-		waiting:  "BashOutput TaskOutput",
+		noting: "TodoWrite TodoRead update_plan todowrite todoread write_todos update_topic " +
+			"tracker_create_task tracker_update_task tracker_add_dependency tracker_visualize",
+		reading:  "webfetch websearch codesearch lsp",
+		editing:  "multiedit",
+		waiting:  "BashOutput TaskOutput read_background_output",
 		changing: "write_stdin",
 	})
 	verbs = byRole(map[role]string{
