@@ -5,7 +5,7 @@ package join
 // none at all. Whole files put that right in three ways.
 //
 // A call that a transcript has moves to the run of that transcript. The client's other work goes with the latest call
-// that moved. Its handshake stays, and [run.Index] counts it towards each run that it served:
+// that moved. So does its handshake if it had one conversation. Otherwise that stays, and [run.Index] counts it towards each:
 //
 //	arrives in            is in transcript     ends up in
 //	gemini[41]  initialize                     gemini[41], the setup of A and B
@@ -82,7 +82,9 @@ func (p *Plan) runOf(c call.Span) run.Key {
 	}
 
 	moves := p.moves[key.ID]
-	if len(moves) == 0 || c.IsSetup() {
+	hasOwnTranscript := p.activity[key.ID] != nil
+	servesSeveral := len(moves) > 1 || hasOwnTranscript
+	if len(moves) == 0 || c.IsSetup() && servesSeveral {
 		return p.afterMerging(key)
 	}
 	if toldIn, isTold := p.toldIn[idOf(c)]; isTold {

@@ -41,6 +41,17 @@ func TestWorkMovesToTheRunOfItsTranscript(t *testing.T) {
 		plan.Successors(func(key run.Key) bool { return key.Value == "p1" }))
 }
 
+func TestAClientWithOneConversationMovesWhole(t *testing.T) {
+	recorded := batchOf(wire, sent(0), sent(3))
+	handshake := spansOf(recorded)[0].Attributes()
+	handshake.PutStr(attr.Method, "initialize")
+	handshake.Remove(attr.Tool)
+	handshake.Remove(attr.Operation)
+
+	surveyOf(recorded, batchOf(transcript, told("A", 3))).Plan().Relabel(recorded)
+	require.Equal(t, "A A", runKeys(recorded))
+}
+
 func TestWhatRanUnderOneRecordIsOneRun(t *testing.T) {
 	// session is one call, of a conversation or else of a process, or of a run that the user named.
 	type session struct{ record, conversation, process, name string }
