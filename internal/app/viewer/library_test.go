@@ -21,7 +21,7 @@ func libraryOf(t *testing.T, folder string) *Library {
 	testkit.Home(t)
 	return &Library{
 		Select: func() (*input.Selection, error) {
-			return input.Resolve([]string{folder}, input.Scope{}, func(error) {})
+			return input.Resolve([]string{folder}, input.Scope{WithTranscript: true, TranscriptOptional: true}, func(error) {})
 		},
 		Options: func() engine.Options { return engine.Options{Redact: &redact.Stage{Purpose: redact.Report}} },
 	}
@@ -176,4 +176,22 @@ func TestARunIsLiveIfOneOfItsSessionsIs(t *testing.T) {
 
 	require.True(t, p.isLive(&run.Summary{Files: map[string]string{"s1": "a", "s2": "b"}}))
 	require.False(t, p.isLive(&run.Summary{Files: map[string]string{"s2": "b"}}))
+}
+
+func TestARunIsShownWithItsTranscriptAsThatGrows(t *testing.T) {
+	dir := t.TempDir()
+	l := libraryOf(t, dir)
+	wire, _ := testkit.Agent(t, "files/read {} => a")
+	testkit.Write(t, filepath.Join(dir, "run.jsonl"), testkit.Recording(t, wire))
+	path := filepath.Join(os.Getenv("CLAUDE_CONFIG_DIR"), "projects", "-app", testkit.Conversation+".jsonl")
+
+	for edits := range 2 {
+		_, content := testkit.Agent(t, fmt.Sprintf("files/read {} => a\n%dx Edit {} => #", edits+1))
+		testkit.Write(t, path, content)
+		l.restUntil = time.Time{}
+
+		a := onlyRun(t, l)
+		require.EqualValues(t, edits+2, a.entry.Calls)
+		require.EqualValues(t, edits+2, a.report.Totals.ToolCalls)
+	}
 }
