@@ -13,15 +13,14 @@ import (
 
 // claudeFormat is Claude Code's: projects/PROJECT/SESSION.jsonl, with subagents in files named agent-ID.jsonl.
 var claudeFormat = format{
-	agent:               "claude-code",
-	title:               "Claude Code",
-	recognise:           recogniseClaude,
-	newDecoder:          newClaudeDecoder,
-	folders:             claudeFolders,
-	isCompanion:         isClaudeCompanion,
-	mayHoldSubagent:     mayHoldClaudeSubagent,
-	copiesKeepTimes:     true,
-	sendsConversationID: true,
+	agent:           "claude-code",
+	title:           "Claude Code",
+	recognise:       recogniseClaude,
+	newDecoder:      newClaudeDecoder,
+	folders:         claudeFolders,
+	isCompanion:     isClaudeCompanion,
+	mayHoldSubagent: mayHoldClaudeSubagent,
+	copiesKeepTimes: true,
 }
 
 func recogniseClaude(line gjson.Result) (Identity, match) {

@@ -16,13 +16,12 @@ import (
 // It has two layouts. In the wrapped one, each line is {timestamp, type, payload}. In the older bare one,
 // a header is followed by the model's items as they are, with no times and no tokens.
 var codexFormat = format{
-	agent:               "codex",
-	title:               "Codex",
-	recognise:           recogniseCodex,
-	newDecoder:          newCodexDecoder,
-	folders:             codexFolders,
-	mayHoldSubagent:     mayHoldCodexSubagent,
-	sendsConversationID: true,
+	agent:           "codex",
+	title:           "Codex",
+	recognise:       recogniseCodex,
+	newDecoder:      newCodexDecoder,
+	folders:         codexFolders,
+	mayHoldSubagent: mayHoldCodexSubagent,
 }
 
 func recogniseCodex(line gjson.Result) (Identity, match) {

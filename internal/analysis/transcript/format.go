@@ -45,8 +45,6 @@ type format struct {
 	mayHoldSubagent func(path, parent string) bool
 	// copiesKeepTimes says that a resumed or forked transcript has the same Start as its original.
 	copiesKeepTimes bool
-	// sendsConversationID says that the agent tells MCP servers the id by which its transcript is found.
-	sendsConversationID bool
 }
 
 // match is how much a line says for a format.
@@ -109,24 +107,6 @@ func Agents() string {
 	for _, f := range formats {
 		titles = append(titles, f.title)
 	}
-	return joinTitles(titles, "or")
-}
-
-// AgentsSendingID names the agents that tell MCP servers their conversation's id, as in "Claude Code and Codex".
-func AgentsSendingID() string {
-	var titles []string
-	for _, f := range formats {
-		if f.sendsConversationID {
-			titles = append(titles, f.title)
-		}
-	}
-	return joinTitles(titles, "and")
-}
-
-func joinTitles(titles []string, conjunction string) string {
 	last := len(titles) - 1
-	if last < 1 {
-		return strings.Join(titles, "")
-	}
-	return strings.Join(titles[:last], ", ") + " " + conjunction + " " + titles[last]
+	return strings.Join(titles[:last], ", ") + " or " + titles[last]
 }

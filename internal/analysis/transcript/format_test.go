@@ -118,5 +118,4 @@ func TestMayHoldSubagent(t *testing.T) {
 
 func TestMessagesNameTheAgents(t *testing.T) {
 	require.EqualError(t, transcript.ErrForeign, "this is not a Claude Code, Codex, Gemini CLI or opencode transcript")
-	require.Equal(t, "Claude Code and Codex", transcript.AgentsSendingID())
 }
