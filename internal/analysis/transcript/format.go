@@ -14,6 +14,7 @@ var formats = []*format{
 	&codexFormat,
 	&geminiFormat,
 	&opencodeFormat,
+	&copilotFormat,
 }
 
 // format is all that is particular to the transcripts of one agent.

@@ -117,5 +117,5 @@ func TestMayHoldSubagent(t *testing.T) {
 }
 
 func TestMessagesNameTheAgents(t *testing.T) {
-	require.EqualError(t, transcript.ErrForeign, "this is not a Claude Code, Codex, Gemini CLI or opencode transcript")
+	require.EqualError(t, transcript.ErrForeign, "this is not a Claude Code, Codex, Gemini CLI, opencode or Copilot CLI transcript")
 }

@@ -33,6 +33,8 @@ type Identity struct {
 	isDocument bool
 	// isSubagent is for a transcript that says so without naming its Parent.
 	isSubagent bool
+	// origin is an id that a conversation shares with its forks, where they do not name it.
+	origin string
 	// project is the agent's working directory, where that is kept outside the transcript.
 	project string
 }
@@ -101,6 +103,9 @@ func recogniseLines(head string) (Identity, bool) {
 // MayRepeat reports whether a transcript can hold a copy of another's history.
 func (id Identity) MayRepeat(other Identity) bool {
 	if id.ForkOf != "" && id.ForkOf == other.Conversation {
+		return true
+	}
+	if id.origin != "" && id.origin == other.origin {
 		return true
 	}
 	sameStart := !id.Start.IsZero() && id.Start.Equal(other.Start)

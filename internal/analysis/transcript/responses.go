@@ -52,7 +52,7 @@ func (r *Reader) newResponse(a *agent, id string) *response {
 }
 
 // charge makes the span that carries what a response spent.
-func (r *Reader) charge(resp *response, spent run.Tokens) {
+func (r *Reader) charge(resp *response, spent run.Tokens) ptrace.Span {
 	span := r.modelSpan(resp.turn, resp.from, resp.to)
 	m := span.Attributes()
 	if resp.model != "" {
@@ -62,6 +62,7 @@ func (r *Reader) charge(resp *response, spent run.Tokens) {
 	spans.PutStr(m, attr.ResponseID, resp.id)
 	spent.Put(m)
 	resp.turn.tokens += spent.Total()
+	return span
 }
 
 func (r *Reader) modelSpan(t *turn, from, to moment) ptrace.Span {
