@@ -41,11 +41,11 @@ var (
 	// hostTools are those whose names would mislead.
 	hostTools = byRole(map[role]string{
 		noting: "TodoWrite TodoRead update_plan todowrite todoread write_todos update_topic " +
-			"tracker_create_task tracker_update_task tracker_add_dependency tracker_visualize",
-		reading:  "webfetch websearch codesearch lsp",
+			"tracker_create_task tracker_update_task tracker_add_dependency tracker_visualize report_intent update_todo task_complete",
+		reading:  "webfetch websearch codesearch lsp rg",
 		editing:  "multiedit",
-		waiting:  "BashOutput TaskOutput read_background_output",
-		changing: "write_stdin",
+		waiting:  "BashOutput TaskOutput read_background_output read_bash read_powershell read_agent",
+		changing: "write_stdin write_bash write_powershell write_agent",
 	})
 	verbs = byRole(map[role]string{
 		reading: "read get list search find query fetch view show describe lookup look grep glob ls cat inspect count calculate extract snapshot screenshot status",
@@ -67,6 +67,9 @@ func roleOf(tool, arguments string) role {
 	if tool == "write_stdin" && gjson.Get(arguments, "chars").Str == "" {
 		return waiting
 	}
+	if tool == "exec" && onlyPolls(arguments) {
+		return waiting
+	}
 	if r, ok := hostTools[tool]; ok {
 		return r
 	}
@@ -81,6 +84,14 @@ func roleOf(tool, arguments string) role {
 		return reading
 	}
 	return r
+}
+
+var sendsChars = lazily(`chars["']?\s*:\s*["'\x60][^"'\x60]`)
+
+// onlyPolls reports whether a script of Codex's does nothing but read the output of a running command.
+func onlyPolls(script string) bool {
+	polls := strings.Count(script, "tools.write_stdin(")
+	return polls > 0 && polls == strings.Count(script, "tools.") && !sendsChars().MatchString(script)
 }
 
 // roleOfName goes by the first verb, so that get_post reads and post_status changes.
