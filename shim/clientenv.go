@@ -125,7 +125,7 @@ func extendBundle(ca *localca.Authority, paths ...string) (bundle []byte, found 
 func warnOfBypass(targets []*target) {
 	config := httpproxy.Config{
 		HTTPSProxy: "http://proxy", // any will do
-		NoProxy:    proxyVariable("NO_PROXY"),
+		NoProxy:    userNoProxy(),
 	}
 	proxyFor := config.ProxyFunc()
 	for _, t := range targets {

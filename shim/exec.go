@@ -13,6 +13,14 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
+// Client is a program for [Exec] to run.
+type Client struct {
+	Command []string
+	Remotes []Remote
+	// EitherProxy says that the client takes HTTPS_PROXY or HTTP_PROXY, whichever is set, for both kinds of URL.
+	EitherProxy bool
+}
+
 // Remote is a server that a client may reach over HTTP or HTTPS.
 type Remote struct {
 	Label string
@@ -32,25 +40,25 @@ type Outcome struct {
 // Exec runs a client on this process's standard streams and signals, as its proxy. A remote gets a session once the
 // client talks to it. All other traffic passes unread, and without remotes the client's environment is left as it is.
 // The signals stay caught after it returns.
-func Exec(command []string, remotes []Remote, opts Options) Outcome {
-	if len(command) == 0 {
+func Exec(c Client, opts Options) Outcome {
+	if len(c.Command) == 0 {
 		warn(errors.New("no client command"))
 		return Outcome{Status: exitUsage}
 	}
 	signals := catchSignals()
 
-	proxy := newClientProxy(remotes)
+	proxy := newClientProxy(c)
 	defer proxy.close()
 
-	client, err := startClient(command, proxy.env())
+	client, err := startClient(c.Command, proxy.env())
 	if err != nil {
-		exit := startFailure(command[0], err)
+		exit := startFailure(c.Command[0], err)
 		warn(errors.New(exit.Error))
 		return Outcome{Status: exit.Code}
 	}
 
 	proxy.serve(frame.Header{Transport: frame.OverHTTP, Client: process.Child(client.cmd.Process.Pid)}, opts)
-	exit := &frame.Exit{Code: client.wait(signals).Code}
+	exit := clientExit(client.wait(signals))
 	proxy.finish(exit, signals)
 	return Outcome{Started: true, Status: exit.Code, Unread: proxy.unread}
 }
@@ -71,15 +79,15 @@ type clientProxy struct {
 }
 
 // newClientProxy does not fail, since the client must run even where nothing can be recorded.
-func newClientProxy(remotes []Remote) *clientProxy {
+func newClientProxy(c Client) *clientProxy {
 	p := &clientProxy{targets: map[string]*target{}, unread: map[string]error{}}
-	if len(remotes) == 0 {
+	if len(c.Remotes) == 0 {
 		return p
 	}
 	transport := newTransport(localca.TrustingReadable(trustedByClients()))
 
 	var targets []*target
-	for _, remote := range remotes {
+	for _, remote := range c.Remotes {
 		u, err := parseTarget(remote.URL)
 		if err != nil {
 			p.unread[remote.URL] = errors.New("its URL is not a whole http or https one")
@@ -91,7 +99,7 @@ func newClientProxy(remotes []Remote) *clientProxy {
 		targets = append(targets, t)
 	}
 
-	if err := p.listen(targets); err != nil {
+	if err := p.listen(targets, c.EitherProxy); err != nil {
 		for address := range p.targets {
 			p.unread[address] = err
 		}
@@ -99,7 +107,7 @@ func newClientProxy(remotes []Remote) *clientProxy {
 	return p
 }
 
-func (p *clientProxy) listen(targets []*target) (err error) {
+func (p *clientProxy) listen(targets []*target, eitherProxy bool) (err error) {
 	if len(targets) == 0 {
 		return nil
 	}
@@ -117,7 +125,7 @@ func (p *clientProxy) listen(targets []*target) (err error) {
 		return err
 	}
 
-	p.forward.claimTargets()
+	p.forward.claimTargets(eitherProxy)
 	p.forward.probes = newProbes(targets)
 	return nil
 }

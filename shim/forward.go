@@ -53,7 +53,7 @@ func newForwardProxy(targets []*target, address net.Addr, authorities string) (*
 		transport:    targets[0].transport,
 		address:      address,
 		clientEnv:    proxyEnv(loopback.Dialable(address)),
-		userProxyFor: userProxies(false).ProxyFunc(),
+		userProxyFor: userProxies(proxyHabit{}).ProxyFunc(),
 		intercepted:  newConnListener(address),
 	}
 	if err := p.openAuthority(authorities); err != nil {
@@ -90,18 +90,19 @@ func (p *forwardProxy) openAuthority(dir string) error {
 }
 
 // claimTargets has the client come here even for the targets that are plain HTTP, or in NO_PROXY.
-func (p *forwardProxy) claimTargets() {
-	noProxy, changed := withoutExemptions(proxyVariable("NO_PROXY"), p.targets)
+func (p *forwardProxy) claimTargets(eitherProxy bool) {
+	noProxy, changed := withoutExemptions(userNoProxy(), p.targets)
 	if changed {
 		p.clientEnv = append(p.clientEnv, inBothCases("NO_PROXY", noProxy)...)
 	}
 
 	// Plain requests for a host that is no longer exempt must not reach the user's proxy, so they come here too.
 	isPlain := func(t *target) bool { return t.url.Scheme == "http" }
-	if changed || slices.ContainsFunc(p.targets, isPlain) {
+	habit := proxyHabit{takesHTTP: changed || slices.ContainsFunc(p.targets, isPlain), either: eitherProxy}
+	if habit.takesHTTP {
 		p.clientEnv = append(p.clientEnv, inBothCases("HTTP_PROXY", "http://"+loopback.Dialable(p.address))...)
-		p.userProxyFor = userProxies(true).ProxyFunc()
 	}
+	p.userProxyFor = userProxies(habit).ProxyFunc()
 }
 
 func (p *forwardProxy) close() { _ = p.inner.Close() }

@@ -166,13 +166,18 @@ func shutDown(server *http.Server, sessions []ender, exit *frame.Exit, signals <
 func (h *httpShim) awaitExit() *frame.Exit {
 	switch {
 	case h.client != nil:
-		return &frame.Exit{Code: h.client.wait(h.signals).Code}
+		return clientExit(h.client.wait(h.signals))
 	case h.opts.Stop != nil:
 		<-h.opts.Stop
 		return &frame.Exit{}
 	default:
 		return &frame.Exit{Received: signalName(awaitStop(h.signals))}
 	}
+}
+
+// clientExit is how the sessions end when their client has. A signal that killed it would be taken for the server's.
+func clientExit(exit *frame.Exit) *frame.Exit {
+	return &frame.Exit{Code: exit.Code, Received: exit.Received, Interrupted: exit.Interrupted}
 }
 
 // connectionKey is the context key for the number of a request's connection.

@@ -20,15 +20,38 @@ func proxyVariable(name string) string {
 	return cmp.Or(os.Getenv(name), os.Getenv(strings.ToLower(name)))
 }
 
-// userProxies are those of this process's environment. takesHTTP says that the shim is the client's HTTP_PROXY too.
-func userProxies(takesHTTP bool) *httpproxy.Config {
+// userNoProxy has the entries of both spellings, since clients differ in which they prefer.
+func userNoProxy() string {
+	both := slices.Compact([]string{os.Getenv("NO_PROXY"), os.Getenv("no_proxy")})
+	return strings.Join(splitNoProxy(strings.Join(both, ",")), ",")
+}
+
+func splitNoProxy(noProxy string) []string {
+	return strings.FieldsFunc(noProxy, func(r rune) bool { return r == ',' || r == ' ' })
+}
+
+// proxyHabit is what is known of how a client picks its proxy.
+type proxyHabit struct {
+	// takesHTTP says that the shim is the client's HTTP_PROXY too.
+	takesHTTP bool
+	// either is [Client.EitherProxy].
+	either bool
+}
+
+// userProxies are those that the client would have used in this process's environment.
+func userProxies(habit proxyHabit) *httpproxy.Config {
 	forAll := proxyVariable("ALL_PROXY")
 	config := &httpproxy.Config{
 		HTTPSProxy: cmp.Or(proxyVariable("HTTPS_PROXY"), forAll),
 		HTTPProxy:  cmp.Or(proxyVariable("HTTP_PROXY"), forAll),
-		NoProxy:    proxyVariable("NO_PROXY"),
+		NoProxy:    userNoProxy(),
 	}
-	if !takesHTTP {
+
+	switch {
+	case habit.either:
+		config.HTTPSProxy = cmp.Or(config.HTTPSProxy, config.HTTPProxy)
+		config.HTTPProxy = cmp.Or(config.HTTPProxy, config.HTTPSProxy)
+	case !habit.takesHTTP:
 		// A plain request then comes only from a client that sends those to HTTPS_PROXY.
 		config.HTTPProxy = cmp.Or(config.HTTPSProxy, config.HTTPProxy)
 	}
@@ -55,7 +78,7 @@ func isLoopback(host string) bool {
 
 // withoutExemptions removes from a value of NO_PROXY the entries that would take a client around the shim to a target.
 func withoutExemptions(noProxy string, targets []*target) (rest string, changed bool) {
-	entries := strings.FieldsFunc(noProxy, func(r rune) bool { return r == ',' || r == ' ' })
+	entries := splitNoProxy(noProxy)
 	kept := slices.DeleteFunc(slices.Clone(entries), func(entry string) bool {
 		return slices.ContainsFunc(targets, func(t *target) bool { return exempts(entry, t.url) })
 	})

@@ -25,19 +25,25 @@ func TestOnlyTheTargetsLoseTheirExemption(t *testing.T) {
 }
 
 func TestTheNextProxyIsTheUsers(t *testing.T) {
+	both := proxyHabit{takesHTTP: true}
+	either := proxyHabit{takesHTTP: true, either: true}
 	for _, test := range []struct {
 		env       string
-		takesHTTP bool
+		habit     proxyHabit
 		url, want string
 	}{
 		{env: "", url: "https://api.test", want: ""},
 		{env: "https_proxy=s.test", url: "https://api.test", want: "http://s.test"},
 		{env: "HTTPS_PROXY=s.test NO_PROXY=api.test", url: "https://api.test", want: ""},
+		{env: "HTTPS_PROXY=s.test NO_PROXY=a.test no_proxy=api.test", url: "https://api.test", want: ""},
+		{env: "HTTP_PROXY=p.test", url: "https://api.test", want: ""},
+		{env: "HTTP_PROXY=p.test", habit: either, url: "https://api.test", want: "http://p.test"},
+		{env: "HTTPS_PROXY=s.test", habit: either, url: "http://api.test", want: "http://s.test"},
 		{env: "ALL_PROXY=socks5://a.test", url: "https://api.test", want: "socks5://a.test"},
 		{env: "HTTPS_PROXY=s.test", url: "http://api.test", want: "http://s.test"},
 		{env: "HTTPS_PROXY=s.test", url: "http://localhost:11434", want: ""},
-		{env: "HTTPS_PROXY=s.test", takesHTTP: true, url: "http://api.test", want: ""},
-		{env: "HTTPS_PROXY=s.test HTTP_PROXY=p.test", takesHTTP: true, url: "http://api.test", want: "http://p.test"},
+		{env: "HTTPS_PROXY=s.test", habit: both, url: "http://api.test", want: ""},
+		{env: "HTTPS_PROXY=s.test HTTP_PROXY=p.test", habit: both, url: "http://api.test", want: "http://p.test"},
 	} {
 		for _, name := range []string{"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY"} {
 			for _, v := range inBothCases(name, "") {
@@ -49,7 +55,7 @@ func TestTheNextProxyIsTheUsers(t *testing.T) {
 			t.Setenv(name, value)
 		}
 
-		next, err := userProxies(test.takesHTTP).ProxyFunc()(mustParse(t, test.url))
+		next, err := userProxies(test.habit).ProxyFunc()(mustParse(t, test.url))
 		require.NoError(t, err)
 		got := ""
 		if next != nil {

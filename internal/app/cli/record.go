@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -144,9 +143,8 @@ func noteMissed(run *record.Run, r *report.Report) {
 
 	for _, missed := range run.Missed(clients) {
 		why := missed.Why
-		if missed.Wrap != nil {
-			wrap := slices.Concat([]string{"mcpotel", "wrap"}, missed.Servers, missed.Wrap)
-			why += "; run `" + commandLine(wrap) + "`"
+		if wrap := missed.WrapCommand(); wrap != nil {
+			why += "; run `" + ownCommand(wrap...) + "`"
 		}
 		note("not recorded: %s (%s)", strings.Join(missed.Servers, ", "), why)
 	}

@@ -28,6 +28,9 @@ func (h *Host) ProjectFiles(folder string) []string {
 	return files
 }
 
+// UserFolder is the folder of the user's own config.
+func (h *Host) UserFolder() string { return filepath.Dir(h.userFiles()[0]) }
+
 // IsUsers reports whether the config is the user's own, which holds in every project.
 func (c *Config) IsUsers() bool { return isAnyOf(c.Path, c.Host.userFiles()) }
 

@@ -3,6 +3,7 @@ package record
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
@@ -13,10 +14,21 @@ import (
 // Missed is some servers that were not recorded, all for one reason.
 type Missed struct {
 	Servers []string
-	// Why gives the reason, and the next step unless that is Wrap.
+	// Why gives the reason, and the next step unless that is [Missed.WrapCommand].
 	Why string
-	// Wrap, if set, are the flags with which `mcpotel wrap` finds them.
-	Wrap []string
+	// wrapFlags, if set, lead `mcpotel wrap` to their config.
+	wrapFlags []string
+}
+
+// WrapCommand returns the arguments with which mcpotel wraps the servers, or nil if that would not help.
+func (m Missed) WrapCommand() []string {
+	if m.wrapFlags == nil {
+		return nil
+	}
+	if slices.ContainsFunc(m.Servers, isFlag) {
+		return slices.Concat([]string{"wrap"}, m.wrapFlags, []string{"--"}, m.Servers)
+	}
+	return slices.Concat([]string{"wrap"}, m.Servers, m.wrapFlags)
 }
 
 // Missed returns the servers of the host's configs that left no recording.
@@ -31,7 +43,8 @@ func (r *Run) Missed(clients []string) []Missed {
 		named = append(named, s.Name)
 
 		missed := r.explain(s)
-		i := slices.IndexFunc(all, func(m Missed) bool { return m.Why == missed.Why && slices.Equal(m.Wrap, missed.Wrap) })
+		isAlike := func(m Missed) bool { return m.Why == missed.Why && slices.Equal(m.wrapFlags, missed.wrapFlags) }
+		i := slices.IndexFunc(all, isAlike)
 		if i < 0 {
 			i = len(all)
 			all = append(all, missed)
@@ -67,16 +80,21 @@ func (r *Run) wasExpected(s server, clients []string) bool {
 		return true
 	}
 
-	var seen []string
+	var seen []*hosts.Host
 	for _, client := range clients {
 		if h := host.OfClient(client); h != nil {
-			seen = append(seen, hosts.Find(h.Title).ID)
+			seen = append(seen, hosts.Find(h.Title))
 		}
 	}
 	if len(seen) > 0 {
-		return slices.Contains(seen, s.config.Host.ID)
+		return slices.ContainsFunc(seen, s.isReadBy)
 	}
 	return len(r.recorded) == 0 || !s.config.IsUsers()
+}
+
+// isReadBy reports whether a host reads the server's config. Several read .mcp.json.
+func (s server) isReadBy(h *hosts.Host) bool {
+	return s.config.Host.ID == h.ID || slices.Contains(h.ProjectFiles(filepath.Dir(s.config.Path)), s.config.Path)
 }
 
 func (r *Run) explain(s server) Missed {
@@ -88,12 +106,17 @@ func (r *Run) explain(s server) Missed {
 		return Missed{Why: "no request came through the proxy. If the host uses it and ignores HTTPS_PROXY and HTTP_PROXY, " +
 			"start `mcpotel proxy --target URL` within the command, and give the host its address"}
 	case s.Wrapped():
-		return Missed{Why: "wrapped, but no shim started; `mcpotel doctor` looks for the reason"}
+		return Missed{Why: "wrapped, but its shim left no recording; `mcpotel doctor` looks for the reason"}
 	case s.origin == inline:
 		return Missed{Why: notWrapped + "; put `mcpotel proxy --` in front of the command in " + s.config.Path}
-	case s.origin == otherFile:
-		return Missed{Why: notWrapped, Wrap: []string{"--host-config", s.config.Path}}
 	default:
-		return Missed{Why: notWrapped, Wrap: []string{"--host", s.config.Host.ID}}
+		return Missed{Why: notWrapped, wrapFlags: s.wrapFlags()}
 	}
+}
+
+func (s server) wrapFlags() []string {
+	if s.origin == inOtherProject {
+		return []string{"--host-config", s.config.Path}
+	}
+	return s.config.Flags()
 }

@@ -20,10 +20,14 @@ type program struct {
 	disableFlag, allowFlag string
 	// dirFlags name the folder that the host works in.
 	dirFlags []string
-	// sharedFile is another host's project config, which this one reads too.
-	sharedFile string
 	// readsParents says that the project configs of all folders above count too.
 	readsParents bool
+	// profileFlags name a file NAME.config.toml beside the user's config. noUserFlag has the host skip that config.
+	profileFlags []string
+	noUserFlag   string
+
+	// eitherProxy says that the host takes HTTPS_PROXY or HTTP_PROXY, whichever is set, for both kinds of URL.
+	eitherProxy bool
 }
 
 // programs are the hosts that are started from a command line.
@@ -36,6 +40,7 @@ var programs = []*program{
 		takesSeveral: true,
 		strictFlag:   "--strict-mcp-config",
 		readsParents: true,
+		eitherProxy:  true,
 	},
 	{
 		host:          host.Codex,
@@ -43,12 +48,15 @@ var programs = []*program{
 		npmPackage:    "@openai/codex",
 		overrideFlags: []string{"-c", "--config"},
 		dirFlags:      []string{"-C", "--cd"},
+		profileFlags:  []string{"-p", "--profile"},
+		noUserFlag:    "--ignore-user-config",
 	},
 	{
-		host:       host.GeminiCLI,
-		name:       "gemini",
-		npmPackage: "@google/gemini-cli",
-		allowFlag:  "--allowed-mcp-server-names",
+		host:        host.GeminiCLI,
+		name:        "gemini",
+		npmPackage:  "@google/gemini-cli",
+		allowFlag:   "--allowed-mcp-server-names",
+		eitherProxy: true,
 	},
 	{
 		host:           host.Opencode,
@@ -64,6 +72,6 @@ var programs = []*program{
 		configFlag:  "--additional-mcp-config",
 		disableFlag: "--disable-mcp-server",
 		dirFlags:    []string{"-C"},
-		sharedFile:  ".mcp.json",
+		eitherProxy: true,
 	},
 }

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"slices"
 	"syscall"
 	"time"
@@ -44,7 +43,8 @@ type Run struct {
 	Record Record
 	shim.Outcome
 
-	servers []server
+	servers     []server
+	eitherProxy bool
 	// recorded has the labels of its sessions.
 	recorded []string
 }
@@ -67,7 +67,7 @@ func Command(command []string, opts shim.Options, warn func(error)) (*Run, error
 
 	r.Record.ID = shims.ID
 	r.Record.Began = time.Now()
-	r.Outcome = shim.Exec(command, remotesOf(r.servers), opts)
+	r.Outcome = shim.Exec(shim.Client{Command: command, Remotes: remotesOf(r.servers), EitherProxy: r.eitherProxy}, opts)
 
 	sessions, err := awaitSessions(shims)
 	if err != nil {
@@ -95,12 +95,24 @@ func plan(command []string, warn func(error)) (*Run, error) {
 		return r, nil
 	}
 
-	for _, other := range args.values(p.dirFlags...) {
-		r.Record.Dir, _ = filepath.Abs(other) // it needs only the working directory
-	}
 	r.Record.Host = p.host
-	r.servers = p.findServers(args, r.Record.Dir, warn)
-	return r, nil
+	r.eitherProxy = p.eitherProxy
+
+	// Configs are looked for from the working directory. A host that cannot enter its folder says so itself.
+	others := args.values(p.dirFlags...)
+	if len(others) == 0 || os.Chdir(others[0]) != nil {
+		r.servers = p.findServers(args, warn)
+		return r, nil
+	}
+
+	r.Record.Dir, _ = os.Getwd() // it has just been entered
+	r.servers = p.findServers(args, warn)
+	for i, s := range r.servers {
+		if s.origin == usualFile && !s.config.IsUsers() {
+			r.servers[i].origin = inOtherProject
+		}
+	}
+	return r, os.Chdir(dir)
 }
 
 // remotesOf returns each URL once, under the name of its first entry.

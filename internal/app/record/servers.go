@@ -20,8 +20,10 @@ type origin int
 const (
 	// usualFile is one that `wrap` finds by itself.
 	usualFile origin = iota
-	// otherFile is one that `wrap` must be told of.
-	otherFile
+	// namedFile is one that was read by its path.
+	namedFile
+	// inOtherProject is a usual one of the folder that the host changes to.
+	inOtherProject
 	// inline is text on the command line, or in a variable.
 	inline
 )
@@ -43,8 +45,8 @@ type serverList struct {
 	warn  func(error)
 }
 
-// findServers returns the servers for a host that works in dir, those on its command line first.
-func (p *program) findServers(args arguments, dir string, warn func(error)) []server {
+// findServers returns the servers for a host that works in this folder, those on its command line first.
+func (p *program) findServers(args arguments, warn func(error)) []server {
 	h := hosts.Find(p.host.Title)
 	list := &serverList{warn: warn}
 
@@ -57,33 +59,28 @@ func (p *program) findServers(args arguments, dir string, warn func(error)) []se
 	}
 	list.addGiven(h, p.configVariable, os.Getenv(p.configVariable))
 	disabled := list.addOverrides(h, args.values(p.overrideFlags...))
+	for _, profile := range args.values(p.profileFlags...) {
+		list.addIfThere(h, filepath.Join(h.UserFolder(), profile+".config.toml"))
+	}
 
 	if !args.has(p.strictFlag) {
 		list.addUsual([]*hosts.Host{h})
-		for _, file := range p.furtherFiles(h, dir) {
-			list.addIfThere(h, file)
+		if p.readsParents {
+			list.addOfParents(h)
 		}
 	}
-
-	disabled = append(disabled, args.values(p.disableFlag)...)
-	allowed := strings.FieldsFunc(strings.Join(args.lists(p.allowFlag), ","), func(r rune) bool { return r == ',' })
 	return slices.DeleteFunc(list.servers, func(s server) bool {
-		isAllowed := len(allowed) == 0 || slices.Contains(allowed, s.Name)
-		return !isAllowed || slices.Contains(disabled, s.Name)
+		return slices.Contains(disabled, s.Name) || p.leavesOut(s, args)
 	})
 }
 
-// furtherFiles are the project configs that the host may read in dir, which need not be the working directory.
-func (p *program) furtherFiles(h *hosts.Host, dir string) []string {
-	files := h.ProjectFiles(dir)
-	if p.sharedFile != "" {
-		files = append(files, filepath.Join(dir, p.sharedFile))
-	}
-	for p.readsParents && dir != filepath.Dir(dir) {
-		dir = filepath.Dir(dir)
-		files = append(files, h.ProjectFiles(dir)...)
-	}
-	return files
+// leavesOut reports whether the host's flags keep it from using a server.
+func (p *program) leavesOut(s server, args arguments) bool {
+	allowed := strings.FieldsFunc(strings.Join(args.lists(p.allowFlag), ","), func(r rune) bool { return r == ',' })
+	isAllowed := len(allowed) == 0 || slices.Contains(allowed, s.Name)
+	isDisabled := slices.Contains(args.values(p.disableFlag), s.Name)
+	isSkipped := args.has(p.noUserFlag) && s.config.IsUsers()
+	return !isAllowed || isDisabled || isSkipped
 }
 
 // findAnyServers is for a command that is no known host, such as a script, which may start any of them.
@@ -119,10 +116,22 @@ func (l *serverList) addUsual(among []*hosts.Host) {
 	l.addFiles(configs, errs, usualFile)
 }
 
+// addOfParents adds the project configs in all folders above this one.
+func (l *serverList) addOfParents(h *hosts.Host) {
+	dir, _ := os.Getwd() // without one, there is no folder above
+	for dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		for _, file := range h.ProjectFiles(dir) {
+			l.addIfThere(h, file)
+		}
+	}
+}
+
 // addGiven adds a config that the host is given as JSON, or as a path, which may follow an @.
 func (l *serverList) addGiven(h *hosts.Host, source, value string) {
 	if !strings.HasPrefix(strings.TrimSpace(value), "{") {
-		l.addIfThere(h, home.ExpandTilde(strings.TrimPrefix(value, "@")))
+		file, _ := filepath.Abs(home.ExpandTilde(strings.TrimPrefix(value, "@")))
+		l.addIfThere(h, file)
 		return
 	}
 
@@ -145,7 +154,7 @@ func (l *serverList) addIfThere(h *hosts.Host, file string) {
 		among = []*hosts.Host{h}
 	}
 	configs, errs := hosts.FindConfigs(among, file)
-	l.addFiles(configs, errs, otherFile)
+	l.addFiles(configs, errs, namedFile)
 }
 
 // addOverrides adds the servers that settings such as mcp_servers.docs.url=URL define, and returns those that they disable.

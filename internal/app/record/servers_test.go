@@ -32,6 +32,7 @@ func enterProject(t *testing.T) {
 			%q: {"mcpServers": {"there": {"command": "srv"}}}}}`, project, home),
 		".codex/config.toml":             "[mcp_servers.db]\ncommand = 'srv'\n[mcp_servers.off]\ncommand = 'srv'\nenabled = false\n",
 		".gemini/settings.json":          `{"mcpServers": {"g1": {"httpUrl": "https://g.test"}, "g2": {"url": "https://g.test"}}}`,
+		".codex/ci.config.toml":          "[mcp_servers.extra]\ncommand = 'srv'\n",
 		"project/.mcp.json":              `{"mcpServers": {"files": {"command": "srv"}, "git": {"command": "srv"}}}`,
 		"project/ci.json":                `{"mcpServers": {"ci": {"command": "srv"}}}`,
 		"project/broken.json":            `{"mcpServers": `,
@@ -60,6 +61,9 @@ func TestServersOfACommand(t *testing.T) {
 		"claude --mcp-config ci.json " + inline:                    "ci in=http://in.test " + claude,
 		"claude --mcp-config=ci.json --strict-mcp-config":          "ci",
 		"claude --mcp-config .mcp.json --strict-mcp-config prompt": "files git",
+		"codex exec -p ci":                                         "extra db",
+		"codex exec --ignore-user-config":                          "",
+		"copilot -C app --additional-mcp-config @../ci.json":       "ci",
 		"codex exec -C app":                                        "db app=http://app.test",
 		"codex -c model=x -c mcp_servers.a.url=http://a.test":      "a=http://a.test db",
 		`codex --config mcp_servers.a={url="http://a.test"}`:       "a=http://a.test db",
@@ -96,8 +100,10 @@ func TestMissed(t *testing.T) {
 	}{
 		{command: "claude", want: []string{"docs: no request", "here: wrapped, but", "files git: not wrapped --host claude-code"}},
 		{command: "claude", recorded: "docs mine files git"},
-		{command: "claude --strict-mcp-config --mcp-config ci.json", want: []string{"ci: not wrapped --host-config ci.json"}},
+		{command: "claude --strict-mcp-config --mcp-config ci.json", want: []string{"ci: not wrapped --host-config "}},
 		{command: "codex -c mcp_servers.a.command=srv", recorded: "db", want: []string{"a: not wrapped; put"}},
+		{command: "copilot -C ../project", want: []string{"files git: not wrapped --host-config"}},
+		{command: "./ci.sh", recorded: "git", clients: "copilot-cli", want: []string{"files: not wrapped"}},
 		{command: "gemini", recorded: "g1"},
 		{command: "./ci.sh", recorded: "g1", clients: "gemini-cli-mcp-client"},
 		{command: "./ci.sh", recorded: "other", clients: "codex", want: []string{"db: not wrapped --host codex"}},
@@ -110,8 +116,19 @@ func TestMissed(t *testing.T) {
 		missed := r.Missed(strings.Fields(test.clients))
 		require.Len(t, missed, len(test.want), "%+v", test)
 		for i, m := range missed {
-			got := strings.Join(m.Servers, " ") + ": " + m.Why + " " + strings.Join(m.Wrap, " ")
+			got := strings.Join(m.Servers, " ") + ": " + m.Why + " " + strings.Join(m.wrapFlags, " ")
 			require.True(t, strings.HasPrefix(got, test.want[i]), "%s gives %s", test.command, got)
 		}
+	}
+}
+
+func TestWrapCommand(t *testing.T) {
+	flags := []string{"--host", "codex"}
+	for want, missed := range map[string]Missed{
+		"wrap a b --host codex":     {Servers: []string{"a", "b"}, wrapFlags: flags},
+		"wrap --host codex -- a -b": {Servers: []string{"a", "-b"}, wrapFlags: flags},
+		"":                          {Servers: []string{"a"}},
+	} {
+		require.Equal(t, want, strings.Join(missed.WrapCommand(), " "))
 	}
 }
