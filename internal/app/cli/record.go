@@ -46,11 +46,10 @@ if the gate fails.`,
 func (c *recordCommand) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // what follows the COMMAND's first word is the command's own
+	c.analyze.analysis.scope.WithTranscript = true
 	c.analyze.addFlags(cmd)
 
 	flags.Lookup("out").Usage = "write the report to this `FILE` instead of standard error"
-	c.analyze.analysis.scope.WithTranscript = true
-	flags.Lookup("with-transcript").DefValue = "true"
 	for _, name := range widerInputFlags {
 		flags.Lookup(name).Hidden = true
 	}
@@ -108,11 +107,8 @@ func (c *recordCommand) check(cmd *cobra.Command, command []string) error {
 // report writes the report on a run, and returns the gate's verdict.
 func (c *recordCommand) report(run *record.Run) error {
 	a := &c.analyze.analysis
-	selection := input.Nothing(warn)
-	var err error
-	if len(run.Record.Recordings) > 0 {
-		selection, err = input.Resolve(run.Record.Recordings, input.Scope{WithTranscript: a.scope.WithTranscript}, warn)
-	}
+	scope := input.Scope{WithTranscript: a.scope.WithTranscript, TranscriptOptional: a.scope.TranscriptOptional}
+	selection, err := input.OfRecord(run.Record, scope, warn)
 	if err != nil {
 		return err
 	}

@@ -14,9 +14,9 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/capture/registry"
-	"github.com/mcpotel/mcpotel/internal/model/host"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 	"github.com/mcpotel/mcpotel/shim"
 )
@@ -27,20 +27,10 @@ const (
 	shimPoll = 10 * time.Millisecond
 )
 
-// Record is one run of a command.
-type Record struct {
-	ID           string
-	Recordings   []string
-	Command      []string
-	Host         *host.Host
-	Dir          string
-	Began, Ended time.Time
-}
-
 // Run is what came of a command.
 type Run struct {
 	// Record says what to read of it.
-	Record Record
+	Record input.Record
 	shim.Outcome
 
 	servers     []server
@@ -87,7 +77,7 @@ func plan(command []string, warn func(error)) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Run{Record: Record{Command: command, Dir: dir}}
+	r := &Run{Record: input.Record{Command: command, Dir: dir}}
 
 	p, args := recognise(command)
 	if p == nil {
