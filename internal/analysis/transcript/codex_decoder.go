@@ -13,7 +13,6 @@ package transcript
 // thread, and a fork repeats the lines of its ancestors, so an id counts if none of those threads has had it.
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -62,15 +61,7 @@ type answeredCall struct {
 }
 
 func newCodexDecoder(r *Reader) decoder {
-	d := &codexDecoder{reader: r, thread: r.id.Conversation}
-	if parent := r.id.Parent; parent != "" {
-		r.run = cmp.Or(r.history.runs[keyOf(parent)], run.OfConversation(cmp.Or(r.id.Root, parent)))
-		d.agent = r.addAgent(d.thread)
-	} else {
-		d.agent = r.addAgent(mainAgent)
-	}
-	r.history.runs[keyOf(d.thread)] = r.run
-	return d
+	return &codexDecoder{reader: r, thread: r.id.Conversation, agent: r.addOnlyAgent()}
 }
 
 func (d *codexDecoder) decode(line gjson.Result) {

@@ -21,7 +21,7 @@ func (r *Reader) addOnlyAgent() *agent {
 	}
 
 	if parent := r.id.Parent; parent != "" {
-		r.run = cmp.Or(r.history.runs[keyOf(parent)], run.OfConversation(parent))
+		r.run = cmp.Or(r.history.runs[keyOf(parent)], run.OfConversation(cmp.Or(r.id.Root, parent)))
 	} else {
 		r.run = cmp.Or(r.history.runs[own], r.run) // the call that started it may have said
 	}
