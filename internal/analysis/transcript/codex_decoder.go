@@ -52,7 +52,9 @@ type codexDecoder struct {
 	hasItems bool
 	// failedRequests counts the error events.
 	failedRequests int
-	usage          codexUsage
+	// turnFailed says that this turn has had one.
+	turnFailed bool
+	usage      codexUsage
 }
 
 type answeredCall struct {
@@ -178,14 +180,24 @@ func (d *codexDecoder) decodeEvent(event gjson.Result) {
 	case "token_count":
 		d.decodeTokenCount(event.Get("info"))
 	case "task_complete":
-		d.agent.steps++
+		d.decodeTurnEnd(event)
 	case "turn_aborted":
 		d.reader.interrupt(d.agent)
 	case "error":
+		d.turnFailed = true
 		d.decodeFailedRequest(event, d.reader.apiError)
 	case "stream_error":
 		d.decodeFailedRequest(event, d.reader.apiRetry)
 	}
+}
+
+// decodeTurnEnd reports the error that ended a turn, for which later versions keep no event of its own.
+func (d *codexDecoder) decodeTurnEnd(event gjson.Result) {
+	d.agent.steps++
+	if failure := event.Get("error"); failure.IsObject() && !d.turnFailed {
+		d.decodeFailedRequest(failure, d.reader.apiError)
+	}
+	d.turnFailed = false
 }
 
 func (d *codexDecoder) decodeFailedRequest(event gjson.Result, report func(a *agent, cause string)) {

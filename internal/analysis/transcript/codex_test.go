@@ -191,6 +191,21 @@ func TestCodexCountsRepeatedHistoryOnce(t *testing.T) {
 	}
 }
 
+func TestCodexTurnThatEndsInAnError(t *testing.T) {
+	failed := event(`"type":"task_complete","error":{"message":"limit"}`)
+	for name, test := range map[string]struct {
+		lines []string
+		want  int
+	}{
+		"no error":             {lines: []string{event(`"type":"task_complete","error":null`)}},
+		"only at its end":      {lines: []string{failed}, want: 1},
+		"also as an event":     {lines: []string{event(`"type":"error","message":"limit"`), failed}, want: 1},
+		"in each of two turns": {lines: []string{failed, failed}, want: 2},
+	} {
+		require.Len(t, read(t, file(test.lines...)).findings(), test.want, name)
+	}
+}
+
 func TestCodexSubagentJoinsItsParent(t *testing.T) {
 	const source = `"source":{"subagent":{"thread_spawn":{"parent_thread_id":"t1"}}}`
 	got := read(t,
