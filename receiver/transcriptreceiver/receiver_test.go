@@ -117,6 +117,33 @@ func TestFollowsTheAgentsFoldersAndGoesOnAfterARestart(t *testing.T) {
 	require.Equal(t, []string{"invoke_agent claude-code"}, r.await(t, "invoke_agent claude-code"))
 }
 
+func TestFollowsCopilotCLIAndGoesOnAfterARestart(t *testing.T) {
+	testkit.Home(t)
+	home := t.TempDir()
+	t.Setenv("COPILOT_HOME", home)
+	h, remember := withStorage(t)
+
+	const (
+		before = `{"type":"session.start","data":{"sessionId":"s1"}}
+{"type":"tool.execution_start","data":{"toolCallId":"c1","toolName":"view"}}
+{"type":"tool.execution_start","data":{"toolCallId":"c2","toolName":"grep"}}
+{"type":"tool.execution_complete","data":{"toolCallId":"c1","success":true}}
+`
+		after = `{"type":"tool.execution_complete","data":{"toolCallId":"c2","success":true}}
+`
+	)
+	path := filepath.Join(home, "session-state", "s1", "events.jsonl")
+	testkit.Write(t, path, before)
+	r := start(t, h, remember)
+	require.Equal(t, []string{"view"}, r.await(t, "view"))
+	r.stop()
+
+	testkit.Write(t, path, before+after)
+	r = start(t, h, remember)
+	defer r.stop()
+	require.Equal(t, []string{"grep"}, r.await(t, "grep"))
+}
+
 func TestFollowsADatabaseAndGoesOnAfterARestart(t *testing.T) {
 	testkit.Home(t)
 	h, remember := withStorage(t)
