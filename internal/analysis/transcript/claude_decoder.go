@@ -50,7 +50,8 @@ func (d *claudeDecoder) decode(raw gjson.Result) {
 	r := d.reader
 	line := parseClaudeLine(raw)
 	if line.kind != "user" && line.kind != "assistant" && line.kind != "system" {
-		// Any other line matters only as a link in a subagent's chain.
+		r.deferral.takeAttachment(line.attachment)
+		// Otherwise such a line matters only as a link in a subagent's chain.
 		if a := d.sidechains[keyOf(line.parentUUID)]; a != nil {
 			d.sidechains[keyOf(line.uuid)] = a
 		}
@@ -174,6 +175,8 @@ func (d *claudeDecoder) decodeResult(block *claudeBlock, line *claudeLine) {
 		res.errorType = claudeErrorType(line, res.text)
 	}
 
+	d.reader.deferral.takeResult(block.content)
+
 	c := d.reader.answer(keyOf(block.toolUseID), res)
 	// toolUseResult can be large, so it is searched only where the call may have started a subagent.
 	if c == nil || c.tool == "Task" || c.tool == "Agent" {
@@ -232,6 +235,9 @@ func (d *claudeDecoder) responseOf(a *agent, message *claudeMessage) *response {
 }
 
 func (d *claudeDecoder) decodeCall(resp *response, block gjson.Result) {
+	name := block.Get("name").Str
+	d.reader.deferral.loaded.add(name)
+
 	id := block.Get("id").Str
 	k := keyOf(id)
 	if !d.reader.claimCall(k) {
@@ -241,7 +247,7 @@ func (d *claudeDecoder) decodeCall(resp *response, block gjson.Result) {
 	c, early := d.reader.openCall(resp, toolUse{
 		key:       k,
 		id:        id,
-		name:      block.Get("name").Str,
+		name:      name,
 		arguments: cmp.Or(block.Get("input").Raw, "{}"),
 	})
 	if early != nil {

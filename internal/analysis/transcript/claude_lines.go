@@ -31,6 +31,8 @@ type claudeLine struct {
 	// permissionDecision and toolDenialKind say whether the host let the call run. Only later versions write them.
 	permissionDecision gjson.Result
 	toolDenialKind     string
+	// attachment is what the host added to the model's context.
+	attachment gjson.Result
 	// cause is the error of an api_error line.
 	cause gjson.Result
 }
@@ -69,6 +71,8 @@ func parseClaudeLine(raw gjson.Result) claudeLine {
 			line.permissionDecision = value
 		case "toolDenialKind":
 			line.toolDenialKind = value.Str
+		case "attachment":
+			line.attachment = value
 		case "error":
 			line.cause = value
 		}

@@ -99,6 +99,35 @@ func TestClaudeCallsThatWereHeldBack(t *testing.T) {
 	}
 }
 
+func TestClaudeDeferredTools(t *testing.T) {
+	const (
+		delta = `{"type":"attachment","attachment":{"type":"deferred_tools_delta",` +
+			`"addedNames":["WebFetch","mcp__files__read","mcp__files__write"]}}`
+		record = `{"type":"attachment","attachment":{"type":"deferred_tools_record",` +
+			`"entries":[{"name":"mcp__files__write"}]}}`
+		found = `{"type":"user","message":{"content":[{"type":"tool_result","tool_use_id":"t1",` +
+			`"content":[{"type":"tool_reference","tool_name":"mcp__files__read"}]}]}}`
+	)
+	search := use("m1", "t1", "ToolSearch", 1)
+	called := use("m2", "t2", "mcp__files__read", 1)
+	both := []string{"files/read", "files/write"}
+
+	for name, test := range map[string]struct{ lines, wantDeferred, wantLoaded []string }{
+		"none is asked for":     {lines: []string{delta}, wantDeferred: both},
+		"one is asked for":      {lines: []string{delta, search, found}, wantDeferred: both, wantLoaded: both[:1]},
+		"one is handed down":    {lines: []string{delta, record}, wantDeferred: both, wantLoaded: both[1:]},
+		"none is deferred":      {lines: []string{called}, wantLoaded: both[:1]},
+		"the host names none":   {lines: []string{search, found, called}},
+		"only the host's tools": {lines: []string{use("m1", "t1", "Bash", 1)}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			end := read(t, file(append([]string{prompt("Go")}, test.lines...)...)).ofKind(attr.KindEnd)[0]
+			require.ElementsMatch(t, test.wantDeferred, end.DeferredTools())
+			require.ElementsMatch(t, test.wantLoaded, end.LoadedTools())
+		})
+	}
+}
+
 func TestClaudeFindings(t *testing.T) {
 	const running = "info call.unanswered: Bash has no result yet; " +
 		"the transcript ends there, so it may be running or awaiting approval"

@@ -47,6 +47,8 @@ type Reader struct {
 	run     run.Key
 	// metered says that the format counts tokens, so that a count of 0 means none were spent.
 	metered bool
+	// deferral says which definitions of MCP tools the model was given.
+	deferral deferral
 
 	// out collects the spans of the next batch.
 	out *spans.Batch
@@ -207,5 +209,6 @@ func (r *Reader) Close(use func(ptrace.Traces) error) error {
 
 	end := r.internalSpan(attr.KindEnd, "transcript end", r.now)
 	spans.PutTrue(end.Attributes(), attr.Metered, r.metered)
+	r.deferral.put(end.Attributes())
 	return r.emit(use)
 }

@@ -25,6 +25,7 @@ type Builder struct {
 	gate       *Gate
 	assertions *assertions
 	incomplete incompleteReasons
+	deferred   deferrals
 
 	// totals has what is counted span by span. Report adds the rest.
 	totals    Totals
@@ -52,6 +53,7 @@ func NewBuilder(gate *Gate, file string) *Builder {
 		gate:       gate,
 		assertions: newAssertions(gate, file),
 		incomplete: incompleteReasons{},
+		deferred:   deferrals{},
 		runs:       run.Index{Ignores: gate.Ignores},
 		sessions:   map[string]sessionTotals{},
 		tools:      toolTally{},
@@ -67,6 +69,7 @@ func (b *Builder) Observe(td ptrace.Traces) {
 	for c := range call.All(td) {
 		if c.Kind() == attr.KindEnd {
 			b.incomplete.addEnd(c)
+			b.deferred.addEnd(c)
 		}
 		for f := range finding.Of(c) {
 			b.unfiltered[f.ID] = f
@@ -138,7 +141,7 @@ func (b *Builder) Report() *Report {
 		Listings: b.catalog.Servers(),
 	}
 	r.Totals = b.sumTotals(r.Runs, r.Tools)
-	r.Context = costOf(r.Listings, r.Tools)
+	r.Context = costOf(r.Listings, b.deferred, r.Tools)
 
 	failedAssertions := b.assertions.findings(lastEnd(r.Runs))
 	for _, f := range failedAssertions {

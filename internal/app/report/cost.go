@@ -10,7 +10,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/toolset"
 )
 
-// Cost is what servers put into a model's context, in bytes. Each list has the largest first.
+// Cost is what servers offer to a model's context, in bytes. Each list has the largest first.
 type Cost struct {
 	Definitions []ServerCost `json:"definitions"`
 	Results     []ResultCost `json:"results"`
@@ -23,12 +23,19 @@ type ServerCost struct {
 	// Whole says that a list was seen from its first page to its last.
 	Whole bool       `json:"whole"`
 	Tools []ToolCost `json:"tools"`
+
+	// DeferredBy is the id of a host that kept, or by default keeps, some of Bytes from the model.
+	DeferredBy string `json:"deferred_by,omitempty"`
+	// LoadedBytes is how much of Bytes such a host gave to the model. It is nil unless a transcript says.
+	LoadedBytes *int64 `json:"loaded_bytes,omitempty"`
 }
 
 // ToolCost is the size of one definition, as compact JSON.
 type ToolCost struct {
 	Tool  string `json:"tool"`
 	Bytes int64  `json:"bytes"`
+	// Deferred says that, by the transcript, the model was never given it.
+	Deferred bool `json:"deferred,omitempty"`
 }
 
 // ResultCost is the size of all that one tool returned.
@@ -38,6 +45,8 @@ type ResultCost struct {
 	Results int64  `json:"results"`
 	Bytes   int64  `json:"bytes"`
 	Largest int64  `json:"max_bytes"`
+	// ToScripts counts the results that went to the model's scripts, and not straight to the model.
+	ToScripts int64 `json:"to_scripts,omitempty"`
 }
 
 // Bytes sums up each of the two kinds.
@@ -59,6 +68,9 @@ func (r *ResultCost) add(toolCall call.Span) {
 	r.Results++
 	r.Bytes += size
 	r.Largest = max(r.Largest, size)
+	if wentToScript(toolCall) {
+		r.ToScripts++
+	}
 }
 
 // resultSize leaves out the JSON-RPC envelope, which no model sees, where the reply was kept whole.
@@ -70,14 +82,16 @@ func resultSize(toolCall call.Span) int64 {
 	return toolCall.ResponseSize()
 }
 
-func costOf(listings map[string]*toolset.Listing, tools []Tool) Cost {
-	return Cost{Definitions: definitionCosts(listings), Results: resultCosts(tools)}
+func costOf(listings map[string]*toolset.Listing, deferred deferrals, tools []Tool) Cost {
+	return Cost{Definitions: definitionCosts(listings, deferred), Results: resultCosts(tools)}
 }
 
-func definitionCosts(listings map[string]*toolset.Listing) []ServerCost {
+func definitionCosts(listings map[string]*toolset.Listing, deferred deferrals) []ServerCost {
 	costs := []ServerCost{}
 	for _, server := range toolset.Sorted(listings) {
-		costs = append(costs, serverCost(server, listings[server]))
+		cost := serverCost(server, listings[server])
+		deferred.apply(&cost, listings[server])
+		costs = append(costs, cost)
 	}
 	slices.SortStableFunc(costs, func(a, b ServerCost) int { return cmp.Compare(b.Bytes, a.Bytes) })
 	return costs

@@ -107,6 +107,19 @@ func TestToolsJoinDefinitionsAndCallsAndAreScrubbed(t *testing.T) {
 	require.Equal(t, strings.Replace(definition, "private", "[redacted]", 1), login.Definition)
 }
 
+func TestToolsSayThatTheirHostMayHaveDeferredThem(t *testing.T) {
+	for client, want := range map[string]bool{"claude-code": true, "opencode": false} {
+		l := recordedLibrary(t, `
+			> {~"id":0,"method":"initialize","params":{"clientInfo":{"name":"`+client+`"}}}
+			< {~"id":0,"result":{}}
+			> {~"id":1,"method":"tools/list"}
+			< {~"id":1,"result":{"tools":[{"name":"read"}]}}
+			end`)
+
+		require.Equal(t, want, onlyRun(t, l).document().Tools[0].MayBeDeferred, client)
+	}
+}
+
 func TestDetailLabelsItsMessages(t *testing.T) {
 	both := timeline.Exchange{Request: json.RawMessage("1"), Response: json.RawMessage("2")}
 	tests := []struct {

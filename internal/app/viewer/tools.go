@@ -18,6 +18,11 @@ type tool struct {
 	Definition      string `json:"definition"`
 	DefinitionBytes int64  `json:"definition_bytes"`
 	ResultBytes     int64  `json:"result_bytes"`
+	// Deferred says that the model was never given the definition, and MayBeDeferred that no transcript tells.
+	Deferred      bool `json:"deferred,omitempty"`
+	MayBeDeferred bool `json:"may_be_deferred,omitempty"`
+	// ToScripts says that results went to the model's scripts, so that it may have seen only a part.
+	ToScripts bool `json:"to_scripts,omitempty"`
 }
 
 func (t *tool) name() string { return t.Tool.Tool }
@@ -39,7 +44,9 @@ func toolsOf(r *report.Report, scrubber *redact.Scrubber) []tool {
 		find(called.Server, called.Tool).Tool = called
 	}
 	for _, results := range r.Context.Results {
-		find(results.Server, results.Tool).ResultBytes = results.Bytes
+		t := find(results.Server, results.Tool)
+		t.ResultBytes = results.Bytes
+		t.ToScripts = results.ToScripts > 0
 	}
 	for _, server := range r.Context.Definitions {
 		listing := r.Listings[server.Server]
@@ -48,6 +55,8 @@ func toolsOf(r *report.Report, scrubber *redact.Scrubber) []tool {
 			t := find(server.Server, listed.Tool)
 			t.Definition = scrubDefinition(scrubber, latest)
 			t.DefinitionBytes = listed.Bytes
+			t.Deferred = listed.Deferred
+			t.MayBeDeferred = server.DeferredBy != "" && server.LoadedBytes == nil
 		}
 	}
 

@@ -34,6 +34,11 @@ const (
 	// HostLeft is on the end of a session that has no end frame, and whose frames show a host's normal exit.
 	HostLeft = stagePrefix + "host_left"
 
+	// These are on the end of a transcript. They list, as SERVER/TOOL, the MCP tools whose definitions the host
+	// held back at first, and those that the model is known to have been given.
+	DeferredTools = stagePrefix + "deferred_tools"
+	LoadedTools   = stagePrefix + "loaded_tools"
+
 	// Excerpt is on the spans of an excerpt. It is a list of "" and then the rules that warned of the whole recording,
 	// or true if those are not known.
 	Excerpt = stagePrefix + "excerpt"

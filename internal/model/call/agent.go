@@ -78,3 +78,10 @@ func (s Span) Usage() (usage Usage, known bool) {
 
 // Metered reports whether a transcript counts tokens at all. Only its end says so.
 func (s Span) Metered() bool { return spans.Bool(s.Attributes(), attr.Metered) }
+
+// DeferredTools are the MCP tools, as SERVER/TOOL, whose definitions the host held back until they were asked for.
+// Only the end of a transcript has them.
+func (s Span) DeferredTools() []string { return spans.Strings(s.Attributes(), attr.DeferredTools) }
+
+// LoadedTools are those whose definitions the model is known to have been given.
+func (s Span) LoadedTools() []string { return spans.Strings(s.Attributes(), attr.LoadedTools) }

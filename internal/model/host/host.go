@@ -27,6 +27,10 @@ type Host struct {
 	StopsWithSIGINT bool
 	// OmitsVersionHeader says that it never sends MCP-Protocol-Version over HTTP.
 	OmitsVersionHeader bool
+	// DefersTools says that by default it gives the model an MCP tool's definition only when the model asks for it.
+	DefersTools bool
+	// ScriptCallPrefix starts the id of a call that the model's script made. The result goes to that script.
+	ScriptCallPrefix string
 }
 
 // The hosts whose traffic has been seen.
@@ -38,13 +42,16 @@ var (
 		ConversationEnv: "CLAUDE_CODE_SESSION_ID",
 
 		StopsWithSIGINT: true,
+		DefersTools:     true,
 	}
 	Codex = &Host{
 		ID:         "codex",
 		Title:      "Codex",
 		ClientName: "codex-mcp-client",
 
-		KillsServers: true,
+		KillsServers:     true,
+		DefersTools:      true,
+		ScriptCallPrefix: "exec-",
 	}
 	GeminiCLI = &Host{
 		ID:         "gemini-cli",

@@ -72,6 +72,8 @@ func (c *Catalog) addPage(span call.Span) {
 	}
 	listing := c.listingOf(span)
 	listing.updated = span.End()
+	listing.Run = span.RunID()
+	listing.Client = span.Client()
 
 	page, whole := listing.pager.Take(gjson.Get(span.Request(), "params"), result)
 	if whole != nil {

@@ -13,6 +13,8 @@ type Listing struct {
 	Tools map[string]string
 	// Changed has the last JSON of the tools whose definition changed after that.
 	Changed map[string]string
+	// Run is the id of the run, and Client the name of the client that was last given a page.
+	Run, Client string
 
 	sawWholeList bool
 	// declaredNone says that the server's capabilities have no tools.

@@ -17,14 +17,31 @@ function cards(items, draw) {
   return h('div', 'panel', items.slice(0, maxCards).map(draw), items.length > maxCards && h('p', 'dim', `And ${number(items.length - maxCards)} more, which mcpotel show lists.`));
 }
 
+/**
+ * Words what the tools of one server put into the model's context.
+ * @param {Tool[]} tools
+ */
+function contextCost(tools) {
+  const definitions = size(tools.reduce((all, t) => all + loadedBytes(t), 0));
+  const results = size(tools.reduce((all, t) => all + t.result_bytes, 0));
+  const ofDefinitions = tools.some(t => t.may_be_deferred) ? `up to ${definitions} of definitions (deferred by default)` : `${definitions} of definitions`;
+  const ofResults = tools.some(t => t.to_scripts) ? `up to ${results} of results (by way of scripts)` : `${results} of results`;
+  return `${ofDefinitions}, ${ofResults}`;
+}
+
+/** @param {Tool} tool */
+function loadedBytes(tool) {
+  return tool.deferred ? 0 : tool.definition_bytes;
+}
+
 /** @param {RunDocument} doc */
 function toolsPanel(doc) {
   const servers = [...new Set([...doc.run.servers, ...doc.tools.map(t => t.server)])];
-  const heaviest = doc.tools.reduce((most, t) => Math.max(most, t.definition_bytes + t.result_bytes), 1);
+  const heaviest = doc.tools.reduce((most, t) => Math.max(most, loadedBytes(t) + t.result_bytes), 1);
   return servers.length ? cards(servers, server => {
-    const tools = doc.tools.filter(t => t.server === server), sum = (/** @type {'definition_bytes' | 'result_bytes'} */ cost) => size(tools.reduce((all, t) => all + t[cost], 0));
+    const tools = doc.tools.filter(t => t.server === server);
     return h('article', 'card ' + colourOf(server, doc.run),
-      h('header', '', h('h2', '', serverOf(server, doc.run)), h('span', 'dim', `${count(tools.length, 'tool')} · in the context: ${sum('definition_bytes')} of definitions, ${sum('result_bytes')} of results`)),
+      h('header', '', h('h2', '', serverOf(server, doc.run)), h('span', 'dim', `${count(tools.length, 'tool')} · in the context: ${contextCost(tools)}`)),
       facts(doc.peers.filter(p => p.server === server).map(p => [p.side === 'client' ? 'Client' : 'Server', [
         h('span', 'peer', p.name, ' ', h('span', 'dim', p.version, p.revisions && ' · ' + p.revisions.join(', '))), ...chips(p.capabilities), p.capabilities?.length === 0 && h('span', 'dim', 'no capabilities'),
       ]])),
@@ -45,10 +62,10 @@ function toolRow(tool, heaviest) {
     return bar;
   };
   const cells = [number(tool.calls), tool.errors > 0 && h('span', 'status bad', number(tool.errors)), tool.latency_ms && duration(tool.latency_ms.p50), tool.latency_ms && duration(tool.latency_ms.p95),
-    tool.definition_bytes > 0 && size(tool.definition_bytes), tool.result_bytes > 0 && size(tool.result_bytes)];
+    tool.deferred ? h('span', 'dim', 'deferred') : tool.definition_bytes > 0 && size(tool.definition_bytes), tool.result_bytes > 0 && size(tool.result_bytes)];
   const body = h('div', 'more'), quoted = (/** @type {string} */ name) => /^[\w./-]+$/.test(name) ? name : JSON.stringify(name);
   return set(h('details', '', h('summary', '', h('b', 'clip', tool.tool), cells.map(cell => h('span', '', cell || h('span', 'dim', '–'))),
-    h('span', 'cost', share('definition', tool.definition_bytes), share('', tool.result_bytes))), body), {
+    h('span', 'cost', share('definition', loadedBytes(tool)), share('', tool.result_bytes))), body), {
     id: `tool ${tool.server} ${tool.tool}`,
     ontoggle: () => fill(body,
       h('div', 'actions', tool.calls > 0 && link('button', {view: 'calls', row: '', q: `server:${quoted(tool.server)} tool:${quoted(tool.tool)}`}, 'Show its calls'),

@@ -10,7 +10,8 @@
  *   wasted?: {time_ms: number, bytes: number, tokens: number | null}, samples?: {of?: string, text: string}[], calls: string[]}} Finding
  * @typedef {{server: string, side: string, name?: string, version?: string, revisions?: string[], capabilities: string[] | null}} Peer
  * @typedef {{server: string, tool: string, calls: number, errors: number, unanswered: number, definition: string, definition_bytes: number,
- *   result_bytes: number, latency_ms: {p50: number, p95: number, max: number} | null}} Tool
+ *   result_bytes: number, deferred?: boolean, may_be_deferred?: boolean, to_scripts?: boolean,
+ *   latency_ms: {p50: number, p95: number, max: number} | null}} Tool
  * @typedef {Row & {for?: string, carrier: string, mode: string, message: string, url?: string, host?: string, action?: string, answer?: unknown,
  *   fields?: {name: string, type: string, required: boolean, filled: boolean}[]}} Question
  * @typedef {{scheme: string, fingerprint: string, issuer?: string, audience?: string[], scopes?: string[], expires?: string}} Claims
