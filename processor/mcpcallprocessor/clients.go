@@ -61,6 +61,8 @@ type client struct {
 	negotiatedVersion string
 	// claimedVersion is the revision that its latest request named, not counting server/discover.
 	claimedVersion string
+	// hasTools says that the server has answered its tools/list.
+	hasTools bool
 
 	// The rest is only for HTTP.
 

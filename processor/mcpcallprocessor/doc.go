@@ -25,4 +25,5 @@
 //   - exchanges.go and clients.go: following HTTP, and telling its clients apart
 //   - hung.go, ending.go and exchange_end.go: calls that get no reply
 //   - leaving.go: a host's normal exit, which can leave a recording without an end
+//   - interrupt.go: Ctrl-C
 package mcpcallprocessor

@@ -9,6 +9,8 @@ package mcpcallprocessor
 //	the analysis stopped, or the session fell silent  pending; the session may well go on
 //	the call is a subscription                        ok; it lasts as long as the session
 //	it is server/discover, and nothing crashed        cancelled; an older server may ignore it
+//	it is routine, and crossed the host's exit        cancelled; see leaving.go
+//	the user pressed Ctrl-C, and it had not hung      unanswered, which is only a note; see interrupt.go
 //	the server crashed, or exited unasked             error
 //	anything else                                     unanswered
 //
@@ -87,6 +89,10 @@ func (s *session) endOpenCall(c *callState, ending string) (exitReported bool) {
 	case c.method == mcp.Discover && !s.serverCrashed():
 		span := s.finish(c, at, attr.Cancelled)
 		s.withdrawHung(c, span, at, "was not answered, as is usual for a server of an earlier revision")
+	case s.crossedHostsExit(c):
+		s.finish(c, at, attr.Cancelled)
+	case s.interruptExcuses(c):
+		s.endByInterrupt(c)
 	case c.dir == frame.ToServer && (s.serverCrashed() || s.serverExitedUnasked()):
 		s.endByServerExit(c)
 		return true
@@ -134,6 +140,8 @@ func (s *session) describeUnanswered(c *callState) string {
 		wait = "was still waiting for the client to answer its question"
 	}
 	switch {
+	case s.exit.Interrupted:
+		return wait + "; the user pressed Ctrl-C"
 	case !s.serverExited():
 		return wait + "; the shim stopped"
 	case s.exit.InputClosed:
@@ -152,6 +160,7 @@ func (s *session) endSpan(ending string) ptrace.Span {
 	attrs.PutStr(attr.Ending, ending)
 	attrs.PutInt(attr.Frames, s.seen.Len()-s.omitted)
 	attrs.PutInt(attr.LostFrames, s.seen.Missing())
+	spans.PutTrue(attrs, attr.StoppedByUser, s.interruptedByUser())
 	switch {
 	case s.serverExited():
 		attrs.PutStr(attr.Line, describeShutdown(s.exit))

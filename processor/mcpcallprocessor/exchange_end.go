@@ -63,7 +63,7 @@ func (s *session) endByExchange(c *callState, x *exchange, end *frame.HTTP, at m
 		s.endByRedirect(c, x, at)
 	case end.Undecoded != "":
 		s.endUndecoded(c, end.Undecoded, at)
-	case s.replyMayComeElsewhere(c, x):
+	case s.replyMayComeElsewhere(c, x, end):
 		return
 	case c.method == mcp.Listen && end.Error == "": // a subscription lasts as long as its stream
 		s.finish(c, at, attr.OK)
@@ -78,11 +78,14 @@ func (s *session) endByExchange(c *callState, x *exchange, end *frame.HTTP, at m
 	s.client.calls.forget(c)
 }
 
-func (s *session) replyMayComeElsewhere(c *callState, x *exchange) bool {
+func (s *session) replyMayComeElsewhere(c *callState, x *exchange, end *frame.HTTP) bool {
 	if s.client.mcpSession == "" {
 		return false
 	}
-	return x.status() == http.StatusAccepted || x.resumable && c.method != mcp.Listen
+	// A host closes a call's stream only when it gives the call up or exits, as on Ctrl-C.
+	hostGaveUp := end.By == frame.ByClient && s.client.host() != nil
+	mayResume := x.resumable && c.method != mcp.Listen && !hostGaveUp
+	return x.status() == http.StatusAccepted || mayResume
 }
 
 // endByErrorStatus ends a call by the status of its exchange, or by the JSON-RPC error that came with that.

@@ -22,9 +22,13 @@ const (
 // serverExited is false over HTTP, where the end frame is only the shim's.
 func (s *session) serverExited() bool { return s.exit != nil && s.header.Target == "" }
 
-func (s *session) serverCrashed() bool { return s.serverExited() && crashed(s.exit) }
+func (s *session) serverCrashed() bool {
+	return s.serverExited() && crashed(s.exit) && !s.interrupted()
+}
 
-func (s *session) serverExitedUnasked() bool { return s.serverExited() && !askedToStop(s.exit) }
+func (s *session) serverExitedUnasked() bool {
+	return s.serverExited() && !askedToStop(s.exit) && !s.interrupted()
+}
 
 // askedToStop reports whether the client told the server to stop.
 func askedToStop(e *frame.Exit) bool {
@@ -36,13 +40,21 @@ func askedToStop(e *frame.Exit) bool {
 	}
 }
 
-// crashed reports a failure that the client did not bring about.
-func crashed(e *frame.Exit) bool {
+// diedOfFault reports a signal that a program brings on itself, whatever it was asked to do.
+func diedOfFault(e *frame.Exit) bool {
 	switch e.Signal {
 	case "SIGSEGV", "SIGABRT", "SIGBUS", "SIGILL", "SIGFPE":
 		return true
+	default:
+		return false
 	}
+}
+
+// crashed reports a failure that the client did not bring about.
+func crashed(e *frame.Exit) bool {
 	switch {
+	case diedOfFault(e):
+		return true
 	case e.Code == 0 || e.Received != "":
 		return false
 	case e.Signal == "SIGKILL" || e.Signal == "SIGPIPE":
@@ -74,10 +86,14 @@ func describeExitStatus(e *frame.Exit) string {
 // describeShutdown lists the steps that ended a session, in their order.
 func describeShutdown(e *frame.Exit) string {
 	var steps []string
+	if e.Interrupted {
+		steps = append(steps, "the user pressed Ctrl-C")
+	}
 	if e.InputClosed {
 		steps = append(steps, "the client closed stdin")
 	}
-	if e.Received != "" {
+	fromTerminal := e.Interrupted && e.Received == "SIGINT"
+	if e.Received != "" && !fromTerminal {
 		steps = append(steps, "the client sent "+text.Name(e.Received))
 	}
 	steps = append(steps, cmp.Or(text.Excerpt(e.Error), describeExitStatus(e)))

@@ -12,6 +12,7 @@ package mcpcallprocessor
 
 import (
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/model/attr"
@@ -21,8 +22,12 @@ import (
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
 
-// tickPatience is how long a tick may take to arrive, by the wall clock.
-const tickPatience = 30 * time.Second
+const (
+	// tickPatience is how long a tick may take to arrive, by the wall clock.
+	tickPatience = 30 * time.Second
+	// crossingTime is how long before a host's exit a request may be too late for an answer, by recorded time.
+	crossingTime = time.Second
+)
 
 // host returns the known host that the client is, or nil.
 func (cl *client) host() *host.Host { return host.OfClient(cl.name) }
@@ -85,6 +90,22 @@ func (s *session) awaitsAnswer() bool {
 		}
 	})
 	return awaits
+}
+
+// crossedHostsExit reports whether an open call is routine, and came just as a host stopped its server.
+// A host waits for none of those before it exits.
+func (s *session) crossedHostsExit(c *callState) bool {
+	stoppedByHost := s.hostKillsShim()
+	if s.exit != nil {
+		stoppedByHost = s.client.host() != nil && askedToStop(s.exit) && !s.serverCrashed()
+	}
+	return stoppedByHost && s.client.isRoutine(c) && s.latest.time.Sub(c.at.time) < crossingTime
+}
+
+// isRoutine reports whether a request is one that nobody misses: a ping, the roots, or a list once the tools are known.
+func (cl *client) isRoutine(c *callState) bool {
+	isList := strings.HasSuffix(c.method, "/list")
+	return c.method == mcp.Ping || c.method == mcp.ListRoots || isList && cl.hasTools
 }
 
 // seemsKilled reports whether a shim that its host may kill has missed its next tick. A collector

@@ -101,6 +101,47 @@ func TestHTTPRecordingWithoutAnEnd(t *testing.T) {
 	}
 }
 
+func TestRequestsThatCrossAHostsExit(t *testing.T) {
+	const (
+		roots   = `< {~"id":1,"method":"roots/list"}`
+		list    = `> {~"id":1,"method":"tools/list"}`
+		stopped = `end {"code":143,"signal":"SIGTERM","input_closed":true}`
+		warning = "warn call.unanswered"
+	)
+	opencode := host.Opencode.ClientName
+
+	tests := []struct {
+		name, client string
+		script       []string
+		want         string
+	}{
+		{name: "the server asks for roots", client: opencode, script: []string{roots, stopped}},
+		{name: "the host lists again", client: opencode, script: []string{list, answerRead, list, stopped}},
+		{
+			name:   "the host kills the shim",
+			client: host.CopilotCLI.ClientName,
+			script: []string{list, answerRead, list},
+			want:   "info capture.no_end",
+		},
+
+		{name: "the first list", client: opencode, script: []string{list, stopped}, want: warning},
+		{name: "a tool call", client: opencode, script: []string{callRead, stopped}, want: warning},
+		{name: "there was time", client: opencode, script: []string{roots, "wait 2s", stopped}, want: warning},
+		{name: "an unknown client", client: "agent", script: []string{roots, stopped}, want: warning},
+		{
+			name:   "the server crashes",
+			client: opencode,
+			script: []string{list, answerRead, list, `end {"code":1,"input_closed":true}`},
+			want:   "warn call.error",
+		},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			require.Equal(t, test.want, analyse(t, append(greeting(test.client), test.script...)...).verdicts())
+		})
+	}
+}
+
 func TestRootDoesNotWaitForAShimThatItsHostKilled(t *testing.T) {
 	copilot := host.CopilotCLI.ClientName
 	tests := []struct {

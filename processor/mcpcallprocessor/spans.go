@@ -126,6 +126,9 @@ func (s *session) finish(c *callState, at moment, outcome string) ptrace.Span {
 	span := s.callSpan(c, attr.KindCall, at)
 	span.Attributes().PutStr(attr.Outcome, outcome)
 	s.unholdRoot(c, at.time)
+	if c.method == mcp.ListTools && outcome == attr.OK {
+		s.client.hasTools = true
+	}
 
 	// A cancelled call stays in the table, and must not keep its payload there.
 	s.heldBytes -= len(c.request)

@@ -62,6 +62,8 @@ type giveUpReason int
 const (
 	// sessionEnded means that the session is over, and all of it was seen.
 	sessionEnded giveUpReason = iota
+	// userStopped means the same, and that Ctrl-C ended it.
+	userStopped
 	// timedOut means that no retry or poll came for too long.
 	timedOut
 	// framesMissing means that the session is over, but the outcome may have been in a frame that was lost.

@@ -150,6 +150,8 @@ func (s *session) close(end call.Span) {
 		why = analysisEnded
 	case end.Partial():
 		why = framesMissing
+	case end.StoppedByUser():
+		why = userStopped
 	default:
 		why = sessionEnded
 	}

@@ -86,18 +86,25 @@ func (s *session) finishRunningTask(op *operation, why giveUpReason) {
 	case why == timedOut || op.partial:
 		s.finish(op, func() { op.setOutcome(attr.Unknown) })
 	default:
-		s.finishUnansweredTask(op)
+		s.finishUnansweredTask(op, why)
 	}
 }
 
-func (s *session) finishUnansweredTask(op *operation) {
+func (s *session) finishUnansweredTask(op *operation, why giveUpReason) {
 	status := cmp.Or(op.task.status, "unknown")
-	predicate := "became a task, whose status was still " + status + " when the session ended"
+	rule := finding.Unanswered
+	ending := "the session ended"
+	if why == userStopped {
+		rule = rule.Mild()
+		ending = "it was interrupted, as by Ctrl-C"
+	}
+
+	predicate := "became a task, whose status was still " + status + " when " + ending
 	s.finish(op, func() {
 		op.setOutcome(attr.Unanswered)
 		spans.Fail(op.span.Span, attr.Unanswered, "it "+predicate)
 		if !op.task.lastPollFailed {
-			s.reportOperation(op, fault{rule: finding.Unanswered, predicate: predicate})
+			s.reportOperation(op, fault{rule: rule, predicate: predicate})
 		}
 	})
 }

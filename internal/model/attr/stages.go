@@ -33,6 +33,8 @@ const (
 
 	// HostLeft is on the end of a session that has no end frame, and whose frames show a host's normal exit.
 	HostLeft = stagePrefix + "host_left"
+	// StoppedByUser is on the end of a session that Ctrl-C ended.
+	StoppedByUser = stagePrefix + "stopped_by_user"
 
 	// These are on the end of a transcript. They list, as SERVER/TOOL, the MCP tools whose definitions the host
 	// held back at first, and those that the model is known to have been given.

@@ -86,6 +86,9 @@ func (s Span) Ending() string { return spans.Str(s.Attributes(), attr.Ending) }
 // HostLeft reports whether a session without an end frame shows a host's normal exit. Only its end says so.
 func (s Span) HostLeft() bool { return spans.Bool(s.Attributes(), attr.HostLeft) }
 
+// StoppedByUser reports whether Ctrl-C ended a session. Only its end says so.
+func (s Span) StoppedByUser() bool { return spans.Bool(s.Attributes(), attr.StoppedByUser) }
+
 // IsExcerpt reports whether the span comes from an excerpt of a recording.
 func (s Span) IsExcerpt() bool { return s.has(attr.Excerpt) }
 

@@ -76,11 +76,14 @@ var errorLine = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?:[\w.]*(?:Error|Exception)\b|(?i:panic|fatal|error)\b)`)
 })
 
+// NamesError reports whether a line of stderr is one with which a runtime names an error.
+func NamesError(line string) bool { return errorLine().MatchString(line) }
+
 // CauseInStderr picks the line that best says why a server died, from at least one. That is the last which names
 // an error, since a stack trace or a version banner may follow it, or else the last of all.
 func CauseInStderr(stderr []string) string {
 	for _, line := range slices.Backward(stderr) {
-		if errorLine().MatchString(line) {
+		if NamesError(line) {
 			return line
 		}
 	}

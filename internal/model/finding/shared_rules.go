@@ -19,7 +19,8 @@ var (
 		ID:       "call.unanswered",
 		Severity: Warn,
 		Doc: "The session ended with the call, or its task, open, or its HTTP response held no reply. Replaces " +
-			"`call.hung`. In a transcript, the agent went on, or was interrupted, without a result.",
+			"`call.hung`. It is `info` after [Ctrl-C](reference/shim.md#ctrl-c). " +
+			"In a transcript, the agent went on, or was interrupted, without a result.",
 	})
 	Evicted = Define(Rule{
 		ID:         "capture.evicted",
