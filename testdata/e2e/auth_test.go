@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 type roundTripper func(*http.Request) (*http.Response, error)
@@ -125,11 +126,11 @@ func (f authFault) commit(e *oauthSite, name string, good func(*http.Request), p
 
 func TestALoginWorksThroughTheHTTPSProxyAndEachVerdictReachesJaeger(t *testing.T) {
 	sessions := testkit.Home(t)
-	j := newJaeger(t).start()
+	j := stack.NewJaeger(t).Start()
 	e := newOAuthSite(t)
-	c := startCollector(t, otelcol, jaegerConfig, j.otlp)
+	c := stack.StartCollector(t, otelcol, jaegerConfig, j.OTLP)
 	shim, address := testkit.StartHTTPShim(t, mcpotel, "--https-proxy", "--target", e.endpoint, "--target-ca", e.pem,
-		"--label", "pantry", "--run", "auth", "--collector", c.address)
+		"--label", "pantry", "--run", "auth", "--collector", c.Address)
 	proxied := throughProxy(t, e, sessions, address)
 	web := &http.Client{Transport: proxied}
 
@@ -155,21 +156,21 @@ func TestALoginWorksThroughTheHTTPSProxyAndEachVerdictReachesJaeger(t *testing.T
 	_, err = e.connect("misled", web, logIn(t, web))
 	require.Error(t, err)
 
-	var tr trace
+	var tr stack.Trace
 	for rule := range faults {
-		tr = j.search("pantry", "mcpotel.finding.rule", rule)
+		tr = j.Search("pantry", "mcpotel.finding.rule", rule)
 		require.Contains(t, shim.Errors(), rule+":")
 	}
-	tr = append(tr, j.search("pantry", "mcpotel.finding.rule", "auth.resource_mismatch")...)
+	tr = append(tr, j.Search("pantry", "mcpotel.finding.rule", "auth.resource_mismatch")...)
 	interrupt(t, shim)
-	c.requireCopies(t, sessions)
+	c.RequireCopies(t, sessions)
 
 	// No secret is in anything that was written.
 	report, _ := exec.Command(mcpotel, "analyze", "--json").CombinedOutput()
 	everything := testkit.ReadAll(sessions)[0] + shim.Errors() + c.Errors() + string(report) +
 		output(t, mcpotel, "show", "--auth") + output(t, mcpotel, "show", "--frames", "-v")
 	for _, s := range tr {
-		everything += s.raw.Raw
+		everything += s.Raw.Raw
 	}
 	require.Greater(t, len(e.secrets), 15)
 	for _, secret := range e.secrets {

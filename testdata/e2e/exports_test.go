@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 func requireHAR(t *testing.T, doc string) {
@@ -22,13 +23,13 @@ func TestTheCollectorWritesTheHARThatTheCLIDoes(t *testing.T) {
 	sessions := testkit.Home(t)
 	output(t, mcpotel, "demo")
 	const picked = "NOT method:tools/list"
-	c := startCollector(t, otelcol, testkit.Path("config/har.yaml"), "", "MCPOTEL_FILTER="+picked)
+	c := stack.StartCollector(t, otelcol, testkit.Path("config/har.yaml"), "", "MCPOTEL_FILTER="+picked)
 	var files []string
 	testkit.Wait(t, "the HAR file", func() bool {
 		files, _ = filepath.Glob(filepath.Join(sessions, "..", "collector", "har", "*.har"))
 		return len(files) > 0
 	})
-	c.stop(t)
+	c.Stop(t)
 
 	collected := testkit.Read(files[0])
 	exported := output(t, mcpotel, "export", "--format", "har", "--filter", picked)
@@ -74,7 +75,7 @@ func TestMetricsReachPrometheus(t *testing.T) {
 	testkit.Home(t)
 	output(t, mcpotel, "demo")
 	address := testkit.FreeAddress(t)
-	startCollector(t, otelcol, testkit.Path("config/prometheus.yaml"), "",
+	stack.StartCollector(t, otelcol, testkit.Path("config/prometheus.yaml"), "",
 		"MCPOTEL_METRICS="+address, "MCPOTEL_METRICS_INTERVAL=200ms")
 
 	const callCount = "mcp_client_operation_duration_seconds_count"
@@ -88,7 +89,7 @@ func TestMetricsReachPrometheus(t *testing.T) {
 		return ""
 	}
 	testkit.Wait(t, "the metrics", func() bool {
-		page, _ = get("http://" + address + "/metrics")
+		page, _ = stack.Get("http://" + address + "/metrics")
 		return value(callCount, `gen_ai_tool_name="search"`) == "5" && value("mcpotel_findings_total", `"auth.scope"`) == "1"
 	})
 	require.Equal(t, "1", value(callCount, `gen_ai_tool_name="order"`), "its two rounds are one operation")

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 // startRecipes opens a session with a real server, through a shim.
@@ -42,8 +43,8 @@ func TestAKilledCollectorEndsWithTheSameRecordings(t *testing.T) {
 				dir = t.TempDir()
 				flags = []string{"--out", dir, "--collector", address}
 			}
-			start := func() *collector {
-				return startCollector(t, otelcol, jaegerConfig, b.address, "MCPOTEL_LISTEN="+address)
+			start := func() *stack.Collector {
+				return stack.StartCollector(t, otelcol, jaegerConfig, b.address, "MCPOTEL_LISTEN="+address)
 			}
 			c := start()
 			agent := startRecipes(t, flags...)
@@ -58,7 +59,7 @@ func TestAKilledCollectorEndsWithTheSameRecordings(t *testing.T) {
 			if route == "shipped" {
 				output(t, mcpotel, "send", "--collector", address, dir)
 			}
-			c.requireCopies(t, dir)
+			c.RequireCopies(t, dir)
 			testkit.Wait(t, "the last call", func() bool { return b.count("jsonrpc.request.id:18000 ") > 0 })
 			require.Empty(t, b.warnings())
 		})
@@ -69,16 +70,16 @@ func TestABackendThatWasDownGetsEverySpan(t *testing.T) {
 	sessions := testkit.Home(t)
 	b := newBackend(t)
 	b.down.Store(true)
-	c := startCollector(t, otelcol, jaegerConfig, b.address)
+	c := stack.StartCollector(t, otelcol, jaegerConfig, b.address)
 	agent := startRecipes(t)
 	ping(agent, 1, 2000)
 	hangUp(t, agent)
-	c.requireCopies(t, sessions)
+	c.RequireCopies(t, sessions)
 	testkit.Wait(t, "a failed export", func() bool {
 		return strings.Contains(c.Errors(), "Exporting failed")
 	})
-	c.stop(t)
-	startCollector(t, otelcol, jaegerConfig, b.address)
+	c.Stop(t)
+	stack.StartCollector(t, otelcol, jaegerConfig, b.address)
 	require.Empty(t, b.spans())
 	b.down.Store(false)
 	want := strings.Count(output(t, mcpotel, "export", "--format", "otlp"), `"spanId"`)
@@ -92,21 +93,21 @@ func TestACallAcrossARestartIsPartialAndNoFault(t *testing.T) {
 		t.Run(signal.String(), func(t *testing.T) {
 			sessions := testkit.Home(t)
 			b := newBackend(t)
-			c := startCollector(t, otelcol, jaegerConfig, b.address)
+			c := stack.StartCollector(t, otelcol, jaegerConfig, b.address)
 			release := filepath.Join(t.TempDir(), "release")
 			shim := testkit.Start(t, exec.Command(mcpotel, "proxy", "--", "sh", "-c",
 				`read call; until [ -e "$0" ]; do sleep 0.05; done; echo '{"jsonrpc":"2.0","id":7,"result":{"content":[]}}'; cat`, release))
 			shim.Send(`{"jsonrpc":"2.0","id":7,"method":"tools/call","params":{"name":"slow"}}`)
 			testkit.Wait(t, "a tick after the request", func() bool {
-				return strings.Contains(strings.Join(testkit.ReadAll(c.recordings), ""), "tick")
+				return strings.Contains(strings.Join(testkit.ReadAll(c.Recordings), ""), "tick")
 			})
 			require.NoError(t, c.Process.Process.Signal(signal))
 			c.Status()
-			c = startCollector(t, otelcol, jaegerConfig, b.address)
+			c = stack.StartCollector(t, otelcol, jaegerConfig, b.address)
 			testkit.Write(t, release, "")
 			shim.Line()
 			hangUp(t, shim)
-			c.requireCopies(t, sessions)
+			c.RequireCopies(t, sessions)
 			testkit.Wait(t, "the session's end", func() bool {
 				return b.count("mcpotel.kind:end") > 0 && b.count("jsonrpc.request.id:7") == spans
 			})
@@ -133,8 +134,8 @@ func TestComponentsCountWhatTheyGiveUp(t *testing.T) {
 	testkit.Write(t, config, tighten.Replace(testkit.Read(testkit.Path("config/sidecar.yaml"))))
 	open := strings.NewReplacer("\nend\n", "\n", `end {"received":"SIGINT"}`, "raw damage").Replace(testkit.Mixed)
 	testkit.Write(t, filepath.Join(sessions, "two.jsonl"), testkit.Recording(t, open+strings.ReplaceAll(open, "nightly", "other")))
-	c := startCollector(t, otelcol, config, b.address, "MCPOTEL_TELEMETRY=normal")
-	get("http://" + c.address + "/elsewhere")
+	c := stack.StartCollector(t, otelcol, config, b.address, "MCPOTEL_TELEMETRY=normal")
+	stack.Get("http://" + c.Address + "/elsewhere")
 	for _, series := range []string{
 		`dropped{component="mcp",what="unreadable_lines"} 2`,
 		`dropped{component="mcp",what="requests"} 1`,
@@ -148,7 +149,7 @@ func TestComponentsCountWhatTheyGiveUp(t *testing.T) {
 		`evicted{component="jsonl",what="files"} 5`,
 	} {
 		testkit.Wait(t, series, func() bool {
-			page, _ := get("http://" + c.metrics + "/metrics")
+			page, _ := stack.Get("http://" + c.Metrics + "/metrics")
 			return strings.Contains(strings.ReplaceAll(page, "_total{", "{"), "mcpotel_"+series)
 		})
 	}

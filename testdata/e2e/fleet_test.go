@@ -14,6 +14,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit/kafka"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 // fleet is the shipped configs of one layout, on loopback.
@@ -23,7 +24,7 @@ type fleet struct {
 	address string
 	backend *backend
 	// nodes do the analysis.
-	nodes []*collector
+	nodes []*stack.Collector
 }
 
 // newFleet makes the certificate and the token, and gives shims their settings.
@@ -47,10 +48,10 @@ func newFleet(t *testing.T) *fleet {
 	return f
 }
 
-func (f *fleet) start(config string) *collector {
+func (f *fleet) start(config string) *stack.Collector {
 	home := f.t.TempDir()
-	c := startCollector(f.t, otelcol, testkit.Path("config/fleet/"+config+".yaml"), f.backend.address, "MCPOTEL_HOME="+home)
-	c.recordings = filepath.Join(home, "collector", "recordings")
+	c := stack.StartCollector(f.t, otelcol, testkit.Path("config/fleet/"+config+".yaml"), f.backend.address, "MCPOTEL_HOME="+home)
+	c.Recordings = filepath.Join(home, "collector", "recordings")
 	return c
 }
 
@@ -60,7 +61,7 @@ func (f *fleet) behindNginx() {
 	site := local.Replace(testkit.Read(testkit.Path("deploy/nginx.conf")))
 	for i := range 3 {
 		f.nodes = append(f.nodes, f.start("node"))
-		site = strings.Replace(site, fmt.Sprintf("collector-%d:4319", i+1), f.nodes[i].address, 1)
+		site = strings.Replace(site, fmt.Sprintf("collector-%d:4319", i+1), f.nodes[i].Address, 1)
 	}
 	temporary := ""
 	for _, kind := range []string{"client_body", "proxy", "fastcgi", "uwsgi", "scgi"} {
@@ -76,7 +77,7 @@ func (f *fleet) behindNginx() {
 func (f *fleet) throughKafka() {
 	broker := kafka.Start(f.t, "mcpotel-frames", 9)
 	f.t.Setenv("MCPOTEL_BROKERS", broker)
-	f.address = "https://" + f.start("edge").address
+	f.address = "https://" + f.start("edge").Address
 	for range 3 {
 		f.nodes = append(f.nodes, f.start("consumer"))
 	}
@@ -87,7 +88,7 @@ func (f *fleet) throughKafka() {
 func (f *fleet) kept() []string {
 	var all []string
 	for _, node := range f.nodes {
-		all = append(all, testkit.ReadAll(node.recordings)...)
+		all = append(all, testkit.ReadAll(node.Recordings)...)
 	}
 	return linesOf(all)
 }
@@ -127,7 +128,7 @@ func TestAFleetFindsWhatOneCollectorDoes(t *testing.T) {
 		}
 		alone := &fleet{t: t, backend: newBackend(t)}
 		one := alone.start("node")
-		output(t, mcpotel, "send", "--collector", one.address, dir)
+		output(t, mcpotel, "send", "--collector", one.Address, dir)
 		output(t, mcpotel, "send", "--collector", f.address, dir)
 
 		want := linesOf(testkit.ReadAll(dir))
@@ -140,7 +141,7 @@ func TestAFleetFindsWhatOneCollectorDoes(t *testing.T) {
 		require.Equal(t, alone.backend.spans(), f.backend.spans())
 		require.Equal(t, 24, f.backend.count("mcpotel.found.loop.cycle")/3, "calls 6 to 8 of each cycle have its finding")
 		for _, node := range f.nodes {
-			require.NotEmpty(t, testkit.ReadAll(node.recordings), "each node has a share")
+			require.NotEmpty(t, testkit.ReadAll(node.Recordings), "each node has a share")
 		}
 
 		for setting, refusal := range map[string]string{"--collector-token-file=": "401 Unauthorized", "--collector-ca=": "certificate"} {
@@ -167,7 +168,7 @@ func TestAFleetKeepsEveryFrameWhenANodeDies(t *testing.T) {
 		}
 		talk()
 		testkit.Wait(t, "a share for the first node", func() bool {
-			return len(testkit.ReadAll(f.nodes[0].recordings)) > 0
+			return len(testkit.ReadAll(f.nodes[0].Recordings)) > 0
 		})
 		talk()
 		require.NoError(t, f.nodes[0].Process.Process.Kill())

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 // snapshot commits this tree to a repository of its own, and returns the URL and the commit.
@@ -36,12 +37,12 @@ func TestInstallsFromAGitURL(t *testing.T) {
 	blocks[1].run(t, dir, append(env, "GOBIN="+direct)...)
 
 	sessions := testkit.Home(t)
-	c := startCollector(t, filepath.Join(cloned, "otelcol-mcp"), filepath.Join(dir, "mcpotel", "config", "laptop.yaml"), "")
+	c := stack.StartCollector(t, filepath.Join(cloned, "otelcol-mcp"), filepath.Join(dir, "mcpotel", "config", "laptop.yaml"), "")
 	for _, bin := range []string{cloned, direct} {
 		require.Contains(t, output(t, filepath.Join(bin, "mcpotel"), "demo"), "1 run, 4 sessions")
 	}
 	for !strings.Contains(c.Line(), "tools/call order") {
 		continue
 	}
-	c.requireCopies(t, sessions)
+	c.RequireCopies(t, sessions)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 var jaegerConfig = testkit.Path("config/jaeger.yaml")
@@ -21,8 +22,8 @@ func TestRealClientsAndServersReachJaeger(t *testing.T) {
 	for name, play := range agents {
 		t.Run(name, func(t *testing.T) {
 			testkit.Home(t)
-			j := newJaeger(t).start()
-			c := startCollector(t, otelcol, jaegerConfig, j.otlp)
+			j := stack.NewJaeger(t).Start()
+			c := stack.StartCollector(t, otelcol, jaegerConfig, j.OTLP)
 			// The collector does not follow this folder, so the frames must come by the shipper.
 			out := t.TempDir()
 			notes := t.TempDir()
@@ -40,38 +41,38 @@ func TestRealClientsAndServersReachJaeger(t *testing.T) {
 				}},
 			} {
 				alone := play(t, p)
-				p.Command = slices.Concat([]string{mcpotel, "proxy", "--run", name, "--collector", c.address, "--out", out, "--"}, p.Command)
+				p.Command = slices.Concat([]string{mcpotel, "proxy", "--run", name, "--collector", c.Address, "--out", out, "--"}, p.Command)
 				require.Equal(t, alone, play(t, p), "the shim changes no result")
 			}
 
-			tr := j.search("server-filesystem", "mcpotel.run.key", name, "agent run", "tools/call trigger-sampling-request")
-			tr.requireWhole(t)
-			require.Equal(t, name, tr.one(t, "agent run").service)
-			require.Len(t, tr.all("initialize"), 2)
-			read := tr.one(t, "tools/call read_text_file")
-			require.Equal(t, "server-filesystem", read.service)
-			require.Subset(t, read.tags, map[string]string{
+			tr := j.Search("server-filesystem", "mcpotel.run.key", name, "agent run", "tools/call trigger-sampling-request")
+			tr.RequireWhole(t)
+			require.Equal(t, name, tr.One(t, "agent run").Service)
+			require.Len(t, tr.All("initialize"), 2)
+			read := tr.One(t, "tools/call read_text_file")
+			require.Equal(t, "server-filesystem", read.Service)
+			require.Subset(t, read.Tags, map[string]string{
 				"span.kind": "client", "mcp.method.name": "tools/call", "mcp.protocol.version": "2025-11-25", "network.transport": "pipe",
 				"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "read_text_file", "mcpotel.outcome": "ok",
 			})
-			require.Subset(t, tr.one(t, "tools/call list_directory").tags, map[string]string{
+			require.Subset(t, tr.One(t, "tools/call list_directory").Tags, map[string]string{
 				"error": "true", "error.type": "tool_error", "mcpotel.finding.rule": "call.error",
 			})
-			long := tr.one(t, "tools/call trigger-long-running-operation")
-			require.Equal(t, "mcp-server-everything", long.service)
-			require.Equal(t, "3", long.tags["mcpotel.progress.count"])
-			sampling := tr.one(t, "sampling/createMessage")
-			require.Equal(t, "s2c", sampling.tags["mcpotel.direction"])
-			require.Equal(t, tr.one(t, "tools/call trigger-sampling-request").id, sampling.parent)
+			long := tr.One(t, "tools/call trigger-long-running-operation")
+			require.Equal(t, "mcp-server-everything", long.Service)
+			require.Equal(t, "3", long.Tags["mcpotel.progress.count"])
+			sampling := tr.One(t, "sampling/createMessage")
+			require.Equal(t, "s2c", sampling.Tags["mcpotel.direction"])
+			require.Equal(t, tr.One(t, "tools/call trigger-sampling-request").ID, sampling.Parent)
 			for _, s := range tr {
-				require.NotContains(t, s.raw.Raw, "PRIVATE")
+				require.NotContains(t, s.Raw.Raw, "PRIVATE")
 			}
 
-			c.requireCopies(t, out)
+			c.RequireCopies(t, out)
 			// The CLI makes the same spans with no collector, and finds nothing to warn of.
 			var fromJaeger, fromCLI []string
 			for _, s := range tr {
-				fromJaeger = append(fromJaeger, s.id)
+				fromJaeger = append(fromJaeger, s.ID)
 			}
 			exported := output(t, mcpotel, "export", "--format", "otlp", out)
 			for _, id := range gjson.Get(exported, "resourceSpans.#.scopeSpans.0.spans.#.spanId|@flatten").Array() {
@@ -100,48 +101,48 @@ func TestEveryRevisionIsNamedOnItsSpans(t *testing.T) {
 
 func TestHungCallShowsInJaegerAndAKilledShimLosesNothing(t *testing.T) {
 	sessions := testkit.Home(t)
-	j := newJaeger(t).start()
-	c := startCollector(t, otelcol, jaegerConfig, j.otlp, "MCPOTEL_HUNG_AFTER=1s")
+	j := stack.NewJaeger(t).Start()
+	c := stack.StartCollector(t, otelcol, jaegerConfig, j.OTLP, "MCPOTEL_HUNG_AFTER=1s")
 	shim := testkit.Start(t, exec.Command(mcpotel, "proxy", "--label", "stuck", "--", "sleep", "600"))
 	shim.Send(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read"}}`)
-	require.Len(t, j.search("stuck", "mcpotel.finding.rule", "call.hung"), 1)
+	require.Len(t, j.Search("stuck", "mcpotel.finding.rule", "call.hung"), 1)
 
 	require.NoError(t, shim.Process.Kill())
-	tr := j.search("stuck", "mcpotel.finding.rule", "call.unanswered", "agent run")
-	tr.requireWhole(t)
-	require.Equal(t, tr.one(t, "tools/call read").id, tr.one(t, "hung: tools/call read").parent)
-	c.requireCopies(t, sessions)
+	tr := j.Search("stuck", "mcpotel.finding.rule", "call.unanswered", "agent run")
+	tr.RequireWhole(t)
+	require.Equal(t, tr.One(t, "tools/call read").ID, tr.One(t, "hung: tools/call read").Parent)
+	c.RequireCopies(t, sessions)
 }
 
 func TestShippedConfigsOutlastABackendThatIsDown(t *testing.T) {
 	for _, config := range []string{"sidecar", "tempo"} {
 		t.Run(config, func(t *testing.T) {
 			sessions := testkit.Home(t)
-			j := newJaeger(t)
+			j := stack.NewJaeger(t)
 			path := testkit.Path("config/" + config + ".yaml")
-			c := startCollector(t, otelcol, path, j.otlp)
-			_, healthy := get("http://" + c.health)
+			c := stack.StartCollector(t, otelcol, path, j.OTLP)
+			_, healthy := stack.Get("http://" + c.Health)
 			require.Equal(t, config == "sidecar", healthy)
-			output(t, mcpotel, "demo", "--collector", c.address) // so each frame comes by both routes
-			c.stop(t)
-			c.requireCopies(t, sessions)
+			output(t, mcpotel, "demo", "--collector", c.Address) // so each frame comes by both routes
+			c.Stop(t)
+			c.RequireCopies(t, sessions)
 
-			j.start()
-			startCollector(t, otelcol, path, j.otlp)
-			tr := j.search("shop", "gen_ai.tool.name", "order", "agent run", "tools/call search", "tools/call find_missing")
-			tr.requireWhole(t)
+			j.Start()
+			stack.StartCollector(t, otelcol, path, j.OTLP)
+			tr := j.Search("shop", "gen_ai.tool.name", "order", "agent run", "tools/call search", "tools/call find_missing")
+			tr.RequireWhole(t)
 		})
 	}
 }
 
 func TestSendReachesJaegerAndExplainsAMixUp(t *testing.T) {
 	testkit.Home(t)
-	j := newJaeger(t).start()
+	j := stack.NewJaeger(t).Start()
 	output(t, mcpotel, "demo")
-	output(t, mcpotel, "send", "--otlp", j.otlp)
-	j.search("pantry", "mcpotel.found.call.error", "true", "agent run").requireWhole(t)
+	output(t, mcpotel, "send", "--otlp", j.OTLP)
+	j.Search("pantry", "mcpotel.found.call.error", "true", "agent run").RequireWhole(t)
 
-	out, err := exec.Command(mcpotel, "send", "--collector", j.otlp, "--retry-for", "1ms").CombinedOutput()
+	out, err := exec.Command(mcpotel, "send", "--collector", j.OTLP, "--retry-for", "1ms").CombinedOutput()
 	require.Error(t, err)
 	require.Contains(t, string(out), "is not an mcp receiver")
 }

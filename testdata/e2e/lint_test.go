@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 // revisions are those that a client asks for. With "" it probes for the latest.
@@ -141,10 +142,10 @@ func TestJaegerFindsAToolThatDiffersFromTheCollectorsBaseline(t *testing.T) {
 	testkit.Write(t, baseline, strings.Replace(testkit.Read(baseline), `"integer"`, `"string"`, 1))
 
 	testkit.Home(t)
-	j := newJaeger(t).start()
-	c := startCollector(t, otelcol, jaegerConfig, j.otlp, "MCPOTEL_BASELINE="+baseline)
+	j := stack.NewJaeger(t).Start()
+	c := stack.StartCollector(t, otelcol, jaegerConfig, j.OTLP, "MCPOTEL_BASELINE="+baseline)
 	tr.take(t)
-	list := j.search("shop", "mcpotel.found.tool.changed", "true", "tools/list").one(t, "tools/list")
-	require.Contains(t, list.raw.Raw, "the outputSchema of price differs from the baseline, in outputSchema.properties.cents.type")
-	c.stop(t)
+	list := j.Search("shop", "mcpotel.found.tool.changed", "true", "tools/list").One(t, "tools/list")
+	require.Contains(t, list.Raw.Raw, "the outputSchema of price differs from the baseline, in outputSchema.properties.cents.type")
+	c.Stop(t)
 }

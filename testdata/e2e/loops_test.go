@@ -14,41 +14,42 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 func TestALoopShowsInJaegerWhileItsSessionIsOpen(t *testing.T) {
 	testkit.Home(t)
-	j := newJaeger(t).start()
-	startCollector(t, otelcol, jaegerConfig, j.otlp)
+	j := stack.NewJaeger(t).Start()
+	stack.StartCollector(t, otelcol, jaegerConfig, j.OTLP)
 	shim := testkit.Start(t, exec.Command(mcpotel, "proxy", "--label", "everything", "--", "node_modules/.bin/mcp-server-everything"))
 	for id := range 3 {
 		shim.Send(fmt.Sprintf(`{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"echo","arguments":{"message":"PRIVATE"}}}`, id))
 		require.Contains(t, shim.Line(), "Echo: PRIVATE")
 	}
-	tr := j.search("everything", "mcpotel.finding.rule", "loop.repeat")
+	tr := j.Search("everything", "mcpotel.finding.rule", "loop.repeat")
 	require.Len(t, tr, 3, "the session has no root yet")
 	for _, s := range tr {
-		require.NotContains(t, s.raw.Raw, "PRIVATE")
+		require.NotContains(t, s.Raw.Raw, "PRIVATE")
 	}
 }
 
 func TestLoopsOfTranscriptsAndOtherInstrumentationReachJaeger(t *testing.T) {
 	testkit.Home(t)
-	j := newJaeger(t).start()
+	j := stack.NewJaeger(t).Start()
 	agents := t.TempDir()
 	address := testkit.FreeAddress(t)
-	startCollector(t, otelcol, testkit.Path("config/agents.yaml"), j.otlp,
+	stack.StartCollector(t, otelcol, testkit.Path("config/agents.yaml"), j.OTLP,
 		"CLAUDE_CONFIG_DIR="+agents, "CODEX_HOME="+agents, "MCPOTEL_LISTEN_OTLP="+address)
 
 	_, transcript := testkit.Agent(t, `3x Bash {"command":"make PRIVATE"} !> PRIVATE: no rule`+"\nprompt")
 	testkit.Write(t, filepath.Join(agents, "projects", "-app", "s.jsonl"), transcript)
-	tr := j.search("claude-code", "mcpotel.finding.rule", "loop.error", "invoke_agent claude-code")
-	turn := tr.one(t, "invoke_agent claude-code")
-	require.Equal(t, "300", turn.tags["mcpotel.tokens"])
-	require.Equal(t, "10", tr.all("chat m")[0].tags["gen_ai.usage.output_tokens"])
+	tr := j.Search("claude-code", "mcpotel.finding.rule", "loop.error", "invoke_agent claude-code")
+	turn := tr.One(t, "invoke_agent claude-code")
+	require.Equal(t, "300", turn.Tags["mcpotel.tokens"])
+	require.Equal(t, "10", tr.All("chat m")[0].Tags["gen_ai.usage.output_tokens"])
 	for _, s := range tr {
-		require.True(t, s.parent == turn.id || s.id == turn.id, s.name)
-		require.NotContains(t, s.raw.Raw, "PRIVATE")
+		require.True(t, s.Parent == turn.ID || s.ID == turn.ID, s.Name)
+		require.NotContains(t, s.Raw.Raw, "PRIVATE")
 	}
 
 	exporter, err := otlptracehttp.New(t.Context(), otlptracehttp.WithEndpointURL("http://"+address+"/v1/traces"))
@@ -64,7 +65,7 @@ func TestLoopsOfTranscriptsAndOtherInstrumentationReachJaeger(t *testing.T) {
 	}
 	root.End()
 	require.NoError(t, provider.Shutdown(t.Context()))
-	for _, s := range j.search("planner", "mcpotel.finding.rule", "loop.cycle", "invoke_agent planner") {
-		require.NotContains(t, s.raw.Raw, "mcpotel.payload")
+	for _, s := range j.Search("planner", "mcpotel.finding.rule", "loop.cycle", "invoke_agent planner") {
+		require.NotContains(t, s.Raw.Raw, "mcpotel.payload")
 	}
 }

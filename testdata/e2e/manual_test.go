@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 // codeBlock is a fenced block of a page of the manual.
@@ -86,8 +87,8 @@ func TestTheManualsManifestBuildsAnotherCollector(t *testing.T) {
 	blocks[1].run(t, dir)
 	testkit.Write(t, filepath.Join(dir, "config.yaml"), blocks[2].text)
 
-	c := startCollector(t, filepath.Join(dir, "my-collector", "my-collector"), filepath.Join(dir, "config.yaml"), "")
-	output(t, mcpotel, "demo", "--collector", c.address)
+	c := stack.StartCollector(t, filepath.Join(dir, "my-collector", "my-collector"), filepath.Join(dir, "config.yaml"), "")
+	output(t, mcpotel, "demo", "--collector", c.Address)
 
 	testkit.Wait(t, "a loop", func() bool { return strings.Contains(c.Errors(), blocks[3].text) })
 }

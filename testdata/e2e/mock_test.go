@@ -12,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 // onMocks takes a tour of the recording's mock on each transport, and requires the same results, no miss and no warning.
@@ -48,18 +49,18 @@ func TestClientsCannotTellServerEverythingFromItsMock(t *testing.T) {
 
 func TestRoundsFromTheCollectorsCopyReplayWithTheServerGone(t *testing.T) {
 	sessions := testkit.Home(t)
-	c := startCollector(t, otelcol, testkit.Path("config/laptop.yaml"), "")
+	c := stack.StartCollector(t, otelcol, testkit.Path("config/laptop.yaml"), "")
 	tr := tour{Client: "go", Command: shim("node", "server.js"), Calls: named("order"), Answer: map[string]any{"slot": "noon"}}
 	want := tr.take(t)
 	require.Contains(t, want, "ordered")
-	c.requireCopies(t, sessions)
+	c.RequireCopies(t, sessions)
 	require.NoError(t, os.RemoveAll(sessions))
-	require.Contains(t, output(t, mcpotel, "show", c.recordings), "2 rounds")
-	onMocks(t, tr, c.recordings, want)
+	require.Contains(t, output(t, mcpotel, "show", c.Recordings), "2 rounds")
+	onMocks(t, tr, c.Recordings, want)
 
 	// Scrubbed, it takes any answer.
 	scrubbed := filepath.Join(t.TempDir(), "shop.jsonl")
-	output(t, mcpotel, "export", "--format", "jsonl", "-o", scrubbed, c.recordings)
+	output(t, mcpotel, "export", "--format", "jsonl", "-o", scrubbed, c.Recordings)
 	require.NotContains(t, testkit.Read(scrubbed), "noon")
 	tr.Client = "ts2"
 	tr.Answer = map[string]any{"slot": "evening"}

@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 var shops = map[string][]string{"go-shop": {mcpotel, "demo-server", "shop"}, "ts-shop": {"node", "server.js"}}
@@ -104,8 +105,8 @@ func TestThreeServersAreOneTrace(t *testing.T) {
 	const callerTrace = "0af7651916cd43dd8448eb211c80319c"
 	for _, traceparent := range []string{"", "00-" + callerTrace + "-b7ad6b7169203331-01"} {
 		testkit.Home(t)
-		j := newJaeger(t).start()
-		startCollector(t, otelcol, jaegerConfig, j.otlp)
+		j := stack.NewJaeger(t).Start()
+		stack.StartCollector(t, otelcol, jaegerConfig, j.OTLP)
 		client := mcp.NewClient(&mcp.Implementation{Name: "go-agent"}, &mcp.ClientOptions{
 			ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 				return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"slot": "noon"}}, nil
@@ -147,11 +148,11 @@ func TestThreeServersAreOneTrace(t *testing.T) {
 		if traceparent == "" {
 			names = append(names, "agent run")
 		}
-		tr := j.search("shop", "mcpotel.elicitation.action", "accept", names...)
-		require.True(t, strings.HasSuffix(traces[0].Str, tr[0].raw.Get("traceID").Str))
+		tr := j.Search("shop", "mcpotel.elicitation.action", "accept", names...)
+		require.True(t, strings.HasSuffix(traces[0].Str, tr[0].Raw.Get("traceID").Str))
 		for _, part := range []string{"round 1", "elicitation/create", "round 2"} {
-			require.Equal(t, tr.one(t, "tools/call order").id, tr.one(t, part).parent)
+			require.Equal(t, tr.One(t, "tools/call order").ID, tr.One(t, part).Parent)
 		}
-		require.NotContains(t, tr.one(t, "elicitation/create").raw.Raw, "noon")
+		require.NotContains(t, tr.One(t, "elicitation/create").Raw.Raw, "noon")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 func TestArchiveHoldsWorkingPrograms(t *testing.T) {
@@ -43,7 +44,7 @@ func TestDoctorFindsFramesThatWaitForACollector(t *testing.T) {
 	require.EqualError(t, err, "exit status 1")
 	require.Regexp(t, `(?s)cannot reach the collector.*frames of 1 session are waiting`, string(said))
 
-	startCollector(t, otelcol, testkit.Path("config/laptop.yaml"), "", "MCPOTEL_LISTEN="+address)
+	stack.StartCollector(t, otelcol, testkit.Path("config/laptop.yaml"), "", "MCPOTEL_LISTEN="+address)
 	output(t, mcpotel, "send")
 	require.Contains(t, output(t, mcpotel, "doctor"), "takes frames")
 }

@@ -18,6 +18,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+	"github.com/mcpotel/mcpotel/testdata/e2e/stack"
 )
 
 // TestPodDrainsWhenItIsDeleted does what the kubelet would with deploy/kubernetes.yaml, with its paths below a folder.
@@ -52,8 +53,8 @@ func TestPodDrainsWhenItIsDeleted(t *testing.T) {
 	output(t, words(pod.Get("initContainers.0.command"))...)
 
 	// A backend that is some way off, so that spans are still queued at the end.
-	j := newJaeger(t).start()
-	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: j.otlp})
+	j := stack.NewJaeger(t).Start()
+	forward := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: j.OTLP})
 	backend := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		time.Sleep(100 * time.Millisecond)
 		forward.ServeHTTP(w, req)
@@ -65,8 +66,8 @@ func TestPodDrainsWhenItIsDeleted(t *testing.T) {
 	require.Equal(t, "Always", sidecar.Get("restartPolicy").Str)
 	require.Contains(t, testkit.Read(command[2]), "MCPOTEL_HEALTH:-0.0.0.0:"+sidecar.Get("startupProbe.httpGet.port").Raw)
 	t.Setenv("MCPOTEL_HOME", home)
-	c := startCollector(t, command[0], command[2], backend.Listener.Addr().String())
-	_, healthy := get("http://" + c.health + sidecar.Get("startupProbe.httpGet.path").Str)
+	c := stack.StartCollector(t, command[0], command[2], backend.Listener.Addr().String())
+	_, healthy := stack.Get("http://" + c.Health + sidecar.Get("startupProbe.httpGet.path").Str)
 	require.True(t, healthy)
 
 	// The shim has no environment and no home that it could write. It is killed, as is all in a container that stops.
@@ -81,10 +82,10 @@ func TestPodDrainsWhenItIsDeleted(t *testing.T) {
 	require.NoError(t, shim.Process.Kill())
 	require.Equal(t, "signal: killed", shim.Status())
 	require.Empty(t, shim.Errors())
-	c.stop(t)
+	c.Stop(t)
 
-	c.requireCopies(t, filepath.Join(home, "sessions"))
-	tr := j.search("recipes", "mcpotel.finding.rule", "loop.repeat", "agent run", "initialize")
-	tr.requireWhole(t)
-	require.Len(t, tr.all("tools/call search"), 3)
+	c.RequireCopies(t, filepath.Join(home, "sessions"))
+	tr := j.Search("recipes", "mcpotel.finding.rule", "loop.repeat", "agent run", "initialize")
+	tr.RequireWhole(t)
+	require.Len(t, tr.All("tools/call search"), 3)
 }

@@ -2,9 +2,7 @@
 package e2e
 
 import (
-	"io"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -20,16 +18,6 @@ var (
 	mcpotel = testkit.Path("bin/mcpotel")
 	otelcol = testkit.Path("bin/otelcol-mcp")
 )
-
-func get(address string) (string, bool) {
-	resp, err := http.Get(address)
-	if err != nil {
-		return "", false
-	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	return string(body), err == nil && resp.StatusCode == http.StatusOK
-}
 
 func output(t *testing.T, command ...string) string {
 	t.Helper()
