@@ -1,0 +1,123 @@
+package hosts
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
+)
+
+// patience is how long anything may take. It is only there to end a failing test.
+const patience = 5 * time.Minute
+
+// patienceMs is for the hosts' settings.
+var patienceMs = fmt.Sprint(patience.Milliseconds())
+
+// program is one that a user has started.
+type program struct {
+	user *user
+	cmd  *exec.Cmd
+	// output starts the paths of its stdout and stderr, which are files in the home.
+	output string
+}
+
+// outcome is how a program ended.
+type outcome struct {
+	status         int
+	stdout, stderr string
+}
+
+func (o outcome) String() string {
+	return fmt.Sprintf("exit status %d\nstdout:\n%.6000s\nstderr:\n%.6000s", o.status, o.stdout, o.stderr)
+}
+
+// start runs a command in the project, with the user's environment and env. It is killed when the test ends, with its children.
+func (u *user) start(env []string, command ...string) *program {
+	u.started++
+	name := fmt.Sprintf("%02d-%s", u.started, filepath.Base(command[0]))
+	p := &program{user: u, output: filepath.Join(u.home, "output", name)}
+	testkit.Write(u.t, p.output+".command", strings.Join(command, " ")+"\n")
+
+	stdout := p.create(".stdout")
+	defer stdout.Close()
+	stderr := p.create(".stderr")
+	defer stderr.Close()
+
+	// env looks the command up in the user's PATH, where Go would use the test's.
+	p.cmd = exec.Command("/usr/bin/env", command...)
+	p.cmd.Dir = u.project
+	p.cmd.Env = slices.Concat(u.env, env)
+	p.cmd.Stdout = stdout
+	p.cmd.Stderr = stderr
+	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	require.NoError(u.t, p.cmd.Start())
+
+	u.t.Cleanup(func() {
+		if p.cmd.ProcessState == nil {
+			p.kill()
+			_ = p.cmd.Wait()
+		}
+	})
+	return p
+}
+
+func (p *program) create(suffix string) *os.File {
+	file, err := os.Create(p.output + suffix)
+	require.NoError(p.user.t, err)
+	return file
+}
+
+func (p *program) kill() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
+
+func (p *program) wait() outcome {
+	p.user.t.Helper()
+	deadline := time.AfterFunc(patience, p.kill)
+	_ = p.cmd.Wait() // the status says it all
+	inTime := deadline.Stop()
+
+	o := outcome{
+		status: p.cmd.ProcessState.ExitCode(),
+		stdout: testkit.Read(p.output + ".stdout"),
+		stderr: testkit.Read(p.output + ".stderr"),
+	}
+	require.True(p.user.t, inTime, "%s did not end\n%s", p.cmd.Args[1:], o)
+	return o
+}
+
+// succeed waits for the program, and requires that it exits with 0.
+func (p *program) succeed() outcome {
+	p.user.t.Helper()
+	o := p.wait()
+	require.Zero(p.user.t, o.status, "%s\n%s", p.cmd.Args[1:], o)
+	return o
+}
+
+// interrupt stops the program as Ctrl-C would.
+func (p *program) interrupt() {
+	p.user.t.Helper()
+	require.NoError(p.user.t, p.cmd.Process.Signal(os.Interrupt))
+	p.succeed()
+}
+
+// run runs a command that must succeed.
+func (u *user) run(command ...string) outcome {
+	u.t.Helper()
+	return u.start(nil, command...).succeed()
+}
+
+func (u *user) awaitListener(address string) {
+	u.t.Helper()
+	testkit.Wait(u.t, "a listener at "+address, func() bool {
+		conn, err := net.Dial("tcp", address)
+		return err == nil && conn.Close() == nil
+	})
+}
