@@ -1,12 +1,12 @@
 export CGO_ENABLED := 0
 
-PACKAGES := ./... ./testdata/e2e
+PACKAGES := ./... ./testdata/e2e ./testdata/e2e/hosts ./testdata/e2e/stack
 WITH_NODE := PATH="$(CURDIR)/bin/node/bin:$$PATH"
 TOOL := go tool -modfile=tools/go.mod
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 TARGETS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 
-.PHONY: build test cover race e2e jaeger lint fuzz bench dist cross generate check-generated tidy
+.PHONY: build test cover race e2e hosts jaeger lint fuzz bench dist cross generate check-generated tidy
 
 build:
 	go build -o bin/ ./cmd/...
@@ -23,6 +23,11 @@ race:
 # The first run compiles Jaeger.
 e2e: build bin/jaeger testdata/e2e/node_modules
 	$(WITH_NODE) go test -count=1 -timeout 45m ./testdata/e2e
+	$(MAKE) hosts
+
+# ONLY picks tests, as in ONLY=/codex/loop, and KEEP is a folder to keep their homes in.
+hosts: build bin/jaeger testdata/e2e/hosts/node_modules
+	$(WITH_NODE) go test -count=1 -timeout 45m -run '$(ONLY)' ./testdata/e2e/hosts -keep '$(abspath $(KEEP))'
 
 # A Jaeger to try things with, on 127.0.0.1:4318 and :16686. Built from source, it has its API but no web page.
 jaeger: bin/jaeger
@@ -76,4 +81,10 @@ bin/node:
 
 testdata/e2e/node_modules: testdata/e2e/package-lock.json | bin/node
 	cd testdata/e2e && $(WITH_NODE) npm ci --no-audit --no-fund
+	touch $@
+
+# Only two install scripts are needed, which link a host's binary. One also starts it, so they get a home of their own.
+testdata/e2e/hosts/node_modules: testdata/e2e/hosts/package-lock.json | bin/node
+	cd $(@D) && $(WITH_NODE) npm ci --ignore-scripts --no-audit --no-fund
+	cd $(@D) && env -i $(WITH_NODE) HOME="$(CURDIR)/$@/.home" npm rebuild --offline @anthropic-ai/claude-code opencode-ai
 	touch $@
