@@ -138,6 +138,15 @@ var scriptCases = map[string]struct{ lines, want []string }{
 		},
 		want: []string{"codex/exec ok: so far", "codex/wait tool_error: Script error:\nlate"},
 	},
+	"two yield, and the later is waited for first": {
+		lines: []string{
+			script("c1", "spin()"), scriptOutput("c1", "running with cell ID 7", "first"),
+			script("c2", "spin()"), scriptOutput("c2", "running with cell ID 8", "second"),
+			waitForCell("c3", "8"), scriptOutput("c3", "terminated", ""),
+			waitForCell("c4", "7"), scriptOutput("c4", "completed", ""),
+		},
+		want: []string{"codex/exec ok: second", "codex/wait ok: ", "codex/exec ok: first", "codex/wait ok: "},
+	},
 	"it yields, and its call ends during another script": {
 		lines: []string{
 			script("c1", scriptRead), scriptOutput("c1", "running with cell ID 7", ""),

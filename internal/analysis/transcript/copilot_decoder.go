@@ -32,8 +32,8 @@ var copilotRequestErrors = []string{
 type copilotDecoder struct {
 	reader *Reader
 	agents map[string]*copilotAgent
-	// started maps the model's id of each running call to the key of the event that started it.
-	started map[key]key
+	// started holds the running calls by the model's id for them, which agents may share.
+	started map[key][]copilotStart
 	usage   copilotUsage
 	// sawPrompt says that the first prompt has been read.
 	sawPrompt bool
@@ -54,6 +54,12 @@ type copilotResponse struct {
 	isOver bool
 }
 
+// copilotStart is the event that started a call.
+type copilotStart struct {
+	agent *copilotAgent
+	key   key
+}
+
 // copilotEvent is one line.
 type copilotEvent struct {
 	kind, agentID string
@@ -67,7 +73,7 @@ func newCopilotDecoder(r *Reader) decoder {
 	return &copilotDecoder{
 		reader:  r,
 		agents:  map[string]*copilotAgent{},
-		started: map[key]key{},
+		started: map[key][]copilotStart{},
 		usage:   newCopilotUsage(),
 	}
 }
@@ -227,12 +233,13 @@ func (d *copilotDecoder) decodeMessage(event *copilotEvent) {
 func (d *copilotDecoder) decodeCall(event *copilotEvent) {
 	r := d.reader
 	id := event.data.Get("toolCallId").Str
-	d.started[keyOf(id)] = event.key
+	a := d.agentOf(event)
+	d.takeStart(a, keyOf(id)) // one that never ended
+	d.started[keyOf(id)] = append(d.started[keyOf(id)], copilotStart{agent: a, key: event.key})
 	if !r.claimCall(event.key) {
 		return
 	}
 
-	a := d.agentOf(event)
 	if a.response == nil {
 		a.response = d.newResponse(a, "")
 	}
@@ -252,9 +259,30 @@ func copilotToolUse(start gjson.Result) toolUse {
 	return use
 }
 
-// runningCall returns the open call that an event names, or nil.
+// runningCall returns the latest open call with the id that an event names, whichever agent made it, or nil.
 func (d *copilotDecoder) runningCall(event *copilotEvent) *toolCall {
-	return d.reader.open[d.started[keyOf(event.data.Get("toolCallId").Str)]]
+	starts := d.started[keyOf(event.data.Get("toolCallId").Str)]
+	if len(starts) == 0 {
+		return nil
+	}
+	return d.reader.open[starts[len(starts)-1].key]
+}
+
+// takeStart forgets an agent's running call, and returns the key of its start.
+func (d *copilotDecoder) takeStart(a *copilotAgent, id key) (start key, found bool) {
+	starts := d.started[id]
+	i := slices.IndexFunc(starts, func(s copilotStart) bool { return s.agent == a })
+	if i < 0 {
+		return 0, false
+	}
+
+	start = starts[i].key
+	if len(starts) == 1 {
+		delete(d.started, id)
+	} else {
+		d.started[id] = slices.Delete(starts, i, i+1)
+	}
+	return start, true
 }
 
 func (d *copilotDecoder) decodePermission(event *copilotEvent) {
@@ -266,14 +294,13 @@ func (d *copilotDecoder) decodePermission(event *copilotEvent) {
 
 func (d *copilotDecoder) decodeResult(event *copilotEvent) {
 	r := d.reader
-	c := d.runningCall(event)
+	a := d.agentOf(event)
+	start, wasStarted := d.takeStart(a, keyOf(event.data.Get("toolCallId").Str))
+	isNew := r.claim(event.key)
+
+	c := r.open[start]
 	res := copilotResult(c, event.data)
 	res.at = r.now
-
-	id := keyOf(event.data.Get("toolCallId").Str)
-	_, wasStarted := d.started[id]
-	delete(d.started, id)
-	isNew := r.claim(event.key)
 
 	switch {
 	case c != nil:
@@ -281,7 +308,7 @@ func (d *copilotDecoder) decodeResult(event *copilotEvent) {
 	case isNew && !wasStarted && !event.data.Get("isUserRequested").Bool():
 		r.early[event.key] = res // no call will have this key, so it is reported as an orphan
 	}
-	d.agentOf(event).endResponse()
+	a.endResponse()
 }
 
 func (d *copilotDecoder) decodeSubagent(event *copilotEvent) {

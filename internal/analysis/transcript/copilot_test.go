@@ -214,6 +214,14 @@ func TestCopilotTurnsAndSubagents(t *testing.T) {
 	require.Empty(t, got.findings())
 }
 
+func TestCopilotSubagentsMayUseTheSameCallID(t *testing.T) {
+	got := read(t, copilotSession("s1", 0,
+		ofAgent("a1", copilotCall("c1", "view")), ofAgent("a2", copilotCall("c1", "grep")),
+		ofAgent("a1", copilotEnd("c1", copilotSuccess("a"))), ofAgent("a2", copilotEnd("c1", copilotSuccess("b"))),
+	))
+	require.Equal(t, []string{"copilot-cli/view ok: a", "copilot-cli/grep ok: b"}, got.calls())
+}
+
 func TestCopilotFindings(t *testing.T) {
 	call := copilotCall("c1", "bash")
 	refusal := copilotEvent("permission.completed", `"toolCallId":"c1","result":{"kind":"denied-interactively-by-user"}`)
