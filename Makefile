@@ -83,8 +83,9 @@ testdata/e2e/node_modules: testdata/e2e/package-lock.json | bin/node
 	cd testdata/e2e && $(WITH_NODE) npm ci --no-audit --no-fund
 	touch $@
 
+# The lock file lacks opencode's binaries for other systems than Linux, for which `npm ci` would refuse it.
 # Only two install scripts are needed, which link a host's binary. One also starts it, so they get a home of their own.
 testdata/e2e/hosts/node_modules: testdata/e2e/hosts/package-lock.json | bin/node
-	cd $(@D) && $(WITH_NODE) npm ci --ignore-scripts --no-audit --no-fund
+	cd $(@D) && $(WITH_NODE) npm install --no-save --ignore-scripts --no-audit --no-fund
 	cd $(@D) && env -i $(WITH_NODE) HOME="$(CURDIR)/$@/.home" npm rebuild --offline @anthropic-ai/claude-code opencode-ai
 	touch $@
