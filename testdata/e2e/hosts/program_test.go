@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -19,6 +20,9 @@ import (
 // patience is how long anything may take. It is only there to end a failing test.
 const patience = 5 * time.Minute
 
+// exitDelay is how long a program has between SIGTERM and SIGKILL.
+const exitDelay = 10 * time.Second
+
 // patienceMs is for the hosts' settings.
 var patienceMs = fmt.Sprint(patience.Milliseconds())
 
@@ -26,6 +30,7 @@ var patienceMs = fmt.Sprint(patience.Milliseconds())
 type program struct {
 	user *user
 	cmd  *exec.Cmd
+	ctx  context.Context
 	// output starts the paths of its stdout and stderr, which are files in the home.
 	output string
 }
@@ -40,7 +45,7 @@ func (o outcome) String() string {
 	return fmt.Sprintf("exit status %d\nstdout:\n%.6000s\nstderr:\n%.6000s", o.status, o.stdout, o.stderr)
 }
 
-// start runs a command in the project, with the user's environment and env. It is killed when the test ends, with its children.
+// start runs a command in the project, with the user's environment and env. It is stopped when the test ends, or our patience.
 func (u *user) start(env []string, command ...string) *program {
 	u.started++
 	name := fmt.Sprintf("%02d-%s", u.started, filepath.Base(command[0]))
@@ -52,21 +57,23 @@ func (u *user) start(env []string, command ...string) *program {
 	stderr := p.create(".stderr")
 	defer stderr.Close()
 
+	ctx, stop := context.WithTimeout(context.Background(), patience)
+	p.ctx = ctx
 	// env looks the command up in the user's PATH, where Go would use the test's.
-	p.cmd = exec.Command("/usr/bin/env", command...)
+	p.cmd = exec.CommandContext(ctx, "/usr/bin/env", command...)
 	p.cmd.Dir = u.project
 	p.cmd.Env = slices.Concat(u.env, env)
 	p.cmd.Stdout = stdout
 	p.cmd.Stderr = stderr
-	p.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	require.NoError(u.t, p.cmd.Start())
-
+	// Most hosts are a launcher, which can pass this signal on to the real program.
+	p.cmd.Cancel = func() error { return p.cmd.Process.Signal(syscall.SIGTERM) }
+	p.cmd.WaitDelay = exitDelay
 	u.t.Cleanup(func() {
-		if p.cmd.ProcessState == nil {
-			p.kill()
-			_ = p.cmd.Wait()
-		}
+		stop()
+		_ = p.cmd.Wait()
 	})
+
+	require.NoError(u.t, p.cmd.Start())
 	return p
 }
 
@@ -76,20 +83,16 @@ func (p *program) create(suffix string) *os.File {
 	return file
 }
 
-func (p *program) kill() { _ = syscall.Kill(-p.cmd.Process.Pid, syscall.SIGKILL) }
-
 func (p *program) wait() outcome {
 	p.user.t.Helper()
-	deadline := time.AfterFunc(patience, p.kill)
 	_ = p.cmd.Wait() // the status says it all
-	inTime := deadline.Stop()
 
 	o := outcome{
 		status: p.cmd.ProcessState.ExitCode(),
 		stdout: testkit.Read(p.output + ".stdout"),
 		stderr: testkit.Read(p.output + ".stderr"),
 	}
-	require.True(p.user.t, inTime, "%s did not end\n%s", p.cmd.Args[1:], o)
+	require.NoError(p.user.t, p.ctx.Err(), "%s did not end\n%s", p.cmd.Args[1:], o)
 	return o
 }
 
