@@ -50,6 +50,8 @@ type Doctor struct {
 
 	// lastRecorded holds when the latest session with each label started.
 	lastRecorded map[string]time.Time
+	// accessByName holds the access to each collector in use, by its address as cursors give it.
+	accessByName map[string]shipper.Access
 }
 
 // Run makes every check.

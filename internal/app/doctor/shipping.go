@@ -18,8 +18,10 @@ const probeTimeout = 5 * time.Second
 
 func (d *Doctor) checkCollectors(ctx context.Context) {
 	collectors := d.collectors()
+	d.accessByName = map[string]shipper.Access{}
 	for _, address := range slices.Sorted(maps.Keys(collectors)) {
 		name, err := probe(ctx, address, collectors[address])
+		d.accessByName[name] = collectors[address]
 		if err != nil {
 			d.reportf(Problem, "collector", "%v. Frames are recorded all the same, and wait for it.", err)
 			continue
@@ -78,8 +80,21 @@ func (d *Doctor) checkBacklog() {
 	for _, collector := range slices.Sorted(maps.Keys(waiting)) {
 		d.reportf(Problem, "shipping",
 			"frames of %s are waiting to be shipped; `%s` delivers them",
-			text.Count(waiting[collector], "session"), d.Command("send", "--collector", collector))
+			text.Count(waiting[collector], "session"), d.sendCommand(collector))
 	}
+}
+
+// sendCommand ships to a collector with the access that its shims have.
+func (d *Doctor) sendCommand(collector string) string {
+	args := []string{"send", "--collector", collector}
+	access := d.accessByName[collector]
+	if access.CA != "" {
+		args = append(args, "--collector-ca", access.CA)
+	}
+	if access.TokenFile != "" {
+		args = append(args, "--collector-token-file", access.TokenFile)
+	}
+	return d.Command(args...)
 }
 
 // isWaiting reports whether a recording has frames to ship, and no shim that still ships them.
