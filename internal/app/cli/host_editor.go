@@ -13,8 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
-var errNoServers = errors.New("no MCP server was found in the configs of this user or this folder; " +
-	"--host-config FILE names a config")
+var errNoServers = errors.New("no MCP server was found")
 
 // configEditor is what wrap and unwrap share: it finds the configs, has their servers edited, saves them,
 // and prints what changed. A config or a server that cannot be edited does not stop the others.
@@ -62,8 +61,11 @@ func (e *configEditor) load(names []string) error {
 	if len(known) == 0 && e.failed {
 		return exitBadInput // they may be in the file that could not be read
 	}
+	if len(known) == 0 && e.hosts.file != "" {
+		return fmt.Errorf("%w in %s", errNoServers, e.hosts.file)
+	}
 	if len(known) == 0 {
-		return errNoServers
+		return fmt.Errorf("%w in the configs of this user or this folder; --host-config FILE names a config", errNoServers)
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {

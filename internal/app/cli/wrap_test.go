@@ -113,3 +113,15 @@ func TestPrintedAdviceRuns(t *testing.T) {
 	runQuoted(t, said(mcpotel, "doctor"), "unwrap")
 	require.Equal(t, strings.Replace(plain, "db", "db -v", 1), testkit.Read(config))
 }
+
+func TestThePrintedRecordCommandStartsTheHost(t *testing.T) {
+	mcpotel := awkwardUser(t)
+	testkit.Write(t, ".mcp.json", `{"mcpServers": {"a": {"type": "http", "url": "http://`+testkit.FreeAddress(t)+`/mcp"}}}`)
+	host := filepath.Join(t.TempDir(), "claude")
+	testkit.Write(t, host, "#!/bin/sh\necho the host ran")
+	require.NoError(t, os.Chmod(host, 0o700))
+	t.Setenv("PATH", filepath.Dir(host)+":"+os.Getenv("PATH"))
+
+	command := regexp.MustCompile(`.* record -- claude`).FindString(said(mcpotel, "wrap", "a"))
+	require.Contains(t, said("sh", "-c", command), "the host ran")
+}

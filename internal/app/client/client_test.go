@@ -73,6 +73,8 @@ func TestRealServers(t *testing.T) {
 			// On HTTP of 2026-07-28 the SDK checks that the text is in a header too.
 			require.Equal(t, "café", callTool(t, c, `{"name":"echo","arguments":{"text":"café"}}`))
 			require.Equal(t, test.revision, c.revision)
+			require.True(t, c.Offers("tools"))
+			require.False(t, c.Offers("prompts"))
 
 			require.Equal(t, "decline basket", callTool(t, c, `{"name":"order"}`))
 			require.Equal(t, "done", callTool(t, c, `{"name":"work","_meta":{"progressToken":1}}`))

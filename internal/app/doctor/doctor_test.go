@@ -177,7 +177,7 @@ func TestNoServerIsWrapped(t *testing.T) {
 
 	testkit.Write(t, filepath.Join(sessions, "1.jsonl"), testkit.Recording(t, "end"))
 	require.Regexp(t, "^note: .*no config of this user or this folder was found", examine(t, Doctor{}, "hosts"))
-	require.Regexp(t, "^note: no server was found in 1 config", examine(t, Doctor{Configs: readConfig(t, "{}")}, "hosts"))
+	require.Regexp(t, "^note: no server was found in claude_desktop_config.json$", examine(t, Doctor{Configs: readConfig(t, "{}")}, "hosts"))
 	require.Regexp(t, "^note: .*all are remote", examine(t, Doctor{Configs: configOf(t, `"url": "https://a.test"`)}, "hosts"))
 }
 
@@ -212,7 +212,7 @@ func TestATokenIsOnlyForItsOwnCollector(t *testing.T) {
 }
 
 func TestBacklog(t *testing.T) {
-	const collector = "http://collector.test"
+	collector := "http://" + testkit.FreeAddress(t)
 	sessions := newUser(t)
 	for session, done := range map[string]bool{"a": false, "b": false, "shipped": true, "deleted": false} {
 		file := filepath.Join(sessions, session+".jsonl")
@@ -225,4 +225,8 @@ func TestBacklog(t *testing.T) {
 
 	want := "problem: frames of 2 sessions are waiting to be shipped; `mcpotel send --collector " + collector + "` delivers them"
 	require.Equal(t, want, examine(t, Doctor{}, "shipping"))
+
+	testkit.Write(t, "token", "t")
+	d := Doctor{Configs: configOf(t, wrapped(`"--collector", "`+collector+`", "--collector-token-file", "token", "--", "db"`))}
+	require.Contains(t, examine(t, d, "shipping"), collector+" --collector-token-file token`")
 }

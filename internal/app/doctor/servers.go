@@ -181,7 +181,9 @@ func (d *Doctor) checkAnyIsWrapped() {
 		d.reportf(Problem, "hosts", "%s; `%s` lists what there is", noneIsWrapped, list)
 	case len(servers) > 0:
 		d.reportf(Note, "hosts", "%s, since all are remote; `%s --all` says how to record them", noneIsWrapped, list)
-	case len(d.Configs) > 0:
+	case len(d.Configs) == 1:
+		d.reportf(Note, "hosts", "no server was found in %s", d.Configs[0].Path)
+	case len(d.Configs) > 1:
 		d.reportf(Note, "hosts", "no server was found in %s; %s", text.Count(len(d.Configs), "config"), nameOne)
 	case len(d.LoadErrors) == 0:
 		d.reportf(Note, "hosts", "no server was checked, since no config of this user or this folder was found; %s", nameOne)

@@ -95,12 +95,16 @@ func withoutBOM(text string) []byte {
 	return data
 }
 
-func (c *Config) findServers() []*Server {
-	keys := c.Host.serverKeys
+// serverKeys are those under which this file's servers are looked for.
+func (c *Config) serverKeys() []string {
 	if c.isNamed {
-		keys = allServerKeys()
+		return allServerKeys()
 	}
-	servers := c.serversUnder(keys...)
+	return c.Host.serverKeys
+}
+
+func (c *Config) findServers() []*Server {
+	servers := c.serversUnder(c.serverKeys()...)
 
 	// Other settings may have a command too, so the top level is only for a file that is there to list servers.
 	mayBeBare := c.hostTakesTopLevel() || c.isNamed && (c.Host == otherHost || isForMCP(c.Path))

@@ -5,7 +5,6 @@ package hosts
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -90,25 +89,26 @@ func (c *Config) serverLikeKeys() []string {
 
 // emptyEntries finds those with neither a command nor a URL, which is what a misspelt key leaves.
 func (c *Config) emptyEntries() []error {
-	if c.Host == otherHost || c.Host.takesPartialEntries {
-		return nil
+	// Even where an entry may be partial, args need a command in the same file, unless that adjusts a user's.
+	isMeantToBeWhole := func(entry *node) bool {
+		mayBePartial := c.Host == otherHost || c.Host.takesPartialEntries
+		return !mayBePartial || entry.member("args") != nil && !c.isInProject()
+	}
+
+	var entries []*node
+	for _, key := range c.serverKeys() {
+		entries = append(entries, c.root.member(key).members()...)
 	}
 
 	var faults []error
-	for _, entry := range c.root.member(c.Host.serverKeys[0]).members() {
+	for _, entry := range entries {
 		isServer := entry.is(objectNode) && slices.Contains(transportNames, entry.textOf("type")) && !isDisabled(entry)
-		if isServer && readServer(entry) == nil {
+		if isServer && isMeantToBeWhole(entry) && readServer(entry) == nil {
 			faults = append(faults, fmt.Errorf(`%s:%d has the server %s with neither a "command" nor a "url"`,
 				c.Path, c.lineAt(entry.nameStart), entry.name))
 		}
 	}
 	return faults
-}
-
-func (c *Config) isInProject() bool {
-	path, _ := filepath.Abs(c.Path)
-	endsPath := func(name string) bool { return strings.HasSuffix(path, filepath.FromSlash("/"+name)) }
-	return slices.ContainsFunc(c.Host.projectFiles, endsPath)
 }
 
 // isIgnored reports whether the file is one of those that the host does not take servers from.

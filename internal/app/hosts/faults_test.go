@@ -83,6 +83,8 @@ func TestServersThatAHostDoesNotSee(t *testing.T) {
 		{"opencode.json", `{"mcp": {"a": {"enabled": true}}, "command": {"url": {}}}`, ""},
 		{".codex/config.toml", "[mcpServers.a]\ncommand = 'a'", `under "mcpServers", where Codex`},
 		{".codex/config.toml", "[mcp_servers.a]\ncommand = 'a'", ""},
+		{".codex/config.toml", "[mcp_servers.a]\ncmd = 'a'\nargs = []", "the server a with neither"},
+		{".codex/config.toml", "[mcp_servers.a]\ntool_timeout_sec = 9", ""},
 
 		{".claude/settings.json", `{"mcpServers": @}`, "settings.json:1 has the server a, but Claude Code takes no servers from that file"},
 		{".claude/settings.local.json", `{"mcpServers": @}`, "takes no servers from that file"},

@@ -126,17 +126,25 @@ func (c *Config) WorkingDir(s *Server) string {
 
 // projectFolder is the project that the config lies in or, for a user's config, the working directory.
 func (c *Config) projectFolder() string {
+	cwd, _ := os.Getwd()
+	return cmp.Or(c.ownProject(), cwd)
+}
+
+func (c *Config) isInProject() bool { return c.ownProject() != "" }
+
+// ownProject is the folder of which the config is a project file, or "".
+func (c *Config) ownProject() string {
+	if c.IsUsers() {
+		return ""
+	}
 	path, _ := filepath.Abs(c.Path)
-	if !isAnyOf(path, c.Host.userFiles()) {
-		// The longest comes last: .opencode/opencode.json after opencode.json.
-		for _, name := range slices.Backward(c.Host.projectFiles) {
-			if folder, found := strings.CutSuffix(path, filepath.FromSlash("/"+name)); found {
-				return folder
-			}
+	// The longest comes last: .opencode/opencode.json after opencode.json.
+	for _, name := range slices.Backward(c.Host.projectFiles) {
+		if folder, found := strings.CutSuffix(path, filepath.FromSlash("/"+name)); found {
+			return folder
 		}
 	}
-	cwd, _ := os.Getwd()
-	return cwd
+	return ""
 }
 
 // pluginFolder is the root of the Claude Code plugin that the config would belong to.

@@ -92,6 +92,7 @@ func requireRoundTrip(t *testing.T, name, text string) {
 	c, err := load(t, name, text)
 	require.NoError(t, err, text)
 	require.GreaterOrEqual(t, len(c.Servers), 2, text)
+	require.Empty(t, c.Faults(), text)
 
 	for i := range c.Servers {
 		require.NoError(t, c.Wrap(i, "/mcpotel", ""), text)
@@ -132,6 +133,7 @@ func FuzzWrap(f *testing.F) {
 		if err := c.parse(text); err != nil {
 			return
 		}
+		c.Faults() // it must not panic
 		wrapAndUnwrap(t, c)
 		require.Equal(t, text, c.text)
 	})
