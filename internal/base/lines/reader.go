@@ -83,15 +83,23 @@ func (r *Reader) Rest() (string, error) {
 
 // RestWithin is Rest for a text of at most limit bytes. For a longer one it stops early, and whole is false.
 func (r *Reader) RestWithin(limit int64) (text string, whole bool, err error) {
-	var rest strings.Builder
-	size, err := io.Copy(&rest, io.LimitReader(r.in, limit+1))
-	if errors.Is(err, io.ErrUnexpectedEOF) {
+	// A buffer that grows would leave several times the text as garbage.
+	var pieces []string
+	buf := make([]byte, HeadSize)
+	for size := int64(0); err == nil; {
+		var n int
+		n, err = io.ReadFull(r.in, buf)
+		size += int64(n)
+		if size > limit {
+			return "", false, nil
+		}
+		pieces = append(pieces, string(buf[:n]))
+	}
+
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		err = nil // a truncated archive is a torn file
 	}
-	if size > limit {
-		return "", false, err
-	}
-	return rest.String(), true, err
+	return strings.Join(pieces, ""), true, err
 }
 
 // Space is what may surround a line or a document: white space, and the end-of-file mark of DOS.

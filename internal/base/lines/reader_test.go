@@ -218,3 +218,17 @@ func TestJoinedFilesWithMarksReadWhole(t *testing.T) {
 func TestTrim(t *testing.T) {
 	require.Equal(t, "a b", lines.Trim("\ufeff a b\r\n\x1a"))
 }
+
+func TestRestWithin(t *testing.T) {
+	const limit = 2*lines.HeadSize + 1
+	for size, wantWhole := range map[int]bool{0: true, lines.HeadSize: true, limit: true, limit + 1: false} {
+		content := strings.Repeat("x", size)
+		r, err := lines.Decode(strings.NewReader(content), "a", lines.Position{})
+		require.NoError(t, err)
+
+		text, whole, err := r.RestWithin(limit)
+		require.NoError(t, err)
+		require.Equal(t, wantWhole, whole, size)
+		require.Equal(t, wantWhole, text == content, size)
+	}
+}
