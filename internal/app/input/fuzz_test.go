@@ -3,6 +3,7 @@ package input_test
 import (
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,7 +80,7 @@ func FuzzTranscript(f *testing.F) {
 	_, claude := testkit.Agent(f, `3x files/read {"path":"a"} => text
 prompt
 Bash {"command":"make"} !> Exit code 1`)
-	fuzzAnalysis(f, append(filesOf("codex"), claude)...)
+	fuzzAnalysis(f, slices.Concat(filesOf("codex"), filesOf("gemini"), filesOf("opencode"), []string{claude})...)
 }
 
 func FuzzCapture(f *testing.F) { fuzzAnalysis(f, filesOf("peers")...) }
