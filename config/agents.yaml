@@ -1,4 +1,4 @@
-# For agents that no shim records. It follows the transcripts of Claude Code and Codex,
+# For agents that no shim records. It follows the transcripts that coding agents keep,
 # takes execute_tool spans from any instrumentation, finds loops, and sends all to Jaeger.
 
 extensions:
