@@ -58,11 +58,12 @@ func TestDocumentReadsTheSameHoweverItIsLaidOut(t *testing.T) {
 
 func TestDamagedDocumentGivesItsWholeMessages(t *testing.T) {
 	whole := twoCallDocument()
+	start, _, _ := strings.Cut(whole, `"c2"`)
 	for name, test := range map[string]struct {
 		text, why string
 		calls     int
 	}{
-		"cut in a message":  {text: whole[:strings.Index(whole, `"c2"`)], why: "cut short", calls: 1},
+		"cut in a message":  {text: start, why: "cut short", calls: 1},
 		"cut after them":    {text: strings.TrimSuffix(whole, "]}\n"), why: "cut short", calls: 2},
 		"a message is bad":  {text: strings.Replace(whole, `"c1"`, `c1`, 1), why: "not JSON", calls: 1},
 		"another one after": {text: whole + whole, why: "after the end of the document", calls: 2},
