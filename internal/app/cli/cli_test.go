@@ -114,7 +114,7 @@ func TestEveryCommandHasExamplesAndIsInTheManual(t *testing.T) {
 	for line := range strings.Lines(listed) {
 		if name := strings.Fields(line)[0]; name != "help" {
 			require.Regexp(t, `Examples:\n.*mcpotel `+name, help(name))
-			require.True(t, strings.Contains(manual, "`"+name), "docs/reference/commands.md lacks %s", name)
+			require.Contains(t, manual, "`"+name, "docs/reference/commands.md lacks %s", name)
 		}
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -186,6 +185,6 @@ func TestEveryPlaceIsFound(t *testing.T) {
 func TestTheGuideListsEveryHost(t *testing.T) {
 	guide := testkit.Read(testkit.Path("docs/guides/hosts.md"))
 	for _, host := range All {
-		require.True(t, strings.Contains(guide, "| `"+host.ID+"` |"), "docs/guides/hosts.md lacks %s", host.ID)
+		require.Contains(t, guide, "| `"+host.ID+"` |", "docs/guides/hosts.md lacks %s", host.ID)
 	}
 }
