@@ -7,6 +7,7 @@ package join
 
 import (
 	"fmt"
+	"strings"
 
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/finding"
+	"github.com/mcpotel/mcpotel/internal/model/host"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
 
@@ -103,7 +105,7 @@ func (s *session) wouldHaveRecorded(c call.Span) bool {
 // explainAbsence attaches to an MCP call of a transcript the reason why it is not on the wire.
 func (j *Calls) explainAbsence(c call.Span) {
 	mayAwaitApproval := c.Unanswered() && !c.Failed()
-	if mayAwaitApproval || c.ErrorType() == attr.UserRefused {
+	if mayAwaitApproval || c.ErrorType() == attr.UserRefused || mayBeDenial(c) {
 		return
 	}
 
@@ -126,6 +128,13 @@ func (j *Calls) explainAbsence(c call.Span) {
 	if runRecorded {
 		j.reportUnrecorded(c)
 	}
+}
+
+// mayBeDenial reports whether a failure may be a hook's doing. Errors of the host's MCP client are not.
+func mayBeDenial(c call.Span) bool {
+	h := host.OfClient(c.Client())
+	fromClient := strings.HasPrefix(c.ErrorText(), "MCP error") || c.ErrorText() == "Not connected"
+	return h != nil && h.DenialsLookLikeErrors && c.Failed() && !fromClient
 }
 
 func (j *Calls) reportUndelivered(c call.Span) {

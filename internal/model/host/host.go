@@ -27,6 +27,8 @@ type Host struct {
 	StopsWithSIGINT bool
 	// OmitsVersionHeader says that it never sends MCP-Protocol-Version over HTTP.
 	OmitsVersionHeader bool
+	// DenialsLookLikeErrors says that its transcript does not tell a call that a hook held back from one that failed.
+	DenialsLookLikeErrors bool
 	// DefersTools says that by default it gives the model an MCP tool's definition only when the model asks for it.
 	DefersTools bool
 	// ScriptCallPrefix starts the id of a call that the model's script made. The result goes to that script.
@@ -64,6 +66,8 @@ var (
 		ID:         "opencode",
 		Title:      "opencode",
 		ClientName: "opencode",
+
+		DenialsLookLikeErrors: true,
 	}
 	CopilotCLI = &Host{
 		ID:              "copilot-cli",
