@@ -56,13 +56,23 @@ func (p *Plan) planMoves(s *Survey) {
 		if w.partner == nil || w.run.Source == run.Named {
 			continue
 		}
-		moves := p.moves[w.run.ID]
-		if len(moves) == 0 {
-			p.former = append(p.former, w.run)
+		next := move{from: w.start, to: w.partner.run}
+		p.addMove(w.run, next)
+
+		// Codex names its conversation when it calls a tool, but not when it reads a resource.
+		if w.host != nil && w.statesConversation() && w.sessionRun.Source == run.Process {
+			p.addMove(w.sessionRun, next)
 		}
-		if len(moves) == 0 || moves[len(moves)-1].to != w.partner.run {
-			p.moves[w.run.ID] = append(moves, move{from: w.start, to: w.partner.run})
-		}
+	}
+}
+
+func (p *Plan) addMove(from run.Key, next move) {
+	moves := p.moves[from.ID]
+	if len(moves) == 0 {
+		p.former = append(p.former, from)
+	}
+	if len(moves) == 0 || moves[len(moves)-1].to != next.to {
+		p.moves[from.ID] = append(moves, next)
 	}
 }
 

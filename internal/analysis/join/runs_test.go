@@ -52,6 +52,22 @@ func TestAClientWithOneConversationMovesWhole(t *testing.T) {
 	require.Equal(t, "A A", runKeys(recorded))
 }
 
+func TestWorkThatNamesNoConversationGoesWithThatOfItsProcess(t *testing.T) {
+	header := &frame.Header{Client: frame.Client{ID: "p1"}}
+	recorded := batchOf(wire, toolCall{id: "a", client: "codex-mcp-client"}, toolCall{at: time.Second})
+	read := spansOf(recorded)[1].Attributes()
+	read.Clear()
+	read.PutStr(attr.Method, "resources/read")
+	run.OfSession(wire, header).Put(read)
+
+	survey := join.NewSurvey()
+	survey.AddSession(wire, header)
+	survey.AddWire(recorded)
+	survey.AddTranscript(batchOf(transcript, toolCall{id: "a"}))
+	survey.Plan().Relabel(recorded)
+	require.Equal(t, "c1 c1", runKeys(recorded))
+}
+
 func TestWhatRanUnderOneRecordIsOneRun(t *testing.T) {
 	// session is one call, of a conversation or else of a process, or of a run that the user named.
 	type session struct{ record, conversation, process, name string }

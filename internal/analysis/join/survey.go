@@ -54,6 +54,8 @@ func idOf(c call.Span) callID { return callID{session: c.Session(), span: c.Span
 type sighting struct {
 	id  callID
 	run run.Key
+	// sessionRun is where the requests of its session arrive that name no conversation. It is only set on the wire.
+	sessionRun run.Key
 	// host is nil for a client that is no known host.
 	host                     *host.Host
 	conversation, toolCallID string
@@ -120,6 +122,7 @@ func (s *Survey) AddWire(td ptrace.Traces) {
 			continue
 		}
 		if w := sight(c, header.Cwd); w.mayBeTold() {
+			w.sessionRun = run.OfSession(c.Session(), header)
 			s.onWire = append(s.onWire, w)
 		}
 	}
