@@ -40,7 +40,7 @@ func TestLinksLeadSomewhere(t *testing.T) {
 				target = path.Join(path.Dir(page), match[1])
 			}
 			_, err := os.Stat(testkit.Path(target))
-			assert.NoError(t, err, "a link in %s", page)
+			require.NoError(t, err, "a link in %s", page)
 			if anchor := match[2]; anchor != "" {
 				assert.Contains(t, anchorsOf(target), anchor, "a link from %s to %s", page, target)
 			}
@@ -53,7 +53,8 @@ func TestTheIndexListsEveryPage(t *testing.T) {
 	for _, page := range filesEndingIn(t, ".md") {
 		name, inManual := strings.CutPrefix(page, "docs/")
 		if inManual && name != "README.md" {
-			assert.True(t, strings.Contains(index, "("+name+")"), "docs/README.md lacks %s", name)
+			isListed := strings.Contains(index, "("+name+")")
+			assert.True(t, isListed, "docs/README.md lacks %s", name)
 		}
 	}
 }
@@ -64,6 +65,7 @@ func TestTheMapListsEveryPackage(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, folders)
 	for _, folder := range folders {
-		assert.True(t, strings.Contains(packages, "`"+folder+"`"), "docs/contributing/packages.md lacks %s", folder)
+		isListed := strings.Contains(packages, "`"+folder+"`")
+		assert.True(t, isListed, "docs/contributing/packages.md lacks %s", folder)
 	}
 }
