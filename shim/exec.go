@@ -10,6 +10,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
 	"github.com/mcpotel/mcpotel/internal/capture/localca"
 	"github.com/mcpotel/mcpotel/internal/capture/process"
+	"github.com/mcpotel/mcpotel/internal/capture/registry"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -143,7 +144,12 @@ func (p *clientProxy) serve(header frame.Header, opts Options) {
 	}
 
 	for _, t := range p.forward.targets {
-		s := &lazySession{open: func() *session { return openSession(t.sessionHeader(header), opts) }}
+		s := &lazySession{open: func() *session {
+			if t.isShim() {
+				return nil
+			}
+			return openSession(t.sessionHeader(header), opts)
+		}}
 		t.recorder = s
 		t.limit = opts.frameLimit()
 		p.sessions = append(p.sessions, s)
@@ -163,7 +169,19 @@ func (p *clientProxy) finish(exit *frame.Exit, signals <-chan os.Signal) {
 		if obstacle := p.forward.probes[hostPort(t.url)].found(); obstacle != nil {
 			p.unread[address] = obstacle
 		}
+		if t.isShim() {
+			p.unread[address] = registry.ErrHasShim
+		}
 	}
+}
+
+// isShim reports whether the target is a reverse proxy that the client started, under the same `mcpotel record`.
+func (t *target) isShim() bool {
+	if !isLoopback(t.url.Hostname()) {
+		return false
+	}
+	record := registry.Nearest()
+	return record != nil && record.HasPort(t.url.Port())
 }
 
 func (p *clientProxy) close() {
@@ -178,6 +196,7 @@ func (p *clientProxy) close() {
 
 // lazySession is opened by its first frame, so that a server which the client never uses leaves no recording.
 type lazySession struct {
+	// open may return nil, to record nothing.
 	open func() *session
 	once sync.Once
 	// opened is nil before the first frame.

@@ -48,7 +48,11 @@ type recorded struct {
 }
 
 func startRecord(t *testing.T, remotes map[string]string, env ...string) *recorded {
-	p := testkit.Start(t, recordCommand(t, "env; echo; read x", remotes, env...))
+	return startRecordOf(t, "env; echo; read x", remotes, env...)
+}
+
+func startRecordOf(t *testing.T, script string, remotes map[string]string, env ...string) *recorded {
+	p := testkit.Start(t, recordCommand(t, script, remotes, env...))
 	r := &recorded{httpShim: httpShim{Process: p, t: t}, env: map[string]string{}}
 	for line := p.Line(); line != ""; line = p.Line() {
 		name, value, _ := strings.Cut(line, "=")
@@ -148,6 +152,38 @@ func TestRecordGoesThroughTheUsersProxy(t *testing.T) {
 		require.Equal(t, address+" Basic dTpw", <-asked)
 	}
 	require.Equal(t, `["far"]`, r.end())
+}
+
+func TestARemoteThatIsAShimOfTheCommandCountsOnce(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(answer))
+	defer server.Close()
+	address := testkit.FreeAddress(t)
+	script := fmt.Sprintf("mcpotel proxy --label own --listen %s --target %s & env; echo; read x; kill $!", address, server.URL)
+	r := startRecordOf(t, script, map[string]string{"entry": "http://" + address})
+	testkit.Wait(t, "the shim to listen", func() bool { return strings.Contains(r.Errors(), "point the client") })
+
+	require.Equal(t, reply(1), r.do("POST", "http://"+address, callRead).body)
+	require.Equal(t, `["own"]`, r.end())
+	require.NotContains(t, r.Errors(), "not recorded")
+}
+
+func TestSettingsHoldForRemotes(t *testing.T) {
+	shipped := make(chan string, 100)
+	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) { shipped <- req.URL.Path }))
+	defer collector.Close()
+	server := httptest.NewServer(http.HandlerFunc(answer))
+	defer server.Close()
+	home := t.TempDir()
+	testkit.Write(t, filepath.Join(home, "config.yaml"), "redact: true\ndiscard_shipped: true\ncollector: "+collector.URL)
+
+	r := startRecord(t, map[string]string{"far": server.URL}, "MCPOTEL_HOME="+home, "MCPOTEL_RUN=nightly")
+	r.do("POST", server.URL, strings.Replace(callRead, `"name"`, `"arguments":{"password":"hunter2"},"name"`, 1))
+	require.Equal(t, `["far"]`, r.end())
+	require.Equal(t, "/mcpotel/v1/frames", <-shipped)
+
+	recording := recordingIn(filepath.Join(home, "sessions"))
+	require.Contains(t, recording, `"run":"nightly"`)
+	require.NotContains(t, recording, "hunter2")
 }
 
 func TestNoProxyIsSetWithoutRemotes(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/loopback"
 	"github.com/mcpotel/mcpotel/internal/capture/process"
+	"github.com/mcpotel/mcpotel/internal/capture/registry"
 	"github.com/mcpotel/mcpotel/internal/wire/frame"
 )
 
@@ -88,6 +89,10 @@ type httpShim struct {
 
 func (h *httpShim) runReverseProxy() int {
 	t := h.targets[0]
+	if record := registry.Nearest(); record != nil {
+		_, port, _ := net.SplitHostPort(h.listener.Addr().String())
+		_ = record.AddPort(port) // adding the session fails likewise, and warns
+	}
 	if h.opts.Listener == nil {
 		address := loopback.Dialable(h.listener.Addr())
 		warnf("recording %s; point the client at http://%s%s", t.safeURL, address, t.safePath())

@@ -2,12 +2,14 @@ package record
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
 	"github.com/mcpotel/mcpotel/internal/capture/process"
+	"github.com/mcpotel/mcpotel/internal/capture/registry"
 	"github.com/mcpotel/mcpotel/internal/model/host"
 )
 
@@ -57,11 +59,12 @@ func (r *Run) Missed(clients []string) []Missed {
 // wasRecorded asks of all entries with that name, since the host uses only one of them.
 func (r *Run) wasRecorded(name string) bool {
 	return slices.ContainsFunc(r.servers, func(s server) bool {
-		return s.Name == name && slices.Contains(r.recorded, r.labelOf(s))
+		hasShim := errors.Is(r.Unread[s.address], registry.ErrHasShim)
+		return s.Name == name && (hasShim || slices.Contains(r.recorded, r.labelOf(s)))
 	})
 }
 
-// labelOf is the label that a server's session would have, or "" if it can have none.
+// labelOf is the label that a server's session would have.
 func (r *Run) labelOf(s server) string {
 	if s.address != "" {
 		first := slices.IndexFunc(r.servers, func(other server) bool { return other.address == s.address })

@@ -31,6 +31,7 @@ const (
 	folderPrefix  = "mcpotel-record-"
 	recordFile    = "record.json"
 	sessionPrefix = "session-"
+	portPrefix    = "port-"
 
 	privateFile   = 0o600
 	privateFolder = 0o700
@@ -145,6 +146,18 @@ func (r *Registry) Sessions() ([]Session, error) {
 	}
 	slices.SortFunc(sessions, func(a, b Session) int { return strings.Compare(a.File, b.File) })
 	return sessions, nil
+}
+
+// ErrHasShim says that a server's address is that of a shim, which records it already.
+var ErrHasShim = errors.New("a shim under the same record listens there")
+
+// AddPort says that a reverse proxy listens on this port, so that the record's own proxy does not record its calls again.
+func (r *Registry) AddPort(port string) error { return r.write(portPrefix+port, true) }
+
+// HasPort reports whether a port was added.
+func (r *Registry) HasPort(port string) bool {
+	_, err := os.Stat(filepath.Join(r.Dir, portPrefix+port))
+	return err == nil
 }
 
 func (r *Registry) write(name string, value any) error {
