@@ -4,6 +4,7 @@ package shim_test
 
 import (
 	"bufio"
+	"context"
 	"crypto/tls"
 	"fmt"
 	"io"
@@ -115,7 +116,8 @@ func TestRecordsAPlainRemoteInATunnel(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, accepted, "200")
 
-	r.client = &http.Client{Transport: &http.Transport{Dial: func(string, string) (net.Conn, error) { return conn, nil }}}
+	useTunnel := func(context.Context, string, string) (net.Conn, error) { return conn, nil }
+	r.client = &http.Client{Transport: &http.Transport{DialContext: useTunnel}}
 	require.Equal(t, reply(1), r.do("POST", plain.URL+"/mcp", callRead).body)
 	require.Equal(t, `["plain"]`, r.end())
 }

@@ -88,13 +88,16 @@ func plan(command []string, warn func(error)) (*Run, error) {
 	r.Record.Host = p.host
 	r.eitherProxy = p.eitherProxy
 
-	// Configs are looked for from the working directory. A host that cannot enter its folder says so itself.
+	// Configs are looked for from the working directory. A host whose folder is missing says so itself.
 	others := args.values(p.dirFlags...)
-	if len(others) == 0 || os.Chdir(others[0]) != nil {
+	if len(others) == 0 || !isFolder(others[0]) {
 		r.servers = p.findServers(args, warn)
 		return r, nil
 	}
 
+	if err := os.Chdir(others[0]); err != nil {
+		return nil, err
+	}
 	r.Record.Dir, _ = os.Getwd() // it has just been entered
 	r.servers = p.findServers(args, warn)
 	for i, s := range r.servers {
@@ -103,6 +106,11 @@ func plan(command []string, warn func(error)) (*Run, error) {
 		}
 	}
 	return r, os.Chdir(dir)
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // remotesOf returns each URL once, under the name of its first entry.
