@@ -25,7 +25,7 @@ e2e: build bin/jaeger testdata/e2e/node_modules
 	$(WITH_NODE) go test -count=1 -timeout 45m ./testdata/e2e
 	$(MAKE) hosts
 
-# ONLY picks tests, as in ONLY=/codex/loop, and KEEP is a folder to keep their homes in.
+# ONLY picks tests, as in ONLY=Scenarios/codex/loop, and KEEP is a folder to keep their homes in.
 hosts: build bin/jaeger testdata/e2e/hosts/node_modules
 	$(WITH_NODE) go test -count=1 -timeout 45m -run '$(ONLY)' ./testdata/e2e/hosts -keep '$(abspath $(KEEP))'
 

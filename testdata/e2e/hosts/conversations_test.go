@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
@@ -47,8 +46,8 @@ func TestClaudeMCPListIsNotTheLatestRun(t *testing.T) {
 // The inner host inherits the variable that names Claude Code's conversation.
 func TestAHostInClaudesShellIsARunOfItsOwn(t *testing.T) {
 	t.Parallel()
-	// The one names its own conversation to its servers, and the other does not.
-	for _, h := range []*host{copilotCLI, geminiCLI} {
+	// These name their own conversation in each call, in a variable, and nowhere.
+	for _, h := range []*host{codex, copilotCLI, geminiCLI} {
 		t.Run(h.name, func(t *testing.T) {
 			u := newUser(t)
 			outer := u.install(claudeCode)
@@ -94,25 +93,4 @@ func TestTwoRecordsOfCodexAtOnceEachReportTheirOwn(t *testing.T) {
 	assertCounts(t, u.served(errand), loopReport)
 	failsOnTheLoop(t, loopReport)
 	u.assertRuns(t, u.served(task), u.served(errand))
-}
-
-func TestAHooksDenialIsNotAnUndeliveredCall(t *testing.T) {
-	u := newUser(t)
-	a := u.install(claudeCode)
-	denial := object{"hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": "No sums today."}
-	testkit.Write(t, u.path("denial.json"), asJSON(object{"hookSpecificOutput": denial}))
-	hook := object{"matcher": "mcp__everything__get-sum", "hooks": []object{{"type": "command", "command": "cat denial.json"}}}
-	testkit.Write(t, filepath.Join(u.home, ".claude", "settings.json"), asJSON(object{"hooks": object{"PreToolUse": []object{hook}}}))
-
-	denied := failing(a.call("everything", "get-sum", object{"a": 1, "b": 2}))
-	a.script(task, inTurn(a.echo("everything", "before"), denied, a.echo("everything", "after")))
-	a.ask(task)
-	assert.Equal(t, map[string]tally{"everything/echo": {Calls: 2}}, u.analyze().byMCPTool(), "the call never reached the server")
-
-	r := u.analyze("--with-transcript")
-	assertCounts(t, u.served(task), r)
-	passesInSilence(t, r)
-	for _, f := range r.Findings {
-		assert.NotEqual(t, "call.undelivered", f.Rule)
-	}
 }

@@ -28,6 +28,9 @@ var claudeCode = &host{
 	command: func(prompt string) []string {
 		return []string{"claude", "-p", prompt, "--allowedTools=Agent,Bash,Write,mcp__everything,mcp__files,mcp__remote"}
 	},
+	denySums: map[string]string{
+		".claude/settings.json": hooksBefore("PreToolUse", "mcp__everything__get-sum", preToolUseDenial),
+	},
 
 	mcpTool: func(server, tool string) scripted.Call {
 		return scripted.Call{Name: "mcp__" + server + "__" + tool}

@@ -18,6 +18,9 @@ var codex = &host{
 	command: func(prompt string) []string {
 		return []string{"codex", "exec", prompt}
 	},
+	denySums:  codexDenySums,
+	hookFlags: codexHookFlags,
+	deniedAs:  "codex/exec",
 
 	mcpTool: func(server, tool string) scripted.Call {
 		return scripted.Call{Name: "mcp__" + server + "__" + asIdentifier(tool), InScript: true}
@@ -46,6 +49,9 @@ var codexPlain = &host{
 	command: func(prompt string) []string {
 		return []string{"codex", "exec", "--model", "scripted", prompt}
 	},
+	denySums:  codexDenySums,
+	hookFlags: codexHookFlags,
+	deniedAs:  "everything/get_sum",
 
 	mcpTool: func(server, tool string) scripted.Call {
 		return scripted.Call{Namespace: "mcp__" + server, Name: asIdentifier(tool)}
@@ -64,6 +70,12 @@ var codexPlain = &host{
 		)
 	},
 }
+
+var (
+	codexDenySums = map[string]string{".codex/hooks.json": hooksBefore("PreToolUse", "mcp__everything__get_sum", preToolUseDenial)}
+	// Without this it skips a hook that the user has not trusted in its terminal.
+	codexHookFlags = []string{"--dangerously-bypass-hook-trust"}
+)
 
 func codexEnv(string) []string { return []string{"SCRIPTED_KEY=" + dummyKey} }
 

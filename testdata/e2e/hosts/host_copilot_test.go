@@ -20,6 +20,10 @@ var copilotCLI = &host{
 	command: func(prompt string) []string {
 		return []string{"copilot", "--allow-all-tools", "--prompt", prompt}
 	},
+	denySums: map[string]string{".copilot/hooks/deny.json": asJSON(object{"version": 1, "hooks": object{"preToolUse": []object{{
+		"type": "command",
+		"bash": "if grep -q get-sum; then " + printing(object{"permissionDecision": "deny", "permissionDecisionReason": denialReason}) + "; fi",
+	}}}})},
 
 	mcpTool: func(server, tool string) scripted.Call {
 		return scripted.Call{Name: server + "-" + tool}

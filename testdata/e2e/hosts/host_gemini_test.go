@@ -24,6 +24,9 @@ var geminiCLI = &host{
 		// With no model named, it would first ask one which to use.
 		return []string{"gemini", "--yolo", "--model", "gemini-2.5-pro", "--prompt", prompt}
 	},
+	denySums: map[string]string{
+		"project/.gemini/settings.json": hooksBefore("BeforeTool", "mcp_everything_get-sum", object{"decision": "deny", "reason": denialReason}),
+	},
 
 	mcpTool: func(server, tool string) scripted.Call {
 		return scripted.Call{Name: "mcp_" + server + "_" + tool}

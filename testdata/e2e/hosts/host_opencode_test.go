@@ -31,6 +31,12 @@ var opencode = &host{
 	command: func(prompt string) []string {
 		return []string{"opencode", "run", prompt}
 	},
+	denySums: map[string]string{".config/opencode/plugins/deny.js": `export const Deny = async () => ({
+  "tool.execute.before": async ({ tool }) => {
+    if (tool === "everything_get-sum") throw new Error("` + denialReason + `");
+  },
+});
+`},
 
 	mcpTool: func(server, tool string) scripted.Call {
 		return scripted.Call{Name: server + "_" + tool}

@@ -19,6 +19,11 @@ type host struct {
 	files func(model string, servers []server) map[string]string
 	// command answers a prompt with no terminal, asking for no approval.
 	command func(prompt string) []string
+	// denySums are the files of a hook that denies everything's get-sum. hookFlags have the host run it.
+	denySums  map[string]string
+	hookFlags []string
+	// deniedAs is how that call is counted, as SERVER/TOOL, where the transcript lacks the tool's real name.
+	deniedAs string
 
 	// mcpTool names a server's tool as the model is offered it.
 	mcpTool func(server, tool string) scripted.Call
@@ -55,6 +60,25 @@ func mcpServers(servers []server) object {
 	}
 	return entries
 }
+
+// denialReason is what the hooks tell the model.
+const denialReason = "No sums today."
+
+// printing is a shell command that prints the value.
+func printing(value object) string { return "echo '" + asJSON(value) + "'" }
+
+// hooksBefore is the setting of a hook that gives its answer before each call of a tool, as most hosts spell it.
+func hooksBefore(event, tool string, answer object) string {
+	hook := object{"matcher": tool, "hooks": []object{{"type": "command", "command": printing(answer)}}}
+	return asJSON(object{"hooks": object{event: []object{hook}}})
+}
+
+// preToolUseDenial is the answer of a hook of Claude Code or Codex.
+var preToolUseDenial = object{"hookSpecificOutput": object{
+	"hookEventName":            "PreToolUse",
+	"permissionDecision":       "deny",
+	"permissionDecisionReason": denialReason,
+}}
 
 // inTurn makes a response of each call.
 func inTurn(calls ...scripted.Call) (responses []scripted.Response) {

@@ -2,9 +2,11 @@ package hosts
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/mcpotel/mcpotel/internal/dev/scripted"
 	"github.com/mcpotel/mcpotel/internal/dev/testkit"
@@ -25,6 +27,7 @@ var scenarios = []struct {
 	{"loop", loops},
 	{"edits", editsBetweenEqualReads},
 	{"subagent", subagentLoops},
+	{"denial", aHookDeniesACall},
 	{"remote", remoteThroughItsOwnShim},
 	{"record-remote", recordARemoteServer},
 	{"record-subagent", recordASubagentThatLoops},
@@ -95,6 +98,27 @@ func subagentLoops(u *user, h *host) {
 
 	a.ask(task)
 	u.assertOnlyRun(u.served(task, errand), failsOnTheLoop)
+}
+
+// The server is being recorded and never sees the call, which is no fault: call.undelivered would be a false alarm.
+func aHookDeniesACall(u *user, h *host) {
+	a := u.install(h)
+	u.writeFiles(h.denySums)
+	denied := failing(a.call("everything", "get-sum", object{"a": 1, "b": 2}))
+	if h.deniedAs != "" {
+		denied.Server, denied.Tool, _ = strings.Cut(h.deniedAs, "/")
+	}
+	a.script(task, inTurn(a.echo("everything", "before"), denied, a.echo("everything", "after")))
+
+	a.ask(task, h.hookFlags...)
+	require.Equal(u.t, 2, u.analyze().Totals.ToolCalls, "the hook kept the call off the wire")
+
+	r := u.analyze("--with-transcript")
+	assertCounts(u.t, u.served(task), r)
+	passesInSilence(u.t, r)
+	for _, f := range r.Findings {
+		assert.NotEqual(u.t, "call.undelivered", f.Rule)
+	}
 }
 
 func (a *agent) scriptRemoteAndLocalCalls() {

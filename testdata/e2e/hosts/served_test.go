@@ -64,11 +64,13 @@ func (w work) byMCPTool() map[string]tally {
 	return tools
 }
 
-func (r report) byMCPTool() map[string]tally {
+// byTool tallies the calls of the tools that are named. The totals show whether there were others.
+func (r report) byTool(names map[string]tally) map[string]tally {
 	tools := map[string]tally{}
 	for _, tool := range r.Tools {
-		if slices.Contains([]string{"everything", "files", "remote"}, tool.Server) {
-			tools[tool.Server+"/"+tool.Tool] = tally{tool.Calls, tool.Errors}
+		name := tool.Server + "/" + tool.Tool
+		if _, isNamed := names[name]; isNamed {
+			tools[name] = tally{tool.Calls, tool.Errors}
 		}
 	}
 	return tools
@@ -78,8 +80,9 @@ func (r report) byMCPTool() map[string]tally {
 func assertCounts(t *testing.T, want work, r report) {
 	t.Helper()
 	assert.Equal(t, 1, r.Totals.Runs, "runs")
-	assert.Equal(t, want.total(), tally{r.Totals.ToolCalls, r.Totals.Errors}, "the totals of %+v", r.Tools)
-	assert.Equal(t, want.byMCPTool(), r.byMCPTool())
+	total := tally{r.Totals.ToolCalls, r.Totals.Errors}
+	assert.Equal(t, want.total(), total, "the totals of %+v", r.Tools)
+	assert.Equal(t, want.byMCPTool(), r.byTool(want.byMCPTool()))
 	assert.Equal(t, want.tokens, r.Totals.Tokens)
 	assert.Zero(t, r.Totals.Unanswered, "unanswered calls")
 	assert.Zero(t, r.Totals.Cancelled, "cancelled calls")

@@ -96,15 +96,20 @@ func (u *user) mcpotelHome() string { return filepath.Join(u.home, ".local", "st
 
 // install gives a host its settings, with both local servers and any others, and has `mcpotel wrap` edit them.
 func (u *user) install(h *host, others ...server) *agent {
-	servers := append(others,
-		server{name: "everything", command: []string{"node", serverScript("everything")}},
-		server{name: "files", command: []string{"node", serverScript("filesystem"), u.project}},
-	)
-	for name, content := range h.files(u.modelURL, servers) {
-		testkit.Write(u.t, filepath.Join(u.home, name), content)
+	local := []server{
+		{name: "everything", command: []string{"node", serverScript("everything")}},
+		{name: "files", command: []string{"node", serverScript("filesystem"), u.project}},
 	}
+	u.writeFiles(h.files(u.modelURL, append(local, others...)))
 	u.run(append([]string{mcpotel, "wrap", "--all"}, u.wrapFlags...)...)
 	return &agent{user: u, host: h}
+}
+
+// writeFiles takes paths in the home.
+func (u *user) writeFiles(files map[string]string) {
+	for name, content := range files {
+		testkit.Write(u.t, filepath.Join(u.home, name), content)
+	}
 }
 
 func serverScript(name string) string {
