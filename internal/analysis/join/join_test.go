@@ -126,18 +126,19 @@ func TestWhyACallIsNotOnTheWire(t *testing.T) {
 		lostFrames int64
 		want       string
 	}{
-		"during the recording":        {missing: toolCall{at: time.Minute, turn: "t2"}, want: undelivered},
-		"before the recording":        {missing: toolCall{at: -time.Minute, turn: "t0"}, want: unrecorded},
-		"after the recording":         {missing: toolCall{at: time.Hour, turn: "t2"}, want: unrecorded},
-		"after it, in the same turn":  {missing: toolCall{at: time.Hour}, want: undelivered},
-		"after it, and failed":        {missing: toolCall{at: time.Hour, turn: "t2", errorType: "x"}, want: undelivered},
-		"to another server":           {missing: toolCall{server: "ci"}, want: unrecorded},
-		"the recording has gaps":      {lostFrames: 1, want: unrecorded},
-		"in an unrecorded run":        {missing: toolCall{conversation: "c2"}},
-		"the user refused it":         {missing: toolCall{errorType: attr.UserRefused}},
-		"its sibling failed":          {missing: toolCall{errorType: attr.SiblingCancelled}},
-		"a plugin may have denied it": {missing: toolCall{client: "opencode", errorType: attr.ToolError}},
-		"it may await approval":       {missing: toolCall{outcome: attr.Unanswered}},
+		"during the recording":          {missing: toolCall{at: time.Minute, turn: "t2"}, want: undelivered},
+		"before the recording":          {missing: toolCall{at: -time.Minute, turn: "t0"}, want: unrecorded},
+		"after the recording":           {missing: toolCall{at: time.Hour, turn: "t2"}, want: unrecorded},
+		"after it, in the same turn":    {missing: toolCall{at: time.Hour}, want: undelivered},
+		"after it, and failed":          {missing: toolCall{at: time.Hour, turn: "t2", errorType: "x"}, want: undelivered},
+		"to another server":             {missing: toolCall{server: "ci"}, want: unrecorded},
+		"the recording has gaps":        {lostFrames: 1, want: unrecorded},
+		"in an unrecorded run":          {missing: toolCall{conversation: "c2"}},
+		"the user refused it":           {missing: toolCall{errorType: attr.UserRefused}},
+		"its sibling failed":            {missing: toolCall{errorType: attr.SiblingCancelled}},
+		"a plugin may have denied it":   {missing: toolCall{client: "opencode", errorType: attr.ToolError}},
+		"to another server, and failed": {missing: toolCall{server: "made-up", errorType: attr.ToolError}},
+		"it may await approval":         {missing: toolCall{outcome: attr.Unanswered}},
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {

@@ -125,7 +125,8 @@ func (j *Calls) explainAbsence(c call.Span) {
 		}
 		runRecorded = true
 	}
-	if runRecorded {
+	// A call that failed may have named a server that the host does not have.
+	if runRecorded && !c.Failed() {
 		j.reportUnrecorded(c)
 	}
 }
