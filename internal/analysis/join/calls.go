@@ -30,9 +30,9 @@ var ruleAmbiguous = finding.Define(finding.Rule{
 // transcripts to [Calls.Transcript], and last take the [Calls.Rest].
 type Calls struct {
 	plan *Plan
-	// held are the spans that were taken from the wire, in order. waiting has the calls that are not placed yet.
-	held    []*heldSpan
-	waiting map[callID]*heldSpan
+	// held are the spans that were taken from the wire, in order. byID has the same.
+	held []*heldSpan
+	byID map[callID]*heldSpan
 	// sessions are the recorded ones, by id.
 	sessions map[string]*session
 	tally    finding.Tally
@@ -42,16 +42,20 @@ type Calls struct {
 type heldSpan struct {
 	span   call.Span
 	source spans.Source
-	// placed says that a transcript had the call, and span has moved on.
+	// placed says that a transcript had the call, and span has moved on. turn then has the attributes of turnKeys.
 	placed bool
+	turn   ptrace.Span
 }
+
+// turnKeys are the attributes that say in which turn of which agent a call was made.
+var turnKeys = []string{attr.Transcript, attr.AgentID, attr.AgentName, attr.Turn, attr.Compactions}
 
 // Calls starts a pass by the plan.
 func (p *Plan) Calls() *Calls {
-	return &Calls{plan: p, waiting: map[callID]*heldSpan{}, sessions: map[string]*session{}}
+	return &Calls{plan: p, byID: map[callID]*heldSpan{}, sessions: map[string]*session{}}
 }
 
-// Wire takes out of td the calls that a transcript has too, and the root spans, which must come after their calls.
+// Wire takes out of td the calls that a transcript has too, and what must come after them: later calls, and root spans.
 func (j *Calls) Wire(td ptrace.Traces) {
 	call.RemoveIf(td, func(c call.Span) bool {
 		j.noteSession(c)
@@ -61,13 +65,14 @@ func (j *Calls) Wire(td ptrace.Traces) {
 		}
 
 		_, isTold := j.plan.toldIn[id]
-		if !isTold && c.Kind() != attr.KindRoot {
+		_, isBeyond := j.plan.beyond[id]
+		if !isTold && !isBeyond && c.Kind() != attr.KindRoot {
 			return false
 		}
 		held := &heldSpan{span: call.Of(ptrace.NewSpan()), source: c.Source()}
 		c.MoveTo(held.span.Span)
 		j.held = append(j.held, held)
-		j.waiting[id] = held
+		j.byID[id] = held
 		return true
 	})
 }
@@ -111,17 +116,19 @@ func (j *Calls) takePartner(c call.Span) *heldSpan {
 	if !hasPartner {
 		return nil
 	}
-	held := j.waiting[partner]
-	delete(j.waiting, partner)
-	return held
+	if held := j.byID[partner]; held != nil && !held.placed {
+		return held
+	}
+	return nil
 }
 
 // place gives a call from the wire what only the transcript knows.
 func (j *Calls) place(held *heldSpan, inTranscript call.Span) {
 	held.placed = true
-	spans.Copy(inTranscript.Span, held.span.Span,
-		attr.Transcript, attr.AgentID, attr.AgentName, attr.Turn,
-		attr.Compactions, attr.ResponseID, attr.Tokens, attr.ToolCallID)
+	held.turn = ptrace.NewSpan()
+	spans.Copy(inTranscript.Span, held.turn, turnKeys...)
+	spans.Copy(inTranscript.Span, held.span.Span, turnKeys...)
+	spans.Copy(inTranscript.Span, held.span.Span, attr.ResponseID, attr.Tokens, attr.ToolCallID)
 
 	// The span stays in its own trace, and links to its turn in the transcript's.
 	link := held.span.Links().AppendEmpty()
@@ -136,9 +143,22 @@ func (j *Calls) Rest() ptrace.Traces {
 	out := spans.NewBatch()
 	for _, held := range j.held {
 		if !held.placed {
+			j.continueTurn(held)
 			held.span.MoveTo(out.Add(held.source))
 		}
 	}
 	j.held = nil
 	return out.Take()
+}
+
+// continueTurn puts a call that is beyond the end of its transcript in the turn of the last one there, unless the host
+// has named another. A loop is then not cut in two where the transcript stops.
+func (j *Calls) continueTurn(held *heldSpan) {
+	last := j.byID[j.plan.beyond[callID{session: held.source.Session, span: held.span.SpanID()}]]
+	if last == nil || !last.placed {
+		return
+	}
+	if turn := held.span.Turn(); turn == "" || turn == call.Of(last.turn).Turn() {
+		spans.Copy(last.turn, held.span.Span, turnKeys...)
+	}
 }

@@ -14,6 +14,8 @@ type Plan struct {
 	partners map[callID]callID
 	// toldIn maps such a call on the wire to the run of its transcript.
 	toldIn map[callID]run.Key
+	// beyond maps a call on the wire that is later than all which transcripts have of its client to the last of those.
+	beyond map[callID]callID
 	// ambiguous are the calls on the wire that more than one call of a transcript could be, or the other way round.
 	ambiguous map[callID]bool
 	// recorded has the runs of transcripts that have a call on the wire, and unrecorded their calls that are not there.
@@ -36,6 +38,7 @@ func (s *Survey) Plan() *Plan {
 		began:     s.began,
 		partners:  map[callID]callID{},
 		toldIn:    map[callID]run.Key{},
+		beyond:    map[callID]callID{},
 		ambiguous: map[callID]bool{},
 		recorded:  runSet{},
 		activity:  s.activity,
@@ -59,14 +62,27 @@ func (s *Survey) Plan() *Plan {
 		}
 	}
 
+	p.planBeyond(s)
 	p.planNames(s)
 	p.planMoves(s)
 	p.planRecords(s)
 	return p
 }
 
-// HasMatches reports whether any call is both on the wire and in a transcript.
-func (p *Plan) HasMatches() bool { return len(p.partners) > 0 }
+// planBeyond finds the calls that a transcript lacks because it lags behind, or was cut short.
+func (p *Plan) planBeyond(s *Survey) {
+	lastTold := map[string]*sighting{}
+	for _, w := range s.onWire {
+		if w.partner != nil {
+			lastTold[w.run.ID] = w
+		}
+	}
+	for _, w := range s.onWire {
+		if last := lastTold[w.run.ID]; last != nil && w.start.After(last.start) {
+			p.beyond[w.id] = last.id
+		}
+	}
+}
 
 // HasAmbiguous reports whether any call was left unjoined because the evidence was ambiguous.
 func (p *Plan) HasAmbiguous() bool { return len(p.ambiguous) > 0 }
