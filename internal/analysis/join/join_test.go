@@ -124,13 +124,17 @@ func TestWhyACallIsNotOnTheWire(t *testing.T) {
 	tests := map[string]struct {
 		missing    toolCall
 		lostFrames int64
+		ending     string
 		want       string
 	}{
-		"during the recording":          {missing: toolCall{at: time.Minute, turn: "t2"}, want: undelivered},
-		"before the recording":          {missing: toolCall{at: -time.Minute, turn: "t0"}, want: unrecorded},
-		"after the recording":           {missing: toolCall{at: time.Hour, turn: "t2"}, want: unrecorded},
-		"after it, in the same turn":    {missing: toolCall{at: time.Hour}, want: undelivered},
-		"after it, and failed":          {missing: toolCall{at: time.Hour, turn: "t2", errorType: "x"}, want: undelivered},
+		"during the recording":       {missing: toolCall{at: time.Minute, turn: "t2"}, want: undelivered},
+		"before the recording":       {missing: toolCall{at: -time.Minute, turn: "t0"}, want: unrecorded},
+		"after the recording":        {missing: toolCall{at: time.Hour, turn: "t2"}, want: unrecorded},
+		"after it, in the same turn": {missing: toolCall{at: time.Hour}, want: undelivered},
+		"after it, and failed":       {missing: toolCall{at: time.Hour, turn: "t2", errorType: "x"}},
+		"after a crash, and failed": {
+			missing: toolCall{at: time.Hour, turn: "t2", errorType: "x"}, ending: attr.ServerExit, want: undelivered,
+		},
 		"to another server":             {missing: toolCall{server: "ci"}, want: unrecorded},
 		"the recording has gaps":        {lostFrames: 1, want: unrecorded},
 		"in an unrecorded run":          {missing: toolCall{conversation: "c2"}},
@@ -142,7 +146,7 @@ func TestWhyACallIsNotOnTheWire(t *testing.T) {
 	}
 	for name, test := range tests {
 		t.Run(name, func(t *testing.T) {
-			recorded := batchOf(wire, toolCall{id: "first"}, toolCall{id: "last", at: 10 * time.Minute})
+			recorded := batchOf(wire, toolCall{id: "first"}, toolCall{id: "last", at: 10 * time.Minute, errorType: test.ending})
 			spansOf(recorded)[1].Attributes().PutInt(attr.LostFrames, test.lostFrames)
 
 			joined, _ := joinBoth(recorded, batchOf(transcript, toolCall{id: "first"}, test.missing))

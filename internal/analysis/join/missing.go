@@ -46,6 +46,8 @@ type session struct {
 	hasGaps bool
 	// hasAmbiguous says that some of its calls are not joined, and may be those that seem to be absent.
 	hasAmbiguous bool
+	// crashed says that the server ended by itself, so that the host's later calls had nowhere to go.
+	crashed bool
 	// isLive says that the shim was still running when the recording was read.
 	isLive bool
 	// arrivedIn is the run of the latest span, before the plan.
@@ -73,6 +75,9 @@ func (j *Calls) noteSession(c call.Span) {
 	if c.LostFrames() > 0 {
 		s.hasGaps = true
 	}
+	if c.ErrorType() == attr.ServerExit {
+		s.crashed = true
+	}
 	if c.Ending() == attr.Interrupted {
 		s.isLive = true
 	}
@@ -97,8 +102,8 @@ func (s *session) wouldHaveRecorded(c call.Span) bool {
 	if s.hasGaps || !s.serverNames[normalName(c.Server())] {
 		return false
 	}
-	// A call that failed after the recording's end found its server gone.
-	inTime := c.EndTimestamp() >= s.start && (c.StartTimestamp() <= s.end || c.Failed())
+	foundServerGone := s.crashed && c.Failed()
+	inTime := c.EndTimestamp() >= s.start && (c.StartTimestamp() <= s.end || foundServerGone)
 	return inTime || c.Turn() == s.latestTurn
 }
 
