@@ -187,30 +187,37 @@ func preferring(calls []*sighting, isPreferred func(*sighting) bool) []*sighting
 }
 
 // pairInTime gives each call on the wire the earliest of a transcript that fits it and was open when it was sent.
-// If clients in different runs lay claim to one call, it goes to none of them.
+// If clients in different runs lay claim to one call, and its folder does not settle that, it goes to none of them.
 func pairInTime(onWire, told []*sighting, slack time.Duration, fits func(w, t *sighting) bool) {
 	choices := map[*sighting][]*sighting{}
-	claimants := map[*sighting]runSet{}
+	claims := map[*sighting][]*sighting{}
 	for w, open := range overlapping(onWire, told, slack, fits) {
 		choices[w] = preferring(open, func(t *sighting) bool { return t.fullName() == w.fullName() })
 		for _, t := range choices[w] {
-			if claimants[t] == nil {
-				claimants[t] = runSet{}
-			}
-			claimants[t][w.run.ID] = true
+			claims[t] = append(claims[t], w)
 		}
 	}
 
 	for _, w := range onWire {
 		for _, t := range choices[w] {
-			if len(claimants[t]) > 1 {
+			claimants := t.claimants(claims[t])
+			if len(claimants) > 1 {
 				w.ambiguous = true
-			} else if t.partner == nil {
+			} else if claimants[w.run.ID] && t.partner == nil {
 				pair(w, t)
 				break
 			}
 		}
 	}
+}
+
+// claimants are the runs of the calls on the wire that may be this one of a transcript.
+func (c *sighting) claimants(claims []*sighting) runSet {
+	runs := runSet{}
+	for _, w := range preferring(claims, func(w *sighting) bool { return w.dir == c.dir }) {
+		runs[w.run.ID] = true
+	}
+	return runs
 }
 
 // overlapping yields each call on the wire with the calls of transcripts that fit it and were open when it was sent,

@@ -190,7 +190,7 @@ func (v *surveyor) whyNoTranscript(plan *join.Plan) error {
 	case v.doubt != nil:
 		why = v.doubt.Error()
 	case plan.HasAmbiguous():
-		why = "more than one transcript has these calls at these times"
+		why = "more than one conversation or process made these calls at these times"
 	case len(conversations) > 0:
 		why = fmt.Sprintf("found no transcript of conversation %s in %s", conversations[0], agentFolders())
 	default:
