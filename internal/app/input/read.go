@@ -19,7 +19,8 @@ func (s *Selection) Input() engine.Input {
 
 	// The run's totals are those of the wire, but the transcript knows better what was a loop.
 	found := s.survey()
-	if s.Narrowed() && !s.scope.WithTranscript && len(found.families) > 0 {
+	isPicked := slices.ContainsFunc(s.files, func(f *file) bool { return f.sessions != nil })
+	if isPicked && !s.scope.WithTranscript && len(found.families) > 0 {
 		joined := s.silentCopy()
 		joined.scope.WithTranscript = true
 		joined.surveyed = found
