@@ -113,6 +113,20 @@ func (c *catalog) find(query idQuery) ([]match, error) {
 	if len(groups) == 0 && query.looksLikePath() {
 		return nil, nil
 	}
+
+	if len(groups) == 0 {
+		if during := c.groupsDuringTranscript(query); len(during) > 0 {
+			matches, err := c.findIn(during, query)
+			if len(matches) > 0 || err != nil {
+				return matches, err
+			}
+		}
+	}
+	return c.findIn(groups, query)
+}
+
+// findIn is find among some groups of recordings or, with none, all.
+func (c *catalog) findIn(groups map[string]bool, query idQuery) ([]match, error) {
 	found, err := c.analyse(groups)
 	if err != nil {
 		return nil, err
@@ -151,6 +165,26 @@ func (c *catalog) groupsKnownAtStart(query idQuery) map[string]bool {
 		byPrefix := query.starts(e.session) || query.starts(e.key.ID) || query.namesKey(e.key.Source, e.key.Value)
 		if exact || (trusted && byPrefix) {
 			groups[e.group] = true
+		}
+	}
+	return groups
+}
+
+// groupsDuringTranscript returns the groups that were being recorded while a conversation that a query names went on.
+func (c *catalog) groupsDuringTranscript(query idQuery) map[string]bool {
+	groups := map[string]bool{}
+	if len(query) < minTrustedPrefix {
+		return groups
+	}
+	for _, listed := range c.shelf.list() {
+		f := c.shelf.open(listed)
+		if f == nil || !query.namesRun(run.OfConversation(f.transcript.Conversation)) {
+			continue
+		}
+		for _, e := range c.entries {
+			if !e.time.After(listed.Info.ModTime()) && !e.active.Before(f.transcript.Start) {
+				groups[e.group] = true
+			}
 		}
 	}
 	return groups
