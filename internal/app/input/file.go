@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/base/lines"
@@ -27,6 +28,8 @@ type file struct {
 	stream *lines.Reader
 	// held is all of a stream that must be read twice.
 	held *string
+	// began and ended are set by lifetime.
+	began, ended time.Time
 }
 
 func (f *file) hasSession(id string) bool { return f.sessions == nil || f.sessions[id] }

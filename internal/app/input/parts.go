@@ -5,6 +5,7 @@ package input
 import (
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/mcpotel/mcpotel/internal/model/run"
 )
@@ -47,6 +48,30 @@ func (s *Selection) Split() []*Selection {
 		parts = append(parts, s.withFiles(filesOf[group]))
 	}
 	return parts
+}
+
+// Continuations picks the other parts that were being recorded when a transcript of this one, which must have been
+// read, has calls that it lacks. They may be the rest of its conversation, and each would read that transcript again.
+func (s *Selection) Continuations(others []*Selection) []*Selection {
+	if s.surveyed.plan == nil {
+		return nil
+	}
+	var times []time.Time
+	for _, found := range s.surveyed.families {
+		times = append(times, s.surveyed.plan.Unrecorded(s.surveyed.plan.RunOf(found.root).ID)...)
+	}
+	if len(times) == 0 {
+		return nil
+	}
+	slices.SortFunc(times, time.Time.Compare)
+
+	wasRecording := func(f *file) bool {
+		from, to := f.lifetime()
+		return anyAround(times, from, to)
+	}
+	return slices.DeleteFunc(slices.Clone(others), func(other *Selection) bool {
+		return !slices.ContainsFunc(other.files, wasRecording)
+	})
 }
 
 // Together is some of the selection's parts as one. It does not report faults, since reading the parts has.

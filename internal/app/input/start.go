@@ -1,8 +1,10 @@
 package input
 
 import (
+	"os"
 	"time"
 
+	"github.com/mcpotel/mcpotel/internal/base/lines"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 )
@@ -30,6 +32,17 @@ func (f *file) start() start {
 		return start{}
 	}
 	return readStart(f.path)
+}
+
+// lifetime is from a recording's first frame until its last. It is read only once.
+func (f *file) lifetime() (from, to time.Time) {
+	if f.began.IsZero() {
+		f.began = f.start().time
+		if info, err := os.Stat(f.path); err == nil && !f.began.IsZero() {
+			f.ended = recording.LastActive(lines.File{Path: f.path, Info: info})
+		}
+	}
+	return f.began, f.ended
 }
 
 // groupsOf gives each recording the id of its group. Recordings are in one group, and are always analysed together,

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -194,4 +195,18 @@ func TestARunIsShownWithItsTranscriptAsThatGrows(t *testing.T) {
 		require.EqualValues(t, edits+2, a.entry.Calls)
 		require.EqualValues(t, edits+2, a.report.Totals.ToolCalls)
 	}
+}
+
+func TestAConversationThatWasContinuedOftenIsReadOnlyTwice(t *testing.T) {
+	dir := t.TempDir()
+	l := libraryOf(t, dir)
+	wire, content := testkit.Agent(t, "5x server#/read {} => a")
+	for i, session := range testkit.Sessions(testkit.Recording(t, wire)) {
+		freshID := strings.Replace(session, testkit.Conversation, fmt.Sprint("fresh", i), 1)
+		testkit.Write(t, filepath.Join(dir, fmt.Sprint(i, ".jsonl")), freshID)
+	}
+	testkit.Write(t, filepath.Join(os.Getenv("CLAUDE_CONFIG_DIR"), "projects", "-app", testkit.Conversation+".jsonl"), content)
+
+	require.EqualValues(t, 5, onlyRun(t, l).entry.Calls)
+	require.Len(t, l.parts, 2, "one process alone, and then all together")
 }

@@ -6,6 +6,8 @@ package viewer
 // a loop only when seen together. So the parts that turn out to share a run are analysed again as one.
 
 import (
+	"slices"
+
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/app/engine"
@@ -48,10 +50,19 @@ type indexer struct {
 // indexAll returns parts that share no run.
 func (x *indexer) indexAll(selection *input.Selection) ([]*part, error) {
 	var guessed []*part
-	for _, files := range selection.Split() {
-		p, err := x.index(files)
+	for waiting := selection.Split(); len(waiting) > 0; {
+		p, err := x.index(waiting[0])
 		if err != nil {
 			return nil, err
+		}
+		waiting = waiting[1:]
+
+		if rest := p.files.Continuations(waiting); len(rest) > 0 {
+			waiting = slices.DeleteFunc(waiting, func(other *input.Selection) bool { return slices.Contains(rest, other) })
+			p, err = x.index(selection.Together(append(rest, p.files)))
+			if err != nil {
+				return nil, err
+			}
 		}
 		guessed = append(guessed, p)
 	}
