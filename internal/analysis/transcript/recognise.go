@@ -52,10 +52,16 @@ func RecogniseFile(path, head string) (Identity, bool) {
 
 // Recognise reports whether head is the start of a transcript, even one whose first lines are damaged.
 func Recognise(head string) (Identity, bool) {
-	if id, ok := recogniseDocument(head); ok {
-		return id, true
+	id, ok := recogniseDocument(head)
+	if !ok {
+		id, ok = recogniseLines(head)
 	}
-	return recogniseLines(head)
+
+	// Thousands of identities may be kept, and must not each keep its head alive.
+	for _, text := range []*string{&id.Conversation, &id.Parent, &id.Root, &id.ForkOf, &id.origin, &id.project} {
+		*text = strings.Clone(*text)
+	}
+	return id, ok
 }
 
 func recogniseDocument(head string) (Identity, bool) {
