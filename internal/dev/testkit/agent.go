@@ -19,7 +19,7 @@ const Conversation = "c0ffee00-1111"
 // Agent turns a script of tool calls into the script of their Recording, and a Claude Code transcript.
 // A call takes 100 ms, and the next starts a second later. The script's lines are:
 //
-//	SERVER/TOOL ARGUMENTS => RESULT   a call; without SERVER, one of the host's own tools
+//	SERVER/TOOL ARGUMENTS => RESULT   a call; without SERVER, one of the host's own tools; \n in RESULT ends a line
 //	SERVER/TOOL ARGUMENTS !> ERROR    a call that failed
 //	+ CALL                            a call in the same response as the one before
 //	lost CALL                         a call that is not on the wire
@@ -81,7 +81,7 @@ func parseCall(line string) scriptedCall {
 	}
 	name, arguments, _ := strings.Cut(request, " ")
 
-	c := scriptedCall{tool: name, arguments: arguments, result: strings.TrimSpace(result), failed: !succeeded}
+	c := scriptedCall{tool: name, arguments: arguments, result: strings.ReplaceAll(strings.TrimSpace(result), `\n`, "\n"), failed: !succeeded}
 	if server, tool, isMCP := strings.Cut(name, "/"); isMCP {
 		c.server = server
 		c.tool = tool
