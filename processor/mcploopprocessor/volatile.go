@@ -1,5 +1,12 @@
 package mcploopprocessor
 
+// Two results that differ only in what is different on every call are the same. The text is read as tokens, and those
+// that are a duration, a time of day, a process id or a random id are left out of its digest:
+//
+//	done in 0.12s by pid 4001 at 09:00:01      done in  by pid  at
+//
+// Every other number counts, since 10% and then 40% is progress. So does a duration that counts down.
+
 import (
 	"slices"
 	"strings"
@@ -7,8 +14,15 @@ import (
 	"github.com/cespare/xxhash/v2"
 )
 
-// More random ids than this are a result's content, not its stamp.
-const maxNonces = 2
+const (
+	// More random ids than this are a result's content, not its stamp.
+	maxNonces = 2
+	// maxKey is the length of the longest key that is looked up, and maxAssignment that of what may follow it.
+	maxKey        = 24
+	maxAssignment = 5
+	maxUnit       = 16
+	digits        = "0123456789"
+)
 
 var (
 	// volatileKeys name values that differ on every call.
@@ -16,7 +30,7 @@ var (
 		"requestid reqid traceid spanid correlationid chunkid")
 	volatileEndings = []string{"_at", "At", "_ms", "Ms", "Millis", "_millis", "_seconds", "Seconds", "_time", "Time"}
 	timeUnits       = setOf("ns us µs ms s sec secs second seconds millisecond milliseconds min minute minutes")
-	// These words make a number progress: the first as a key, and both after it.
+	// These words make a number progress: countdowns before it, and measures after it.
 	countdowns = []string{"eta", "left", "remaining"}
 	measures   = setOf("of to left remaining bytes rows items records")
 
@@ -31,54 +45,105 @@ var (
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }
 
-// steadyDigest digests s without its durations, times, pids and nonces. Every other number counts.
+// token is a word or a number, with what is around it.
+type token struct {
+	text      string
+	hasDigits bool
+	// previous is the token before it, and between what stands between the two.
+	previous, between string
+	// after is the rest of the text.
+	after string
+}
+
+// steadyDigest digests s without its durations, times, pids and nonces.
 func steadyDigest(s string) digest {
-	var sum xxhash.Digest
+	var (
+		sum            xxhash.Digest
+		nonces         digest
+		t              token
+		digested       int
+		tokens, random int
+	)
 	sum.Reset()
-	var nonces digest
-	var previous string
-	done, previousEnd, nonceCount, tokens := 0, 0, 0, 0
-	for i := 0; i < len(s); i++ {
-		if !inToken[s[i]] {
+	for t.after = s; t.advance(); tokens++ {
+		// Most tokens are plain words in a sentence.
+		if !t.hasDigits && t.between == " " {
 			continue
 		}
-		start, digits := i, false
-		for ; i < len(s) && inToken[s[i]]; i++ {
-			digits = digits || isDigit(s[i])
+		start := len(s) - len(t.after) - len(t.text)
+
+		switch {
+		case t.isVolatileValue() || t.isClock():
+			t.after = t.after[clockLength(t.after):]
+		case t.isTime():
+		case t.hasDigits && isNonce(strings.TrimRight(t.text, ".")):
+			nonces = nonces.then(digestOf(t.text))
+			random++
+		default:
+			continue
 		}
-		token, between := s[start:i], s[previousEnd:start]
-		assigned := len(between) > 1 || between != " "
-		volatile := false
-		switch tokens++; {
-		case !digits && !assigned:
-		case len(between) <= 5 && isValue(between, digits, previous) && isVolatileKey(previous) && !isMeasure(s[i:]):
-			i += clockLength(s[i:])
-			volatile = true
-		case !digits:
-		case isDigit(token[len(token)-1]) && clockLength(s[i:]) > 0 && isHour(token):
-			i += clockLength(s[i:])
-			volatile = true
-		case isEpoch(token) && !isMeasure(s[i:]) || isDuration(token, s[i:]) && !isCountdown(previous):
-			volatile = true
-		case isNonce(strings.TrimRight(token, ".")):
-			nonces, volatile = nonces.then(digestOf(token)), true
-			nonceCount++
-		}
-		if volatile {
-			_, _ = sum.WriteString(s[done:start])
-			done = i
-		}
-		previous, previousEnd = token, i
+		_, _ = sum.WriteString(s[digested:start])
+		digested = len(s) - len(t.after)
 	}
-	_, _ = sum.WriteString(s[done:])
-	if nonceCount > maxNonces || nonceCount == tokens {
+	_, _ = sum.WriteString(s[digested:])
+
+	if idsAreContent := random > maxNonces || random == tokens; idsAreContent {
 		return digest(sum.Sum64()).then(nonces)
 	}
 	return digest(sum.Sum64())
 }
 
+// advance moves to the next token, and reports whether there is one.
+func (t *token) advance() bool {
+	s := t.after
+	start := 0
+	for start < len(s) && !inToken[s[start]] {
+		start++
+	}
+	end := start
+	hasDigits := false
+	for end < len(s) && inToken[s[end]] {
+		hasDigits = hasDigits || isDigit(s[end])
+		end++
+	}
+
+	t.previous = t.text
+	t.between = s[:start]
+	t.text = s[start:end]
+	t.hasDigits = hasDigits
+	t.after = s[end:]
+	return end > start
+}
+
+// isVolatileValue reports whether the token is the value of a key such as pid. Only that of a nonce may lack digits.
+func (t *token) isVolatileValue() bool {
+	isNonceKey := len(t.previous) == len("nonce") && strings.EqualFold(t.previous, "nonce")
+	if !t.hasDigits && !isNonceKey || len(t.between) > maxAssignment {
+		return false
+	}
+	if t.previous == "node" && t.between != ":" {
+		return false // only Node's own (node:4001) is a pid
+	}
+	return strings.Trim(t.between, ` :="'\#`) == "" && isVolatileKey(t.previous) && !isMeasure(t.after)
+}
+
+// isClock reports whether the token is the hour of a time of day, alone or after a date.
+func (t *token) isClock() bool {
+	const dateAndHour = "2006-01-02T15"
+	isHour := len(t.text) <= 2 || len(t.text) == len(dateAndHour) && t.text[strings.IndexByte(dateAndHour, 'T')] == 'T'
+	return isHour && isDigit(t.text[len(t.text)-1]) && clockLength(t.after) > 0
+}
+
+// isTime reports whether the token is a Unix time or a duration.
+func (t *token) isTime() bool {
+	if !t.hasDigits {
+		return false
+	}
+	return isEpoch(t.text) && !isMeasure(t.after) || isDuration(t.text, t.after) && !isCountdown(t.previous)
+}
+
 func isVolatileKey(word string) bool {
-	if len(word) < 2 || len(word) > 24 {
+	if len(word) < 2 || len(word) > maxKey {
 		return false
 	}
 	for _, ending := range volatileEndings {
@@ -86,28 +151,22 @@ func isVolatileKey(word string) bool {
 			return !isCountdown(word)
 		}
 	}
-	var plain [24]byte
-	n := 0
+
+	// This is plainKey without its allocation.
+	letters := make([]byte, 0, maxKey)
 	for _, c := range []byte(word) {
 		if isLetter(c) {
-			plain[n] = c | 0x20
-			n++
+			letters = append(letters, c|0x20)
 		}
 	}
-	return volatileKeys[string(plain[:n])]
-}
-
-// isValue reports whether what stands between a key and a token makes that its value. Only a nonce may lack digits.
-func isValue(between string, digits bool, key string) bool {
-	if key == "node" { // as in (node:4001)
-		return between == ":" && digits
-	}
-	return (digits || len(key) == len("nonce") && strings.EqualFold(key, "nonce")) && strings.Trim(between, ` :="'\#`) == ""
+	return volatileKeys[string(letters)]
 }
 
 func isCountdown(key string) bool {
 	key = strings.ToLower(key)
-	return slices.ContainsFunc(countdowns, func(word string) bool { return strings.HasPrefix(key, word) || strings.Contains(key, "_"+word) })
+	return slices.ContainsFunc(countdowns, func(word string) bool {
+		return strings.HasPrefix(key, word) || strings.Contains(key, "_"+word)
+	})
 }
 
 // isMeasure reports whether what follows a number makes it a count, as in "1 of 10".
@@ -119,56 +178,64 @@ func isMeasure(after string) bool {
 func nextWord(s string) (word, rest string) {
 	s = strings.TrimPrefix(s, " ")
 	n := 0
-	for n < min(len(s), 16) && (isLetter(s[n]) || s[n] >= 0x80) {
+	for n < min(len(s), maxUnit) && (isLetter(s[n]) || s[n] >= 0x80) {
 		n++
 	}
 	return s[:n], s[n:]
 }
 
-// isHour reports whether token is the hour of a time, alone or after a date.
-func isHour(token string) bool {
-	return len(token) <= 2 || len(token) == len("2006-01-02T15") && token[10] == 'T'
-}
-
 // clockLength is the length of ":04:05", ":04:05.000" or ":05.000" at the start of s, or 0.
 func clockLength(s string) int {
+	const field, bothFields = len(":04"), len(":04:05")
 	n := 0
-	for n < 6 && len(s) >= n+3 && s[n] == ':' && isDigit(s[n+1]) && isDigit(s[n+2]) {
-		n += 3
+	for n < bothFields && len(s) >= n+field && s[n] == ':' && isDigit(s[n+1]) && isDigit(s[n+2]) {
+		n += field
 	}
-	if n > 0 && len(s) > n+1 && (s[n] == '.' || s[n] == ',' && n == 6) && isDigit(s[n+1]) {
-		return len(s) - len(strings.TrimLeft(s[n+1:], "0123456789"))
+	if n == 0 {
+		return 0
 	}
-	return n / 6 * 6
+
+	hasFraction := len(s) > n+1 && isDigit(s[n+1]) && (s[n] == '.' || s[n] == ',' && n == bothFields)
+	switch {
+	case hasFraction:
+		return len(s) - len(strings.TrimLeft(s[n+1:], digits))
+	case n == bothFields:
+		return n
+	default:
+		return 0 // a time to the minute may be content
+	}
 }
 
-// isEpoch reports whether token is a Unix time from 2017 to 2033, in seconds or finer.
-func isEpoch(token string) bool {
-	whole, _, _ := strings.Cut(token, ".")
-	return len(whole) >= 10 && len(whole)%3 == 1 && len(whole) <= 19 && whole[0] == '1' && whole[1] >= '5' && strings.Trim(whole, "0123456789") == ""
+// isEpoch reports whether text is a Unix time from 2017 to 2033, in seconds or finer.
+func isEpoch(text string) bool {
+	whole, _, _ := strings.Cut(text, ".")
+	hasEpochLength := len(whole) >= 10 && len(whole) <= 19 && len(whole)%3 == 1
+	return hasEpochLength && whole[0] == '1' && whole[1] >= '5' && strings.Trim(whole, digits) == ""
 }
 
-func isDuration(token, after string) bool {
-	if !isDigit(token[0]) {
+func isDuration(text, after string) bool {
+	if !isDigit(text[0]) {
 		return false
 	}
-	unit := strings.TrimRight(strings.TrimLeft(token, "0123456789."), ".")
-	if len(unit) > 2 && unit[0] == 'm' && isDigit(unit[1]) { // 1m30s
-		unit = strings.TrimLeft(unit[1:], "0123456789.")
+	unit := strings.TrimRight(strings.TrimLeft(text, digits+"."), ".")
+	if hasMinutes := len(unit) > 2 && unit[0] == 'm' && isDigit(unit[1]); hasMinutes { // as in 1m30s
+		unit = strings.TrimLeft(unit[1:], digits+".")
 	} else if unit == "" {
 		unit, after = nextWord(after)
 	}
 	return timeUnits[unit] && !isMeasure(after)
 }
 
-// isNonce reports whether token is a UUID, a random number in hex, perhaps after a prefix, or a request's id.
-func isNonce(token string) bool {
-	if strings.HasPrefix(token, "req_") && len(token) >= 12 {
+// isNonce reports whether text is a UUID, a random number in hex, perhaps after a prefix, or a request's id.
+func isNonce(text string) bool {
+	// Anything longer than a UUID is a digest of content.
+	const shortest, longest = 8, 36
+	if id, isRequest := strings.CutPrefix(text, "req_"); isRequest && len(id) >= shortest {
 		return true
 	}
-	token = strings.TrimPrefix(token[strings.LastIndexByte(token, '_')+1:], "0x")
-	if len(token) < 8 || len(token) > 36 { // a longer one is a digest of content
+	text = strings.TrimPrefix(text[strings.LastIndexByte(text, '_')+1:], "0x")
+	if len(text) < shortest || len(text) > longest {
 		return false
 	}
-	return strings.Trim(token, "0123456789abcdefABCDEF-") == "" && strings.ContainsAny(token, "abcdefABCDEF")
+	return strings.Trim(text, digits+"abcdefABCDEF-") == "" && strings.ContainsAny(text, "abcdefABCDEF")
 }
