@@ -2,183 +2,245 @@ package mcploopprocessor
 
 import (
 	"slices"
-	"time"
-
-	"go.opentelemetry.io/collector/pdata/pcommon"
 )
 
 // progress counts what could explain a call being made again.
 type progress struct {
-	// changes are new calls that may have changed something, and calls whose result did change.
-	changes int
-	// news are new calls that succeeded.
-	news int
-	// acts are all calls that do more than read.
+	// acts are the new calls that may have changed something.
 	acts int
+	// changes are those, and the calls whose result did change.
+	changes int
+	// news are the calls that succeeded with a result that the agent had not had.
+	news int
 	// pauses are waits and long silences.
 	pauses int
 }
 
-// chain is the steps that each repeat an earlier one, until they weigh enough to be a loop.
+// chain is the steps that repeat each other in one way.
 type chain struct {
-	steps  []*step
-	weight int
-	loop   *loop
+	// tries counts the steps that the agent made in the knowledge of the one before.
+	tries int
+	// steps are kept only until there is a loop.
+	steps []*step
+	loop  *loop
 }
 
-// agent is the recent calls of one run or subagent.
+// maxChainSteps bounds the steps of a chain that are no tries, such as a batch of calls made together.
+const maxChainSteps = 64
+
+// agent is the recent calls of one run or subagent, since its last prompt.
 type agent struct {
 	config *Config
 	progress
+	// window is the latest steps. Waits stay out of it, unless they show a failure.
 	window []*step
-	// wait is the latest call of a waiting tool. Those stay out of the window.
-	wait     *step
-	lastEnd  pcommon.Timestamp
-	lastTurn digest
+	// latest is the last step, and latestWait the last one that waited. Either may be nil.
+	latest, latestWait *step
+	steps              int
 }
 
-// take gives s a loop if it is part of one.
-func (a *agent) take(s *step) {
+// take returns the loop that s continues or settles, or nil.
+func (a *agent) take(s *step) *loop {
 	if slices.ContainsFunc(a.window, s.isCopyOf) {
+		return nil
+	}
+	a.noteTime(s)
+	a.latest = s
+	s.before = a.progress
+
+	if s.effect == waiting {
+		a.pauses++
+	}
+	switch {
+	case s.effect == noting:
+		return nil
+	case s.effect == waiting && len(s.cause) == 0:
+		a.takeWait(s)
+		return s.loop
+	default:
+		return a.takeWork(s)
+	}
+}
+
+// noteTime starts afresh at a new prompt, and notes a long silence.
+func (a *agent) noteTime(s *step) {
+	if a.latest == nil {
 		return
 	}
-	if a.lastEnd != 0 && s.end > a.lastEnd {
-		s.delay = s.end - a.lastEnd
-		if s.start > a.lastEnd && time.Duration(s.start-a.lastEnd) >= a.config.PollGap && !s.failed {
-			a.pauses++
+	if s.turn != a.latest.turn {
+		a.window = nil
+		a.latestWait = nil
+		return
+	}
+	s.thought = max(0, s.start.Sub(a.latest.end))
+	if s.thought >= a.config.PollGap && !s.failed {
+		a.pauses++
+	}
+}
+
+// takeWait judges a tool whose job is to wait, for which a repeat is normal until it has gone on for long.
+func (a *agent) takeWait(s *step) {
+	earlier := a.latestWait
+	a.latestWait = s
+	s.after = a.progress
+	s.paced = true
+	if earlier != nil && !s.exempt && s.same(earlier) && !s.learnedSince(earlier) {
+		a.link(bySameResult, earlier, s, true)
+		a.promote(bySameResult, s, a.config.WaitThreshold)
+	}
+}
+
+func (a *agent) takeWork(s *step) *loop {
+	a.steps++
+	s.number = a.steps
+	settled := a.settledBy(s)
+	if !s.exempt {
+		for id := range wayCount {
+			a.findRepeat(id, s)
 		}
 	}
-	s.opensTurn = s.turn != a.lastTurn
-	a.lastEnd, a.lastTurn = max(a.lastEnd, s.end), s.turn
-	switch s.role {
-	case noting:
-	case waiting:
-		a.takeWait(s)
-	default:
-		a.takeWork(s)
-	}
-}
 
-func (a *agent) takeWait(s *step) {
-	a.pauses++
-	if s.paced = true; a.wait != nil && !s.exempt && s.same(a.wait) && s.turn == a.wait.turn && a.news == a.wait.after.news {
-		s.repeats = true
-		a.extend(a.wait.chain, s, strong, a.config.WaitThreshold)
-	} else {
-		a.extend(new(chain), s, strong, a.config.WaitThreshold)
-	}
-	s.after, a.wait = a.progress, s
-}
-
-func (a *agent) takeWork(s *step) {
-	s.streak = 1
-	if n := len(a.window); n > 0 && s.same(a.window[n-1]) {
-		s.streak += a.window[n-1].streak
-	}
-	if earlier, weight := a.repeated(s); earlier != nil {
-		busyElsewhere := a.news > earlier.after.news && !s.failed && s.start.AsTime().Sub(earlier.end.AsTime()) >= a.config.PollGap
-		s.repeats, s.paced = true, a.pauses > earlier.after.pauses || busyElsewhere || s.unfinished
-		a.extend(earlier.chain, s, weight, a.config.Threshold)
-	} else {
-		a.extend(new(chain), s, strong, a.config.Threshold)
-	}
-	a.note(s)
+	a.noteProgress(s)
 	s.after = a.progress
 	if len(a.window) >= max(a.config.Window, a.config.MaxCycle*a.config.Threshold) {
 		a.window = slices.Delete(a.window, 0, 1)
 	}
-	if a.window = append(a.window, s); s.loop != nil {
-		a.findCycle(s.loop)
+	a.window = append(a.window, s)
+	a.findCycle()
+
+	if s.loop == nil {
+		return settled
+	}
+	return s.loop
+}
+
+// settledBy returns the loop that s shows to have been a wait, or nil. That is so if the same call now has another
+// result, though the agent changed nothing.
+func (a *agent) settledBy(s *step) *loop {
+	for _, earlier := range slices.Backward(a.window) {
+		if !s.sameCall(earlier) {
+			continue
+		}
+		cameAbout := s.said != 0 && !s.failed && !s.sameResult(earlier) && s.before.acts == earlier.after.acts
+		if l := earlier.loop; cameAbout && l != nil && l.way == bySameResult {
+			l.settled = true
+			return l
+		}
+		return nil
+	}
+	return nil
+}
+
+// findRepeat links s to the latest step that it repeats in one way, if there is one.
+func (a *agent) findRepeat(id wayID, s *step) {
+	w := &ways[id]
+	for _, earlier := range slices.Backward(a.window[max(0, len(a.window)-a.config.Window):]) {
+		if s.changedSince(earlier) && !w.outlastsChanges {
+			return
+		}
+		if !earlier.exempt && w.repeats(earlier, s) {
+			a.link(id, earlier, s, isNewTry(id, earlier, s))
+			a.promote(id, s, a.config.Threshold+w.extraTries)
+			return
+		}
+		if endsChain(id, earlier, s) {
+			return
+		}
 	}
 }
 
-// note counts what s did that the agent had not done before.
-func (a *agent) note(s *step) {
-	if s.role != reading {
-		a.acts++
+// isNewTry reports whether a repeat counts. Calls made together are one try, since the agent had seen neither result.
+func isNewTry(id wayID, earlier, s *step) bool {
+	switch id {
+	case byFiller:
+		return true
+	case byFailureAfterChanges:
+		return s.before.acts != earlier.after.acts
+	default:
+		return !s.issuedWith(earlier)
 	}
-	// Another way to a known answer is no news. But a new call that acts may get the same confirmation as the last.
-	known := s.same
-	if !s.bare && (s.role == reading || s.repeats) {
-		known = s.sameResult
+}
+
+// endsChain reports whether the same call has had another result in between, so that what lies behind that is past.
+func endsChain(id wayID, earlier, s *step) bool {
+	if id == byFailureAfterChanges {
+		return s.sameCall(earlier) && !earlier.failed
 	}
-	if s.failed || slices.ContainsFunc(a.window, known) {
+	return s.sameCall(earlier) && !s.sameResult(earlier)
+}
+
+func (a *agent) link(id wayID, earlier, s *step, isTry bool) {
+	c := earlier.chains[id]
+	if c == nil {
+		c = &chain{tries: 1, steps: []*step{earlier}}
+		earlier.chains[id] = c
+	}
+	if isTry {
+		c.tries++
+	}
+	if len(c.steps) < maxChainSteps || isTry || c.loop != nil {
+		c.steps = append(c.steps, s)
+	}
+	s.chains[id] = c
+
+	if !s.isRepeat {
+		s.isRepeat = true
+		busyElsewhere := s.learnedSince(earlier) && !s.failed && s.start.Sub(earlier.end) >= a.config.PollGap
+		waited := s.before.pauses != earlier.after.pauses || a.pauses != s.before.pauses
+		s.paced = s.paced || id == bySameResult && (waited || busyElsewhere)
+	}
+}
+
+// promote makes the chain of s a loop, or part of one, once it has enough tries.
+func (a *agent) promote(id wayID, s *step, tries int) {
+	c := s.chains[id]
+	if c.tries < tries {
 		return
 	}
-	if a.news++; s.role != reading || slices.ContainsFunc(a.window, s.sameCall) {
-		a.changes++
+	if c.loop == nil {
+		c.loop = a.loopAlongside(c.steps, id)
 	}
+	for _, member := range c.steps {
+		c.loop.add(member)
+	}
+	c.steps = nil
 }
 
-// repeated finds the latest step that s repeats, and the best evidence that its chain gives.
-func (a *agent) repeated(s *step) (earlier *step, weight int) {
-	if s.exempt {
-		return nil, none
-	}
-	var siblings []*chain
-	for _, other := range slices.Backward(a.window[max(0, len(a.window)-a.config.Window):]) {
-		if s.issuedWith(other) {
-			siblings = append(siblings, other.chain)
-			continue
-		}
-		if !s.sameResult(other) {
-			if earlier == nil && s.sameCall(other) {
-				break // its result has changed since
-			}
-			continue
-		}
-		if other.exempt || earlier != nil && other.chain != earlier.chain {
-			continue
-		}
-		if w := weigh(other, s, a.progress); w > weight {
-			if weight = w; earlier == nil {
-				earlier = other
-			}
-		}
-	}
-	if earlier != nil && slices.Contains(siblings, earlier.chain) {
-		return earlier, none // one response is one try
-	}
-	return earlier, weight
-}
-
-// extend adds s to a chain, which may make that a loop or part of one.
-func (a *agent) extend(c *chain, s *step, weight, threshold int) {
-	s.chain, c.steps, c.weight = c, append(c.steps, s), c.weight+weight
-	if c.loop == nil && c.weight >= threshold*strong {
-		c.loop = a.loopSince(c.steps[0])
-	}
-	if c.loop != nil {
-		c.loop.adopt(c)
-	}
-}
-
-// loopSince returns the loop that has been going on alongside first's chain, or a new one.
-func (a *agent) loopSince(first *step) *loop {
-	for _, s := range slices.Backward(a.window) {
-		if s == first || first.role == waiting {
-			break
-		}
+// loopAlongside returns the loop that has been going on during some steps, or else a new one.
+func (a *agent) loopAlongside(steps []*step, id wayID) *loop {
+	for _, s := range steps {
 		if s.loop != nil {
 			return s.loop
 		}
 	}
-	return newLoop(first, a.config.Threshold)
+	first := steps[0]
+	for _, s := range slices.Backward(a.window) {
+		if s.number <= first.number || first.number == 0 {
+			break
+		}
+		if s.loop != nil && s.loop.way == id && !s.loop.settled {
+			return s.loop
+		}
+	}
+	return newLoop(first, id, a.config.Threshold)
 }
 
-// findCycle adds the other calls of a cycle that ends the window.
-func (a *agent) findCycle(l *loop) {
-	last := len(a.window) - 1
-	for period := 2; period <= a.config.MaxCycle && a.window[last].streak <= a.config.MaxCycle; period++ {
-		first := last
-		for first >= period && a.window[first].same(a.window[first-period]) && a.window[first].turn == a.window[first-period].turn {
-			first--
-		}
-		cycle := a.window[max(0, first-period+1):]
-		if len(cycle) <= period*(a.config.Threshold-1) || len(cycle) < 2*period || a.window[last].streak >= period {
-			continue
-		}
-		l.adoptCycle(cycle, period)
+// noteProgress counts what s did that the agent had not done before.
+func (a *agent) noteProgress(s *step) {
+	// A new call that changes something may get the same "ok" as the last. Any other is new only by its result.
+	isKnown := s.sameResult
+	if s.effect.mayChange() && !s.isRepeat {
+		isKnown = s.same
+	}
+	if s.denied || s.failed && !s.effect.writes() || s.failed && !s.isCommand || slices.ContainsFunc(a.window, isKnown) {
 		return
+	}
+
+	a.news++
+	if s.effect.mayChange() && !slices.ContainsFunc(a.window, s.sameCall) || s.effect.writes() {
+		a.acts++
+		a.changes++
+	} else if slices.ContainsFunc(a.window, s.sameCall) {
+		a.changes++
 	}
 }

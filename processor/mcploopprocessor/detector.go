@@ -13,6 +13,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
+	"github.com/mcpotel/mcpotel/internal/wire/mcp"
 )
 
 // detector keeps the table of agents. It holds no span back.
@@ -20,13 +21,14 @@ type detector struct {
 	config *Config
 	meter  *telemetry.Meter
 
-	mu     sync.Mutex
-	agents *simplelru.LRU[digest, *agent]
+	mu       sync.Mutex
+	agents   *simplelru.LRU[digest, *agent]
+	declared declarations
 }
 
 func newDetector(cfg *Config) (*detector, error) {
 	agents, err := simplelru.NewLRU[digest, *agent](cfg.MaxAgents, nil)
-	return &detector{config: cfg, agents: agents}, err
+	return &detector{config: cfg, agents: agents, declared: newDeclarations()}, err
 }
 
 func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
@@ -35,22 +37,27 @@ func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, er
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, c := range calls {
-		s, quotes := stepOf(c, d.config)
-		d.agentFor(c).take(s)
-		if s.loop != nil {
-			s.loop.finding(s, quotes).Attach(c.Span)
-			spans.PutStrings(c.Attributes(), attr.LoopCalls, s.loop.takeEarlier(s))
+		if c.Method() == mcp.ListTools {
+			d.declared.learn(c)
+			continue
+		}
+		s, quotes := stepOf(c, d.declared.of(c), d.config)
+		if l := d.agentFor(c).take(s); l != nil {
+			l.finding(s, quotes).Attach(c.Span)
+			spans.PutStrings(c.Attributes(), attr.LoopCalls, l.takeUnreported(s))
 		}
 	}
 	d.meter.Held(telemetry.Agents, d.agents.Len())
 	return td, nil
 }
 
-// toolCalls returns those of a batch in the order in which they ended.
+// toolCalls returns those of a batch, and its listings of tools, in the order in which they ended.
 func toolCalls(td ptrace.Traces) []call.Span {
 	var ours, foreign []call.Span
 	for c := range call.All(td) {
 		switch {
+		case c.Method() == mcp.ListTools:
+			ours = append(ours, c)
 		case !c.IsToolCall():
 		case c.IsForeign():
 			foreign = append(foreign, c)

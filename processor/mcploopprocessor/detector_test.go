@@ -61,9 +61,13 @@ func analyse(t *testing.T, cfg *mcploopprocessor.Config, files ...string) (found
 }
 
 func TestCases(t *testing.T) {
-	archive, err := txtar.ParseFile("testdata/loops.txtar")
-	require.NoError(t, err)
-	for _, file := range archive.Files {
+	var cases []txtar.File
+	for _, name := range []string{"loops", "coding"} {
+		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
+		require.NoError(t, err)
+		cases = append(cases, archive.Files...)
+	}
+	for _, file := range cases {
 		t.Run(file.Name, func(t *testing.T) {
 			lines := strings.Split(string(file.Data), "\n")
 			want := strings.TrimSpace(strings.TrimPrefix(lines[0], "# want"))
@@ -88,7 +92,8 @@ func TestAFindingHasItsEvidence(t *testing.T) {
 	found := analyse(t, nil, transcript)
 	require.Len(t, found, 1)
 	f := found[0]
-	require.Equal(t, "search ran 40 times with the same arguments and the same result", f.Message)
+	require.Equal(t, "search ran 40 times with the same arguments and the same result; "+
+		"use the result that it has, or take another approach", f.Message)
 	require.Equal(t, call.Lines{First: 4, Last: 83}, f.Lines)
 	require.Equal(t, finding.Waste{Millis: 39 * 1100, Bytes: 39 * 68, Tokens: new(int64(3900))}, *f.Wasted)
 	require.Contains(t, f.Samples[0].Text, `"q":"tea"`)
@@ -195,4 +200,40 @@ func TestTheLeastActiveAgentIsForgotten(t *testing.T) {
 	require.Len(t, judge(t, cfg, alternate), 2)
 	cfg.MaxAgents = 1
 	require.Empty(t, judge(t, cfg, alternate))
+}
+
+func TestAMessageSaysWhatWasTheSameAndWhatToDo(t *testing.T) {
+	for script, want := range map[string]string{
+		`4x Bash {"command":"go test ./... -token hunter2 | tail -#"} => line #`: "`go test ./...` ran 4 times with no edit between, " +
+			"only to filter its output differently; save the output to a file",
+		`3x s/get {"q":1} => took #ms`:              "with the same arguments and results that differ only in times or ids;",
+		`3x s/get {"q":1,"reason":"#"} => a list`:   "with similar arguments and the same result;",
+		`3x Bash {"command":"ls","timeout":#} => a`: "with the same command line and the same result;",
+		`3x s/get {} !> timed out after #s`:         "failed 3 times with errors of one cause;",
+	} {
+		_, transcript := testkit.Agent(t, script)
+		require.Contains(t, analyse(t, nil, transcript)[0].Message, want)
+	}
+}
+
+func TestWhatAServerDeclaresOfItsTools(t *testing.T) {
+	exchange := func(method, params, result string) string {
+		return `> {~"id":1,"method":"` + method + `","params":{` + params + "}}\n" + `< {~"id":1,"result":{` + result + "}}\n"
+	}
+	var between, described string
+	for i := range 3 {
+		between += exchange("tools/call", `"name":"get_a"`, "") +
+			exchange("tools/call", fmt.Sprintf(`"name":"zoom","arguments":{"n":%d}`, i), fmt.Sprintf(`"n":%d`, i))
+		described += exchange("tools/call", fmt.Sprintf(`"name":"find","arguments":{"n":1,"description":"%d"}`, i), "")
+	}
+
+	for _, test := range []struct{ tool, calls, want string }{
+		{tool: `{"name":"zoom"}`, calls: between},
+		{tool: `{"name":"zoom","annotations":{"readOnlyHint":true}}`, calls: between, want: "warn loop.near x3"},
+		{tool: `{"name":"find"}`, calls: described, want: "warn loop.near x3"},
+		{tool: `{"name":"find","inputSchema":{"required":["description"]}}`, calls: described},
+	} {
+		script := exchange("tools/list", "", `"tools":[`+test.tool+`]`) + test.calls + "end"
+		require.Equal(t, test.want, analyse(t, nil, testkit.Recording(t, script)).String(), test.tool)
+	}
 }

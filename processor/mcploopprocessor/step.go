@@ -3,8 +3,8 @@ package mcploopprocessor
 import (
 	"cmp"
 	"strings"
+	"time"
 
-	"github.com/cespare/xxhash/v2"
 	"go.opentelemetry.io/collector/pdata/pcommon"
 
 	"github.com/mcpotel/mcpotel/internal/base/text"
@@ -12,62 +12,42 @@ import (
 	"github.com/mcpotel/mcpotel/internal/model/call"
 )
 
-// digest stands for a text. Zero stands for one that is not known.
-type digest uint64
-
-func digestOf(parts ...string) (d digest) {
-	for _, part := range parts {
-		d = d.then(digest(xxhash.Sum64String(part)))
-	}
-	return d
-}
-
-func (d digest) then(next digest) digest {
-	d = (d ^ next) * 0x9e3779b97f4a7c15
-	return d ^ d>>29
-}
-
-func digestIfAny(s string) digest {
-	if s == "" {
-		return 0
-	}
-	return digestOf(s)
-}
-
-// step is what is remembered of a call. Its size does not depend on the call's payloads.
+// step is what is remembered of a call. Its size is bounded, whatever the call's payloads.
 type step struct {
 	server, tool string
-	role         role
-	arguments
-	result
+	attempt
+	outcome
 	// exempt steps are never part of a loop, though they may end one.
-	exempt, onWireAlone bool
+	exempt      bool
+	onWireAlone bool
 
 	span, parent pcommon.SpanID
 	// id is the model's id for the call, and response that of the model's answer which held it.
-	id, response, turn, session digest
-	start, end                  pcommon.Timestamp
-	lines                       call.Lines
-	bytes, tokens               int64
+	id, response  digest
+	turn, session digest
+	start, end    time.Time
+	lines         call.Lines
+	bytes, tokens int64
 
-	// after is how far the agent had come once this step was done.
-	after progress
-	// delay is the time from the end of the previous step to the end of this one.
-	delay pcommon.Timestamp
-	// opensTurn says that a person had the word in that time.
-	opensTurn bool
-	// streak counts the same call and result in a row, up to this one.
-	streak int
-	// repeats says that it brought nothing new, and paced that it waited first.
-	repeats, paced bool
-	chain          *chain
-	loop           *loop
+	// The rest is filled in by the step's agent.
+
+	// number counts the agent's steps.
+	number int
+	// before and after are how far the agent had come without this step, and with it.
+	before, after progress
+	// thought is the time from the end of the previous step to the start of this one, if no person had the word in it.
+	thought time.Duration
+	// isRepeat says that it brought nothing new, and paced that the agent had waited for that.
+	isRepeat, paced bool
+	// chains has, for each way, the steps that this one repeats or is repeated by. Most are nil.
+	chains [wayCount]*chain
+	loop   *loop
 }
 
 // quotes are a call's payloads, for a finding to sample.
 type quotes struct{ arguments, result string }
 
-func stepOf(c call.Span, cfg *Config) (*step, quotes) {
+func stepOf(c call.Span, declared declaration, cfg *Config) (*step, quotes) {
 	s := &step{
 		server:      text.Name(c.Server()),
 		tool:        text.Name(cmp.Or(c.Tool(), strings.TrimPrefix(c.Name(), attr.ExecuteTool+" "))),
@@ -78,8 +58,8 @@ func stepOf(c call.Span, cfg *Config) (*step, quotes) {
 		response:    digestIfAny(c.ResponseID()),
 		turn:        turnKey(c),
 		session:     digestOf(c.Session()),
-		start:       c.StartTimestamp(),
-		end:         c.EndTimestamp(),
+		start:       c.Start(),
+		end:         c.End(),
 		lines:       c.Lines(),
 		bytes:       c.RequestSize() + c.ResponseSize(),
 		tokens:      c.Tokens(),
@@ -88,8 +68,8 @@ func stepOf(c call.Span, cfg *Config) (*step, quotes) {
 	s.exempt = cfg.exempts(s.server, s.tool) || !c.IsForeign() && c.Refused()
 
 	var q quotes
-	q.arguments = s.takeArguments(c)
-	q.result = s.takeResult(c)
+	q.arguments = s.takeArguments(c, declared)
+	q.result = s.takeResult(c, q.arguments)
 	if c.IsForeign() {
 		s.bytes = int64(len(q.arguments) + len(q.result))
 	}
@@ -97,60 +77,72 @@ func stepOf(c call.Span, cfg *Config) (*step, quotes) {
 }
 
 // takeArguments returns the text to quote.
-func (s *step) takeArguments(c call.Span) string {
-	given := "{}"
-	if c.HasArguments() {
-		given = c.Arguments()
-	}
-	s.role = roleOf(s.tool, given)
-
+func (s *step) takeArguments(c call.Span, declared declaration) string {
 	// A whole request without arguments has none. Without the request, they are not known.
 	if !c.HasArguments() && c.Request() == "" {
+		s.effect = effectOfTool(s.tool, "{}", declared)
 		s.exact = digestIfAny(c.RequestDigest())
 		return ""
 	}
-	s.arguments = readArguments(given, s.role)
-	return given
+
+	arguments := "{}"
+	if c.HasArguments() {
+		arguments = c.Arguments()
+	}
+	s.attempt = readAttempt(s.tool, arguments, declared)
+	return arguments
 }
 
 // takeResult returns the text to quote.
-func (s *step) takeResult(c call.Span) (quote string) {
+func (s *step) takeResult(c call.Span, arguments string) (quote string) {
 	answer, known := c.Answer()
 	cancelled := c.Outcome() == attr.Cancelled
-	switch {
-	case known:
-		s.result, quote = readResult(answer, c.Failed() || cancelled)
-	case cancelled:
-		s.result, quote = readResult("the call was cancelled", true)
+	if cancelled && !known {
+		answer = "the call was cancelled"
+	}
+	if known || cancelled {
+		s.outcome, quote = readOutcome(answer, c.Failed() || cancelled, &s.attempt, arguments)
 	}
 
-	failedSearch := s.failed && s.command && s.role == reading
-	if failedSearch && exitsWithOne().MatchString(quote[:min(len(quote), maxBare)]) {
-		s.bare = true // grep found nothing, whatever the shell's profile printed
-	}
 	switch c.ErrorType() {
 	case attr.UserRefused, attr.SiblingCancelled:
-		s.role = noting // the call never ran
+		s.effect = noting // the call never ran
 	case attr.NotPermitted:
-		s.bare = true // the same words answer every command
+		s.denied = true
+		s.cause = nil // the same words answer every call
 	}
 	return quote
 }
 
 // isCopyOf reports whether both tell of one call: sent twice, or seen by its client and by its server.
 func (s *step) isCopyOf(other *step) bool {
-	nested := s.parent == other.span || other.parent == s.span
-	return !s.span.IsEmpty() && (s.span == other.span || nested && s.tool == other.tool) || s.id == other.id && s.id != 0 && s.start < other.end
+	isNested := (s.parent == other.span || other.parent == s.span) && s.tool == other.tool
+	if !s.span.IsEmpty() && (s.span == other.span || isNested) {
+		return true
+	}
+	return s.id.matches(other.id) && s.start.Before(other.end)
+}
+
+// issuedWith reports whether the agent made both calls before it saw either result.
+func (s *step) issuedWith(earlier *step) bool {
+	if s.response != 0 {
+		return s.response == earlier.response
+	}
+	return s.start.Before(earlier.end) && !s.sameCall(earlier)
 }
 
 func (s *step) sameTool(other *step) bool { return s.tool == other.tool && s.server == other.server }
 
-func (s *step) sameCall(other *step) bool {
-	return s.exact == other.exact && s.exact != 0 && s.sameTool(other)
-}
+func (s *step) sameCall(other *step) bool { return s.exact.matches(other.exact) && s.sameTool(other) }
 
 func (s *step) sameResult(other *step) bool {
-	return s.said == other.said && s.said != 0 && s.failed == other.failed
+	return s.said.matches(other.said) && s.failed == other.failed
 }
 
 func (s *step) same(other *step) bool { return s.sameResult(other) && s.sameCall(other) }
+
+// changedSince reports whether anything may have changed between an earlier step and this one.
+func (s *step) changedSince(earlier *step) bool { return s.before.changes != earlier.after.changes }
+
+// learnedSince reports whether any call between an earlier step and this one had a new result.
+func (s *step) learnedSince(earlier *step) bool { return s.before.news != earlier.after.news }

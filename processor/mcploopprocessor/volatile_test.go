@@ -38,9 +38,12 @@ func TestWhatIsNews(t *testing.T) {
 func FuzzPayloads(f *testing.F) {
 	f.Add("runTests", `{"command":["sh","-c","a 'b' > c | d"],"q":"x y 1"}`, `{"jsonrpc":"2.0","result":{"content":[{"text":"1:02:03.4 5 ms"}]}}`)
 	f.Fuzz(func(t *testing.T, tool, given, said string) {
-		a := readArguments(given, roleOf(tool, given))
-		require.LessOrEqual(t, len(a.words)+len(a.paths), maxWords)
-		r, _ := readResult(said, false)
-		require.NotZero(t, r.said)
+		a := readAttempt(tool, given, declaration{})
+		require.LessOrEqual(t, len(a.terms.all), maxTerms)
+		for _, flagged := range []bool{false, true} {
+			o, _ := readOutcome(said, flagged, &a, given)
+			require.NotZero(t, o.said)
+			require.LessOrEqual(t, len(o.cause), maxCauseLines)
+		}
 	})
 }

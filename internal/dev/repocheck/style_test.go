@@ -5,7 +5,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -67,9 +66,6 @@ func TestHiddenStepsAreFound(t *testing.T) {
 
 func TestNoStatementHidesInAnother(t *testing.T) {
 	for _, path := range filesEndingIn(t, ".go") {
-		// The inside of the loop detector does not keep to these rules.
-		if !strings.HasPrefix(path, "processor/mcploopprocessor/") {
-			assert.Empty(t, hiddenSteps(t, path, testkit.Read(testkit.Path(path))))
-		}
+		assert.Empty(t, hiddenSteps(t, path, testkit.Read(testkit.Path(path))))
 	}
 }

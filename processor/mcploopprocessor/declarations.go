@@ -1,0 +1,47 @@
+package mcploopprocessor
+
+import (
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/tidwall/gjson"
+
+	"github.com/mcpotel/mcpotel/internal/model/call"
+)
+
+// maxDeclarations bounds the tools that are remembered. The least used is forgotten, and goes by its name again.
+const maxDeclarations = 10_000
+
+// declaration is what a server said of a tool when it listed it. It is zero for a tool that was not listed.
+type declaration struct {
+	// readOnly is the annotation. Its absence proves nothing, and nor does false, which some SDKs write by default.
+	readOnly bool
+	// requiresRemark says that the schema requires an argument with the name of a remark, which then is none.
+	requiresRemark bool
+}
+
+// declarations holds those of the tools that have been listed, by server and name.
+type declarations struct {
+	byTool *simplelru.LRU[digest, declaration]
+}
+
+func newDeclarations() declarations {
+	byTool, _ := simplelru.NewLRU[digest, declaration](maxDeclarations, nil) // fails only for a size below 1
+	return declarations{byTool: byTool}
+}
+
+// learn reads the reply to a tools/list.
+func (d declarations) learn(listing call.Span) {
+	for _, tool := range gjson.Get(listing.Response(), "result.tools").Array() {
+		declared := declaration{readOnly: tool.Get("annotations.readOnlyHint").Type == gjson.True}
+		for _, key := range tool.Get("inputSchema.required").Array() {
+			if remarkKeys[plainKey(key.Str)] {
+				declared.requiresRemark = true
+			}
+		}
+		d.byTool.Add(digestOf(listing.Server(), tool.Get("name").Str), declared)
+	}
+}
+
+func (d declarations) of(c call.Span) declaration {
+	declared, _ := d.byTool.Get(digestOf(c.Server(), c.Tool()))
+	return declared
+}
