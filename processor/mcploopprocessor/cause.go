@@ -50,9 +50,7 @@ func causeInOutput(output string, flagged bool) digestSet {
 	if len(output) > 2*maxCauseOutput {
 		output = output[:maxCauseOutput] + "\n" + output[len(output)-maxCauseOutput:]
 	}
-	if status := exitStatus().FindString(output); flagged {
-		output = output[len(status):]
-	}
+	output = strings.TrimPrefix(output, exitStatus().FindString(output))
 
 	var lines []string
 	for line := range strings.Lines(output) {
