@@ -204,6 +204,10 @@ func (d *claudeDecoder) decodeAssistant(a *agent, line *claudeLine) {
 	if spent := claudeTokens(message.usage); !message.isSynthetic() && spent.Total() >= resp.tokens.Total() {
 		resp.tokens = spent
 	}
+	if resp.cacheLifetime == 0 {
+		resp.cacheLifetime = message.cacheLifetime()
+	}
+	resp.cacheMissReason = cmp.Or(resp.cacheMissReason, text.Name(message.cacheMissReason))
 
 	if message.content.IsArray() {
 		for block := range jsonscan.Elements(message.content.Raw) {

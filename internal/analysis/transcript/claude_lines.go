@@ -5,6 +5,7 @@ package transcript
 import (
 	"cmp"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -97,6 +98,8 @@ func (l *claudeLine) describeCause() string {
 type claudeMessage struct {
 	id, model      string
 	content, usage gjson.Result
+	// cacheMissReason is from the API's diagnostics, which only later versions ask for.
+	cacheMissReason string
 }
 
 func parseClaudeMessage(raw gjson.Result) claudeMessage {
@@ -111,6 +114,8 @@ func parseClaudeMessage(raw gjson.Result) claudeMessage {
 			message.content = value
 		case "usage":
 			message.usage = value
+		case "diagnostics":
+			message.cacheMissReason = value.Get("cache_miss_reason.type").Str
 		}
 	}
 	return message
@@ -118,6 +123,19 @@ func parseClaudeMessage(raw gjson.Result) claudeMessage {
 
 // isSynthetic reports whether the host wrote the message in the model's place.
 func (m *claudeMessage) isSynthetic() bool { return m.model == "<synthetic>" }
+
+// cacheLifetime is that of the end of what the request wrote to the prompt cache, or 0 if it does not say.
+// Where a request writes entries of both lifetimes, the shorter come last.
+func (m *claudeMessage) cacheLifetime() time.Duration {
+	switch written := jsonscan.Member(m.usage.Raw, "cache_creation"); {
+	case written.Get("ephemeral_5m_input_tokens").Int() > 0:
+		return 5 * time.Minute
+	case written.Get("ephemeral_1h_input_tokens").Int() > 0:
+		return time.Hour
+	default:
+		return 0
+	}
+}
 
 // claudeBlock is a block of a user message, with the members that a tool_result has.
 type claudeBlock struct {

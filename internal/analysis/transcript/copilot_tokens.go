@@ -146,7 +146,9 @@ func (d *copilotDecoder) decodeShutdown(event *copilotEvent) {
 		resp := r.newResponse(d.agent(mainAgent).agent, "")
 		resp.model = model
 		resp.to = resp.from // the session may have stood idle for long
-		r.charge(resp, rest[model]).SetSpanID(ids.Span(r.session+model, r.now.line, attr.KindModel))
+		span := r.charge(resp, rest[model])
+		span.SetSpanID(ids.Span(r.session+model, r.now.line, attr.KindModel))
+		span.Attributes().PutBool(attr.SumsRequests, true)
 	}
 }
 

@@ -18,7 +18,9 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/base/jsonscan"
 	"github.com/mcpotel/mcpotel/internal/base/text"
+	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/run"
+	"github.com/mcpotel/mcpotel/internal/model/spans"
 )
 
 // opencodeDecoder reads the header and the messages of an opencode session.
@@ -121,7 +123,8 @@ func (d *opencodeDecoder) decodeResponse(m *opencodeMessage) {
 	if spent.Total() > 0 && r.claim(k) {
 		d.setTime(m.endOfOutput())
 		resp.to = r.now
-		r.charge(resp, spent)
+		hasSteps := len(m.parts["step-finish"]) > 1
+		spans.PutTrue(r.charge(resp, spent).Attributes(), attr.SumsRequests, hasSteps)
 	}
 
 	for place, part := range m.parts["tool"] {

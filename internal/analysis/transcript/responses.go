@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"time"
+
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/base/ids"
@@ -31,6 +33,11 @@ type response struct {
 	from, to  moment
 	// tokens is all that it spent, as far as is known.
 	tokens run.Tokens
+	// compactions is the agent's count at the time of the request.
+	compactions int64
+	// cacheLifetime and cacheMissReason are what the provider said of its prompt cache, if anything.
+	cacheLifetime   time.Duration
+	cacheMissReason string
 }
 
 // startResponse starts a response at the line being read, as the agent's next step.
@@ -48,6 +55,8 @@ func (r *Reader) newResponse(a *agent, id string) *response {
 		turn: t,
 		from: moment{time: a.active.time, line: r.now.line},
 		to:   r.now,
+
+		compactions: a.compactions,
 	}
 }
 
@@ -60,6 +69,14 @@ func (r *Reader) charge(resp *response, spent run.Tokens) ptrace.Span {
 		m.PutStr(attr.Model, resp.model)
 	}
 	spans.PutStr(m, attr.ResponseID, resp.id)
+	spans.PutStr(m, attr.CacheMissReason, resp.cacheMissReason)
+	if resp.cacheLifetime > 0 {
+		m.PutInt(attr.CacheLifetime, int64(resp.cacheLifetime.Seconds()))
+	}
+	if resp.compactions > 0 {
+		m.PutInt(attr.Compactions, resp.compactions)
+	}
+
 	spent.Put(m)
 	resp.turn.tokens += spent.Total()
 	return span

@@ -49,4 +49,6 @@ const (
 	ExecuteTool = "execute_tool"
 	InvokeAgent = "invoke_agent"
 	Chat        = "chat"
+	// GenerateContent is Chat in the instrumentation of Google's APIs.
+	GenerateContent = "generate_content"
 )

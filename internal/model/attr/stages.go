@@ -41,6 +41,13 @@ const (
 	DeferredTools = stagePrefix + "deferred_tools"
 	LoadedTools   = stagePrefix + "loaded_tools"
 
+	// CacheLifetime is how many seconds the entry lasts that a model's response wrote to the prompt cache.
+	CacheLifetime = stagePrefix + "cache_lifetime"
+	// CacheMissReason is why the provider says that a request missed that cache.
+	CacheMissReason = stagePrefix + "cache_miss_reason"
+	// SumsRequests says that a span's tokens are those of several requests.
+	SumsRequests = stagePrefix + "sums_requests"
+
 	// Excerpt is on the spans of an excerpt. It is a list of "" and then the rules that warned of the whole recording,
 	// or true if those are not known.
 	Excerpt = stagePrefix + "excerpt"
@@ -54,6 +61,14 @@ const (
 const (
 	HalfRequest  = "request"
 	HalfResponse = "response"
+)
+
+// Values of CacheMissReason, as Anthropic's API has them.
+const (
+	ModelChanged    = "model_changed"
+	ToolsChanged    = "tools_changed"
+	SystemChanged   = "system_changed"
+	MessagesChanged = "messages_changed"
 )
 
 // IsForStages reports whether an attribute is only for later processors, and of no use to a backend.

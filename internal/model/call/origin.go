@@ -38,6 +38,9 @@ func (s Span) Server() string { return spans.Str(s.resource, attr.ServiceName) }
 // Session is the id of the shim's session, or of the transcript.
 func (s Span) Session() string { return spans.Str(s.resource, attr.Session) }
 
+// OnWire reports whether the span was made from a recording, even if a transcript tells of it too.
+func (s Span) OnWire() bool { return !s.IsForeign() && s.Session() != s.Transcript() }
+
 // File is the path of the recording or transcript.
 func (s Span) File() string { return spans.Str(s.resource, attr.File) }
 
