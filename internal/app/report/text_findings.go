@@ -100,7 +100,9 @@ func describeWaste(waste *finding.Waste) string {
 	if waste.Millis > 0 {
 		parts = append(parts, text.Millis(waste.Millis))
 	}
-	parts = append(parts, text.Size(waste.Bytes))
+	if hasOnlyTokens := waste.Bytes == 0 && waste.Tokens != nil; !hasOnlyTokens {
+		parts = append(parts, text.Size(waste.Bytes))
+	}
 	if waste.Tokens != nil {
 		parts = append(parts, humanize.Comma(*waste.Tokens)+" tokens")
 	}

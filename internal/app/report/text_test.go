@@ -126,7 +126,7 @@ tokens: 9,000 input, 80 output, 0 cache read, 0 cache write
 [WARN] loop.repeat a.jsonl:5
        /shop, 2026-01-01 09:00:00, run r3
        what happened
-       wasted: 0 B, 60 tokens
+       wasted: 60 tokens
 
 DATE        RUNS  CALLS  ERRORS  WARNINGS  TOKENS  WASTED  PROJECT
 2026-01-01  2     7      1       1         80      60      /shop

@@ -86,7 +86,7 @@ func (a *analysis) noteFindings(td ptrace.Traces) {
 	for c := range call.All(td) {
 		for f := range finding.Of(c) {
 			about := a.spansOfFinding[f.ID]
-			if f.Wasted != nil {
+			if f.Is(finding.Loop) {
 				// A loop is also about its first calls, which went by before it was known.
 				about = append(about, c.LoopCalls()...)
 			}

@@ -37,7 +37,7 @@ function routeTo(finding) {
 
 /** @param {Finding} finding */
 function wasteOf({wasted}) {
-  return wasted && h('p', 'dim', 'Wasted ', [wasted.time_ms && duration(wasted.time_ms), size(wasted.bytes), wasted.tokens && count(wasted.tokens, 'token')].filter(Boolean).join(', '));
+  return wasted && h('p', 'dim', 'Wasted ', [wasted.time_ms && duration(wasted.time_ms), (wasted.bytes || !wasted.tokens) && size(wasted.bytes), wasted.tokens && count(wasted.tokens, 'token')].filter(Boolean).join(', '));
 }
 
 /**

@@ -78,7 +78,7 @@ class Waterfall {
     if (!doc) return [];
     const start = axis.timeAt(0);
     fill(this.ticks, lines.length > 0 && [0, 0.5, 1].map(share => h('span', '', share ? '+' + duration(axis.timeAt(share) - start) : clock(doc.run.start, start))));
-    const loopOf = (/** @type {Line | undefined} */ line) => line && findings.get((line.of ?? line).key)?.find(f => f.wasted);
+    const loopOf = (/** @type {Line | undefined} */ line) => line && findings.get((line.of ?? line).key)?.find(f => f.rule.startsWith('loop.'));
     return lines.map((line, i) => {
       const call = line.of ?? line, loop = loopOf(line);
       // A loop is named once, where it begins or comes into view.
