@@ -10,6 +10,7 @@ import (
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
 	"github.com/mcpotel/mcpotel/internal/analysis/telemetry"
+	"github.com/mcpotel/mcpotel/internal/analysis/waste"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
@@ -24,11 +25,16 @@ type detector struct {
 	mu       sync.Mutex
 	agents   *simplelru.LRU[digest, *agent]
 	declared declarations
+	waste    *waste.Tracker
 }
 
 func newDetector(cfg *Config) (*detector, error) {
 	agents, err := simplelru.NewLRU[digest, *agent](cfg.MaxAgents, nil)
-	return &detector{config: cfg, agents: agents, declared: newDeclarations()}, err
+	if err != nil {
+		return nil, err
+	}
+	tracker, err := waste.NewTracker(cfg.MaxAgents)
+	return &detector{config: cfg, agents: agents, declared: newDeclarations(), waste: tracker}, err
 }
 
 func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, error) {
@@ -47,6 +53,7 @@ func (d *detector) judge(_ context.Context, td ptrace.Traces) (ptrace.Traces, er
 			spans.PutStrings(c.Attributes(), attr.LoopCalls, l.takeUnreported(s))
 		}
 	}
+	d.waste.Observe(td)
 	d.meter.Held(telemetry.Agents, d.agents.Len())
 	return td, nil
 }

@@ -27,7 +27,7 @@ type Input struct {
 	Transcripts func(use func(ptrace.Traces) error) error
 	// Join, if set, makes one span of a call that is both in the frames and in a transcript.
 	Join *join.Calls
-	// LoopsFrom, if set, is the same frames with their transcripts. Loops are judged there, and nothing else is.
+	// LoopsFrom, if set, is the same frames with their transcripts. Loops and waste are judged there, and nothing else is.
 	LoopsFrom *Input
 	// Narrow, if set, settles the spans' runs and removes those of others, after the analysis has seen them all.
 	Narrow func(ptrace.Traces)

@@ -14,19 +14,23 @@ import (
 type loopVerdicts map[pcommon.SpanID]loopVerdict
 
 type loopVerdict struct {
-	finding finding.Finding
+	// findings are of the call's loop, or of the waste that it added to.
+	findings []finding.Finding
 	// earlier are the calls that went by before the loop was known.
 	earlier []string
 }
 
-// judgeLoops analyses an input only for its loops.
+// judgeLoops analyses an input only for its loops and waste.
 func judgeLoops(in Input, opts Options) (loopVerdicts, error) {
 	verdicts := loopVerdicts{}
 	err := Run(in, Options{HungAfter: opts.HungAfter, Loops: opts.Loops}, func(td ptrace.Traces) error {
 		for c := range call.All(td) {
 			for f := range finding.Of(c) {
-				if f.Is(finding.Loop) {
-					verdicts[c.SpanID()] = loopVerdict{finding: f, earlier: c.LoopCalls()}
+				if f.Is(finding.Loop | finding.Summed) {
+					verdict := verdicts[c.SpanID()]
+					verdict.findings = append(verdict.findings, f)
+					verdict.earlier = c.LoopCalls()
+					verdicts[c.SpanID()] = verdict
 				}
 			}
 		}
@@ -38,9 +42,10 @@ func judgeLoops(in Input, opts Options) (loopVerdicts, error) {
 // attach does to a batch what mcp_loop did to the same calls.
 func (verdicts loopVerdicts) attach(td ptrace.Traces) {
 	for c := range call.All(td) {
-		if verdict, isLoop := verdicts[c.SpanID()]; isLoop {
-			verdict.finding.Attach(c.Span)
-			spans.PutStrings(c.Attributes(), attr.LoopCalls, verdict.earlier)
+		verdict := verdicts[c.SpanID()]
+		for _, f := range verdict.findings {
+			f.Attach(c.Span)
 		}
+		spans.PutStrings(c.Attributes(), attr.LoopCalls, verdict.earlier)
 	}
 }

@@ -69,7 +69,7 @@ type Sample struct {
 	call.Lines
 }
 
-// Waste is what the needless calls of a loop cost.
+// Waste is what the needless calls of a loop cost, or the cases of a [Summed] finding.
 type Waste struct {
 	Millis float64 `json:"time_ms"`
 	Bytes  int64   `json:"bytes"`

@@ -53,6 +53,8 @@ const (
 	Assertion
 	// AlwaysNew findings are a regression in diff, even if the earlier run had them too.
 	AlwaysNew
+	// Summed findings add up a run's waste that is no loop.
+	Summed
 )
 
 var (
