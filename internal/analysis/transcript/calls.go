@@ -3,6 +3,9 @@ package transcript
 // A tool call and its result are on different lines, and are paired by the call's id. The span is made when
 // both are known, in whichever order they came. A call without a result is unanswered once its agent has taken
 // another step or was interrupted. Until then it may be running, and a resumed copy of the transcript may answer it.
+//
+// Hosts drop a call's result when something else takes over, such as a prompt or a compaction. That is ordinary.
+// An unanswered call warns only if the agent took its next step with no such cause.
 
 import (
 	"cmp"
@@ -23,10 +26,11 @@ import (
 )
 
 var (
-	ruleRunning = finding.Define(finding.Rule{
+	ruleOpen = finding.Define(finding.Rule{
 		ID:       "call.unanswered",
 		Severity: finding.Info,
-		Doc:      "A transcript ends with the call open, so it may be running or awaiting approval.",
+		Doc: "A transcript ends with the call open, so it may be running or awaiting approval. Or the call was cut off " +
+			"by a prompt, a resume, a compaction, a failed request to the model or the user's interruption.",
 	})
 	ruleOrphan = finding.Define(finding.Rule{
 		ID:       "call.orphan",
@@ -34,6 +38,25 @@ var (
 		Doc:      "A result in a transcript names no call, which is common there.",
 	})
 )
+
+// cutOff is what came between some calls and their results. cause is "" while nothing has.
+type cutOff struct{ cause string }
+
+// The causes of a cutOff. Each follows "when" in a finding.
+const (
+	byPrompt        = "the next prompt came"
+	byResume        = "the host stepped in, as it does on a resume"
+	byCompaction    = "the context was compacted"
+	byFailedRequest = "a request to the model failed"
+)
+
+// cutOff gives a cause to those of the agent's latest calls that have none. They may yet get their results.
+func (a *agent) cutOff(cause string) {
+	if a.lastCalls != nil {
+		a.lastCalls.cause = cause
+		a.lastCalls = nil
+	}
+}
 
 // toolUse is a tool call as a transcript writes it.
 type toolUse struct {
@@ -70,6 +93,7 @@ type toolCall struct {
 	compactions int64
 	// interrupted says that the user stopped the agent while the call was open.
 	interrupted bool
+	cutOff      *cutOff
 	// failure is what a line other than the result said went wrong.
 	failure *result
 	// interim is a result that the call has had while it stays open. It counts if the call is given up.
@@ -118,6 +142,10 @@ func splitToolName(name string) (server, tool string) {
 // newCall starts a call at the line being read.
 func (r *Reader) newCall(resp *response, use toolUse) *toolCall {
 	a := resp.turn.agent
+	if a.lastCalls == nil {
+		a.lastCalls = &cutOff{}
+	}
+
 	server, tool := use.names()
 	return &toolCall{
 		key:         use.key,
@@ -129,6 +157,7 @@ func (r *Reader) newCall(resp *response, use toolUse) *toolCall {
 		at:          r.now,
 		step:        a.steps,
 		compactions: a.compactions,
+		cutOff:      a.lastCalls,
 	}
 }
 
@@ -283,15 +312,17 @@ func (r *Reader) closeUnanswered(c *toolCall) {
 		return
 	}
 
-	rule := finding.Unanswered
+	rule := ruleOpen
 	var what string
 	switch {
 	case c.mayBeRunning():
-		rule = ruleRunning
 		what = "has no result yet; the transcript ends there, so it may be running or awaiting approval"
 	case c.interrupted:
 		what = "had no result when the user interrupted it"
+	case c.cutOff.cause != "":
+		what = "had no result when " + c.cutOff.cause
 	default:
+		rule = finding.Unanswered
 		what = "has no result in the transcript, though the conversation went on"
 	}
 

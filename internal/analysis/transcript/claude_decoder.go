@@ -51,6 +51,9 @@ func (d *claudeDecoder) decode(raw gjson.Result) {
 	line := parseClaudeLine(raw)
 	if line.kind != "user" && line.kind != "assistant" && line.kind != "system" {
 		r.deferral.takeAttachment(line.attachment)
+		if line.attachment.Get("type").Str == "queued_command" && d.agents[mainAgent] != nil {
+			d.agents[mainAgent].cutOff(byPrompt)
+		}
 		// Otherwise such a line matters only as a link in a subagent's chain.
 		if a := d.sidechains[keyOf(line.parentUUID)]; a != nil {
 			d.sidechains[keyOf(line.uuid)] = a
@@ -75,7 +78,7 @@ func (d *claudeDecoder) decode(raw gjson.Result) {
 	case line.kind == "assistant":
 		d.decodeAssistant(a, &line)
 	case line.subtype == "compact_boundary":
-		a.compactions++
+		a.compact()
 	case line.subtype == "api_error":
 		if r.claim(keyOf(line.uuid)) {
 			r.apiRetry(a, line.describeCause())
@@ -154,7 +157,11 @@ func (d *claudeDecoder) decodeUser(a *agent, line *claudeLine) {
 			}
 		}
 	}
-	if hasResults || line.isInjected {
+	if hasResults {
+		return
+	}
+	if line.isInjected {
+		a.cutOff(byResume)
 		return
 	}
 
@@ -191,13 +198,14 @@ func (d *claudeDecoder) decodeAssistant(a *agent, line *claudeLine) {
 	r := d.reader
 	message := parseClaudeMessage(line.message)
 	message.id = cmp.Or(message.id, line.uuid)
+	isFromHost := line.isAPIError || message.isSynthetic()
 	if line.isAPIError {
-		if r.claim(keyOf(line.uuid)) {
-			r.apiError(a, call.ContentText(message.content))
-		}
+		d.decodeAPIError(a, line, &message)
+	} else if isFromHost {
+		a.cutOff(byResume)
 	}
 
-	resp := d.responseOf(a, &message)
+	resp := d.responseOf(a, &message, isFromHost)
 	resp.to = r.now
 	a.active = r.now
 	// Each line of a response repeats its usage, and the last has the whole output.
@@ -218,8 +226,19 @@ func (d *claudeDecoder) decodeAssistant(a *agent, line *claudeLine) {
 	}
 }
 
+func (d *claudeDecoder) decodeAPIError(a *agent, line *claudeLine, message *claudeMessage) {
+	r := d.reader
+	k := keyOf(line.uuid)
+	if !r.claim(k) {
+		a.copiedOutage = r.history.outages[k]
+		return
+	}
+	r.apiError(a, call.ContentText(message.content))
+	r.history.outages[k] = a.outage
+}
+
 // responseOf returns the response that a message is part of, and starts it if it is not the agent's latest.
-func (d *claudeDecoder) responseOf(a *agent, message *claudeMessage) *response {
+func (d *claudeDecoder) responseOf(a *agent, message *claudeMessage, isFromHost bool) *response {
 	resp := d.responses[a]
 	if resp != nil && resp.id == message.id {
 		return resp
@@ -228,7 +247,7 @@ func (d *claudeDecoder) responseOf(a *agent, message *claudeMessage) *response {
 
 	// A copy of an earlier response, or a message of the host's, is no sign that the model went on.
 	_, isCopy := d.reader.history.charged[keyOf(message.id)]
-	if isCopy || message.isSynthetic() {
+	if isCopy || isFromHost {
 		resp = d.reader.newResponse(a, message.id)
 	} else {
 		resp = d.reader.startResponse(a, message.id)

@@ -145,12 +145,12 @@ func TestClaudeFindings(t *testing.T) {
 			want:  []string{running},
 		},
 		"the conversation went on": {
-			lines: []string{asked, prompt("Next")},
+			lines: []string{asked, `{"type":"assistant","message":{"id":"m2"}}`},
 			want:  []string{"warn call.unanswered: Bash has no result in the transcript, though the conversation went on"},
 		},
 		"interrupted": {
 			lines: []string{asked, prompt("[Request interrupted by user]")},
-			want:  []string{"warn call.unanswered: Bash had no result when the user interrupted it"},
+			want:  []string{"info call.unanswered: Bash had no result when the user interrupted it"},
 		},
 		"a result without a call": {
 			lines: []string{result("t0", "stray")},
@@ -158,7 +158,7 @@ func TestClaudeFindings(t *testing.T) {
 		},
 		"a failed request": {
 			lines: []string{`{"type":"assistant","isApiErrorMessage":true,"message":{"content":"overloaded"}}`},
-			want:  []string{"warn call.api_error: a request to the model failed"},
+			want:  []string{"warn call.api_error: a request to the model failed, and the session did not get past it"},
 		},
 		"a retry that is written twice": {
 			lines: []string{prompt("Go"), retry, retry},

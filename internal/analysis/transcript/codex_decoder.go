@@ -89,7 +89,7 @@ func (d *codexDecoder) decode(line gjson.Result) {
 	case "turn_context":
 		d.model = text.Name(payload.Get("model").Str)
 	case "compacted":
-		d.agent.compactions++
+		d.agent.compact()
 	case "token_usage_record":
 		d.decodeUsageRecord(payload)
 	case "event_msg":
@@ -185,6 +185,7 @@ func (d *codexDecoder) decodeEvent(event gjson.Result) {
 		d.reader.interrupt(d.agent)
 	case "error":
 		d.turnFailed = true
+		d.answered = true // what the model says next is another response
 		d.decodeFailedRequest(event, d.reader.apiError)
 	case "stream_error":
 		d.decodeFailedRequest(event, d.reader.apiRetry)
@@ -193,11 +194,11 @@ func (d *codexDecoder) decodeEvent(event gjson.Result) {
 
 // decodeTurnEnd reports the error that ended a turn, for which later versions keep no event of its own.
 func (d *codexDecoder) decodeTurnEnd(event gjson.Result) {
-	d.agent.steps++
 	if failure := event.Get("error"); failure.IsObject() && !d.turnFailed {
 		d.decodeFailedRequest(failure, d.reader.apiError)
 	}
 	d.turnFailed = false
+	d.agent.nextStep()
 }
 
 func (d *codexDecoder) decodeFailedRequest(event gjson.Result, report func(a *agent, cause string)) {

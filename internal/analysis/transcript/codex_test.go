@@ -157,7 +157,7 @@ func TestCodexCountsRepeatedHistoryOnce(t *testing.T) {
 	history := file(functionCall("c1", "shell"), output("c1", "a"), totals(10), event(`"type":"error","message":"limit"`))
 	parent := file(header(`"id":"t1"`)) + history
 	fork := file(header(`"id":"t2","forked_from_id":"t1"`)) + parent + file(totals(15))
-	const failed = "warn call.api_error: a request to the model failed"
+	const failed = "warn call.api_error: a request to the model failed, and the session did not get past it"
 
 	for name, test := range map[string]struct {
 		files    []string

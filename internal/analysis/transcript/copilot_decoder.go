@@ -156,7 +156,9 @@ func (d *copilotDecoder) decodeStart(event *copilotEvent) {
 	if d.reader.project == "" {
 		d.reader.project = text.Name(event.data.Get("context.cwd").Str)
 	}
-	d.agent(mainAgent).active = d.reader.now
+	main := d.agent(mainAgent)
+	main.active = d.reader.now
+	main.cutOff(byResume)
 	d.usage.restart()
 }
 
@@ -222,7 +224,8 @@ func (d *copilotDecoder) decodeMessage(event *copilotEvent) {
 		if !a.response.takes(id) {
 			a.response = d.newResponse(a, id)
 		}
-		a.steps++
+		a.nextStep()
+		d.reader.modelAnswered(a.agent)
 	}
 
 	a.response.to = d.reader.now
@@ -325,7 +328,7 @@ func (d *copilotDecoder) decodeSubagent(event *copilotEvent) {
 func (d *copilotDecoder) decodeCompaction(event *copilotEvent) {
 	a := d.agentOf(event)
 	if event.data.Get("success").Bool() {
-		a.compactions++
+		a.compact()
 	}
 	d.chargeCompaction(event, a)
 }

@@ -232,7 +232,7 @@ func TestCopilotFindings(t *testing.T) {
 	}{
 		"a failed request": {
 			events: []string{copilotEvent("session.error", `"errorType":"quota","message":"used up"`)},
-			want:   "warn call.api_error: a request to the model failed",
+			want:   "warn call.api_error: a request to the model failed, and the session did not get past it",
 		},
 		"another error": {events: []string{copilotEvent("session.error", `"errorType":"mcp"`)}},
 		"a refusal": {
@@ -241,7 +241,7 @@ func TestCopilotFindings(t *testing.T) {
 		},
 		"an abort": {
 			events: []string{call, copilotEvent("abort", "")},
-			want:   "warn call.unanswered: bash had no result when the user interrupted it",
+			want:   "info call.unanswered: bash had no result when the user interrupted it",
 		},
 		"a side request during a call": {
 			events: []string{call, copilotRecord("r9", 1, 1)},

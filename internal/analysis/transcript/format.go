@@ -67,6 +67,8 @@ const (
 //	its result          answer, then finishCall
 //	a failed request    apiError or apiRetry
 //	an interruption     interrupt
+//	a compaction        the agent's compact
+//	a resume            the agent's cutOff
 type decoder interface {
 	// decode takes the next line, which is a whole JSON object. Of a document it takes the entries: see document.go.
 	decode(line gjson.Result)

@@ -96,7 +96,7 @@ func (d *geminiDecoder) decode(line gjson.Result) {
 	case m.isHeader:
 		d.decodeHeader(line)
 	case m.isRewind:
-		d.agent.compactions++ // as after a compaction, the model no longer has what it read
+		d.agent.compact() // as after a compaction, the model no longer has what it read
 	case m.patch.Exists():
 		d.decodeHistory(jsonscan.Member(m.patch.Raw, "messages"))
 	case m.kind == "user":
@@ -161,7 +161,7 @@ func (d *geminiDecoder) decodeHostText(message string) bool {
 		return true
 	case strings.Contains(message, geminiSnapshot):
 		if r.claim(keyOf(r.session, message)) {
-			d.agent.compactions++
+			d.agent.compact()
 		}
 		return true
 	default:

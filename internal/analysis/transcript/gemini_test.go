@@ -212,7 +212,7 @@ func TestGeminiAPIError(t *testing.T) {
 		`{"id":"m2","type":"error","content":"[API Error: quota]"}`,
 		`{"id":"m2","type":"error","content":"[API Error: quota]"}`,
 	))
-	require.Equal(t, []string{"warn call.api_error: a request to the model failed"}, got.findings())
+	require.Equal(t, []string{"warn call.api_error: a request to the model failed, and the session did not get past it"}, got.findings())
 }
 
 func TestGeminiCallsWithOneIDStayApart(t *testing.T) {

@@ -75,12 +75,17 @@ func (c collected) calls() []string {
 	return described
 }
 
-// findings describes each finding as "SEVERITY RULE: MESSAGE".
+// findings describes each finding as "SEVERITY RULE: MESSAGE". A later verdict takes the place of what it is about.
 func (c collected) findings() []string {
 	var described []string
+	places := map[string]int{}
 	for _, span := range c {
 		for f := range finding.Of(span) {
-			described = append(described, fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, f.Message))
+			if span.Kind() != attr.KindVerdict {
+				places[f.ID] = len(described)
+				described = append(described, "")
+			}
+			described[places[f.ID]] = fmt.Sprintf("%s %s: %s", f.Severity, f.Rule, f.Message)
 		}
 	}
 	return described

@@ -1,6 +1,8 @@
 package transcript
 
 import (
+	"time"
+
 	"github.com/cespare/xxhash/v2"
 	"go.opentelemetry.io/collector/pdata/ptrace"
 
@@ -33,7 +35,11 @@ type History struct {
 	launches map[key]spanRef
 	// agentNames maps a subagent to its name, where only the call that started it has that.
 	agentNames map[key]string
-	// unfinished are the transcripts that end on open calls, which a resumed copy may yet answer.
+	// lastAnswers holds when the main agent of each run last had a response.
+	lastAnswers map[run.Key]time.Time
+	// outages maps a failed request to its outage, for a copy that repeats it.
+	outages map[key]*outage
+	// unfinished are the transcripts that end on open calls or failed requests, which a later one may yet settle.
 	unfinished []*Reader
 	// transcripts counts the readers.
 	transcripts int32
@@ -47,13 +53,17 @@ func NewHistory() *History {
 		runs:       map[key]run.Key{},
 		launches:   map[key]spanRef{},
 		agentNames: map[key]string{},
+
+		lastAnswers: map[run.Key]time.Time{},
+		outages:     map[key]*outage{},
 	}
 }
 
-// Close ends the calls that no transcript has answered.
+// Close ends the calls that no transcript has answered, and warns of the failed requests that none got past.
 func (h *History) Close(use func(ptrace.Traces) error) error {
 	for _, r := range h.unfinished {
 		r.closeAllCalls()
+		r.warnOfOutages()
 		if err := r.emit(use); err != nil {
 			return err
 		}

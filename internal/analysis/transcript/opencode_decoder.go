@@ -94,8 +94,10 @@ func (d *opencodeDecoder) decodePrompt(m *opencodeMessage) {
 
 	switch {
 	case len(m.parts["compaction"]) > 0:
-		d.agent.compactions++
-	case !m.isSynthetic():
+		d.agent.compact()
+	case m.isSynthetic():
+		d.agent.cutOff(byResume)
+	default:
 		r.startTurn(d.agent, m.id)
 	}
 }
@@ -119,6 +121,11 @@ func (d *opencodeDecoder) decodeResponse(m *opencodeMessage) {
 
 	spent := m.tokens()
 	resp.tokens = spent
+	// A message is written when its request is sent, and so is no sign of an answer by itself.
+	if hasOutput := spent.Total() > 0 || len(m.parts) > 0; hasOutput && !m.info.Get("error").IsObject() {
+		r.modelAnswered(d.agent)
+	}
+
 	k := keyOf(m.created, resp.model, m.info.Get("tokens.@ugly").Raw)
 	if spent.Total() > 0 && r.claim(k) {
 		d.setTime(m.endOfOutput())
@@ -142,7 +149,8 @@ func (d *opencodeDecoder) responseOf(m *opencodeMessage) *response {
 		d.setTime(m.info.Get("time.created"))
 		d.agent.active = r.now
 		r.project = cmp.Or(r.project, text.Name(m.info.Get("path.cwd").Str))
-		resp = r.startResponse(d.agent, m.id)
+		resp = r.newResponse(d.agent, m.id)
+		d.agent.nextStep()
 		resp.model = text.Name(m.info.Get("modelID").Str)
 	}
 

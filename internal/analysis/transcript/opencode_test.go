@@ -143,7 +143,7 @@ func TestOpencodeFailedRequests(t *testing.T) {
 		return strings.Replace(opencodeRunning("m1", 1, parts...), `"role"`, failure, 1)
 	}
 	for message, want := range map[string][]string{
-		failing("APIError"):            {"warn call.api_error: a request to the model failed"},
+		failing("APIError"):            {"warn call.api_error: a request to the model failed, and the session did not get past it"},
 		failing("MessageAbortedError"): nil,
 		failing("MessageAbortedError", opencodeCall("c1", "read", 2, `"status":"pending"`)): nil,
 	} {

@@ -191,14 +191,15 @@ func (r *Reader) emit(use func(ptrace.Traces) error) error {
 // Pause ends the turns of a transcript that has gone quiet. A call that may still be running stays open.
 func (r *Reader) Pause(use func(ptrace.Traces) error) error {
 	r.closeAbandonedCalls()
+	r.warnOfOutages()
 	r.closeTurns()
 	return r.emit(use)
 }
 
-// Close ends the transcript. The calls that may still be running wait for [History.Close].
+// Close ends the transcript. The calls that may still be running, and a last request that failed, wait for [History.Close].
 func (r *Reader) Close(use func(ptrace.Traces) error) error {
 	r.closeAbandonedCalls()
-	if len(r.open) > 0 {
+	if len(r.open) > 0 || r.hasOutage() {
 		r.history.unfinished = append(r.history.unfinished, r)
 	}
 	for _, c := range r.open {

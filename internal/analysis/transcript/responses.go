@@ -8,22 +8,8 @@ import (
 	"github.com/mcpotel/mcpotel/internal/base/ids"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/attr"
-	"github.com/mcpotel/mcpotel/internal/model/finding"
 	"github.com/mcpotel/mcpotel/internal/model/run"
 	"github.com/mcpotel/mcpotel/internal/model/spans"
-)
-
-var (
-	ruleAPIError = finding.Define(finding.Rule{
-		ID:       "call.api_error",
-		Severity: finding.Warn,
-		Doc:      "A request to the model failed.",
-	})
-	ruleAPIRetry = finding.Define(finding.Rule{
-		ID:       "call.api_retry",
-		Severity: finding.Info,
-		Doc:      "A request to the model failed and was retried.",
-	})
 )
 
 // response is one answer of the model, which may take several lines.
@@ -43,7 +29,8 @@ type response struct {
 // startResponse starts a response at the line being read, as the agent's next step.
 func (r *Reader) startResponse(a *agent, id string) *response {
 	resp := r.newResponse(a, id)
-	a.steps++
+	a.nextStep()
+	r.modelAnswered(a)
 	return resp
 }
 
@@ -88,27 +75,5 @@ func (r *Reader) modelSpan(t *turn, from, to moment) ptrace.Span {
 	span.SetName(attr.Chat)
 	span.SetSpanID(ids.Span(r.session, to.line, attr.KindModel))
 	span.Attributes().PutStr(attr.Operation, attr.Chat)
-	return span
-}
-
-// apiError reports a request to the model that failed for good. cause is the transcript's text about it.
-func (r *Reader) apiError(a *agent, cause string) {
-	span := r.failedRequestSpan(a, attr.APIError, cause)
-	message := func() string { return "a request to the model failed" }
-	r.tally.AddWithMessage(ruleAPIError, "", "", r.now.lines(), cause, message).Attach(span)
-}
-
-// apiRetry reports a request to the model that failed and was sent again.
-func (r *Reader) apiRetry(a *agent, cause string) {
-	span := r.failedRequestSpan(a, attr.APIRetry, cause)
-	message := func() string { return "a request to the model failed and was retried" }
-	r.tally.AddWithMessage(ruleAPIRetry, "", "", r.now.lines(), cause, message).Attach(span)
-}
-
-func (r *Reader) failedRequestSpan(a *agent, errorType, cause string) ptrace.Span {
-	span := r.modelSpan(r.currentTurn(a), r.now, r.now)
-	span.SetSpanID(ids.Span(r.session, r.now.line, errorType))
-	span.Attributes().PutStr(attr.Outcome, attr.Error)
-	spans.Fail(span, errorType, text.Excerpt(cause))
 	return span
 }

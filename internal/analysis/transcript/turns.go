@@ -27,6 +27,23 @@ type agent struct {
 	active moment
 	// steps counts its prompts and responses. A call from an earlier step was left without its result.
 	steps int
+	// lastCalls is shared by the calls of the present step that nothing has cut off, or nil.
+	lastCalls *cutOff
+
+	// outage is set while its latest request to the model has failed.
+	// copiedOutage is the latest that it repeats from an earlier transcript.
+	outage, copiedOutage *outage
+}
+
+func (a *agent) nextStep() {
+	a.steps++
+	a.lastCalls = nil
+}
+
+// compact notes that the agent has lost what it had read.
+func (a *agent) compact() {
+	a.cutOff(byCompaction)
+	a.compactions++
 }
 
 // turn is all that an agent did about one prompt.
@@ -69,7 +86,8 @@ func (r *Reader) startTurn(a *agent, id string) {
 
 	a.turn = t
 	a.active = r.now
-	a.steps++
+	a.cutOff(byPrompt)
+	a.nextStep()
 }
 
 // currentTurn starts one if the agent has none, since a transcript may begin in the middle of a turn.

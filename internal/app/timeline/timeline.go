@@ -113,12 +113,13 @@ func (t *Timeline) AddSpans(td ptrace.Traces) {
 // A call from the wire may be in a transcript too, but it has a direction.
 func isFromTranscript(c call.Span) bool { return c.InTranscript() && c.Direction() == "" }
 
-// addFinding puts a finding on a row. If an earlier row has it under another rule, it was replaced
-// (a hung call was answered after all), and goes from there. One that has only grown stays on both.
+// addFinding puts a finding on a row. If an earlier row has it under another rule, or a verdict changes its severity,
+// it was replaced (a hung call was answered after all), and goes from there. One that has only grown stays on both.
 func (t *Timeline) addFinding(row *Row, f finding.Finding) {
 	if earlier := t.rowOfFinding[f.ID]; earlier != nil {
 		earlier.Findings = slices.DeleteFunc(earlier.Findings, func(old finding.Finding) bool {
-			return old.ID == f.ID && (old.Rule != f.Rule || earlier == row)
+			isOverruled := old.Rule != f.Rule || (row.Kind == attr.KindVerdict && old.Severity != f.Severity)
+			return old.ID == f.ID && (isOverruled || earlier == row)
 		})
 	}
 	row.Findings = append(row.Findings, f)

@@ -14,7 +14,7 @@ const (
 	KindTurn         = "turn"         // an agent's turn in a transcript
 	KindModel        = "model"        // a model's response in a transcript
 	KindHTTP         = "http"         // an HTTP exchange that holds no call
-	KindVerdict      = "verdict"      // a later finding about a refused request
+	KindVerdict      = "verdict"      // a later finding about a refused or failed request
 )
 
 // Values of Kind for internal spans, which reach a backend only if they have a finding.

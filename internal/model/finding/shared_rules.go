@@ -20,7 +20,7 @@ var (
 		Severity: Warn,
 		Doc: "The session ended with the call, or its task, open, or its HTTP response held no reply. Replaces " +
 			"`call.hung`. It is `info` after [Ctrl-C](reference/shim.md#ctrl-c). " +
-			"In a transcript, the agent went on, or was interrupted, without a result.",
+			"In a transcript, the agent went on without a result, and nothing had cut the call off.",
 	})
 	Evicted = Define(Rule{
 		ID:         "capture.evicted",
