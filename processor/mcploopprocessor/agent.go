@@ -94,6 +94,7 @@ func (a *agent) takeWork(s *step) *loop {
 	a.steps++
 	s.number = a.steps
 	settled := a.settledBy(s)
+	a.noteRecovery(s)
 	if !s.exempt {
 		for id := range wayCount {
 			a.findRepeat(id, s)
@@ -131,6 +132,19 @@ func (a *agent) settledBy(s *step) *loop {
 	return nil
 }
 
+// noteRecovery marks a tool's failure on a file as overcome, if the agent only read something and then succeeded there.
+func (a *agent) noteRecovery(s *step) {
+	if s.failed || s.isCommand {
+		return
+	}
+	for _, earlier := range slices.Backward(a.window) {
+		if s.sameTool(earlier) && s.effect == earlier.effect && s.place.matches(earlier.place) {
+			earlier.overcome = earlier.failed && s.learnedSince(earlier) && s.before.acts == earlier.after.acts
+			return
+		}
+	}
+}
+
 // findRepeat links s to the latest step that it repeats in one way, if there is one.
 func (a *agent) findRepeat(id wayID, s *step) {
 	w := &ways[id]
@@ -155,13 +169,14 @@ func isNewTry(id wayID, earlier, s *step) bool {
 	case byFiller:
 		return true
 	case byFailureAfterChanges:
-		return s.before.acts != earlier.after.acts
+		changesFirst := s.isCheck && s.effect.mayChange() && !s.sameCall(earlier)
+		return changesFirst || s.before.acts != earlier.after.acts
 	default:
 		return !s.issuedWith(earlier)
 	}
 }
 
-// endsChain reports whether the same call has had another result in between, so that what lies behind that is past.
+// endsChain reports whether the same attempt has had another result in between, so that what lies behind that is past.
 func endsChain(id wayID, earlier, s *step) bool {
 	if id == byFailureAfterChanges {
 		return s.sameCall(earlier) && !earlier.failed
@@ -232,15 +247,19 @@ func (a *agent) noteProgress(s *step) {
 	if s.effect.mayChange() && !s.isRepeat {
 		isKnown = s.same
 	}
-	if s.denied || s.failed && !s.effect.writes() || s.failed && !s.isCommand || slices.ContainsFunc(a.window, isKnown) {
+	// A command can have written something before it failed.
+	didNothing := s.denied || s.failed && (!s.isCommand || !s.effect.writes())
+	if didNothing || slices.ContainsFunc(a.window, isKnown) {
 		return
 	}
 
 	a.news++
-	if s.effect.mayChange() && !slices.ContainsFunc(a.window, s.sameCall) || s.effect.writes() {
+	wasTried := slices.ContainsFunc(a.window, s.sameCall)
+	isAct := s.effect.writes() || s.effect == acting && !wasTried
+	if isAct {
 		a.acts++
-		a.changes++
-	} else if slices.ContainsFunc(a.window, s.sameCall) {
+	}
+	if isAct || wasTried {
 		a.changes++
 	}
 }

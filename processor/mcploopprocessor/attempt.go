@@ -181,9 +181,13 @@ func (a *attempt) readScript(s script) {
 	gist := a.place
 	a.core = a.place
 	for _, p := range s.core {
+		if p.name == "cd" {
+			a.place += digestOf(p.args...)
+		} else {
+			words.addOperands(p)
+		}
 		a.core = a.core.then(digestOf(p.settings...)).then(digestOf(p.name)).then(digestOf(p.args...))
 		gist = gist.then(digestOf(p.settings...)).then(p.gist())
-		words.addOperands(p)
 	}
 	for _, p := range s.filters {
 		if selectors[p.name] {

@@ -3,7 +3,7 @@ package mcploopprocessor
 // Two failures have the same cause if they say the same, incidental detail aside.
 //
 // A command's output is mostly about other things, and a pipe hides its exit status. So its cause is the lines that
-// report a failure or point into a source file, with the few that follow each, and without their line numbers, ports,
+// report a failure, point into a source file or show a difference, with the few that follow each, and without their line numbers, ports,
 // temporary paths and hashes:
 //
 //	ok   shop/cart  0.2s
@@ -21,7 +21,7 @@ import (
 
 const (
 	// maxCauseLines is how many lines make a cause at most, and maxCauseLine how many bytes of each count.
-	maxCauseLines = 48
+	maxCauseLines = 64
 	maxCauseLine  = 160
 	// causeContext is how many lines after a report may explain it.
 	causeContext = 5
@@ -40,9 +40,16 @@ var (
 	// successMarks start the lines of what went well, or has only begun.
 	successMarks = []string{"ok ", "ok\t", "PASS", "--- PASS", "--- SKIP", "=== ", "(pass)", "✓", "✔", "? "}
 	// pointsIntoFile finds a line that starts with a place in a source file.
-	pointsIntoFile = lazily(`^\S+\.\w+(?::\d+|\(\d+,\d+\))`)
-	incidental     = lazily(`\x1b\[[\d;]*[A-Za-z]|(?:\.\w+|localhost)(?::\d+)+|\(\d+,\d+\)|\b(?:line|port|goroutine) \d+|` +
-		`^\W*\d+ *[|│]|/(?:tmp|var/folders)/\S*|\b(?:0x)?[0-9a-f]{12,}\b`)
+	pointsIntoFile = lazily(`^(?:\S+\.\w+(?::\d+|\(\d+,\d+\))|\d+:\d+\s)`)
+	colour         = lazily(`\x1b\[[\d;]*[A-Za-z]`)
+	incidental     = lazily(strings.Join([]string{
+		`(?:\.\w+|localhost)(?::\d+)+`,                  // a line number or a port
+		`^\W*\d+(?::\d+| *[|│×])`,                       // the margin of a listing, or a count of retries
+		`\(\d+(?:,\d+)?\)`,                              // a place, or the id of a thread
+		`\b(?:[Ll]ine|port|goroutine|[Ss]eed)[ =:]+\d+`, // the same, spelled out
+		`/(?:tmp|var/folders)/\S*`,                      // a temporary file
+		`\b0x[0-9a-f]+\b|\b[0-9a-f]{12,}\b`,             // an address or a hash
+	}, "|"))
 )
 
 // causeInOutput returns nil if the output shows no failure. flagged says that the exit status did.
@@ -52,9 +59,14 @@ func causeInOutput(output string, flagged bool) digestSet {
 	}
 	output = strings.TrimPrefix(output, exitStatus().FindString(output))
 
+	if strings.Contains(output, "\x1b[") {
+		output = colour().ReplaceAllString(output, "")
+	}
+
 	var lines []string
 	for line := range strings.Lines(output) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, line[:min(len(line), 2*maxCauseLine)])
 		}
 	}
@@ -66,12 +78,22 @@ func causeInOutput(output string, flagged bool) digestSet {
 	if len(reports) == 0 {
 		reports = lines[max(0, len(lines)-causeContext):] // a program's last words
 	}
-	cause := make([]uint32, len(reports))
-	for i, line := range reports {
-		line = incidental().ReplaceAllString(line, "")
-		cause[i] = uint32(steadyDigest(line[:min(len(line), maxCauseLine)]))
+	return digestLines(reports)
+}
+
+// digestLines keeps equal lines apart, since one error less of a kind is progress.
+func digestLines(lines []string) digestSet {
+	var members []uint32
+	seen := map[digest]digest{}
+	for _, line := range lines {
+		if strings.ContainsAny(line, digits+"/") {
+			line = incidental().ReplaceAllString(line, "")
+		}
+		d := steadyDigest(strings.Join(strings.Fields(line[:min(len(line), maxCauseLine)]), " "))
+		seen[d]++
+		members = append(members, uint32(d.then(seen[d])))
 	}
-	return newDigestSet(cause)
+	return newDigestSet(members)
 }
 
 func reportLines(lines []string) []string {
@@ -83,7 +105,7 @@ func reportLines(lines []string) []string {
 			return reports
 		case reportsSuccess(line):
 			context = 0
-		case reportsFailure(line) || pointsIntoFile().MatchString(line):
+		case reportsFailure(line) || pointsIntoFile().MatchString(line) || len(reports) > 0 && isDifference(line):
 			reports = append(reports, line)
 			context = causeContext
 		case context > 0:
@@ -93,6 +115,9 @@ func reportLines(lines []string) []string {
 	}
 	return reports
 }
+
+// isDifference picks the lines of a diff between what was expected and what came.
+func isDifference(line string) bool { return line[0] == '+' || line[0] == '-' }
 
 func reportsSuccess(line string) bool {
 	return slices.ContainsFunc(successMarks, func(mark string) bool { return strings.HasPrefix(line, mark) })

@@ -76,7 +76,8 @@ func readOutcome(answer string, flagged bool, a *attempt, arguments string) (out
 	if failed {
 		opening := text[:min(len(text), maxMissing)]
 		o.status = digestIfAny(strings.TrimSpace(exitStatus().FindString(opening)))
-		o.missing = !a.isCommand && !strings.Contains(opening, "/") && saysMissing().MatchString(opening)
+		sentence, _, _ := strings.Cut(opening, ". ")
+		o.missing = !a.isCommand && saysMissing().MatchString(sentence) && !strings.Contains(sentence, "/")
 	}
 	return o, quote
 }

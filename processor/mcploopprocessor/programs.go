@@ -17,7 +17,7 @@ var (
 		editing:  "apply_patch patch",
 		changing: "rm rmdir mkdir cp mv ln touch chmod chown tar",
 		waiting:  "sleep wait",
-		checking: "make tsc mypy pyright ruff flake8 tox jest mocha mvn mvnw gradle gradlew ninja phpunit rubocop",
+		checking: "make just rake tsc mypy pyright ruff flake8 tox jest mocha mvn mvnw gradle gradlew ninja phpunit rubocop",
 	})
 	// wrappers run the rest of their words as a command.
 	wrappers = setOf("env time timeout nice nohup sudo command exec stdbuf xargs npx bunx")
@@ -27,6 +27,8 @@ var (
 
 	// checkWords end a word in the name of a check, as in go test, pytest, rspec and npm run typecheck.
 	checkWords = []string{"test", "tests", "spec", "build", "compile", "lint", "check", "vet", "clippy"}
+	// otherVerbs are those of commands, beside the verbs of tools.
+	otherVerbs = setOf("logs ps install uninstall")
 	// fixWords make a check change files, as in npm run lint:fix.
 	fixWords = setOf("fix write fmt format")
 )
@@ -128,9 +130,16 @@ func (p program) effectOfGit() effect {
 }
 
 // effectOfTask tells a check from any other program by the words that name it, such as `bun run test:unit`.
+// A verb ahead of them shows that they name something else, as in `docker logs test-db` and `npm install jest`.
 func (p program) effectOfTask(isCheck bool) effect {
+	if slices.Contains(p.args, "--help") {
+		return reading
+	}
 	fixes := slices.Contains(p.args, "--fix") || slices.Contains(p.args, "--write")
 	for _, word := range wordsOfName(strings.Join(p.taskWords(), " ")) {
+		if !isCheck && (verbs[word] == reading || verbs[word] == changing || otherVerbs[word]) {
+			return acting
+		}
 		endsWord := func(ending string) bool { return strings.HasSuffix(word, ending) }
 		isCheck = isCheck || slices.ContainsFunc(checkWords, endsWord) || programEffects[word] == checking
 		fixes = fixes || fixWords[word]
@@ -146,8 +155,12 @@ func (p program) effectOfTask(isCheck bool) effect {
 	}
 }
 
-// maxTaskWords is how many of a program's first operands may name its task, as in `pnpm --filter web run lint`.
-const maxTaskWords = 3
+const (
+	// maxTaskWords is how many of a program's first operands may name its task, as in `docker compose run api npm test`.
+	maxTaskWords = 5
+	// maxTitleWords is how many of its arguments a message may have.
+	maxTitleWords = 2
+)
 
 // taskWords leave out the operands that are files or texts, such as those of `open test/a.html` and `say "a test"`.
 func (p program) taskWords() []string {
@@ -170,8 +183,8 @@ func (p program) taskWords() []string {
 func (p program) title() string {
 	title := p.name
 	for i, arg := range p.args {
-		isPlain := strings.Trim(arg, "abcdefghijklmnopqrstuvwxyz:") == "" || strings.Trim(arg, "./") == ""
-		if i == maxTaskWords-1 || !isPlain || arg == "" {
+		isPlain := strings.Trim(arg, "abcdefghijklmnopqrstuvwxyz:") == "" || strings.Trim(arg, "./") == "" || arg == "-m"
+		if i == maxTitleWords || !isPlain || arg == "" {
 			break
 		}
 		title += " " + arg

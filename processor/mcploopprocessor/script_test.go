@@ -12,12 +12,15 @@ func TestTheEffectOfACommand(t *testing.T) {
 		"cat a | grep b | wc -l":               reading,
 		"git -C app log --oneline":             reading,
 		`find . -name "*.go" -exec wc -l {} +`: reading,
+		"cargo build --help":                   reading,
 		"ls | xargs -n1":                       reading,
 		"grep 'a > b' c 2>/dev/null":           reading,
 		"for f in a b; do head $f; done":       reading,
 
 		"./deploy.sh":              acting,
 		"git commit -m 'fix test'": acting,
+		"docker logs test-db":      acting,
+		"npm install -D jest":      acting,
 		"cat $(mktemp)":            acting,
 		"git stash && make":        acting,
 		"if [ -f a ; then":         acting,
@@ -27,6 +30,7 @@ func TestTheEffectOfACommand(t *testing.T) {
 		"cd web && pnpm --filter ui run test:unit": checking,
 		"source .venv/bin/activate && pytest":      checking,
 		"sleep 5; timeout -k 5 60 cargo clippy":    checking,
+		"docker compose run --rm api npm test":     checking,
 		"bash scripts/run_tests.sh > out.log":      checking,
 
 		"npm run lint:fix":   changing,

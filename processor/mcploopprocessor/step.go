@@ -39,6 +39,8 @@ type step struct {
 	thought time.Duration
 	// isRepeat says that it brought nothing new, and paced that the agent had waited for that.
 	isRepeat, paced bool
+	// overcome says that it failed, and the agent then found out how to succeed.
+	overcome bool
 	// chains has, for each way, the steps that this one repeats or is repeated by. Most are nil.
 	chains [wayCount]*chain
 	loop   *loop

@@ -82,10 +82,6 @@ func (r *termReader) addValue(key digest, value gjson.Result) {
 }
 
 func (r *termReader) addOperands(p program) {
-	if p.name == "cd" {
-		r.addName(digestOf(p.args...))
-		return
-	}
 	for _, operand := range p.operands() {
 		if isPath := strings.Contains(operand, "/") && !strings.Contains(operand, " "); isPath {
 			r.addName(digestOf(strings.TrimSuffix(operand, "/")))

@@ -17,7 +17,7 @@ var (
 	ruleNear     = defineLoop("loop.near", finding.Warn, "Nearly the same call, or the same one coming back, brought nothing new.")
 	ruleCycle    = defineLoop("loop.cycle", finding.Warn, "Two to five calls went round with unchanged results.")
 	ruleError    = defineLoop("loop.error", finding.Warn, "The same failure came again and again.")
-	ruleStuck    = defineLoop("loop.stuck", finding.Warn, "A test or a build failed in the same way after each of several changes.")
+	ruleStuck    = defineLoop("loop.stuck", finding.Warn, "A test, a build or another command failed in the same way after each of several changes.")
 	ruleRefilter = defineLoop("loop.refilter", finding.Warn, "A test or a build ran again and again, only to filter its output differently.")
 	ruleSearch   = defineLoop("loop.malformed_search", finding.Warn, "Searches kept finding nothing, each with a stray quotation mark.")
 	ruleDenied   = defineLoop("loop.denied", finding.Warn, "The agent kept trying what the host did not permit.")
@@ -47,10 +47,14 @@ func (l *loop) verdict() verdict {
 	case l.first.denied:
 		what := fmt.Sprintf("%s was not permitted %d times, on tries at one thing", l.subject(), l.calls)
 		return verdict{rule: ruleDenied, what: what, advice: "permit it, or tell the agent to stop and ask"}
+	case l.isCycle() && (l.variedResults || l.failures < l.calls):
+		rounds := (l.inCycle + len(l.cycle) - 1) / len(l.cycle)
+		what := fmt.Sprintf("%s went round %d times (%d calls), and no result changed", strings.Join(l.cycle, " → "), rounds, l.calls)
+		return verdict{rule: ruleCycle, what: what, advice: "take another approach"}
 	case l.way == byFilter:
 		what := ran + " with no edit between, only to filter its output differently"
 		return verdict{rule: ruleRefilter, what: what, advice: "save the output to a file"}
-	case l.way == byFailureAfterChanges && l.first.showsCheck():
+	case l.way == byFailureAfterChanges && (l.first.showsCheck() || l.first.isCommand):
 		what := fmt.Sprintf("%s failed %d times for the same cause, in spite of changes between", l.subject(), l.calls)
 		return verdict{rule: ruleStuck, what: what, advice: "find that cause before the next change"}
 	case l.way == byEmptyResult && l.first.misquoted != 0:
@@ -58,7 +62,7 @@ func (l *loop) verdict() verdict {
 		return verdict{rule: ruleSearch, what: what, advice: "take the quotation mark out"}
 	case l.way == byRedoneEdit:
 		return verdict{rule: ruleNear, what: ran + " to make the same edit", advice: "find what undoes it"}
-	case l.failures == l.calls && (!l.variedResults || !l.isCycle()):
+	case l.failures == l.calls:
 		return l.verdictOnFailures()
 	default:
 		return l.verdictOnResults(ran)
@@ -70,7 +74,7 @@ func (l *loop) isCycle() bool { return 2*l.inCycle > l.calls }
 func (l *loop) verdictOnFailures() verdict {
 	v := verdict{rule: ruleError, advice: "another try will not help until its cause is dealt with"}
 	if l.first.effect == editing {
-		v.advice = "read the file again, and copy the text to replace from it"
+		v.advice = "read the file again, and fit the edit to what is there"
 	}
 
 	with := "the same error"
@@ -96,10 +100,6 @@ func (l *loop) verdictOnResults(ran string) verdict {
 
 	v := verdict{rule: ruleNear, advice: "use the result that it has, or take another approach"}
 	switch {
-	case l.isCycle():
-		rounds := (l.inCycle + len(l.cycle) - 1) / len(l.cycle)
-		v.rule = ruleCycle
-		v.what = fmt.Sprintf("%s went round %d times (%d calls), and no result changed", strings.Join(l.cycle, " → "), rounds, l.calls)
 	case l.variedResults:
 		v.what = ran + ", going back to a few calls and results"
 	case l.variedCalls:

@@ -134,12 +134,12 @@ func (t *token) isClock() bool {
 	return isHour && isDigit(t.text[len(t.text)-1]) && clockLength(t.after) > 0
 }
 
-// isTime reports whether the token is a Unix time or a duration.
+// isTime reports whether the token is a point in time or a duration.
 func (t *token) isTime() bool {
 	if !t.hasDigits {
 		return false
 	}
-	return isEpoch(t.text) && !isMeasure(t.after) || isDuration(t.text, t.after) && !isCountdown(t.previous)
+	return isTimestamp(t.text) || isEpoch(t.text) && !isMeasure(t.after) || isDuration(t.text, t.after) && !isCountdown(t.previous)
 }
 
 func isVolatileKey(word string) bool {
@@ -204,6 +204,15 @@ func clockLength(s string) int {
 	default:
 		return 0 // a time to the minute may be content
 	}
+}
+
+// isTimestamp reports whether text starts with a date and a time to the second, as the name of a log file may.
+func isTimestamp(text string) bool {
+	const layout = "2006-01-02T15_04_05"
+	if len(text) < len(layout) || text[len("2006")] != '-' {
+		return false
+	}
+	return strings.Trim(text[:len(layout)], digits+"-_T") == "" && text[strings.IndexByte(layout, 'T')] == 'T'
 }
 
 // isEpoch reports whether text is a Unix time from 2017 to 2033, in seconds or finer.

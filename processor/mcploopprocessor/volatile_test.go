@@ -16,6 +16,7 @@ func TestWhatDiffersEveryTime(t *testing.T) {
 		"id 3f2504e0-4f89-11d3-9a0c-0305e82c3301.|id 7c9e6679-7425-40de-944b-e07fc1f90ae7.", "<obj at 0x7f3a9c01>|<obj at 0x7f3b0d20>",
 		"(node:4001) Warning|(node:4002) Warning", `{"runTimeMillis":11}|{"runTimeMillis":9}`, "Time: 00:00.012|Time: 00:01.300",
 		"see req_011CXkQ9zT4m|see req_011CZz7yW2kp", "after 1.5 minutes|after 2 minutes",
+		"logs/2026-01-01T10_22_31_123Z-debug.log|logs/2026-01-01T10_23_02_456Z-debug.log",
 	} {
 		a, b, _ := strings.Cut(pair, "|")
 		require.Equal(t, steadyDigest(a), steadyDigest(b), pair)

@@ -116,7 +116,7 @@ func refilters(earlier, later *step) bool {
 
 // failsAgain catches a failure that changes have not moved. For a check, any command that shows it will do.
 func failsAgain(earlier, later *step) bool {
-	if len(later.cause) == 0 || later.onlyCounts || !sharesCause(earlier, later) {
+	if len(later.cause) == 0 || later.onlyCounts || earlier.overcome || !sharesCause(earlier, later) {
 		return false
 	}
 	if later.showsCheck() && earlier.showsCheck() {
