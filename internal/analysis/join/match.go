@@ -119,10 +119,10 @@ func (w *sighting) mayBe(t *sighting) bool {
 
 // hasToolOf allows for a transcript that runs the names of server and tool together, and is split in the wrong place.
 func (w *sighting) hasToolOf(t *sighting) bool {
-	return w.tool == t.tool || strings.HasSuffix(t.fullName(), "_"+w.tool)
+	return w.tool == t.tool || strings.HasSuffix(fullName(t), "_"+w.tool)
 }
 
-func (c *sighting) fullName() string { return c.server + "_" + c.tool }
+func fullName(c *sighting) string { return c.server + "_" + c.tool }
 
 // runSet holds the ids of runs.
 type runSet map[string]bool
@@ -192,7 +192,7 @@ func pairInTime(onWire, told []*sighting, slack time.Duration, fits func(w, t *s
 	choices := map[*sighting][]*sighting{}
 	claims := map[*sighting][]*sighting{}
 	for w, open := range overlapping(onWire, told, slack, fits) {
-		choices[w] = preferring(open, func(t *sighting) bool { return t.fullName() == w.fullName() })
+		choices[w] = preferring(open, func(t *sighting) bool { return fullName(t) == fullName(w) })
 		for _, t := range choices[w] {
 			claims[t] = append(claims[t], w)
 		}
@@ -200,7 +200,7 @@ func pairInTime(onWire, told []*sighting, slack time.Duration, fits func(w, t *s
 
 	for _, w := range onWire {
 		for _, t := range choices[w] {
-			claimants := t.claimants(claims[t])
+			claimants := claimantsOf(t, claims[t])
 			if len(claimants) > 1 {
 				w.ambiguous = true
 			} else if claimants[w.run.ID] && t.partner == nil {
@@ -211,8 +211,8 @@ func pairInTime(onWire, told []*sighting, slack time.Duration, fits func(w, t *s
 	}
 }
 
-// claimants are the runs of the calls on the wire that may be this one of a transcript.
-func (c *sighting) claimants(claims []*sighting) runSet {
+// claimantsOf returns the runs of the calls on the wire that may be one of a transcript.
+func claimantsOf(c *sighting, claims []*sighting) runSet {
 	runs := runSet{}
 	for _, w := range preferring(claims, func(w *sighting) bool { return w.dir == c.dir }) {
 		runs[w.run.ID] = true
