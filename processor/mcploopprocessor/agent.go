@@ -68,7 +68,7 @@ func (a *agent) noteTime(s *step) {
 		return
 	}
 	if s.turn != a.latest.turn {
-		a.window = nil
+		a.forget(len(a.window))
 		a.latestWait = nil
 		return
 	}
@@ -104,7 +104,7 @@ func (a *agent) takeWork(s *step) *loop {
 	a.noteProgress(s)
 	s.after = a.progress
 	if len(a.window) >= max(a.config.Window, a.config.MaxCycle*a.config.Threshold) {
-		a.window = slices.Delete(a.window, 0, 1)
+		a.forget(1)
 	}
 	a.window = append(a.window, s)
 	a.findCycle()
@@ -113,6 +113,14 @@ func (a *agent) takeWork(s *step) *loop {
 		return settled
 	}
 	return s.loop
+}
+
+// forget drops the oldest steps of the window. They let go of their chains, through which all earlier ones could be kept.
+func (a *agent) forget(count int) {
+	for _, s := range a.window[:count] {
+		clear(s.chains[:])
+	}
+	a.window = slices.Delete(a.window, 0, count)
 }
 
 // settledBy returns the loop that s shows to have been a wait, or nil. That is so if the same call now has another
