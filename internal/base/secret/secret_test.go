@@ -68,7 +68,10 @@ func TestURL(t *testing.T) {
 		"db://h/x?q='a'&code=SECRET":            "db://h/x?q=[redacted]&code=[redacted]",
 		"db://h/x?q=a b&sig=SECRET":             "db://h/x?q=[redacted]&sig=[redacted]",
 		"note:x?sig=SECRET&next=https://h.test": "note:x?sig=[redacted]&next=[redacted]",
-		"https://me@h.test/a?flag":              "https://[redacted]@h.test/a?flag",
+		"https://me@h.test/a?flag":              "https://[redacted]@h.test/a?[redacted]",
+		"https://h.test/a?k=v&SECRET==":         "https://h.test/a?k=[redacted]&[redacted]",
+		"https://h.test/a#part":                 unchanged,
+		"https://h.test/a?":                     unchanged,
 		"mailto:me@h.test":                      unchanged,
 	})
 }

@@ -55,19 +55,25 @@ func maskUserInfo(rest string) string {
 	return rest
 }
 
-// maskParameters masks values in the query and the fragment.
+// maskParameters masks values in the query and the fragment. A bare word in the query is a value without a name.
 func maskParameters(url string, hides func(parameter string) bool) string {
 	start := strings.IndexAny(url, "?#")
 	if start < 0 {
 		return url
 	}
 
-	pairs := strings.Split(url[start:], "&")
+	pairs := strings.Split(url[start+1:], "&")
+	inQuery := url[start] == '?'
 	for i, pair := range pairs {
-		name, _, hasValue := strings.Cut(pair, "=")
-		if hasValue && hides(strings.TrimLeft(name, "?#")) {
+		name, value, hasValue := strings.Cut(pair, "=")
+		isBare := !hasValue || value == "=" // Base64 may end in ==
+		switch {
+		case inQuery && isBare && name != "" && hides(""):
+			pairs[i] = Mask
+		case hasValue && hides(name):
 			pairs[i] = name + "=" + Mask
 		}
+		inQuery = inQuery && !strings.Contains(pair, "#")
 	}
-	return url[:start] + strings.Join(pairs, "&")
+	return url[:start+1] + strings.Join(pairs, "&")
 }
