@@ -177,10 +177,11 @@ func (x *exchange) recordResponse(resp *http.Response) {
 
 func (x *exchange) newResponseTap(resp *http.Response) *tap {
 	template := frame.Frame{Kind: frame.Message, Dir: frame.ToClient}
+	kind := ordinaryText
 	if x.capture == captureMetadata {
 		template = frame.Frame{Kind: frame.Body}
+		kind = addressText
 	}
-	kind := ordinaryText
 	if resp.StatusCode >= http.StatusBadRequest {
 		kind = errorText
 	}

@@ -26,6 +26,8 @@ type Client struct {
 type Remote struct {
 	Label string
 	URL   string
+	// Secrets are words of the URL's path and query that must not be recorded.
+	Secrets []string
 }
 
 // Outcome is how a client of [Exec] fared.
@@ -94,7 +96,7 @@ func newClientProxy(c Client) *clientProxy {
 			p.unread[remote.URL] = errors.New("its URL is not a whole http or https one")
 			continue
 		}
-		t := newTarget(u, transport)
+		t := newTarget(u, remote.Secrets, transport)
 		t.label = remote.Label
 		p.targets[remote.URL] = t
 		targets = append(targets, t)

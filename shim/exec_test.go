@@ -259,3 +259,36 @@ func TestCtrlCReachesTheCommandOnceAndTheReportFollows(t *testing.T) {
 	require.EqualError(t, cmd.Wait(), "exit status 5")
 	require.Equal(t, `["a"]`, serversCalled(cmd.Dir))
 }
+
+func TestVariablesInAURLAreNotRecorded(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		w.Header().Set("WWW-Authenticate", `Bearer resource_metadata="http://`+req.Host+req.URL.Path+`"`)
+		if !strings.Contains(req.URL.Path, ".well-known") {
+			w.WriteHeader(http.StatusUnauthorized)
+		}
+		_, path, _ := strings.Cut(req.RequestURI, "/x")
+		_, _ = fmt.Fprintf(w, `{"resource":"http://%s/x%s"}`, req.Host, path)
+	}))
+	defer server.Close()
+
+	for _, test := range []struct{ written, value, sent, want string }{
+		{written: "/x/${V}/mcp", value: "hunter2pass", sent: "/x/hunter2pass/mcp", want: "/x/[redacted]/mcp"},
+		{written: "/x/k-${V}", value: "zq", sent: "/x/k-zq", want: "/x/[redacted]"},
+		{written: "/x/${V}", value: "zq/zq/zq", sent: "/x/zq/zq/zq", want: "/x/[redacted]/[redacted]/[redacted]"},
+		{written: "/x/${V}", value: "zq é", sent: "/x/zq%20%C3%A9", want: "/x/[redacted]"},
+		{written: "/x?${V}", value: "zq", sent: "/x?zq", want: "/x?[redacted]"},
+		{written: "/x?SECRETbare", value: "SECRETbare", sent: "/x?SECRETbare", want: "/x?[redacted]"},
+		{written: "/x/mcp", value: "zq", sent: "/x/mcp", want: "/x/mcp"},
+	} {
+		r := startRecord(t, map[string]string{"far": "${ORIGIN}" + test.written}, "V="+test.value, "ORIGIN="+server.URL)
+		require.Contains(t, r.do("POST", server.URL+test.sent, callRead).body, test.sent)
+		r.do("GET", server.URL+"/.well-known/oauth-protected-resource"+test.sent, "")
+		r.end()
+
+		recording := recordingIn(filepath.Join(r.env["HOME"], ".local/state/mcpotel/sessions"))
+		report := testkit.Read(filepath.Join(r.Dir, "report.json"))
+		require.Contains(t, recording, `"target":"`+server.URL+test.want+`"`)
+		require.NotContains(t, recording+report, strings.Fields(test.value)[0])
+		require.NotContains(t, report, "mismatch")
+	}
+}

@@ -42,6 +42,8 @@ func (x *exchange) requestHead() *frame.HTTP {
 	sseSession := x.sseSessionOf(x.upstream)
 
 	facts, credentials := x.reducer.Of(x.req.Header, query)
+	x.urlSecrets.maskClaims(facts)
+	x.secrets.ofTarget = x.urlSecrets
 	x.secrets.credentials = slices.Concat(credentials, x.pathSecrets)
 	x.secrets.sessionIDs = []string{sessionID}
 	x.secrets.addQuery(query)

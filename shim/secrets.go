@@ -17,6 +17,8 @@ type textKind int
 const (
 	// ordinaryText, such as a tool's result, would be spoiled by masking a word that only happens to match.
 	ordinaryText textKind = iota
+	// addressText is a URL, or metadata that is made of URLs.
+	addressText
 	// errorText is likely to quote the request, and does not suffer from a mask too many.
 	errorText
 )
@@ -33,16 +35,21 @@ const (
 // secrets are what a request carried that must not be recorded, even if the server says it back.
 type secrets struct {
 	credentials []string
+	// ofTarget are those in its target's URL.
+	ofTarget urlSecrets
 	// sessionIDs are its Mcp-Session-Id, and whatever looks random in its URL.
 	sessionIDs []string
-	// queryValues are all those of its URL. They may be ordinary words, so they are masked only in errors.
+	// queryValues are all those of its URL. They may be ordinary words, so they are masked only in errors and URLs.
 	queryValues []string
 	// issuedSessionID came with the response. It is set while the request's body may still be passing.
 	issuedSessionID atomic.Pointer[string]
 }
 
 func (k *secrets) addQuery(query url.Values) {
-	for _, values := range query {
+	for name, values := range query {
+		if isBare := strings.Trim(values[0], "=") == ""; isBare {
+			values = append([]string{name}, values...)
+		}
 		k.queryValues = append(k.queryValues, values...)
 		k.sessionIDs = append(k.sessionIDs, secret.KeysIn(strings.Join(values, " "))...)
 	}
@@ -72,7 +79,25 @@ func (k *secrets) mask(s string, kind textKind) (masked string, found bool) {
 		maskEach(k.credentials, minCredential)
 		maskEach(sessionIDs, minSessionID)
 	}
-	return s, found
+
+	masked = k.ofTarget.mask(s, kind)
+	if kind == addressText {
+		masked = k.maskQueries(masked)
+	}
+	return masked, found || masked != s
+}
+
+// maskQueries masks the request's query values where s repeats them in a query.
+func (k *secrets) maskQueries(s string) string {
+	for _, value := range k.queryValues {
+		if len(value) < minQueryValueInError {
+			continue
+		}
+		for _, before := range []string{"?", "&", "="} {
+			s = strings.ReplaceAll(s, before+value, before+secret.Mask)
+		}
+	}
+	return s
 }
 
 // scrubbedURLs caches secret.Address, which is slow, since a client asks for the same few URLs again and again.
@@ -87,6 +112,6 @@ func (k *secrets) safeURL(u *url.URL) string {
 		scrubbedURLs.Add(whole, scrubbed)
 	}
 
-	scrubbed, _ = k.mask(scrubbed, ordinaryText)
+	scrubbed, _ = k.mask(scrubbed, addressText)
 	return text.Clip(scrubbed, maxHeaderValue)
 }

@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"net/url"
 	"strings"
 	"testing"
 
@@ -35,5 +36,22 @@ func TestShortSecretsAreMaskedOnlyInErrors(t *testing.T) {
 			require.Equal(t, test.inError, shortestMasked(errorText))
 			require.Equal(t, test.elsewhere, shortestMasked(ordinaryText))
 		})
+	}
+}
+
+func TestWordsOfATargetAreMaskedByTheKindOfText(t *testing.T) {
+	t.Setenv("API_TOKEN", "fromShell")
+	u := &url.URL{Host: "v1.test", Path: "/v1/list/hunter2pass/123456789012/fromShell"}
+	k := newURLSecrets(u, []string{"v1", "list", "hunter2pass", "123456789012"})
+
+	for _, test := range []struct {
+		kind        textKind
+		given, want string
+	}{
+		{kind: ordinaryText, given: "tools/list 123456789012 hunter2pass", want: "tools/list 123456789012 [redacted]"},
+		{kind: addressText, given: "http://v1/v1/v12/fromShell", want: "http://v1/[redacted]/v12/[redacted]"},
+		{kind: errorText, given: "v1 refuses fromShell at /list.", want: "v1 refuses [redacted] at /[redacted]."},
+	} {
+		require.Equal(t, test.want, k.mask(test.given, test.kind))
 	}
 }

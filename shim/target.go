@@ -35,6 +35,7 @@ type target struct {
 	safeURL string
 	// pathSecrets are the parts of its path that look like keys.
 	pathSecrets []string
+	urlSecrets  urlSecrets
 	transport   *http.Transport
 
 	recorder recorder
@@ -71,18 +72,21 @@ func newTargets(opts HTTPOptions) ([]*target, error) {
 			return nil, errors.New("--https-proxy needs an https target; for an http one, leave it out")
 		}
 
-		t := newTarget(u, transport)
+		t := newTarget(u, nil, transport)
 		t.limit = opts.frameLimit()
 		targets = append(targets, t)
 	}
 	return targets, nil
 }
 
-func newTarget(u *url.URL, transport *http.Transport) *target {
+// newTarget takes the words of u that are known to be secrets.
+func newTarget(u *url.URL, secretWords []string, transport *http.Transport) *target {
 	otherPaths, _ := lru.New[string, struct{}](maxOtherPaths) // fails only for a size below 1
+	known := newURLSecrets(u, secretWords)
 	return &target{
 		url:         u,
-		safeURL:     secret.Address(u.String()),
+		safeURL:     known.mask(secret.Address(u.String()), addressText),
+		urlSecrets:  known,
 		pathSecrets: secret.KeysIn(u.Path),
 		transport:   transport,
 		reducer:     credential.NewReducer(),
@@ -150,7 +154,7 @@ func (t *target) startRecording(header frame.Header, opts HTTPOptions) *session 
 // safePath is the path that a client of the reverse proxy is told to use.
 // "/" stands for the target's path, so a key in that stays off the terminal.
 func (t *target) safePath() string {
-	if len(t.pathSecrets) > 0 || strings.Contains(t.safeURL, "/"+secret.Mask) {
+	if len(t.pathSecrets) > 0 || strings.Contains(t.safeURL, "/"+secret.Mask) || t.urlSecrets.inURL != nil {
 		return "/"
 	}
 	return t.url.EscapedPath()

@@ -59,15 +59,15 @@ func (r *Run) Missed(clients []string) []Missed {
 // wasRecorded asks of all entries with that name, since the host uses only one of them.
 func (r *Run) wasRecorded(name string) bool {
 	return slices.ContainsFunc(r.servers, func(s server) bool {
-		hasShim := errors.Is(r.Unread[s.address], registry.ErrHasShim)
+		hasShim := errors.Is(r.Unread[s.address.URL], registry.ErrHasShim)
 		return s.Name == name && (hasShim || slices.Contains(r.recorded, r.labelOf(s)))
 	})
 }
 
 // labelOf is the label that a server's session would have.
 func (r *Run) labelOf(s server) string {
-	if s.address != "" {
-		first := slices.IndexFunc(r.servers, func(other server) bool { return other.address == s.address })
+	if s.address.URL != "" {
+		first := slices.IndexFunc(r.servers, func(other server) bool { return other.address.URL == s.address.URL })
 		return r.servers[first].Name
 	}
 	if !s.Wrapped() {
@@ -103,8 +103,8 @@ func (s server) isReadBy(h *hosts.Host) bool {
 func (r *Run) explain(s server) Missed {
 	const notWrapped = "not wrapped"
 	switch {
-	case r.Unread[s.address] != nil:
-		return Missed{Why: fmt.Sprintf("left alone, since %v", r.Unread[s.address])}
+	case r.Unread[s.address.URL] != nil:
+		return Missed{Why: fmt.Sprintf("left alone, since %v", r.Unread[s.address.URL])}
 	case s.URL != "":
 		return Missed{Why: "no request came through the proxy. If the host uses it and ignores HTTPS_PROXY and HTTP_PROXY, " +
 			"start `mcpotel proxy --target URL` within the command, and give the host its address"}

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -117,12 +118,23 @@ func isFolder(path string) bool {
 func remotesOf(servers []server) []shim.Remote {
 	var remotes []shim.Remote
 	for _, s := range servers {
-		isListed := slices.ContainsFunc(remotes, func(r shim.Remote) bool { return r.URL == s.address })
-		if s.address != "" && !isListed {
-			remotes = append(remotes, shim.Remote{Label: s.Name, URL: s.address})
+		isListed := slices.ContainsFunc(remotes, func(r shim.Remote) bool { return r.URL == s.address.URL })
+		if s.address.URL != "" && !isListed {
+			remotes = append(remotes, shim.Remote{Label: s.Name, URL: s.address.URL, Secrets: secretsOn(s.address.Origin, servers)})
 		}
 	}
 	return remotes
+}
+
+// secretsOn returns those of all servers at an origin, since a request for one may be recorded with another's.
+func secretsOn(origin string, servers []server) []string {
+	var secrets []string
+	for _, s := range servers {
+		if strings.EqualFold(s.address.Origin, origin) {
+			secrets = append(secrets, s.address.Secrets...)
+		}
+	}
+	return secrets
 }
 
 // awaitSessions returns the sessions once their shims have ended, since a host need not wait for its servers.

@@ -34,7 +34,7 @@ type server struct {
 	config *hosts.Config
 	origin origin
 	// address is a remote server's URL, with its placeholders filled in.
-	address string
+	address hosts.Address
 }
 
 // serverList collects the servers of configs. A config that cannot be read earns a warning, since the host may cope.
@@ -201,8 +201,7 @@ func (l *serverList) addFiles(configs []*hosts.Config, errs []error, from origin
 
 func (l *serverList) add(config *hosts.Config, from origin) {
 	for _, s := range config.ServersInUse() {
-		address, _ := config.Expand(s.URL)
-		l.servers = append(l.servers, server{Server: s, config: config, origin: from, address: address})
+		l.servers = append(l.servers, server{Server: s, config: config, origin: from, address: config.Address(s)})
 	}
 }
 

@@ -79,7 +79,7 @@ func TestServersOfACommand(t *testing.T) {
 
 		var got []string
 		for _, s := range r.servers {
-			got = append(got, strings.TrimSuffix(s.Name+"="+s.address, "="))
+			got = append(got, strings.TrimSuffix(s.Name+"="+s.address.URL, "="))
 		}
 		require.Equal(t, want, strings.Join(got, " "), command)
 	}
