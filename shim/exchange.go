@@ -200,10 +200,14 @@ func (x *exchange) responseEnded(err error) {
 }
 
 // fail answers a request for which the server gave no response.
-func (x *exchange) fail(w http.ResponseWriter, _ *http.Request, err error) {
+func (x *exchange) fail(w http.ResponseWriter, req *http.Request, err error) {
 	if x.clientLeft() || errors.Is(err, context.Canceled) {
 		return
 	}
+	if isOtherTraffic := x.capture == captureNothing; isOtherTraffic {
+		dropConnection(w, req, err)
+	}
+
 	x.end.By = frame.ByProxy
 	x.end.Error = x.describe(err)
 	http.Error(w, fmt.Sprintf("mcpotel: no response from %s: %s", x.url.Host, x.end.Error), http.StatusBadGateway)

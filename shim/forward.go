@@ -126,7 +126,7 @@ func (p *forwardProxy) serveConnect(w http.ResponseWriter, req *http.Request) {
 	case len(secure) > 0 && p.mayOpenTLS(req.Context(), secure[0]):
 		p.intercept(w, req)
 	case len(p.targetsOn("http", req.Host)) > 0:
-		if conn, err := acceptTunnel(w); err == nil {
+		if conn, err := acceptTunnel(w, req); err == nil {
 			p.handOver(conn)
 		}
 	default:
@@ -148,7 +148,7 @@ func (p *forwardProxy) targetsOn(scheme, host string) []*target {
 
 // intercept accepts a tunnel, ends its TLS, and hands it to the inner server.
 func (p *forwardProxy) intercept(w http.ResponseWriter, req *http.Request) {
-	conn, err := acceptTunnel(w)
+	conn, err := acceptTunnel(w, req)
 	if err != nil {
 		return
 	}
@@ -185,7 +185,13 @@ func (p *forwardProxy) serveIntercepted(w http.ResponseWriter, req *http.Request
 		upstream.Scheme = "http"
 	}
 
+	// HTTP/2 may use one connection for several targets. Any other Host header goes to the tunnel's own host.
 	targets := p.targetsOn(upstream.Scheme, upstream.Host)
+	if len(targets) == 0 {
+		to, _ := req.Context().Value(http.LocalAddrContextKey).(tunnelAddr)
+		upstream.Host = to.String()
+		targets = p.targetsOn(upstream.Scheme, upstream.Host)
+	}
 	if len(targets) == 0 {
 		http.Error(w, "mcpotel: this connection is for another host", http.StatusMisdirectedRequest)
 		return

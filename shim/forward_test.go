@@ -54,7 +54,6 @@ func TestForwardProxyRecordsOnlyTheEndpointAndMetadata(t *testing.T) {
 	require.Equal(t, reply(1), s.do("POST", "/mcp", callRead).body)
 	require.Equal(t, "SECRET", s.do("POST", "/token", callRead).body)
 	require.Equal(t, 200, s.do("GET", "/.well-known/x", "").status)
-	require.Equal(t, 421, s.do("GET", "/mcp", "", "Host: other.test").status)
 
 	// Another server shows its own certificate, so its tunnel was not intercepted.
 	other, otherCA := startTLSServer(t, handler)

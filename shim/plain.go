@@ -5,8 +5,6 @@ package shim
 // model, is passed on as it comes, streams and upgrades included.
 
 import (
-	"context"
-	"errors"
 	"net/http"
 	"net/http/httputil"
 	"strings"
@@ -31,7 +29,7 @@ func (p *forwardProxy) servePlain(w http.ResponseWriter, req *http.Request) {
 		FlushInterval: flushInterval,
 		BufferPool:    bufferPool{},
 		ErrorLog:      discardLog,
-		ErrorHandler:  failPlain,
+		ErrorHandler:  dropConnection,
 		Rewrite: func(r *httputil.ProxyRequest) {
 			r.Out.URL = &upstream
 			keepForwardingHeaders(r)
@@ -44,8 +42,5 @@ func (p *forwardProxy) servePlain(w http.ResponseWriter, req *http.Request) {
 	relay.ServeHTTP(w, req)
 }
 
-func failPlain(w http.ResponseWriter, _ *http.Request, err error) {
-	if !errors.Is(err, context.Canceled) {
-		http.Error(w, "mcpotel: "+err.Error(), http.StatusBadGateway)
-	}
-}
+// dropConnection fails a request as the network would have. A client would take even a 502 for the server's answer.
+func dropConnection(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) }

@@ -7,10 +7,13 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 // proxyForModel starts a plain server, and an HTTPS proxy for another, through which the client reaches it.
@@ -77,4 +80,35 @@ func TestPlainRequestMayUpgrade(t *testing.T) {
 func TestForwardProxyIsNoServerItself(t *testing.T) {
 	s := startHTTPShim(t, "https://mcp.test/mcp", "--https-proxy")
 	require.Equal(t, http.StatusMethodNotAllowed, s.do("POST", "/mcp", callRead).status)
+}
+
+func TestOtherTrafficThatCannotBeDeliveredFails(t *testing.T) {
+	down := "http://" + testkit.FreeAddress(t)
+	r := startRecord(t, map[string]string{"down": down + "/mcp"})
+
+	for _, address := range []string{"http://" + testkit.FreeAddress(t), down + "/health"} {
+		req, err := http.NewRequestWithContext(t.Context(), "GET", address, nil)
+		require.NoError(t, err)
+		_, err = r.client.Do(req) //nolint:bodyclose // there is no response
+		require.ErrorIs(t, err, io.EOF, address)
+	}
+	require.Equal(t, http.StatusBadGateway, r.do("POST", down+"/mcp", callRead).status)
+	require.Equal(t, `["down"]`, r.end())
+}
+
+func TestAnotherHostHeaderPassesInATunnel(t *testing.T) {
+	server, ca := startTLSServer(t, func(w http.ResponseWriter, req *http.Request) {
+		assert.Equal(t, "virtual.test", req.Host)
+		answer(w, req)
+	})
+	r := startRecord(t, map[string]string{"far": server.URL + "/mcp"}, "NODE_EXTRA_CA_CERTS="+ca)
+
+	req, err := http.NewRequestWithContext(t.Context(), "POST", server.URL+"/mcp", strings.NewReader(callRead))
+	require.NoError(t, err)
+	req.Host = "virtual.test"
+	resp, err := r.client.Do(req)
+	require.NoError(t, err)
+	defer resp.Body.Close()
+	require.Equal(t, http.StatusOK, resp.StatusCode)
+	require.Equal(t, `["far"]`, r.end())
 }

@@ -25,6 +25,22 @@ type tunnelConn struct {
 	net.Conn
 	// in reads those bytes, and then the connection.
 	in io.Reader
+	// to is the host and port that a client asked for. It is "" on the server's side.
+	to tunnelAddr
+}
+
+// tunnelAddr is the far end of a tunnel.
+type tunnelAddr string
+
+func (tunnelAddr) Network() string  { return "tcp" }
+func (a tunnelAddr) String() string { return string(a) }
+
+// LocalAddr is how the inner server's handler learns where the client meant its connection to go.
+func (t *tunnelConn) LocalAddr() net.Addr {
+	if t.to != "" {
+		return t.to
+	}
+	return t.Conn.LocalAddr()
 }
 
 func (t *tunnelConn) Read(p []byte) (int, error) { return t.in.Read(p) }
@@ -48,7 +64,7 @@ func (p *forwardProxy) tunnel(w http.ResponseWriter, req *http.Request) {
 	}
 	defer server.Close()
 
-	client, err := acceptTunnel(w)
+	client, err := acceptTunnel(w, req)
 	if err != nil {
 		return
 	}
@@ -73,7 +89,7 @@ func copyOneWay(dst, src *tunnelConn) {
 }
 
 // acceptTunnel answers a CONNECT request, and takes over its connection.
-func acceptTunnel(w http.ResponseWriter) (*tunnelConn, error) {
+func acceptTunnel(w http.ResponseWriter, req *http.Request) (*tunnelConn, error) {
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		http.Error(w, "mcpotel: CONNECT needs HTTP/1.1", http.StatusHTTPVersionNotSupported)
@@ -85,7 +101,7 @@ func acceptTunnel(w http.ResponseWriter) (*tunnelConn, error) {
 	}
 
 	readAhead := io.LimitReader(buffered, int64(buffered.Reader.Buffered()))
-	return &tunnelConn{Conn: conn, in: io.MultiReader(readAhead, conn)}, nil
+	return &tunnelConn{Conn: conn, in: io.MultiReader(readAhead, conn), to: tunnelAddr(req.Host)}, nil
 }
 
 // dial connects to host, through the next proxy if there is one.
