@@ -38,6 +38,15 @@ type Outcome struct {
 	Status int
 	// Unread says, by a remote's URL, why the shim left its traffic alone.
 	Unread map[string]error
+
+	signalled bool
+}
+
+// RaiseSignal ends this process by the signal that ended the client, if one did. A shell stops its loop only for that.
+func (o Outcome) RaiseSignal() {
+	if o.signalled {
+		dieOfSignal(o.Status - exitSignalBase)
+	}
 }
 
 // Exec runs a client on this process's standard streams and signals, as its proxy. A remote gets a session once the
@@ -61,9 +70,9 @@ func Exec(c Client, opts Options) Outcome {
 	}
 
 	proxy.serve(frame.Header{Transport: frame.OverHTTP, Client: process.Child(client.cmd.Process.Pid)}, opts)
-	exit := clientExit(client.wait(signals))
-	proxy.finish(exit, signals)
-	return Outcome{Started: true, Status: exit.Code, Unread: proxy.unread}
+	exit := client.wait(signals)
+	proxy.finish(clientExit(exit), signals)
+	return Outcome{Started: true, Status: exit.Code, Unread: proxy.unread, signalled: exit.Signal != ""}
 }
 
 // clientProxy is a forward proxy that lasts as long as one client.

@@ -292,3 +292,11 @@ func TestVariablesInAURLAreNotRecorded(t *testing.T) {
 		require.NotContains(t, report, "mismatch")
 	}
 }
+
+func TestRecordDiesOfItsCommandsSignal(t *testing.T) {
+	for ending, want := range map[string]string{"kill -INT $$": "signal: interrupt", "exit 130": "exit status 130"} {
+		p := testkit.Start(t, recordCommand(t, callThroughShim("a")+"; "+ending, nil))
+		require.Equal(t, want, p.Status())
+		require.Equal(t, `["a"]`, serversCalled(p.Dir))
+	}
+}

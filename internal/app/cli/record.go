@@ -79,6 +79,7 @@ func (c *recordCommand) run(cmd *cobra.Command, command []string) error {
 	if verdict != nil && !errors.Is(verdict, exitFindings) {
 		warn(verdict)
 	}
+	run.RaiseSignal()
 	return exitStatus(run.Status)
 }
 
