@@ -12,7 +12,47 @@ import (
 )
 
 // files lists where the host's configs may be: the user's, and those of this project.
-func (h *Host) files() []string { return inAny(h.userFiles, inProject(h.projectFiles...))() }
+func (h *Host) files() []string { return slices.Concat(h.userFiles(), h.filesInReach()) }
+
+// reach is which folders a host takes project configs from.
+type reach int
+
+const (
+	// hereAndRoot are the [projectFolders].
+	hereAndRoot reach = iota
+	// upToRoot adds the folders between the two.
+	upToRoot
+	// upToRootOrTop also takes all folders above, outside a repository.
+	upToRootOrTop
+)
+
+// filesInReach lists where the host's project configs may be, the nearest first.
+func (h *Host) filesInReach() []string {
+	folders := projectFolders()
+	isInRepository := len(folders) == 2
+	switch {
+	case isInRepository && h.projectReach != hereAndRoot:
+		folders = foldersUpTo(folders[0], folders[1])
+	case len(folders) == 1 && h.projectReach == upToRootOrTop:
+		folders = foldersUpTo(folders[0], "")
+	}
+
+	var files []string
+	for _, folder := range folders {
+		files = append(files, h.ProjectFiles(folder)...)
+	}
+	return files
+}
+
+// foldersUpTo lists dir and the folders above it, as far as last or else the top.
+func foldersUpTo(dir, last string) []string {
+	folders := []string{dir}
+	for dir != last && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	return folders
+}
 
 // projectFolders are the working directory and, if it is within a git repository, the root of that.
 func projectFolders() []string {

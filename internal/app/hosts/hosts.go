@@ -36,6 +36,8 @@ type Host struct {
 	userFiles places
 	// projectFiles are the configs within a project, relative to its folder.
 	projectFiles []string
+	// projectReach says in which folders it looks for those.
+	projectReach reach
 	// topLevelFiles are the names of the configs that may also have their servers at the top level.
 	topLevelFiles []string
 	// hasPlugins says that so may a plugin's .mcp.json.

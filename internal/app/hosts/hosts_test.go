@@ -138,7 +138,8 @@ func TestFindConfigs(t *testing.T) {
 	t.Chdir(filepath.Join(dir, "repo", "a", "b"))
 	found, errs := find(All)
 	require.Equal(t, []string{
-		"claude-code repo/.mcp.json", "cursor .cursor/mcp.json", "codex moved/config.toml", "opencode repo/a/b/opencode.json",
+		"claude-code repo/a/.mcp.json", "claude-code repo/.mcp.json",
+		"cursor .cursor/mcp.json", "codex moved/config.toml", "opencode repo/a/b/opencode.json",
 	}, found)
 	require.Len(t, errs, 1)
 	require.ErrorContains(t, errs[0], "settings.json:1: ")

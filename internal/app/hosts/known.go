@@ -31,6 +31,7 @@ var All = []*Host{
 		serverKeys:            []string{"mcpServers", "projects.*.mcpServers"},
 		userFiles:             inMovableFolder("CLAUDE_CONFIG_DIR", "~/", ".claude.json"),
 		projectFiles:          []string{".mcp.json"},
+		projectReach:          upToRoot,
 		inherits:              func(variable string) bool { return !strings.HasPrefix(variable, "OTEL_") },
 		Program:               "claude",
 		hasPlugins:            true,
@@ -69,6 +70,7 @@ var All = []*Host{
 		serverKeys:          []string{"mcp_servers"},
 		userFiles:           inMovableFolder("CODEX_HOME", "~/.codex", "config.toml"),
 		projectFiles:        []string{".codex/config.toml"},
+		projectReach:        upToRoot,
 		placeholders:        noPlaceholders,
 		inherits:            isBasicVariable,
 		Program:             "codex",
@@ -127,6 +129,7 @@ var All = []*Host{
 			inVariable("OPENCODE_CONFIG_DIR", "opencode.json", "opencode.jsonc"),
 		),
 		projectFiles:        []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"},
+		projectReach:        upToRootOrTop,
 		Program:             "opencode",
 		takesPartialEntries: true,
 		entryRules: []entryRule{
