@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
+	"github.com/mcpotel/mcpotel/internal/app/record"
 	"github.com/mcpotel/mcpotel/internal/base/atomicfile"
 	"github.com/mcpotel/mcpotel/internal/base/home"
 	"github.com/mcpotel/mcpotel/internal/base/ids"
@@ -83,7 +84,7 @@ func (a *remoteAdvice) lines(s remoteServer) []string {
 	}
 
 	lines := []string{isRemote + "."}
-	if program := s.config.Host.Program; program != "" {
+	if program := record.ProgramFor(s.config); program != "" {
 		lines = append(lines, "    To record it with no edit, start "+s.config.Host.Name+" like this:",
 			"      "+ownCommand("record", "--", program))
 	}
@@ -93,10 +94,14 @@ func (a *remoteAdvice) lines(s remoteServer) []string {
 		return append(lines, fmt.Sprintf("    There is no proxy command for it: %v.", err))
 	}
 	proxy := ownCommand(append([]string{"proxy"}, hosts.LabelFlag(s.Name)...)...)
-	return append(lines,
+	lines = append(lines,
 		"    To record it through a proxy, run this, and give the host the address that it prints:",
-		fmt.Sprintf("      %s --target %s --listen %d", proxy, target, a.freePort(s)),
-		"    If it needs a login, add --https-proxy instead of changing the address.")
+		fmt.Sprintf("      %s --target %s --listen %d", proxy, target, a.freePort(s)))
+
+	if isPlain := strings.HasPrefix(strings.ToLower(s.config.Address(s.Server).URL), "http://"); isPlain {
+		return lines // --https-proxy refuses it
+	}
+	return append(lines, "    If it needs a login, add --https-proxy instead of changing the address.")
 }
 
 // freePort is the server's own port, or the next that neither another server nor another program has.

@@ -125,3 +125,17 @@ func TestThePrintedRecordCommandStartsTheHost(t *testing.T) {
 	command := regexp.MustCompile(`.* record -- claude`).FindString(said(mcpotel, "wrap", "a"))
 	require.Contains(t, said("sh", "-c", command), "the host ran")
 }
+
+func TestAdviceForARemoteServerIsOnlyWhatWorks(t *testing.T) {
+	mcpotel := awkwardUser(t)
+	for _, test := range []struct{ file, url, has, lacks string }{
+		{file: ".mcp.json", url: "http://a.test/mcp", has: "record -- claude", lacks: "--https-proxy"},
+		{file: "other/.mcp.json", url: "https://a.test/mcp", has: "--https-proxy", lacks: "record --"},
+		{file: ".mcp.json", url: "https://a.test/mcp?SECRETbare", has: "$(cat ", lacks: "SECRETbare"},
+	} {
+		testkit.Write(t, test.file, `{"mcpServers": {"a": {"type": "http", "url": "`+test.url+`"}}}`)
+		advice := said(mcpotel, "wrap", "a", "--host-config", test.file)
+		require.Contains(t, advice, test.has)
+		require.NotContains(t, advice, test.lacks)
+	}
+}

@@ -15,8 +15,6 @@ type Host struct {
 	RejectsBOM bool
 	// SplitsCommand says that the host may take a "command" with spaces for a whole command line.
 	SplitsCommand bool
-	// Program is the name that starts the host from a shell, or "" for a desktop app.
-	Program string
 
 	// rejectsComments and rejectsTrailingCommas say that the host cannot read a JSON file that has one.
 	rejectsComments, rejectsTrailingCommas bool

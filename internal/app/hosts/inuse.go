@@ -34,6 +34,9 @@ func (h *Host) UserFolder() string { return filepath.Dir(h.userFiles()[0]) }
 // IsUsers reports whether the config is the user's own, which holds in every project.
 func (c *Config) IsUsers() bool { return isAnyOf(c.Path, c.Host.userFiles()) }
 
+// IsUsual reports whether the host, started from here, reads the config without being told to.
+func (c *Config) IsUsual() bool { return isAnyOf(c.Path, c.Host.files()) }
+
 // ServersInUse leaves out the servers that are disabled, and those of other projects than the working directory's.
 func (c *Config) ServersInUse() []*Server {
 	folders := projectFolders()

@@ -1,6 +1,9 @@
 package record
 
-import "github.com/mcpotel/mcpotel/internal/model/host"
+import (
+	"github.com/mcpotel/mcpotel/internal/app/hosts"
+	"github.com/mcpotel/mcpotel/internal/model/host"
+)
 
 // program is how a host is started, and how its command line changes which servers it uses.
 type program struct {
@@ -74,4 +77,14 @@ var programs = []*program{
 		dirFlags:    []string{"-C"},
 		eitherProxy: true,
 	},
+}
+
+// ProgramFor returns the command that needs no flag for a config's remote servers to be recorded, or "".
+func ProgramFor(config *hosts.Config) string {
+	for _, p := range programs {
+		if hosts.Find(p.host.Title) == config.Host && config.IsUsual() {
+			return p.name
+		}
+	}
+	return ""
 }
