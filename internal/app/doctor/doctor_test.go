@@ -230,3 +230,18 @@ func TestBacklog(t *testing.T) {
 	d := Doctor{Configs: configOf(t, wrapped(`"--collector", "`+collector+`", "--collector-token-file", "token", "--", "db"`))}
 	require.Contains(t, examine(t, d, "shipping"), collector+" --collector-token-file token`")
 }
+
+func TestEntriesOfOneNameAreToldApartByTheirFiles(t *testing.T) {
+	newUser(t)
+	t.Setenv("CLAUDE_CONFIG_DIR", "")
+	const note = "note: it is not wrapped, so it is not recorded"
+	notes := func(file string) string {
+		testkit.Write(t, file, `{"mcpServers": {"f": {"command": "db"}}}`)
+		configs, errs := hosts.FindConfigs([]*hosts.Host{hosts.Find("claude-code")}, "")
+		require.Empty(t, errs)
+		return examine(t, Doctor{Configs: configs}, "Claude Code: f")
+	}
+
+	require.Equal(t, note, notes(".claude.json"))
+	require.Regexp(t, note+` \(.*\.claude\.json:1\)\n`+note+` \(.*\.mcp\.json:1\)`, notes(".mcp.json"))
+}

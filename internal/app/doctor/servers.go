@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
@@ -29,6 +30,22 @@ func (e entry) subject() string { return e.config.Host.Name + ": " + e.Name }
 
 func (e entry) place() string { return e.config.Place(e.Server) }
 
+// reportEntryf reports on an entry, with its place if its name alone does not say which is meant.
+func (d *Doctor) reportEntryf(status Status, e entry, format string, args ...any) {
+	message := fmt.Sprintf(format, args...)
+	if d.hasNamesake(e) && !strings.Contains(message, e.place()) {
+		message += " (" + e.place() + ")"
+	}
+	d.reportf(status, e.subject(), "%s", message)
+}
+
+func (d *Doctor) hasNamesake(e entry) bool {
+	isNamesake := func(s *hosts.Server) bool { return s.Name == e.Name && s != e.Server }
+	return slices.ContainsFunc(d.Configs, func(config *hosts.Config) bool {
+		return config.Host == e.config.Host && slices.ContainsFunc(config.Servers, isNamesake)
+	})
+}
+
 func (d *Doctor) checkConfig(ctx context.Context, config *hosts.Config) {
 	faults := config.Faults()
 	for _, fault := range faults {
@@ -42,7 +59,7 @@ func (d *Doctor) checkConfig(ctx context.Context, config *hosts.Config) {
 func (d *Doctor) checkEntry(ctx context.Context, e entry) {
 	if e.Disabled {
 		if e.Wrapped() {
-			d.reportf(Note, e.subject(), "it is disabled")
+			d.reportEntryf(Note, e, "it is disabled")
 		}
 		return
 	}
@@ -52,22 +69,22 @@ func (d *Doctor) checkEntry(ctx context.Context, e entry) {
 	unwrappable := e.config.CheckProgram(e.Server)
 	switch {
 	case e.Wrapped() && unwrappable != nil:
-		d.reportf(Problem, e.subject(), "the shim cannot start it: %v. `%s` restores the entry (%s).",
+		d.reportEntryf(Problem, e, "the shim cannot start it: %v. `%s` restores the entry (%s).",
 			unwrappable, d.commandFor("unwrap", e), e.place())
 	case fault != nil:
-		d.reportf(Problem, e.subject(), "%v (%s)", fault, e.place())
+		d.reportEntryf(Problem, e, "%v (%s)", fault, e.place())
 	case e.Wrapped() && blocked != nil:
-		d.reportf(Problem, e.subject(), "%v. Have its wrapped command allowed, or run `%s` (%s).",
+		d.reportEntryf(Problem, e, "%v. Have its wrapped command allowed, or run `%s` (%s).",
 			blocked, d.commandFor("unwrap", e), e.place())
 	case e.Wrapped():
 		d.checkWrapped(ctx, e)
 	case e.URL != "":
 	case blocked != nil:
-		d.reportf(Note, e.subject(), "%v", blocked)
+		d.reportEntryf(Note, e, "%v", blocked)
 	case unwrappable != nil:
-		d.reportf(Note, e.subject(), "it is not wrapped, and cannot be: %v (%s)", unwrappable, e.place())
+		d.reportEntryf(Note, e, "it is not wrapped, and cannot be: %v (%s)", unwrappable, e.place())
 	default:
-		d.reportf(Note, e.subject(), "it is not wrapped, so it is not recorded")
+		d.reportEntryf(Note, e, "it is not wrapped, so it is not recorded")
 	}
 }
 
@@ -81,28 +98,28 @@ func (d *Doctor) commandFor(verb string, e entry) string {
 func (d *Doctor) checkWrapped(ctx context.Context, e entry) {
 	l, err := newLaunch(e.config, e.Server)
 	if err != nil {
-		d.reportf(Problem, e.subject(), "%v (%s)", err, e.place())
+		d.reportEntryf(Problem, e, "%v (%s)", err, e.place())
 		return
 	}
 	shim, command := e.Shim()
 
 	if _, err := l.lookPath(shim[0]); err != nil {
-		d.reportf(Problem, e.subject(), "the shim %s is stale: %v. `%s` puts in the right path (%s).",
+		d.reportEntryf(Problem, e, "the shim %s is stale: %v. `%s` puts in the right path (%s).",
 			shim[0], err, d.commandFor("wrap", e), e.place())
 		return
 	}
 	if err := e.config.CheckHome(e.Server); err != nil {
-		d.reportf(Problem, e.subject(), "%v", err)
+		d.reportEntryf(Problem, e, "%v", err)
 	}
 
 	recorded := d.describeRecordings(e)
 	switch {
 	case l.unfilled != "":
-		d.reportf(Note, e.subject(), "only the host can fill in %s; it was not started; %s", l.unfilled, recorded)
+		d.reportEntryf(Note, e, "only the host can fill in %s; it was not started; %s", l.unfilled, recorded)
 	case e.Project != "" && !isFolder(e.Project):
-		d.reportf(Note, e.subject(), "its project %s is gone; it was not started", e.Project)
+		d.reportEntryf(Note, e, "its project %s is gone; it was not started", e.Project)
 	case d.StartTimeout == 0:
-		d.reportf(Note, e.subject(), "it was not started; %s", recorded)
+		d.reportEntryf(Note, e, "it was not started; %s", recorded)
 	default:
 		d.reportTrial(e, l.try(ctx, command, d.StartTimeout), recorded)
 	}
@@ -115,24 +132,24 @@ func isFolder(path string) bool {
 
 func (d *Doctor) reportTrial(e entry, t trial, recorded string) {
 	if t.noise != "" {
-		d.reportf(Problem, e.subject(), `the server prints "%s" on stdout, which is only for MCP messages; have it log to stderr (%s)`,
+		d.reportEntryf(Problem, e, `the server prints "%s" on stdout, which is only for MCP messages; have it log to stderr (%s)`,
 			t.noise, e.place())
 	}
 
 	switch {
 	case errors.Is(t.startErr, client.ErrTimeout):
-		d.reportf(Problem, e.subject(), "%s (%s)", d.describeSilence(e, t.startErr), e.place())
+		d.reportEntryf(Problem, e, "%s (%s)", d.describeSilence(e, t.startErr), e.place())
 	case t.startErr != nil:
-		d.reportf(Problem, e.subject(), "the server does not start in %s's environment: %v (%s)",
+		d.reportEntryf(Problem, e, "the server does not start in %s's environment: %v (%s)",
 			e.config.Host.Name, t.startErr, e.place())
 	case t.listErr != nil:
-		d.reportf(Problem, e.subject(), "the server starts, but tools/list fails: %v (%s)", t.listErr, e.place())
+		d.reportEntryf(Problem, e, "the server starts, but tools/list fails: %v (%s)", t.listErr, e.place())
 	case !t.hasTools && t.offersMore:
-		d.reportf(Note, e.subject(), "the server starts, and has no tools, only prompts or resources; %s", recorded)
+		d.reportEntryf(Note, e, "the server starts, and has no tools, only prompts or resources; %s", recorded)
 	case !t.hasTools:
-		d.reportf(Note, e.subject(), "the server starts, but has no tools, so the agent has nothing to call; %s", recorded)
+		d.reportEntryf(Note, e, "the server starts, but has no tools, so the agent has nothing to call; %s", recorded)
 	case t.noise == "":
-		d.reportf(OK, e.subject(), "the server starts; %s", recorded)
+		d.reportEntryf(OK, e, "the server starts; %s", recorded)
 	}
 }
 

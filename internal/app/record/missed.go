@@ -44,7 +44,7 @@ func (r *Run) Missed(clients []string) []Missed {
 		}
 		named = append(named, s.Name)
 
-		missed := r.explain(s)
+		missed := r.explain(r.entryInUse(s))
 		isAlike := func(m Missed) bool { return m.Why == missed.Why && slices.Equal(m.wrapFlags, missed.wrapFlags) }
 		i := slices.IndexFunc(all, isAlike)
 		if i < 0 {
@@ -54,6 +54,17 @@ func (r *Run) Missed(clients []string) []Missed {
 		all[i].Servers = append(all[i].Servers, s.Name)
 	}
 	return all
+}
+
+// entryInUse returns the entry of the same name that shadows s in its host, or else s.
+func (r *Run) entryInUse(s server) server {
+	for _, other := range r.servers {
+		isRival := other.Name == s.Name && other.config.Host == s.config.Host
+		if isRival && other.precedence() < s.precedence() {
+			s = other
+		}
+	}
+	return s
 }
 
 // wasRecorded asks of all entries with that name, since the host uses only one of them.

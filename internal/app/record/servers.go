@@ -22,6 +22,8 @@ const (
 	usualFile origin = iota
 	// namedFile is one that was read by its path.
 	namedFile
+	// inParent is a project config of a folder that `wrap` does not reach.
+	inParent
 	// inOtherProject is a usual one of the folder that the host changes to.
 	inOtherProject
 	// inline is text on the command line, or in a variable.
@@ -35,6 +37,21 @@ type server struct {
 	origin origin
 	// address is a remote server's URL, with its placeholders filled in.
 	address hosts.Address
+}
+
+// precedence orders the entries that share a name. The host uses the first of the lowest.
+func (s server) precedence() int {
+	const given, localToProject, ofProject, ofUser = 0, 1, 2, 3
+	switch {
+	case s.origin == inline || s.origin == namedFile:
+		return given
+	case s.Project != "":
+		return localToProject
+	case s.config.IsUsers():
+		return ofUser
+	default:
+		return ofProject
+	}
 }
 
 // serverList collects the servers of configs. A config that cannot be read earns a warning, since the host may cope.
@@ -122,7 +139,7 @@ func (l *serverList) addOfParents(h *hosts.Host) {
 	for dir != filepath.Dir(dir) {
 		dir = filepath.Dir(dir)
 		for _, file := range h.ProjectFiles(dir) {
-			l.addIfThere(h, file)
+			l.addAs(inParent, h, file)
 		}
 	}
 }
@@ -144,7 +161,9 @@ func (l *serverList) addGiven(h *hosts.Host, source, value string) {
 }
 
 // addIfThere adds a file of the host h, or of any if that is nil. It leaves a pipe unread, which the host needs whole.
-func (l *serverList) addIfThere(h *hosts.Host, file string) {
+func (l *serverList) addIfThere(h *hosts.Host, file string) { l.addAs(namedFile, h, file) }
+
+func (l *serverList) addAs(from origin, h *hosts.Host, file string) {
 	if info, err := os.Stat(file); err != nil || !info.Mode().IsRegular() {
 		return
 	}
@@ -154,7 +173,7 @@ func (l *serverList) addIfThere(h *hosts.Host, file string) {
 		among = []*hosts.Host{h}
 	}
 	configs, errs := hosts.FindConfigs(among, file)
-	l.addFiles(configs, errs, namedFile)
+	l.addFiles(configs, errs, from)
 }
 
 // addOverrides adds the servers that settings such as mcp_servers.docs.url=URL define, and returns those that they disable.

@@ -132,3 +132,19 @@ func TestWrapCommand(t *testing.T) {
 		require.Equal(t, want, strings.Join(missed.WrapCommand(), " "))
 	}
 }
+
+func TestTheEntryThatTheHostUsesIsExplained(t *testing.T) {
+	enterProject(t)
+	const wrapped = `{"mcpServers": {"f": {"command": "mcpotel", "args": ["proxy", "--", "srv"]}}}`
+	const plain = `{"mcpServers": {"f": {"command": "srv"}}}`
+
+	for want, configs := range map[string][2]string{"not wrapped": {wrapped, plain}, "wrapped, but": {plain, wrapped}} {
+		testkit.Write(t, "../.claude.json", configs[0])
+		testkit.Write(t, ".mcp.json", configs[1])
+		r, _ := planned(t, "claude")
+
+		missed := r.Missed(nil)
+		require.Len(t, missed, 1)
+		require.Contains(t, missed[0].Why, want)
+	}
+}
