@@ -24,6 +24,8 @@ type Address struct {
 	Secrets []string
 	// Unset are the variables in it that have neither a value nor a default.
 	Unset []string
+	// IsIncomplete says that a placeholder ahead of the query could not be filled in.
+	IsIncomplete bool
 }
 
 // span is where a variable's value lies in a URL.
@@ -34,15 +36,20 @@ func (c *Config) Address(s *Server) Address {
 	var a Address
 	var values []span
 	for _, piece := range c.Pieces(s.URL) {
-		value, isSet := os.LookupEnv(piece.Variable)
+		value, isSet := c.Host.lookUp(piece.Variable)
 		if value != "" {
 			values = append(values, span{start: len(a.URL), end: len(a.URL) + len(value)})
 		}
 		if !isSet {
 			value = piece.ifUnset
 		}
-		if !isSet && piece.Variable != "" && piece.Text == "" {
+
+		isUnset := !isSet && piece.Variable != "" && !piece.hasDefault
+		if isUnset {
 			a.Unset = append(a.Unset, piece.Variable)
+		}
+		if (isUnset || piece.OnlyHostKnows) && !strings.Contains(a.URL, "?") {
+			a.IsIncomplete = true
 		}
 		a.URL += cmp.Or(value, piece.Text)
 	}
@@ -54,6 +61,18 @@ func (c *Config) Address(s *Server) Address {
 	slices.Sort(a.Secrets)
 	a.Secrets = slices.Compact(a.Secrets)
 	return a
+}
+
+// lookUp returns a variable as the host has it, once it has read its settings.
+func (h *Host) lookUp(variable string) (value string, isSet bool) {
+	if variable != "" && h.variableFiles != nil {
+		for _, file := range h.variableFiles() {
+			if found := readSettings(file).member("env").member(variable); found != nil {
+				return found.text, true
+			}
+		}
+	}
+	return os.LookupEnv(variable)
 }
 
 // wordsAt returns the words of a value that lie past the URL's origin, both alone and with the text that they touch.

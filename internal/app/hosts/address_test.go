@@ -5,9 +5,16 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/mcpotel/mcpotel/internal/dev/testkit"
 )
 
 func TestAddressKnowsWhatCameFromTheEnvironment(t *testing.T) {
+	t.Chdir(t.TempDir())
+	t.Setenv("CLAUDE_CONFIG_DIR", "user")
+	testkit.Write(t, "user/settings.json", `{"env": {"MINE": "u", "BOTH": "u"}}`)
+	testkit.Write(t, ".claude/settings.json", `{"env": {"BOTH": "p"}}`)
+	t.Setenv("BOTH", "shell")
 	t.Setenv("KEY", "abc")
 	t.Setenv("PADDED", "a/b==")
 	t.Setenv("ORIGIN", "https://a.test:1")
@@ -18,6 +25,8 @@ func TestAddressKnowsWhatCameFromTheEnvironment(t *testing.T) {
 		"https://a.test/${KEY}/mcp":      {url: "https://a.test/abc/mcp", secrets: "abc"},
 		"https://a.test/k-${KEY}.x/mcp":  {url: "https://a.test/k-abc.x/mcp", secrets: "abc k-abc.x"},
 		"https://a.test/mcp?${PADDED}":   {url: "https://a.test/mcp?a/b==", secrets: "a b"},
+		"https://a.test/${MINE}/${BOTH}": {url: "https://a.test/u/p", secrets: "p u"},
+		"https://a.test/${NO_SUCH:-}":    {url: "https://a.test/"},
 		"${BASE}mcp":                     {url: "https://a.test/v1/mcp", secrets: "v1"},
 		"${ORIGIN}/mcp":                  {url: "https://a.test:1/mcp"},
 		"https://${KEY}.test":            {url: "https://abc.test"},

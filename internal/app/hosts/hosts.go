@@ -46,6 +46,8 @@ type Host struct {
 
 	// placeholders are those that the host fills in.
 	placeholders placeholderStyle
+	// variableFiles, if set, lists the settings whose "env" overrides the host's own environment, the strongest first.
+	variableFiles places
 	// expandsTilde says that it also takes a leading ~ for the user's home folder.
 	expandsTilde bool
 

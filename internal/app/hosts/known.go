@@ -43,6 +43,10 @@ var All = []*Host{
 		strayUserFiles:    inMovableFolder("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json", "settings.local.json", "mcp.json"),
 		strayProjectFiles: []string{".claude/settings.json", ".claude/settings.local.json", ".claude/mcp.json"},
 		policy:            claudeCodePolicy,
+		variableFiles: inAny(
+			inHere(".claude/settings.local.json", ".claude/settings.json"),
+			inMovableFolder("CLAUDE_CONFIG_DIR", "~/.claude", "settings.json"),
+		),
 	},
 	{
 		ID:                    "cursor",

@@ -42,7 +42,8 @@ type Piece struct {
 	OnlyHostKnows bool
 
 	// ifUnset is what hosts leave in place of a variable that is not set.
-	ifUnset string
+	ifUnset    string
+	hasDefault bool
 }
 
 // Pieces splits a value of this config at its placeholders. Those for folders become plain text.
@@ -66,7 +67,7 @@ func (h *Host) fillsIn(placeholder string) bool {
 
 func (c *Config) readPlaceholder(placeholder string) Piece {
 	inside := strings.TrimPrefix(strings.Trim(placeholder, "${}"), "env:")
-	name, fallback, _ := strings.Cut(inside, ":-")
+	name, fallback, hasDefault := strings.Cut(inside, ":-")
 	switch name {
 	case "userHome":
 		return Piece{Text: home.ExpandTilde("~")}
@@ -83,7 +84,7 @@ func (c *Config) readPlaceholder(placeholder string) Piece {
 	if name == "CLAUDE_PLUGIN_DATA" || !isVariableName(name) {
 		return Piece{Text: placeholder, OnlyHostKnows: true}
 	}
-	variable := Piece{Variable: name, Text: fallback}
+	variable := Piece{Variable: name, Text: fallback, hasDefault: hasDefault}
 	if !strings.Contains(placeholder, ":") {
 		variable.ifUnset = placeholder
 	}

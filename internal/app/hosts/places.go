@@ -84,6 +84,11 @@ func inStorePackage(app, path string) places {
 	}
 }
 
+// inHere is for files at these paths within the working directory.
+func inHere(paths ...string) places {
+	return func() []string { return within(".", paths) }
+}
+
 // inProject is for files at these paths within the project.
 func inProject(paths ...string) places {
 	return func() []string {

@@ -114,6 +114,10 @@ func (s server) isReadBy(h *hosts.Host) bool {
 func (r *Run) explain(s server) Missed {
 	const notWrapped = "not wrapped"
 	switch {
+	case s.address.IsIncomplete && len(s.address.Unset) > 0:
+		return Missed{Why: fmt.Sprintf("its URL needs %s, which is not set here; export it before `mcpotel record`", s.address.Unset[0])}
+	case s.address.IsIncomplete:
+		return Missed{Why: "only the host can fill in its URL; use a variable in it, and export that before `mcpotel record`"}
 	case r.Unread[s.address.URL] != nil:
 		return Missed{Why: fmt.Sprintf("left alone, since %v", r.Unread[s.address.URL])}
 	case s.URL != "":

@@ -114,12 +114,13 @@ func isFolder(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// remotesOf returns each URL once, under the name of its first entry.
+// remotesOf returns each URL once, under the name of its first entry. An incomplete one is left out,
+// since the host may fill in a key that the proxy would not know to mask.
 func remotesOf(servers []server) []shim.Remote {
 	var remotes []shim.Remote
 	for _, s := range servers {
 		isListed := slices.ContainsFunc(remotes, func(r shim.Remote) bool { return r.URL == s.address.URL })
-		if s.address.URL != "" && !isListed {
+		if s.address.URL != "" && !s.address.IsIncomplete && !isListed {
 			remotes = append(remotes, shim.Remote{Label: s.Name, URL: s.address.URL, Secrets: secretsOn(s.address.Origin, servers)})
 		}
 	}

@@ -148,3 +148,16 @@ func TestTheEntryThatTheHostUsesIsExplained(t *testing.T) {
 		require.Contains(t, missed[0].Why, want)
 	}
 }
+
+func TestAnUnsetVariableIsNamed(t *testing.T) {
+	enterProject(t)
+	for url, want := range map[string]string{
+		"${NO_SUCH}/mcp":             "its URL needs NO_SUCH, which is not set here; export it",
+		"http://a.test/${NO_SUCH}":   "its URL needs NO_SUCH",
+		"http://a.test?k=${NO_SUCH}": "no request came",
+	} {
+		testkit.Write(t, "ci.json", `{"mcpServers": {"a": {"url": "`+url+`"}}}`)
+		r, _ := planned(t, "claude --strict-mcp-config --mcp-config ci.json")
+		require.Contains(t, r.Missed(nil)[0].Why, want)
+	}
+}
