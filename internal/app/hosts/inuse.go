@@ -13,12 +13,6 @@ func (h *Host) ParseJSON(source, text string) (*Config, error) {
 	return c, c.parse(text)
 }
 
-// ParseTOML is [Host.ParseJSON] for TOML.
-func (h *Host) ParseTOML(source, text string) (*Config, error) {
-	c := &Config{Host: h, Path: source, original: text, isTOML: true}
-	return c, c.parse(text)
-}
-
 // ProjectFiles lists where the host's configs may be in a project's folder.
 func (h *Host) ProjectFiles(folder string) []string {
 	var files []string

@@ -91,7 +91,7 @@ func (a arguments) collect(flags []string, perFlag int) []string {
 	var values []string
 	wanted := 0
 	for _, word := range a.options() {
-		name, value, isJoined := strings.Cut(word, "=")
+		name, value, isJoined := cutFlag(word)
 		isOurs := isFlag(word) && slices.Contains(flags, name)
 		switch {
 		case isOurs && isJoined:
@@ -107,4 +107,13 @@ func (a arguments) collect(flags []string, perFlag int) []string {
 		}
 	}
 	return values
+}
+
+// cutFlag splits a flag from a value in the same word, as in --config=a, -c=a and -ca.
+func cutFlag(word string) (name, value string, isJoined bool) {
+	const shortLength = len("-c")
+	if isFlag(word) && len(word) > shortLength && !strings.HasPrefix(word, "--") {
+		return word[:shortLength], strings.TrimPrefix(word[shortLength:], "="), true
+	}
+	return strings.Cut(word, "=")
 }

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
@@ -174,35 +173,6 @@ func (l *serverList) addAs(from origin, h *hosts.Host, file string) {
 	}
 	configs, errs := hosts.FindConfigs(among, file)
 	l.addFiles(configs, errs, from)
-}
-
-// addOverrides adds the servers that settings such as mcp_servers.docs.url=URL define, and returns those that they disable.
-func (l *serverList) addOverrides(h *hosts.Host, settings []string) (disabled []string) {
-	const source = "the command line"
-	var lines []string
-	for _, setting := range settings {
-		key, value, _ := strings.Cut(setting, "=")
-		if !strings.HasPrefix(key, "mcp_servers") {
-			continue
-		}
-		if name, isSwitch := strings.CutSuffix(key, ".enabled"); isSwitch && value == "false" {
-			disabled = append(disabled, strings.TrimPrefix(name, "mcp_servers."))
-		}
-
-		// A value that is not TOML is taken as a string.
-		if _, err := h.ParseTOML(source, setting); err != nil {
-			setting = key + "=" + strconv.Quote(value)
-		}
-		lines = append(lines, setting)
-	}
-
-	config, err := h.ParseTOML(source, strings.Join(lines, "\n"))
-	if err != nil {
-		l.warnUnread(err)
-		return disabled
-	}
-	l.add(config, inline)
-	return disabled
 }
 
 func (l *serverList) addFiles(configs []*hosts.Config, errs []error, from origin) {
