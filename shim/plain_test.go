@@ -87,7 +87,7 @@ func TestOtherTrafficThatCannotBeDeliveredFails(t *testing.T) {
 	r := startRecord(t, map[string]string{"down": down + "/mcp"})
 
 	for _, address := range []string{"http://" + testkit.FreeAddress(t), down + "/health"} {
-		req, err := http.NewRequestWithContext(t.Context(), "GET", address, nil)
+		req, err := http.NewRequestWithContext(t.Context(), http.MethodGet, address, nil)
 		require.NoError(t, err)
 		_, err = r.client.Do(req) //nolint:bodyclose // there is no response
 		require.ErrorIs(t, err, io.EOF, address)
@@ -103,7 +103,7 @@ func TestAnotherHostHeaderPassesInATunnel(t *testing.T) {
 	})
 	r := startRecord(t, map[string]string{"far": server.URL + "/mcp"}, "NODE_EXTRA_CA_CERTS="+ca)
 
-	req, err := http.NewRequestWithContext(t.Context(), "POST", server.URL+"/mcp", strings.NewReader(callRead))
+	req, err := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL+"/mcp", strings.NewReader(callRead))
 	require.NoError(t, err)
 	req.Host = "virtual.test"
 	resp, err := r.client.Do(req)
