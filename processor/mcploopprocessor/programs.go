@@ -135,24 +135,37 @@ func (p program) effectOfTask(isCheck bool) effect {
 	if slices.Contains(p.args, "--help") {
 		return reading
 	}
-	fixes := slices.Contains(p.args, "--fix") || slices.Contains(p.args, "--write")
-	for _, word := range wordsOfName(strings.Join(p.taskWords(), " ")) {
-		if !isCheck && (verbs[word] == reading || verbs[word] == changing || otherVerbs[word]) {
-			return acting
+	task := p.taskWords()
+	for i, name := range task {
+		words := wordsOfName(name)
+		if isCheck || slices.ContainsFunc(words, namesCheck) {
+			return p.effectOfCheck(words, task[i+1:])
 		}
-		endsWord := func(ending string) bool { return strings.HasSuffix(word, ending) }
-		isCheck = isCheck || slices.ContainsFunc(checkWords, endsWord) || programEffects[word] == checking
-		fixes = fixes || fixWords[word]
+		if slices.ContainsFunc(words, isOtherVerb) {
+			break
+		}
 	}
+	return acting
+}
 
-	switch {
-	case !isCheck:
-		return acting
-	case fixes:
+func namesCheck(word string) bool {
+	endsWord := func(ending string) bool { return strings.HasSuffix(word, ending) }
+	return slices.ContainsFunc(checkWords, endsWord) || programEffects[word] == checking
+}
+
+func isOtherVerb(word string) bool {
+	return verbs[word] == reading || verbs[word] == changing || otherVerbs[word]
+}
+
+// effectOfCheck looks for a word that makes it fix things: in the check's own name, or as the whole of the next operand.
+// A later one may only be part of a test's name.
+func (p program) effectOfCheck(name, operands []string) effect {
+	isFix := func(word string) bool { return fixWords[word] }
+	hasOption := slices.Contains(p.args, "--fix") || slices.Contains(p.args, "--write")
+	if hasOption || slices.ContainsFunc(name, isFix) || len(operands) > 0 && isFix(operands[0]) {
 		return changing
-	default:
-		return checking
 	}
+	return checking
 }
 
 const (

@@ -31,9 +31,11 @@ func TestTheEffectOfACommand(t *testing.T) {
 		"source .venv/bin/activate && pytest":      checking,
 		"sleep 5; timeout -k 5 60 cargo clippy":    checking,
 		"docker compose run --rm api npm test":     checking,
+		"go test -run TestWriteFormat":             checking,
 		"bash scripts/run_tests.sh > out.log":      checking,
 
 		"npm run lint:fix":   changing,
+		"make fmt":           changing,
 		"ruff check --fix":   changing,
 		"ls | xargs rm test": changing,
 
