@@ -1,6 +1,8 @@
 package hosts
 
 import (
+	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"sync"
@@ -8,11 +10,15 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// fence gives the user's programs a proxy for all but loopback. It forwards nothing, and fails the test if it is asked to.
+// fence gives the user's programs a proxy that reaches only loopback, and fails the test if it is asked for more.
 func (u *user) fence() {
 	var mu sync.Mutex
 	var asked []string
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodConnect && r.URL.Hostname() == "127.0.0.1" {
+			tunnel(w, r.URL.Host)
+			return
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		asked = append(asked, r.Method+" "+r.RequestURI)
@@ -27,4 +33,26 @@ func (u *user) fence() {
 		u.env = append(u.env, name+"="+proxy.URL)
 	}
 	u.env = append(u.env, "NO_PROXY=127.0.0.1", "no_proxy=127.0.0.1")
+}
+
+// tunnel answers a CONNECT, for a host that cannot be given NO_PROXY.
+func tunnel(w http.ResponseWriter, address string) {
+	server, err := net.Dial("tcp", address)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadGateway)
+		return
+	}
+	defer server.Close()
+	client, buffered, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	defer client.Close()
+
+	_, _ = io.WriteString(client, "HTTP/1.1 200 OK\r\n\r\n")
+	go func() {
+		_, _ = io.Copy(server, buffered)
+		_ = server.Close()
+	}()
+	_, _ = io.Copy(client, server)
 }

@@ -10,6 +10,9 @@ var geminiCLI = &host{
 			"GOOGLE_GEMINI_BASE_URL=" + model,
 			"GEMINI_API_KEY=" + dummyKey,
 			"GEMINI_CLI_TRUST_WORKSPACE=true",
+			// With either set it fetches in another way, and drops an HTTP server after initialize.
+			"NO_PROXY=",
+			"no_proxy=",
 		}
 	},
 	files: func(_ string, servers []server) map[string]string {

@@ -104,10 +104,10 @@ func (p *program) succeed() outcome {
 	return o
 }
 
-// interrupt stops the program as Ctrl-C would.
-func (p *program) interrupt() {
+// stop requires a clean exit at SIGTERM. SIGINT would be ignored if a shell had started the tests in the background.
+func (p *program) stop() {
 	p.user.t.Helper()
-	require.NoError(p.user.t, p.cmd.Process.Signal(os.Interrupt))
+	require.NoError(p.user.t, p.cmd.Process.Signal(syscall.SIGTERM))
 	p.succeed()
 }
 

@@ -133,7 +133,7 @@ func remoteThroughItsOwnShim(u *user, h *host) {
 	a.scriptRemoteAndLocalCalls()
 
 	a.converse(task)
-	shim.interrupt()
+	shim.stop()
 	u.awaitShims()
 	u.assertOnlyRun(u.served(task), passesInSilence)
 }
