@@ -86,7 +86,7 @@ func digestLines(lines []string) digestSet {
 	var members []uint32
 	seen := map[digest]digest{}
 	for _, line := range lines {
-		if strings.ContainsAny(line, digits+"/") {
+		if strings.ContainsAny(line, digits) || strings.Contains(line, "/tmp/") {
 			line = incidental().ReplaceAllString(line, "")
 		}
 		d := steadyDigest(strings.Join(strings.Fields(line[:min(len(line), maxCauseLine)]), " "))

@@ -58,15 +58,16 @@ type token struct {
 // steadyDigest digests s without its durations, times, pids and nonces.
 func steadyDigest(s string) digest {
 	var (
-		sum            xxhash.Digest
-		nonces         digest
-		t              token
-		digested       int
-		tokens, random int
+		sum              xxhash.Digest
+		nonces           digest
+		t                token
+		digested, random int
 	)
 	sum.Reset()
-	for t.after = s; t.advance(); tokens++ {
-		// Most tokens are plain words in a sentence.
+
+	// Only the value of a nonce can be volatile without a digit, so most of most texts need not be read as tokens.
+	mayHaveNonce := strings.Contains(s, "once") || strings.Contains(s, "ONCE")
+	for t.after = s; t.advance(!mayHaveNonce); {
 		if !t.hasDigits && t.between == " " {
 			continue
 		}
@@ -87,14 +88,26 @@ func steadyDigest(s string) digest {
 	}
 	_, _ = sum.WriteString(s[digested:])
 
-	if idsAreContent := random > maxNonces || random == tokens; idsAreContent {
+	if idsAreContent := random > maxNonces || random > 0 && hasAtMost(s, random); idsAreContent {
 		return digest(sum.Sum64()).then(nonces)
 	}
 	return digest(sum.Sum64())
 }
 
-// advance moves to the next token, and reports whether there is one.
-func (t *token) advance() bool {
+// hasAtMost reports whether s has no more than so many tokens.
+func hasAtMost(s string, tokens int) bool {
+	t := token{after: s}
+	for range tokens {
+		t.advance(false)
+	}
+	return !t.advance(false)
+}
+
+// advance moves to the next token or, with toDigit, the next that has a digit. It reports whether there is one.
+func (t *token) advance(toDigit bool) bool {
+	if toDigit {
+		t.skipWords()
+	}
 	s := t.after
 	start := 0
 	for start < len(s) && !inToken[s[start]] {
@@ -113,6 +126,35 @@ func (t *token) advance() bool {
 	t.hasDigits = hasDigits
 	t.after = s[end:]
 	return end > start
+}
+
+// skipWords moves to the token ahead of the next one that has a digit.
+func (t *token) skipWords() {
+	s := t.after
+	end := 0
+	for end < len(s) && !isDigit(s[end]) {
+		end++
+	}
+	if end == len(s) {
+		t.after = ""
+		return
+	}
+
+	// From the digit, this goes back over the start of its token, what stands before that, and one more token.
+	for end > 0 && inToken[s[end-1]] {
+		end--
+	}
+	for end > 0 && !inToken[s[end-1]] {
+		end--
+	}
+	start := end
+	for start > 0 && inToken[s[start-1]] {
+		start--
+	}
+	if end > 0 {
+		t.text = s[start:end]
+		t.after = s[end:]
+	}
 }
 
 // isVolatileValue reports whether the token is the value of a key such as pid. Only that of a nonce may lack digits.
