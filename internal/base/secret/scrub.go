@@ -7,6 +7,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -82,15 +83,25 @@ func scrub(s string, hides func(name string) bool, scrubURL func(string) string)
 		if strings.Contains(s, ";") {
 			s = listedPassword().ReplaceAllString(s, "${1}"+Mask+";")
 		}
-		s = headerLine().ReplaceAllString(s, "${1}"+Mask)
+		if hasAnyWord(s, "authorization", "cookie") {
+			s = headerLine().ReplaceAllString(s, "${1}"+Mask)
+		}
 		s = maskNamed(s, nameBeforeValue(), hides)
 	}
 
 	if strings.ContainsAny(s, " \t") {
-		s = schemeAndToken().ReplaceAllStringFunc(s, maskAfterScheme)
+		if hasAnyWord(s, "bearer", "basic", "dpop") {
+			s = schemeAndToken().ReplaceAllStringFunc(s, maskAfterScheme)
+		}
 		s = maskNamed(s, flagBeforeValue(), hides)
 	}
 	return s
+}
+
+// hasAnyWord ignores case, and is far quicker than a pattern that does. The words are in lower case.
+func hasAnyWord(s string, words ...string) bool {
+	lower := strings.ToLower(s)
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
 }
 
 // maskAfterScheme masks the token in a match of schemeAndToken, but spares prose such as "Basic authentication".
