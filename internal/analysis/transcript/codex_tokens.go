@@ -42,14 +42,21 @@ type usageReport struct {
 
 // codexTokens takes the cached tokens out of the input, which in Codex includes them.
 func codexTokens(usage gjson.Result) run.Tokens {
-	read := usage.Get("cached_input_tokens").Int()
-	write := usage.Get("cache_write_input_tokens").Int()
-	return run.Tokens{
-		Input:      usage.Get("input_tokens").Int() - read - write,
-		Output:     usage.Get("output_tokens").Int(),
-		CacheRead:  read,
-		CacheWrite: write,
+	var spent run.Tokens
+	for name, value := range usage.All() {
+		switch name.Str {
+		case "input_tokens":
+			spent.Input = value.Int()
+		case "output_tokens":
+			spent.Output = value.Int()
+		case "cached_input_tokens":
+			spent.CacheRead = value.Int()
+		case "cache_write_input_tokens":
+			spent.CacheWrite = value.Int()
+		}
 	}
+	spent.Input -= spent.CacheRead + spent.CacheWrite
+	return spent
 }
 
 func (d *codexDecoder) decodeTokenCount(info gjson.Result) {
