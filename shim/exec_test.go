@@ -38,7 +38,9 @@ func recordCommand(t *testing.T, script string, remotes map[string]string, env .
 
 	cmd := exec.Command("mcpotel", "record", "--json", "-o", "report.json", "--fail-on", "none", "--", "sh", "-c", script)
 	cmd.Dir = dir
-	cmd.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}, env...)
+	// Without GOCOVERDIR, a build with -cover would warn.
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	cmd.Env = append(cmd.Env, env...)
 	return cmd
 }
 
@@ -200,7 +202,8 @@ func TestNoProxyIsSetWithoutRemotes(t *testing.T) {
 
 // callThroughShim is a script in which a client without an environment calls a wrapped server.
 func callThroughShim(label string) string {
-	const format = `echo '%s' | env -i PATH="$PATH" HOME="$HOME" mcpotel proxy --label %s -- sed 's/.*/%s/' >/dev/null`
+	const format = `echo '%s' | env -i GOCOVERDIR="$GOCOVERDIR" PATH="$PATH" HOME="$HOME" ` +
+		`mcpotel proxy --label %s -- sed 's/.*/%s/' >/dev/null`
 	return fmt.Sprintf(format, callRead, label, reply(1))
 }
 
