@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+
+	"github.com/mcpotel/mcpotel/internal/base/paths"
 )
 
 // invocation is what the user types, in this folder, to run the executable self again.
@@ -65,9 +67,7 @@ func lookUpSelf(program, self string) (path string, isSelf bool) {
 	if err != nil {
 		return "", false
 	}
-	found, foundErr := os.Stat(path)
-	running, runningErr := os.Stat(self)
-	return path, foundErr == nil && runningErr == nil && os.SameFile(found, running)
+	return path, paths.IsSame(path, self)
 }
 
 // lastingPath is the path of the executable self to write into a host's config. It prefers the link

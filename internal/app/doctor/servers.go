@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/mcpotel/mcpotel/internal/app/client"
 	"github.com/mcpotel/mcpotel/internal/app/hosts"
+	"github.com/mcpotel/mcpotel/internal/base/paths"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 )
 
@@ -116,18 +116,13 @@ func (d *Doctor) checkWrapped(ctx context.Context, e entry) {
 	switch {
 	case l.unfilled != "":
 		d.reportEntryf(Note, e, "only the host can fill in %s; it was not started; %s", l.unfilled, recorded)
-	case e.Project != "" && !isFolder(e.Project):
+	case e.Project != "" && !paths.IsFolder(e.Project):
 		d.reportEntryf(Note, e, "its project %s is gone; it was not started", e.Project)
 	case d.StartTimeout == 0:
 		d.reportEntryf(Note, e, "it was not started; %s", recorded)
 	default:
 		d.reportTrial(e, l.try(ctx, command, d.StartTimeout), recorded)
 	}
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 func (d *Doctor) reportTrial(e entry, t trial, recorded string) {

@@ -7,7 +7,6 @@ package input
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/mcpotel/mcpotel/internal/analysis/join"
 	"github.com/mcpotel/mcpotel/internal/analysis/transcript"
 	"github.com/mcpotel/mcpotel/internal/base/jsonvalue"
+	"github.com/mcpotel/mcpotel/internal/base/paths"
 	"github.com/mcpotel/mcpotel/internal/base/text"
 	"github.com/mcpotel/mcpotel/internal/model/call"
 	"github.com/mcpotel/mcpotel/internal/model/host"
@@ -97,15 +97,9 @@ func (r *Record) ranIn(dir string) bool {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(r.Dir, path)
 		}
-		return isSameFile(path, dir)
+		return paths.IsSame(path, dir)
 	}
 	return isDir(".") || slices.ContainsFunc(r.Command, isDir)
-}
-
-func isSameFile(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // isQuotedIn reports whether a file has the command's longest argument, which is the prompt if any is.

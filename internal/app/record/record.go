@@ -17,6 +17,7 @@ import (
 
 	"github.com/mcpotel/mcpotel/internal/app/input"
 	"github.com/mcpotel/mcpotel/internal/base/home"
+	"github.com/mcpotel/mcpotel/internal/base/paths"
 	"github.com/mcpotel/mcpotel/internal/capture/registry"
 	"github.com/mcpotel/mcpotel/internal/wire/recording"
 	"github.com/mcpotel/mcpotel/shim"
@@ -91,7 +92,7 @@ func plan(command []string, warn func(error)) (*Run, error) {
 
 	// Configs are looked for from the working directory. A host whose folder is missing says so itself.
 	others := args.values(p.dirFlags...)
-	if len(others) == 0 || !isFolder(others[0]) {
+	if len(others) == 0 || !paths.IsFolder(others[0]) {
 		r.servers = p.findServers(args, warn)
 		return r, nil
 	}
@@ -107,11 +108,6 @@ func plan(command []string, warn func(error)) (*Run, error) {
 		}
 	}
 	return r, os.Chdir(dir)
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // remotesOf returns each URL once, under the name of its first entry. An incomplete one is left out,
